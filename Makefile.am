@@ -1,0 +1,25 @@
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -Wmissing-prototypes
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir) $(LIBRARIES_CFLAGS:-I%=-isystem %)
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off $(WARNINGS) $(WERROR_FLAGS) $(SANITIZE_FLAGS)
+ARFLAGS = cr
+
+BUILT_SOURCES =
+CLEANFILES = $(BUILT_SOURCES)
+EXTRA_DIST = autogen.sh
+KERNEL_LIBRARIES =
+
+# In link order, which is the order of the include layers.
+LAYERS = libcoordinator.a libworker.a libpartitioning.a libstorage.a libproto.a libcommon.a
+noinst_LIBRARIES = $(LAYERS) $(KERNEL_LIBRARIES)
+LDADD = $(LAYERS) $(KERNEL_LIBRARIES) $(LIBRARIES_LIBS) -lm
+
+bin_PROGRAMS = pxq
+pxq_SOURCES = main.c
+
+include common/local.mk
+include proto/local.mk
+include storage/local.mk
+include partitioning/local.mk
+include worker/local.mk
+include coordinator/local.mk
+include tests/local.mk

@@ -1,0 +1,79 @@
+/* error.h: errors are returned, never thrown. Each thread owns one fixed-size Error, so reporting
+ * needs no allocation and an error crosses ranks intact. */
+#pragma once
+#include "common/compiler.h"
+
+#define SQLSTATES(X)                             \
+    X(FEATURE_NOT_SUPPORTED, "0A000")            \
+    X(CARDINALITY_VIOLATION, "21000")            \
+    X(STRING_TOO_LONG, "22001")                  \
+    X(NUMERIC_OUT_OF_RANGE, "22003")             \
+    X(INVALID_DATETIME_FORMAT, "22007")          \
+    X(DATETIME_OUT_OF_RANGE, "22008")            \
+    X(DIVISION_BY_ZERO, "22012")                 \
+    X(INVALID_ENCODING, "22021")                 \
+    X(INVALID_PARAMETER_VALUE, "22023")          \
+    X(INVALID_TEXT_REPRESENTATION, "22P02")      \
+    X(BAD_COPY_FILE_FORMAT, "22P04")             \
+    X(NOT_NULL_VIOLATION, "23502")               \
+    X(INSUFFICIENT_PRIVILEGE, "42501")           \
+    X(SYNTAX_ERROR, "42601")                     \
+    X(DUPLICATE_COLUMN, "42701")                 \
+    X(AMBIGUOUS_COLUMN, "42702")                 \
+    X(UNDEFINED_COLUMN, "42703")                 \
+    X(UNDEFINED_OBJECT, "42704")                 \
+    X(DUPLICATE_ALIAS, "42712")                  \
+    X(GROUPING_ERROR, "42803")                   \
+    X(DATATYPE_MISMATCH, "42804")                \
+    X(CANNOT_COERCE, "42846")                    \
+    X(UNDEFINED_FUNCTION, "42883")               \
+    X(UNDEFINED_TABLE, "42P01")                  \
+    X(DUPLICATE_TABLE, "42P07")                  \
+    X(INVALID_COLUMN_REFERENCE, "42P10")         \
+    X(INSUFFICIENT_RESOURCES, "53000")           \
+    X(DISK_FULL, "53100")                        \
+    X(OUT_OF_MEMORY, "53200")                    \
+    X(PROGRAM_LIMIT_EXCEEDED, "54000")           \
+    X(STATEMENT_TOO_COMPLEX, "54001")            \
+    X(OBJECT_NOT_IN_PREREQUISITE_STATE, "55000") \
+    X(OBJECT_IN_USE, "55006")                    \
+    X(QUERY_CANCELED, "57014")                   \
+    X(IO_ERROR, "58030")                         \
+    X(UNDEFINED_FILE, "58P01")                   \
+    X(INTERNAL_ERROR, "XX000")                   \
+    X(DATA_CORRUPTED, "XX001")
+
+#define SQLSTATE_ENUMERATOR(name, code) SQLSTATE_##name,
+typedef enum { SQLSTATES(SQLSTATE_ENUMERATOR) SQLSTATE_COUNT } SqlState;
+
+typedef enum { STATUS_OK, STATUS_FAILED } Status;
+
+typedef struct Error {
+    SqlState sqlstate;
+    int32_t position; /* 1-based byte in the statement's text; 0 if none */
+    char message[512], detail[512], hint[256];
+} Error;
+
+#define TRY(call)                 \
+    do {                          \
+        if ((call) != STATUS_OK)  \
+            return STATUS_FAILED; \
+    } while (0)
+
+/* These three replace whatever *err held, and yield STATUS_FAILED. They are macros so that
+ * static analysis sees the failure. error_system appends the text of errno. */
+#define error_at(err, position, ...) (error_fill(err, position, __VA_ARGS__), STATUS_FAILED)
+#define error_set(err, ...) error_at(err, 0, __VA_ARGS__)
+#define error_system(err, ...) (error_fill_system(err, __VA_ARGS__), STATUS_FAILED)
+/* These two add a sentence to an error that is already set, and yield STATUS_FAILED. */
+#define error_detail(err, ...) (error_fill_detail(err, __VA_ARGS__), STATUS_FAILED)
+#define error_hint(err, ...) (error_fill_hint(err, __VA_ARGS__), STATUS_FAILED)
+
+PRINTF_LIKE(4, 5)
+void error_fill(Error *err, int32_t position, SqlState sqlstate, const char *format, ...);
+PRINTF_LIKE(2, 3) void error_fill_system(Error *err, const char *format, ...);
+PRINTF_LIKE(2, 3) void error_fill_detail(Error *err, const char *format, ...);
+PRINTF_LIKE(2, 3) void error_fill_hint(Error *err, const char *format, ...);
+
+/* The five-character code. */
+const char *sqlstate_code(SqlState sqlstate);

@@ -1,0 +1,1 @@
+#include "common/kernels/movement.h"

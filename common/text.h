@@ -1,0 +1,31 @@
+/* text.h: a view of bytes that somebody else owns. */
+#pragma once
+#include "common/arena.h"
+
+#include <string.h>
+
+typedef struct Text {
+    const char *bytes; /* never NULL, and not terminated */
+    size_t length;
+} Text;
+
+static inline Text text_of(const char *string)
+{
+    return (Text){string, strlen(string)};
+}
+
+static inline Text text_copy(Arena *arena, Text text)
+{
+    return (Text){arena_copy(arena, text.bytes, text.length), text.length};
+}
+
+static inline bool text_equal(Text left, Text right)
+{
+    return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;
+}
+
+static inline int text_compare(Text left, Text right)
+{
+    const int order = memcmp(left.bytes, right.bytes, MIN(left.length, right.length));
+    return order != 0 ? order : (left.length > right.length) - (left.length < right.length);
+}

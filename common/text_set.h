@@ -1,0 +1,23 @@
+/* text_set.h: numbers distinct texts from 0 in order of arrival, and keeps a copy of each.
+ * A zeroed TextSet is empty and ready. One thread changes it at a time. */
+#pragma once
+#include "common/buffer.h"
+#include "common/text.h"
+
+typedef struct TextSet {
+    Buffer entries; /* Text, by number */
+    uint64_t *slots;
+    size_t slot_count, count;
+    Arena bytes;
+} TextSet;
+
+/* The text's number, which is the old count if it is new. */
+uint32_t text_set_add(TextSet *set, Text text);
+bool text_set_contains(const TextSet *set, Text text);
+void text_set_destroy(TextSet *set);
+
+/* The array moves when a text is added; the bytes stay until the set is destroyed. */
+static inline const Text *text_set_entries(const TextSet *set)
+{
+    return (const Text *)set->entries.bytes;
+}

@@ -1,0 +1,36 @@
+AC_INIT([pxq], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_SRCDIR([common/error.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+AC_DEFUN([PXQ_REQUIRE_PROGRAM],
+  [AC_CHECK_PROG([$1], [$2], [$2])
+   AS_IF([test -z "$$1"], [AC_MSG_ERROR([$2 is required; deploy/install-packages.sh installs it])])])
+PXQ_REQUIRE_PROGRAM([BISON], [bison])
+PXQ_REQUIRE_PROGRAM([FLEX], [flex])
+PXQ_REQUIRE_PROGRAM([PROTOC_C], [protoc-c])
+
+PKG_CHECK_MODULES([LIBRARIES],
+  [ompi-c libprotobuf-c hwloc libxxhash liblz4 libedit libutf8proc])
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs CUnit])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_FLAGS], [-Werror])])
+
+AC_ARG_ENABLE([sanitize],
+  [AS_HELP_STRING([--enable-sanitize=LIST], [build with sanitizers, such as address,undefined])])
+AS_IF([test -n "$enable_sanitize" && test "$enable_sanitize" != no],
+  [AC_SUBST([SANITIZE_FLAGS],
+     ["-fsanitize=$enable_sanitize -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_CONFIG_HEADERS([config.h])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

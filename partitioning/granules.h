@@ -1,0 +1,27 @@
+/* granules.h: divides a scan among workers by affinity, and among a worker's servers on demand. */
+#pragma once
+#include "proto/plan.h"
+
+/* Who reads a scan. Every reader computes the same division from it, with no messages. */
+typedef struct ScanReaders {
+    const PlanWorker *workers; /* a serial or single-worker DFO has just one */
+    size_t worker_count;
+    size_t own_index;
+} ScanReaders;
+
+typedef struct Granule {
+    ExtentRef extent;
+    uint32_t first_row, row_count;
+    uint64_t sequence; /* the extent's place in the table */
+    bool may_cache;    /* this worker is the extent's home, or the table is small */
+} Granule;
+
+typedef struct GranuleQueue GranuleQueue;
+
+/* This worker's granules, in table order. Over all the readers, each row is in exactly one.
+ * `home_ranks` lists every worker of the cluster. The queue lives as long as the arena. */
+RETURNS_NONNULL GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
+                                                   const uint32_t *home_ranks, size_t home_count,
+                                                   ScanReaders readers);
+/* Thread-safe. False when none is left. */
+bool granule_queue_next(GranuleQueue *queue, Granule *out);

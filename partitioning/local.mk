@@ -1,0 +1,3 @@
+libpartitioning_a_SOURCES =
+nodist_libpartitioning_a_SOURCES =
+

@@ -1,0 +1,6 @@
+libproto_a_SOURCES = \
+	proto/csv_options.h \
+	proto/plan.c proto/plan.h
+nodist_libproto_a_SOURCES =
+
+include proto/transport/local.mk

@@ -1,0 +1,30 @@
+#include "proto/plan.h"
+
+ColumnId plan_add_column(Plan *plan, const char *name, Type type)
+{
+    LIST_APPEND(plan->arena, &plan->columns, (PlanColumn){.name = name, .type = type});
+    return (ColumnId)(plan->columns.count - 1);
+}
+
+PlanNode *plan_node_new(Plan *plan, PlanKind kind, PlanNode *first, PlanNode *second)
+{
+    PlanNode *node = ARENA_NEW(plan->arena, PlanNode);
+    node->kind = kind;
+    if (first != NULL)
+        LIST_APPEND(plan->arena, &node->inputs, first);
+    if (second != NULL)
+        LIST_APPEND(plan->arena, &node->inputs, second);
+    return node;
+}
+
+const Expr *plan_column_expr(Plan *plan, ColumnId column)
+{
+    Expr *expr = ARENA_NEW(plan->arena, Expr);
+    *expr = (Expr){.kind = EXPR_COLUMN, .type = plan_column_type(plan, column), .column = column};
+    return expr;
+}
+
+AggregateKind aggregate_merge_kind(AggregateKind kind)
+{
+    return kind == AGGREGATE_COUNT_ROWS || kind == AGGREGATE_COUNT ? AGGREGATE_SUM_COUNTS : kind;
+}

@@ -1,0 +1,303 @@
+/* plan.h: a statement's plan. One tree serves from binding to execution: the binder builds it, the
+ * optimizer rewrites it, the parallel planner adds table queues, and workers read a decoded copy.
+ * It lives in an arena, and holds no run state.
+ *
+ * Columns are named by ColumnId. An id is defined by exactly one node, and nodes above pass it on
+ * by listing it in their `outputs`. */
+#pragma once
+#include "common/expressions/expr.h"
+#include "proto/csv_options.h"
+
+typedef struct Table Table;
+typedef struct PlanNode PlanNode;
+typedef LIST(PlanNode *) PlanNodeList;
+
+typedef struct PlanColumn {
+    const char *name; /* for people; may be NULL */
+    Type type;
+    /* Exact classes: where the optimizer expects the values to lie. A hint, never relied on. */
+    bool has_range;
+    int64_t min, max;
+} PlanColumn;
+
+/* Defines `column` as the value of `expr`. */
+typedef struct Assignment {
+    ColumnId column;
+    const Expr *expr;
+} Assignment;
+typedef LIST(Assignment) AssignmentList;
+
+/* Drops rows whose `column`, of an exact class, is NULL or not among the keys of a join's build
+ * side. It may let others through. The join's build side must run before the node that uses it.
+ * A sort with a limit makes one too: its bound on the first key, which tightens as it runs. */
+typedef struct FilterUse {
+    uint32_t filter_id;
+    ColumnId column;
+} FilterUse;
+typedef LIST(FilterUse) FilterUseList;
+
+typedef struct ExtentRef {
+    uint64_t file_id;
+    uint32_t index; /* within the file */
+    uint32_t row_count;
+} ExtentRef;
+typedef LIST(ExtentRef) ExtentList;
+
+typedef struct ScanNode {
+    const Table *table; /* on the coordinator alone */
+    const char *table_name, *alias;
+    ExtentList extents;
+    ColumnList columns;      /* all that it reads, for its conditions too */
+    LIST(uint32_t) ordinals; /* where each of them stands in the table */
+} ScanNode;
+
+typedef struct ValuesNode {
+    const char *name; /* of the system view that the rows came from, or NULL */
+    ColumnList columns;
+    size_t row_count;
+    Value *values; /* row by row */
+} ValuesNode;
+
+typedef struct SeriesNode {
+    ColumnId column;
+    int64_t start, step;
+    uint64_t row_count;
+} SeriesNode;
+
+typedef struct CsvFile {
+    const char *path; /* absolute */
+    uint64_t bytes;
+} CsvFile;
+
+typedef struct CsvNode {
+    LIST(CsvFile) files;
+    CsvOptions options;
+    ColumnList columns;     /* one per field, parsed to the column's type */
+    LIST(bool) is_required; /* per field: a NULL is an error */
+} CsvNode;
+
+/* Input 0 is the left side and input 1 the right. */
+typedef enum {
+    JOIN_INNER,
+    JOIN_LEFT,
+    JOIN_FULL,
+    JOIN_SEMI,   /* left rows that have a match */
+    JOIN_ANTI,   /* left rows that have none */
+    JOIN_MARK,   /* every left row once, with `mark` true if it has a match, else false */
+    JOIN_SINGLE, /* as LEFT, but a second match is an error; builds on the right */
+} JoinKind;
+
+typedef struct JoinKey {
+    const Expr *sides[2]; /* of one class and scale */
+    bool nulls_match;
+    uint32_t filter_id; /* the filter made from the build side's values, or 0 */
+} JoinKey;
+
+/* A pair of rows matches if the keys are equal and the node's conditions hold. */
+typedef struct JoinNode {
+    JoinKind kind;
+    LIST(JoinKey) keys;
+    ColumnId mark;
+    uint32_t build_input;
+    /* Each worker builds from a part of the rows, so workers merge their filters. */
+    bool is_build_partial;
+} JoinNode;
+
+typedef enum {
+    AGGREGATE_COUNT_ROWS, /* no argument */
+    AGGREGATE_COUNT,
+    AGGREGATE_SUM,
+    AGGREGATE_SUM_COUNTS, /* a SUM that gives 0 for no rows */
+    AGGREGATE_MIN,
+    AGGREGATE_MAX,
+    AGGREGATE_ANY /* some value that is not NULL, if there is one */
+} AggregateKind;
+
+/* AVG is bound as SUM and COUNT. */
+typedef struct Aggregate {
+    AggregateKind kind;
+    ColumnId column;
+    const Expr *argument;
+    bool is_distinct; /* the optimizer rewrites these away */
+} Aggregate;
+
+/* A worker's servers share the work, and give each group once. Without keys, each worker that runs
+ * the node gives exactly one row. */
+typedef struct AggregateNode {
+    AssignmentList keys;
+    LIST(Aggregate) aggregates;
+    /* A later step merges the groups, so one may be given more than once. */
+    bool is_partial;
+    /* There is one key, exact and never NULL, and each batch is a slice of one sequence that is
+     * sorted by it, such as a sorted table after filters. Only a batch's first and last groups can
+     * have rows elsewhere. */
+    bool is_input_sorted;
+} AggregateNode;
+
+typedef struct SortKey {
+    ColumnId column;
+    bool is_descending, nulls_first;
+} SortKey;
+typedef LIST(SortKey) SortKeyList;
+
+#define NO_LIMIT UINT64_MAX
+
+/* Both apply per worker. */
+typedef struct LimitNode {
+    uint64_t offset, limit;
+} LimitNode;
+
+typedef struct SortNode {
+    SortKeyList keys;
+    LimitNode window;
+    bool emits_in_order; /* one server gives all the worker's rows, in order */
+    uint32_t filter_id;  /* the bound of a top-N, or 0 */
+} SortNode;
+
+/* Input i gives sources.items[i].items[c] as outputs.items[c], in that column's class and scale. */
+typedef struct UnionNode {
+    LIST(ColumnList) sources;
+} UnionNode;
+
+/* Gives column sources.items[c] of plan->shared.items[index] as outputs.items[c]. A worker reads
+ * the rows that it materialised itself. */
+typedef struct SharedScanNode {
+    uint32_t index;
+    ColumnList sources;
+} SharedScanNode;
+
+typedef struct LoadColumn {
+    const char *name;
+    Type type;
+    bool is_required;
+    ColumnId source; /* already of that type */
+} LoadColumn;
+
+/* Writes data files. Its one output is a text per file, which describes it for the commit. */
+typedef struct LoadNode {
+    const char *table_name;
+    LIST(LoadColumn) columns;
+    uint64_t first_file_id; /* server s of the statement writes file first_file_id + s */
+} LoadNode;
+
+/* Who runs a DFO. */
+typedef enum { TEAM_COORDINATOR, TEAM_SET_1, TEAM_SET_2, TEAM_COUNT } TeamId;
+typedef struct Placement {
+    TeamId team;
+    bool is_single_worker; /* only the servers of the statement's first worker */
+} Placement;
+
+typedef enum {
+    DISTRIBUTE_HASH,
+    DISTRIBUTE_BROADCAST,
+    DISTRIBUTE_ROUND_ROBIN,
+    DISTRIBUTE_RANGE,
+    DISTRIBUTE_SINGLE_WORKER,
+    DISTRIBUTE_QC_RANDOM,
+    DISTRIBUTE_QC_ORDER /* worker by worker */
+} Distribution;
+
+/* The top of a DFO. Its parent is the PLAN_RECEIVE of the consuming DFO, with the same outputs.
+ * Rows are routed to workers, and any consuming server of a worker may take them. */
+typedef struct SendNode {
+    uint32_t queue_id; /* from 0, children first */
+    Placement placement;
+    Distribution distribution;
+    ExprList hash_keys;
+    uint32_t block_bits; /* a lone exact key is hashed without this many low bits */
+    SortKeyList range_keys;
+} SendNode;
+
+typedef enum {
+    PLAN_SCAN,
+    PLAN_VALUES,
+    PLAN_SERIES,
+    PLAN_CSV,
+    PLAN_SHARED_SCAN,
+    PLAN_FILTER,
+    PLAN_PROJECT,
+    PLAN_JOIN,
+    PLAN_AGGREGATE,
+    PLAN_SORT,
+    PLAN_LIMIT,
+    PLAN_UNION_ALL,
+    PLAN_MATERIALIZE, /* the root of a shared subplan, and of its DFO */
+    PLAN_LOAD,
+    PLAN_SEND,
+    PLAN_RECEIVE,
+    PLAN_RESULT, /* the root: the coordinator's team gives `outputs` to the session */
+    PLAN_KIND_COUNT
+} PlanKind;
+
+struct PlanNode {
+    PlanKind kind;
+    uint32_t id; /* below plan->node_count; given last, for statistics */
+    PlanNodeList inputs;
+    /* Any of the columns that it defines or, except for AGGREGATE, UNION_ALL and LOAD, that its
+     * inputs give, in any order. Only PLAN_RESULT may list one twice. */
+    ColumnList outputs;
+    ExprList conditions;       /* SCAN, FILTER and JOIN: all must be true */
+    FilterUseList filter_uses; /* SCAN and FILTER */
+    double estimated_rows;     /* over all workers, with join filters applied */
+    double estimated_cost_ns;  /* of this step alone, on one core */
+    union {
+        ScanNode scan;
+        ValuesNode values;
+        SeriesNode series;
+        CsvNode csv;
+        SharedScanNode shared_scan;
+        AssignmentList project; /* over the input's columns, not over each other */
+        JoinNode join;
+        AggregateNode aggregate;
+        SortNode sort;
+        LimitNode limit;
+        UnionNode union_all;
+        Placement materialize;
+        LoadNode load;
+        SendNode send;
+    };
+};
+
+typedef struct PlanWorker {
+    uint32_t rank;
+    uint32_t server_count; /* in each set; at least 1 */
+} PlanWorker;
+
+typedef struct RunOptions {
+    uint32_t batch_rows, extent_rows, message_bytes;
+    uint64_t memory_limit_bytes; /* 0: each worker's share of its host */
+    bool is_timed;               /* EXPLAIN ANALYZE */
+} RunOptions;
+
+typedef struct Plan {
+    Arena *arena;
+    LIST(PlanColumn) columns; /* by ColumnId */
+    PlanNodeList shared;      /* run in order, before the root */
+    PlanNode *root;
+    uint32_t node_count, queue_count;
+    uint32_t filter_count;     /* filter ids run from 1 to this */
+    uint32_t set_count;        /* 0 for a serial statement, else 1 or 2 */
+    LIST(PlanWorker) workers;  /* those with servers in this statement */
+    LIST(uint32_t) home_ranks; /* every worker of the cluster, for affinity */
+    RunOptions options;
+} Plan;
+
+ColumnId plan_add_column(Plan *plan, const char *name, Type type);
+/* A node with up to two inputs, which may be NULL, and nothing else filled in. */
+RETURNS_NONNULL PlanNode *plan_node_new(Plan *plan, PlanKind kind, PlanNode *first,
+                                        PlanNode *second);
+RETURNS_NONNULL const Expr *plan_column_expr(Plan *plan, ColumnId column);
+
+static inline Type plan_column_type(const Plan *plan, ColumnId column)
+{
+    return plan->columns.items[column].type;
+}
+
+/* The input that runs `turn`-th: a join's build side goes first. */
+static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
+{
+    return node->inputs.items[node->kind == PLAN_JOIN ? turn ^ node->join.build_input : turn];
+}
+
+/* The aggregate that merges partial results of `kind`. */
+AggregateKind aggregate_merge_kind(AggregateKind kind);

@@ -1,0 +1,1 @@
+libstorage_a_SOURCES +=

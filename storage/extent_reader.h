@@ -1,0 +1,30 @@
+/* extent_reader.h: column chunks as vectors, from a node's cache or straight from the files. */
+#pragma once
+#include "common/error.h"
+#include "common/vectors/vector.h"
+#include "proto/plan.h"
+
+/* One per process; thread-safe. It gives memory back when memory_admit asks. */
+typedef struct ExtentCache ExtentCache;
+
+RETURNS_NONNULL ExtentCache *extent_cache_create(const char *directory);
+void extent_cache_destroy(ExtentCache *cache);
+/* Forgets files that no statement will read again. */
+void extent_cache_forget(ExtentCache *cache, const uint64_t *file_ids, size_t count);
+
+/* One per server and scan. */
+typedef struct ExtentReader ExtentReader;
+
+RETURNS_NONNULL ExtentReader *extent_reader_create(ExtentCache *cache);
+/* Unpins the chunks whose text it gave out as stable, so call it when the statement ends. */
+void extent_reader_destroy(ExtentReader *reader);
+
+/* Moves to an extent, and ends the life of the last one's vectors. Chunks that are not yet cached
+ * are added to the cache only if `may_cache`, and if they fit. */
+MUST_CHECK Status extent_reader_seek(ExtentReader *reader, ExtentRef extent, bool may_cache,
+                                     Error *err);
+/* Reads no data. */
+ValueBounds extent_reader_bounds(const ExtentReader *reader, uint32_t ordinal);
+/* All the extent's rows of one column, without `rows`. */
+MUST_CHECK Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, Vector *out,
+                                       Error *err);

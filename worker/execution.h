@@ -1,0 +1,29 @@
+/* execution.h: the operators of one statement on one node. */
+#pragma once
+#include "worker/operator.h"
+
+typedef struct StepStatistics {
+    uint64_t rows;    /* emitted */
+    uint64_t time_ns; /* summed over servers, without waits; only if the plan is timed */
+    /* What the step chose from the data it saw, such as "bitmap"; may be NULL. */
+    const char *method;
+} StepStatistics;
+
+RETURNS_NONNULL Execution *execution_create(Statement *statement);
+/* Called once by each thread of each team on this node, with `statement`, `team` and `index` set
+ * and the rest zero. The caller destroys server->arena after the execution. */
+MUST_CHECK Status execution_serve(Execution *execution, Server *server, Error *err);
+/* By node id, once every server has left. */
+StepStatistics execution_statistics(const Execution *execution, uint32_t node_id);
+void execution_destroy(Execution *execution);
+
+/* For operators. */
+RETURNS_NONNULL Operator *execution_shared_result(const Execution *execution, uint32_t index);
+typedef struct KeyFilter KeyFilter;
+RETURNS_NONNULL KeyFilter *execution_filter(const Execution *execution, uint32_t filter_id);
+/* `method` is a literal. Any server may call it. */
+void operator_note_method(Operator *op, const char *method);
+
+extern const OperatorOps scan_ops, values_ops, series_ops, csv_ops, shared_scan_ops, filter_ops,
+    project_ops, join_ops, aggregate_ops, sort_ops, limit_ops, union_all_ops, materialize_ops,
+    load_ops, send_ops, receive_ops, result_ops;

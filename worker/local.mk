@@ -1,0 +1,8 @@
+libworker_a_SOURCES =
+nodist_libworker_a_SOURCES =
+
+include worker/operators/local.mk
+include worker/join/local.mk
+include worker/aggregate/local.mk
+include worker/sort/local.mk
+include worker/exchange/local.mk
