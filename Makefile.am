@@ -6,12 +6,12 @@ ARFLAGS = cr
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = autogen.sh
-KERNEL_LIBRARIES =
+KERNEL_ARCHIVES =
 
 # In link order, which is the order of the include layers.
 LAYERS = libcoordinator.a libworker.a libpartitioning.a libstorage.a libproto.a libcommon.a
-noinst_LIBRARIES = $(LAYERS) $(KERNEL_LIBRARIES)
-LDADD = $(LAYERS) $(KERNEL_LIBRARIES) $(LIBRARIES_LIBS) -lm
+noinst_LIBRARIES = $(LAYERS) $(KERNEL_ARCHIVES)
+LDADD = $(LAYERS) $(KERNEL_ARCHIVES) $(LIBRARIES_LIBS) -lm
 
 bin_PROGRAMS = pxq
 pxq_SOURCES = main.c

@@ -6,12 +6,12 @@ KERNEL_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fvect-cost-model=dynamic
 
 libcommon_a_SOURCES += common/kernels/level.c common/kernels/level.h common/kernels/movement.h
 
-KERNEL_LIBRARIES += libkernels_v1.a
+KERNEL_ARCHIVES += libkernels_v1.a
 libkernels_v1_a_SOURCES = $(KERNEL_SOURCES)
 libkernels_v1_a_CFLAGS = $(KERNEL_CFLAGS) -DKERNEL_LEVEL=v1
 
 if X86_64
-KERNEL_LIBRARIES += libkernels_v3.a libkernels_v4.a
+KERNEL_ARCHIVES += libkernels_v3.a libkernels_v4.a
 libkernels_v3_a_SOURCES = $(KERNEL_SOURCES)
 libkernels_v3_a_CFLAGS = $(KERNEL_CFLAGS) -DKERNEL_LEVEL=v3 -march=x86-64-v3
 libkernels_v4_a_SOURCES = $(KERNEL_SOURCES)
