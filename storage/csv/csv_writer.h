@@ -1,0 +1,13 @@
+/* csv_writer.h: rows as CSV text. NULL is written as the dialect's NULL marker, which by default
+ * is an empty unquoted field; a value that reads the same, such as '', is quoted. */
+#pragma once
+#include "common/buffer.h"
+#include "common/vectors/vector.h"
+#include "proto/csv_options.h"
+
+/* Appends one line, whatever options->has_header says. */
+void csv_write_header(Buffer *out, const CsvOptions *options, const char *const *names,
+                      size_t count);
+
+/* Appends a line per row. `types` has an entry per column. The batch may be of any size. */
+void csv_write_batch(Buffer *out, const CsvOptions *options, const Batch *batch, const Type *types);
