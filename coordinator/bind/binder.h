@@ -1,0 +1,66 @@
+/* binder.h: resolves a syntax tree's names and types, and gives a plan with no subquery left in it.
+ * It changes nothing: the session carries out the statement. */
+#pragma once
+#include "coordinator/sql/ast.h"
+#include "storage/table.h"
+
+/* A system view's contents at this moment. */
+typedef struct ViewRows {
+    NameList column_names; /* in lower case */
+    LIST(Type) column_types;
+    size_t row_count;
+    Value *values; /* row by row */
+} ViewRows;
+
+/* What the binder asks of the session. An unquoted name arrives in lower case. */
+typedef struct BindCatalog {
+    void *context;
+    /* NULL if there is no such table. It must outlive the plan. */
+    const Table *(*find_table)(void *context, const char *name);
+    /* Fills the zeroed *out from the arena, or returns false if there is no such view. */
+    bool (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out);
+} BindCatalog;
+
+typedef enum {
+    BOUND_EMPTY,
+    BOUND_QUERY,
+    BOUND_CREATE_TABLE,
+    BOUND_CREATE_TABLE_AS,
+    BOUND_DROP_TABLE,
+    BOUND_INSERT,
+    BOUND_COPY_FROM,
+    BOUND_COPY_TO,
+    BOUND_SET,
+    BOUND_SHOW
+} BoundKind;
+
+typedef struct BoundStatement {
+    BoundKind kind;
+    ExplainMode explain; /* only where there is a plan */
+    HintList hints;
+
+    /* QUERY and COPY_TO: a PLAN_RESULT with an output for each of `column_names`.
+     * CREATE_TABLE_AS, INSERT and COPY_FROM: a PLAN_RESULT over a PLAN_LOAD, whose first_file_id
+     * the session fills. Otherwise NULL. */
+    Plan *plan;
+    NameList column_names;
+
+    /* CREATE, DROP, INSERT and COPY_FROM. `table` is the one that has the name now, or NULL. The
+     * binder has refused a table that is missing, or one that is in the way. */
+    const char *table_name;
+    const Table *table;
+    TableColumnList columns; /* of the table to create */
+    /* IF [NOT] EXISTS leaves nothing to do. A CREATE that has a `table` and is not skipped
+     * replaces it. */
+    bool is_skipped;
+
+    const char *path; /* COPY, as written */
+    CsvOptions csv;   /* COPY */
+
+    const char *parameter_name;  /* SET and SHOW */
+    const char *parameter_value; /* SET: less any quotes; NULL for DEFAULT */
+} BoundStatement;
+
+/* *out lives in the arena, and points into the tree. */
+MUST_CHECK Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStatement *tree,
+                                 BoundStatement *out, Error *err);

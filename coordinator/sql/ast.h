@@ -1,0 +1,202 @@
+/* ast.h: the syntax tree of a statement. It lives in an arena, and the binder only reads it.
+ * A position is the 1-based byte in the statement's text, as in Error. */
+#pragma once
+#include "common/expressions/expr.h"
+#include "coordinator/sql/hints.h"
+
+typedef struct AstExpr AstExpr;
+typedef struct AstQuery AstQuery;
+typedef struct AstTable AstTable;
+typedef LIST(AstExpr *) AstExprList;
+typedef LIST(AstQuery *) AstQueryList;
+typedef LIST(AstTable *) AstTableList;
+
+typedef struct AstName {
+    const char *text; /* in lower case unless quoted; NULL for a name that was left out */
+    int32_t position;
+    bool is_quoted;
+} AstName;
+typedef LIST(AstName) AstNameList;
+
+typedef struct AstType {
+    AstName name;       /* such as "double precision" */
+    NameList modifiers; /* the numbers in parentheses */
+} AstType;
+
+typedef enum {
+    AST_NULL,
+    AST_BOOLEAN,
+    AST_NUMBER,
+    AST_STRING,
+    AST_COLUMN,
+    AST_STAR,
+    AST_ROW,      /* two or more arguments in parentheses */
+    AST_OPERATOR, /* `name` is its symbol */
+    AST_FUNCTION,
+    AST_CAST,
+    AST_INTERVAL, /* one argument; `name` is the unit, if it is not in the argument's text */
+    AST_COMPARE,
+    AST_AND,
+    AST_OR,
+    AST_NOT,
+    AST_IS_NULL,
+    AST_BETWEEN,     /* value, low, high */
+    AST_IN_LIST,     /* value, items */
+    AST_CASE,        /* condition, result, ..., ELSE result */
+    AST_SIMPLE_CASE, /* value, then as AST_CASE with candidates for conditions */
+    AST_SUBQUERY,
+    AST_EXISTS,
+    AST_ANY /* argument `comparison` ANY (query); IN and ALL are written with it */
+} AstExprKind;
+
+struct AstExpr {
+    AstExprKind kind;
+    int32_t position;
+    uint32_t depth; /* of the tree below */
+    AstExprList arguments;
+    AstName name;          /* COLUMN, OPERATOR, FUNCTION and INTERVAL */
+    AstQuery *query;       /* SUBQUERY, EXISTS and ANY */
+    Comparison comparison; /* COMPARE and ANY */
+    union {
+        bool truth;        /* BOOLEAN */
+        Text literal;      /* NUMBER and STRING; terminated */
+        AstName qualifier; /* COLUMN and STAR */
+        AstType type;      /* CAST */
+        struct {
+            bool is_distinct;
+            AstExpr *filter;
+            const char *label; /* names the result column where the function's name does not */
+        } call;                /* FUNCTION */
+    };
+};
+
+typedef struct AstAlias {
+    AstName name;
+    AstNameList columns;
+} AstAlias;
+
+typedef enum { AST_JOIN_INNER, AST_JOIN_LEFT, AST_JOIN_RIGHT, AST_JOIN_FULL } AstJoinKind;
+
+/* A cross join is an inner join with no condition. */
+typedef struct AstJoin {
+    AstJoinKind kind;
+    AstTable *left, *right;
+    AstExpr *condition;
+    AstNameList using_columns;
+    bool is_natural;
+} AstJoin;
+
+typedef enum { AST_TABLE_NAMED, AST_TABLE_FUNCTION, AST_TABLE_QUERY, AST_TABLE_JOIN } AstTableKind;
+
+struct AstTable {
+    AstTableKind kind;
+    int32_t position;
+    uint32_t depth;
+    AstAlias alias;
+    union {
+        AstName name;
+        AstExpr *function;
+        AstQuery *query;
+        AstJoin join;
+    };
+};
+
+typedef struct AstSelectItem {
+    AstExpr *expr;
+    AstName alias;
+} AstSelectItem;
+typedef LIST(AstSelectItem) AstSelectItemList;
+
+typedef struct AstGroupBy {
+    AstExprList keys;
+    bool is_present, is_all;
+} AstGroupBy;
+
+typedef struct AstSelect {
+    bool is_distinct;
+    AstSelectItemList items;
+    AstTableList from;
+    AstExpr *where, *having;
+    AstGroupBy group_by;
+} AstSelect;
+
+typedef struct AstOrderItem {
+    AstExpr *expr;
+    bool is_descending, nulls_first;
+} AstOrderItem;
+typedef LIST(AstOrderItem) AstOrderList;
+
+typedef struct AstLimit {
+    AstExpr *count, *offset; /* either may be NULL */
+} AstLimit;
+
+typedef struct AstWith {
+    AstAlias alias;
+    AstQuery *query;
+} AstWith;
+typedef LIST(AstWith) AstWithList;
+
+typedef enum {
+    AST_QUERY_SELECT,
+    AST_QUERY_VALUES,
+    AST_QUERY_NESTED, /* one operand in parentheses, with clauses both inside and outside them */
+    AST_QUERY_UNION_ALL,
+    AST_QUERY_UNION,
+    AST_QUERY_INTERSECT,
+    AST_QUERY_EXCEPT
+} AstQueryKind;
+
+struct AstQuery {
+    AstQueryKind kind;
+    int32_t position;
+    uint32_t depth;
+    AstWithList with;
+    AstOrderList order_by;
+    AstLimit limit;
+    union {
+        AstSelect select;
+        AstExprList rows;      /* VALUES: each is an AST_ROW, here of one or more arguments */
+        AstQueryList operands; /* the rest: a chain of one operator is one flat list */
+    };
+};
+
+typedef struct AstColumnDefinition {
+    AstName name;
+    AstType type;
+    bool is_required;
+} AstColumnDefinition;
+typedef LIST(AstColumnDefinition) AstColumnDefinitionList;
+
+typedef struct AstOption {
+    AstName name;
+    const char *value; /* NULL if the option stands alone */
+} AstOption;
+typedef LIST(AstOption) AstOptionList;
+
+typedef enum {
+    AST_STATEMENT_EMPTY,
+    AST_STATEMENT_QUERY,
+    AST_STATEMENT_CREATE_TABLE, /* with `definitions` or a `query` */
+    AST_STATEMENT_DROP_TABLE,
+    AST_STATEMENT_INSERT,
+    AST_STATEMENT_COPY_FROM,
+    AST_STATEMENT_COPY_TO, /* always with a `query` */
+    AST_STATEMENT_SET,
+    AST_STATEMENT_SHOW
+} AstStatementKind;
+
+typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_ANALYZE } ExplainMode;
+
+typedef struct AstStatement {
+    AstStatementKind kind;
+    ExplainMode explain;
+    HintList hints; /* of every block, in the order written */
+    AstName name;   /* of the table or parameter */
+    AstNameList columns;
+    AstColumnDefinitionList definitions;
+    AstQuery *query;
+    bool is_conditional; /* IF [NOT] EXISTS */
+    bool replaces;       /* OR REPLACE */
+    const char *text;    /* COPY's path, or SET's value (NULL for DEFAULT) */
+    AstOptionList options;
+} AstStatement;
