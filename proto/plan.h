@@ -18,6 +18,8 @@ typedef struct PlanColumn {
     /* Exact classes: where the optimizer expects the values to lie. A hint, never relied on. */
     bool has_range;
     int64_t min, max;
+    /* On the coordinator alone: estimates where the column is defined, or 0 if there are none. */
+    double distinct_count, stored_bytes;
 } PlanColumn;
 
 /* Defines `column` as the value of `expr`. */

@@ -1,0 +1,153 @@
+#include "coordinator/optimize/plan_columns.h"
+
+static void add_column(Arena *arena, ColumnId column, ColumnList *columns)
+{
+    if (column_position(columns, column) == SIZE_MAX)
+        LIST_APPEND(arena, columns, column);
+}
+
+static void add_expr(Arena *arena, const Expr *expr, ColumnList *columns)
+{
+    if (expr->kind == EXPR_COLUMN)
+        add_column(arena, expr->column, columns);
+    FOR_EACH (argument, &expr->arguments)
+        add_expr(arena, *argument, columns);
+}
+
+static void add_exprs(Arena *arena, const ExprList *exprs, ColumnList *columns)
+{
+    FOR_EACH (expr, exprs)
+        add_expr(arena, *expr, columns);
+}
+
+static void add_assignments(Arena *arena, const AssignmentList *assignments, ColumnList *columns)
+{
+    FOR_EACH (assignment, assignments)
+        add_expr(arena, assignment->expr, columns);
+}
+
+static void add_sort_keys(Arena *arena, const SortKeyList *keys, ColumnList *columns)
+{
+    FOR_EACH (key, keys)
+        add_column(arena, key->column, columns);
+}
+
+static void add_join(Arena *arena, const JoinNode *join, ColumnList *columns)
+{
+    FOR_EACH (key, &join->keys)
+        for (size_t side = 0; side < 2; side++)
+            add_expr(arena, key->sides[side], columns);
+}
+
+static void add_aggregate(Arena *arena, const AggregateNode *node, ColumnList *columns)
+{
+    add_assignments(arena, &node->keys, columns);
+    FOR_EACH (aggregate, &node->aggregates)
+        if (aggregate->argument != NULL)
+            add_expr(arena, aggregate->argument, columns);
+}
+
+static void add_union(Arena *arena, const UnionNode *union_all, ColumnList *columns)
+{
+    FOR_EACH (sources, &union_all->sources)
+        FOR_EACH (source, sources)
+            add_column(arena, *source, columns);
+}
+
+void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *columns)
+{
+    add_exprs(arena, &node->conditions, columns);
+    FOR_EACH (use, &node->filter_uses)
+        add_column(arena, use->column, columns);
+    switch (node->kind) {
+    case PLAN_PROJECT:
+        add_assignments(arena, &node->project, columns);
+        break;
+    case PLAN_JOIN:
+        add_join(arena, &node->join, columns);
+        break;
+    case PLAN_AGGREGATE:
+        add_aggregate(arena, &node->aggregate, columns);
+        break;
+    case PLAN_SORT:
+        add_sort_keys(arena, &node->sort.keys, columns);
+        break;
+    case PLAN_UNION_ALL:
+        add_union(arena, &node->union_all, columns);
+        break;
+    case PLAN_LOAD:
+        FOR_EACH (column, &node->load.columns)
+            add_column(arena, column->source, columns);
+        break;
+    case PLAN_SEND:
+        add_exprs(arena, &node->send.hash_keys, columns);
+        add_sort_keys(arena, &node->send.range_keys, columns);
+        break;
+    default:
+        break;
+    }
+}
+
+static void append_assigned(Arena *arena, const AssignmentList *assignments, ColumnList *columns)
+{
+    FOR_EACH (assignment, assignments)
+        LIST_APPEND(arena, columns, assignment->column);
+}
+
+static void append_all(Arena *arena, const ColumnList *source, ColumnList *columns)
+{
+    LIST_EXTEND(arena, columns, source);
+}
+
+void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *columns)
+{
+    switch (node->kind) {
+    case PLAN_SCAN:
+        append_all(arena, &node->scan.columns, columns);
+        break;
+    case PLAN_VALUES:
+        append_all(arena, &node->values.columns, columns);
+        break;
+    case PLAN_SERIES:
+        LIST_APPEND(arena, columns, node->series.column);
+        break;
+    case PLAN_CSV:
+        append_all(arena, &node->csv.columns, columns);
+        break;
+    case PLAN_PROJECT:
+        append_assigned(arena, &node->project, columns);
+        break;
+    case PLAN_JOIN:
+        if (node->join.kind == JOIN_MARK)
+            LIST_APPEND(arena, columns, node->join.mark);
+        break;
+    case PLAN_AGGREGATE:
+        append_assigned(arena, &node->aggregate.keys, columns);
+        FOR_EACH (aggregate, &node->aggregate.aggregates)
+            LIST_APPEND(arena, columns, aggregate->column);
+        break;
+    case PLAN_SHARED_SCAN:
+    case PLAN_UNION_ALL:
+    case PLAN_LOAD:
+        append_all(arena, &node->outputs, columns);
+        break;
+    default:
+        break;
+    }
+}
+
+double estimate_distinct_count(const Plan *plan, const PlanNode *node, ColumnId column)
+{
+    const double defined = plan->columns.items[column].distinct_count;
+    const double count = defined > 0 ? MIN(defined, node->estimated_rows) : node->estimated_rows;
+    return MAX(count, 1);
+}
+
+double estimate_column_bytes(const Plan *plan, ColumnId column)
+{
+    enum { USUAL_TEXT_BYTES = 24 };
+    const PlanColumn *described = &plan->columns.items[column];
+    if (described->stored_bytes > 0)
+        return described->stored_bytes;
+    return type_class(described->type) == CLASS_TEXT ? USUAL_TEXT_BYTES : sizeof(int64_t);
+}

@@ -1,0 +1,149 @@
+#include "coordinator/optimize/plan_copy.h"
+
+#include "coordinator/optimize/plan_columns.h"
+
+/* Gives a list that was copied by assignment items of its own. */
+#define UNSHARE(arena, list)                                                                \
+    __extension__({                                                                         \
+        if ((list)->count > 0)                                                              \
+            (list)->items = arena_copy(arena, (list)->items,                                \
+                                       (list)->count * sizeof(__typeof__(*(list)->items))); \
+        else                                                                                \
+            (list)->items = NULL;                                                           \
+        (void)((list)->capacity = (list)->count);                                           \
+    })
+
+const Expr *column_map_expr(Plan *plan, const ColumnMap *map, const Expr *expr)
+{
+    if (expr->kind == EXPR_CONSTANT)
+        return expr;
+    Expr *copy = arena_copy(plan->arena, expr, sizeof *expr);
+    if (expr->kind == EXPR_COLUMN)
+        copy->column = column_map_find(map, expr->column);
+    copy->arguments = (ExprList){0};
+    FOR_EACH (argument, &expr->arguments)
+        LIST_APPEND(plan->arena, &copy->arguments, column_map_expr(plan, map, *argument));
+    return copy;
+}
+
+static void map_columns(Plan *plan, const ColumnMap *map, ColumnList *columns)
+{
+    UNSHARE(plan->arena, columns);
+    FOR_EACH (column, columns)
+        *column = column_map_find(map, *column);
+}
+
+static void map_assignments(Plan *plan, const ColumnMap *map, AssignmentList *assignments)
+{
+    UNSHARE(plan->arena, assignments);
+    FOR_EACH (assignment, assignments) {
+        assignment->column = column_map_find(map, assignment->column);
+        assignment->expr = column_map_expr(plan, map, assignment->expr);
+    }
+}
+
+static void map_join(Plan *plan, const ColumnMap *map, JoinNode *join)
+{
+    UNSHARE(plan->arena, &join->keys);
+    FOR_EACH (key, &join->keys)
+        for (size_t side = 0; side < 2; side++)
+            key->sides[side] = column_map_expr(plan, map, key->sides[side]);
+    if (join->kind == JOIN_MARK)
+        join->mark = column_map_find(map, join->mark);
+}
+
+static void map_aggregate(Plan *plan, const ColumnMap *map, AggregateNode *node)
+{
+    map_assignments(plan, map, &node->keys);
+    UNSHARE(plan->arena, &node->aggregates);
+    FOR_EACH (aggregate, &node->aggregates) {
+        aggregate->column = column_map_find(map, aggregate->column);
+        if (aggregate->argument != NULL)
+            aggregate->argument = column_map_expr(plan, map, aggregate->argument);
+    }
+}
+
+static void map_sort(Plan *plan, const ColumnMap *map, SortNode *sort)
+{
+    UNSHARE(plan->arena, &sort->keys);
+    FOR_EACH (key, &sort->keys)
+        key->column = column_map_find(map, key->column);
+}
+
+static void map_union(Plan *plan, const ColumnMap *map, UnionNode *union_all)
+{
+    UNSHARE(plan->arena, &union_all->sources);
+    FOR_EACH (sources, &union_all->sources)
+        map_columns(plan, map, sources);
+}
+
+static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
+{
+    switch (node->kind) {
+    case PLAN_SCAN:
+        map_columns(plan, map, &node->scan.columns);
+        UNSHARE(plan->arena, &node->scan.ordinals);
+        break;
+    case PLAN_VALUES:
+        map_columns(plan, map, &node->values.columns);
+        break;
+    case PLAN_SERIES:
+        node->series.column = column_map_find(map, node->series.column);
+        break;
+    case PLAN_CSV:
+        map_columns(plan, map, &node->csv.columns);
+        break;
+    case PLAN_SHARED_SCAN:
+        UNSHARE(plan->arena, &node->shared_scan.sources);
+        break;
+    case PLAN_PROJECT:
+        map_assignments(plan, map, &node->project);
+        break;
+    case PLAN_JOIN:
+        map_join(plan, map, &node->join);
+        break;
+    case PLAN_AGGREGATE:
+        map_aggregate(plan, map, &node->aggregate);
+        break;
+    case PLAN_SORT:
+        map_sort(plan, map, &node->sort);
+        break;
+    case PLAN_UNION_ALL:
+        map_union(plan, map, &node->union_all);
+        break;
+    default:
+        assert(node->kind == PLAN_FILTER || node->kind == PLAN_LIMIT);
+    }
+}
+
+static PlanNode *copy_node(Plan *plan, const PlanNode *node, ColumnMap *map)
+{
+    PlanNode *copy = arena_copy(plan->arena, node, sizeof *node);
+    copy->inputs = (PlanNodeList){0};
+    FOR_EACH (input, &node->inputs)
+        LIST_APPEND(plan->arena, &copy->inputs, copy_node(plan, *input, map));
+
+    ColumnList defined = {0};
+    plan_node_defined_columns(plan->arena, node, &defined);
+    FOR_EACH (column, &defined) {
+        map->columns[*column] = (ColumnId)plan->columns.count;
+        LIST_APPEND(plan->arena, &plan->columns, plan->columns.items[*column]);
+    }
+
+    map_columns(plan, map, &copy->outputs);
+    UNSHARE(plan->arena, &copy->conditions);
+    FOR_EACH (condition, &copy->conditions)
+        *condition = column_map_expr(plan, map, *condition);
+    assert(node->filter_uses.count == 0);
+    map_details(plan, map, copy);
+    return copy;
+}
+
+PlanNode *plan_copy(Plan *plan, const PlanNode *subtree, ColumnMap *map)
+{
+    map->count = plan->columns.count;
+    map->columns = ARENA_ARRAY(plan->arena, ColumnId, map->count);
+    for (size_t column = 0; column < map->count; column++)
+        map->columns[column] = (ColumnId)column;
+    return copy_node(plan, subtree, map);
+}
