@@ -1,0 +1,67 @@
+/* calendar.h: the Gregorian calendar from year 1 to 9999, in days or microseconds since 1970. */
+#pragma once
+#include "common/compiler.h"
+
+#define MICROSECONDS_PER_SECOND INT64_C(1000000)
+#define MICROSECONDS_PER_MINUTE (60 * MICROSECONDS_PER_SECOND)
+#define MICROSECONDS_PER_HOUR (60 * MICROSECONDS_PER_MINUTE)
+#define MICROSECONDS_PER_DAY (24 * MICROSECONDS_PER_HOUR)
+
+enum { YEAR_MIN = 1, YEAR_MAX = 9999, DATE_MIN = -719162, DATE_MAX = 2932896 };
+#define TIMESTAMP_MIN (DATE_MIN * MICROSECONDS_PER_DAY)
+#define TIMESTAMP_MAX ((DATE_MAX + 1) * MICROSECONDS_PER_DAY - 1)
+
+typedef struct CivilDate {
+    int32_t year, month, day;
+} CivilDate;
+
+/* Both conversions count years from March, which puts the leap day last, and days from 1 March of
+ * year 0, which keeps everything unsigned and free of branches. */
+enum { DAYS_FROM_YEAR_ZERO = 719468, DAYS_PER_400_YEARS = 146097, DAYS_PER_4_YEARS = 1461 };
+
+static inline int32_t calendar_days(CivilDate date)
+{
+    const uint32_t is_early = date.month <= 2;
+    const uint32_t year = (uint32_t)date.year - is_early;
+    const uint32_t month = (uint32_t)date.month + 12 * is_early - 3;
+    const uint32_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5;
+    return (int32_t)days + date.day - 1 - DAYS_FROM_YEAR_ZERO;
+}
+
+static inline CivilDate calendar_date(int32_t days)
+{
+    const uint32_t quarter_days = 4 * (uint32_t)(days + DAYS_FROM_YEAR_ZERO) + 3;
+    const uint32_t century = quarter_days / DAYS_PER_400_YEARS;
+    const uint32_t in_century = (quarter_days % DAYS_PER_400_YEARS) | 3;
+    const uint32_t year = 100 * century + in_century / DAYS_PER_4_YEARS;
+    const uint32_t in_year = in_century % DAYS_PER_4_YEARS / 4;
+    const uint32_t month = (5 * in_year + 2) / 153;
+    const uint32_t is_early = month >= 10;
+    return (CivilDate){(int32_t)(year + is_early), (int32_t)(month + 3 - 12 * is_early),
+                       (int32_t)(in_year - (153 * month + 2) / 5 + 1)};
+}
+
+/* The day on which a timestamp falls. */
+static inline int32_t calendar_day_of(int64_t timestamp)
+{
+    return (int32_t)((timestamp - TIMESTAMP_MIN) / MICROSECONDS_PER_DAY) + DATE_MIN;
+}
+
+/* The microseconds since that day began. */
+static inline int64_t calendar_time_of(int64_t timestamp)
+{
+    return (timestamp - TIMESTAMP_MIN) % MICROSECONDS_PER_DAY;
+}
+
+int32_t calendar_days_in_month(int32_t year, int32_t month);
+bool calendar_is_valid(CivilDate date);
+
+/* From 0 for Monday to 6 for Sunday. */
+int32_t calendar_weekday(int32_t days);
+/* From 1. */
+int32_t calendar_day_of_year(int32_t days);
+/* As ISO 8601 numbers it: week 1 holds the year's first Thursday. */
+int32_t calendar_week(int32_t days);
+
+/* A day past the end of the new month becomes its last. False if the result is off the calendar. */
+bool calendar_add_months(int32_t days, int64_t months, int32_t *out);

@@ -1,0 +1,45 @@
+/* decimal.h: checked arithmetic on integers of up to 38 digits. Rounding is half away from zero.
+ * A function that returns false has met a result of more than 38 digits. */
+#pragma once
+#include "common/types/type.h"
+
+/* 10^38 - 1. */
+#define DECIMAL_MAX ((Int128)10000000000000000000U * 10000000000000000000U - 1)
+
+static inline bool decimal_fits(Int128 value)
+{
+    return value >= -DECIMAL_MAX && value <= DECIMAL_MAX;
+}
+
+static inline UInt128 decimal_magnitude(Int128 value)
+{
+    return value < 0 ? -(UInt128)value : (UInt128)value;
+}
+
+static inline bool decimal_add(Int128 left, Int128 right, Int128 *out)
+{
+    return !__builtin_add_overflow(left, right, out) && decimal_fits(*out);
+}
+
+static inline bool decimal_multiply(Int128 left, Int128 right, Int128 *out)
+{
+    return !__builtin_mul_overflow(left, right, out) && decimal_fits(*out);
+}
+
+/* At least 1. */
+unsigned decimal_digits(Int128 value);
+
+/* value * 10^exponent, rounded if the exponent is negative. */
+bool decimal_shift(Int128 value, int exponent, Int128 *out);
+
+/* left * right / 10^dropped_digits, rounded. At most 38 digits are dropped. */
+bool decimal_multiply_rounded(Int128 left, Int128 right, unsigned dropped_digits, Int128 *out);
+
+/* dividend * 10^exponent / divisor, rounded. The divisor is not 0; the exponent is at most 76. */
+bool decimal_divide(Int128 dividend, unsigned exponent, Int128 divisor, Int128 *out);
+
+/* The nearest double to value / 10^scale. */
+double decimal_to_real(Int128 value, unsigned scale);
+
+/* real * 10^scale, rounded from the digits that the double prints as. False for NaN too. */
+bool decimal_from_real(double real, unsigned scale, Int128 *out);
