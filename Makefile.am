@@ -23,3 +23,8 @@ include partitioning/local.mk
 include worker/local.mk
 include coordinator/local.mk
 include tests/local.mk
+
+# A folder lists dir/name.proto in EXTRA_DIST, dir/name.pb-c.c in its library's nodist sources,
+# and both dir/name.pb-c.c and dir/name.pb-c.h in BUILT_SOURCES.
+%.pb-c.c %.pb-c.h: %.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(top_srcdir) --c_out=$(top_builddir) $<

@@ -4,3 +4,4 @@ libproto_a_SOURCES = \
 nodist_libproto_a_SOURCES =
 
 include proto/transport/local.mk
+libproto_a_SOURCES += proto/statistics.h

@@ -1,13 +1,7 @@
 /* execution.h: the operators of one statement on one node. */
 #pragma once
+#include "proto/statistics.h"
 #include "worker/operator.h"
-
-typedef struct StepStatistics {
-    uint64_t rows;    /* emitted */
-    uint64_t time_ns; /* summed over servers, without waits; only if the plan is timed */
-    /* What the step chose from the data it saw, such as "bitmap"; may be NULL. */
-    const char *method;
-} StepStatistics;
 
 RETURNS_NONNULL Execution *execution_create(Statement *statement);
 /* Called once by each thread of each team on this node, with `statement`, `team` and `index` set

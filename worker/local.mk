@@ -6,3 +6,4 @@ include worker/join/local.mk
 include worker/aggregate/local.mk
 include worker/sort/local.mk
 include worker/exchange/local.mk
+libworker_a_SOURCES += worker/service.h

@@ -1,1 +1,1 @@
-libproto_a_SOURCES +=
+libproto_a_SOURCES += proto/transport/message.h proto/transport/transport.h

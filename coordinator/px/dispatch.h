@@ -1,0 +1,56 @@
+/* dispatch.h: the coordinator's handle on the workers. Thread-safe: any number of statements may
+ * run at once, each on its caller's thread. */
+#pragma once
+#include "common/vectors/vector.h"
+#include "proto/plan.h"
+#include "proto/statistics.h"
+#include "proto/transport/transport.h"
+
+typedef struct Cluster Cluster;
+
+typedef struct ClusterWorker {
+    uint32_t inst_id; /* from 1, in order of rank */
+    uint32_t rank;
+    const char *host_name;
+    uint32_t pid, cpus;
+} ClusterWorker;
+typedef LIST(ClusterWorker) ClusterWorkerList;
+
+/* On rank 0, after its own service has started. Returns when every rank has answered. */
+MUST_CHECK Status cluster_open(Transport *transport, Cluster **out, Error *err);
+/* Tells every rank to stop. No statement may be running. */
+void cluster_close(Cluster *cluster);
+
+/* There is at least one. */
+RETURNS_NONNULL const ClusterWorkerList *cluster_workers(const Cluster *cluster);
+
+/* Call it before the first statement, and never while one runs. `directory` is absolute. */
+void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable);
+/* Drops files that no statement will read again from every node's cache. */
+void cluster_forget_files(Cluster *cluster, const uint64_t *file_ids, size_t count);
+
+/* Takes result rows, in order, on the thread that called cluster_run. The columns are the root's
+ * outputs, and the batch is valid during the call. Setting *is_done ends the statement early,
+ * without an error. */
+typedef Status ResultConsumer(void *context, const Batch *batch, bool *is_done, Error *err);
+
+/* Zeroed, it is not requested. A request stands until the owner clears it. */
+typedef struct Cancellation {
+    atomic_bool is_requested;
+} Cancellation;
+
+typedef struct RunRequest {
+    const Plan *plan; /* its root is a PLAN_RESULT, and its nodes have their ids */
+    ResultConsumer *consume;
+    void *context;
+    Cancellation *cancellation; /* may be NULL */
+} RunRequest;
+
+/* Returns when the statement has ended on every node, and reports the first cause of a failure.
+ * On success *statistics, which lives in the arena, has the steps summed over the workers and the
+ * queues ordered by queue, role, rank and process. */
+MUST_CHECK Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
+                              RunStatistics *statistics, Error *err);
+
+/* Makes the run that has this cancellation fail with 57014. Async-signal-safe. */
+void cluster_cancel(Cluster *cluster, Cancellation *cancellation);

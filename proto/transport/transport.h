@@ -1,0 +1,56 @@
+/* transport.h: messages between the ranks of the job. Thread-safe.
+ *
+ * Sending never blocks, and messages from one rank to another arrive in order. Each goes to the
+ * handler of its port: on the sender's thread if the rank is its own, which involves no MPI, and
+ * otherwise on whichever thread polls. Busy threads poll between batches, sleeping threads poll
+ * when their doorbell rings, and a listener thread looks after an idle rank. */
+#pragma once
+#include "common/error.h"
+#include "common/text.h"
+#include "proto/transport/message.h"
+
+#include <stdatomic.h>
+
+typedef struct Transport Transport;
+
+/* Joins the job if a launcher started this process, and is otherwise the one rank of a job that
+ * needs no MPI. Call it once, before any thread starts. */
+MUST_CHECK Status transport_open(Transport **out, Error *err);
+/* Every rank calls it, once nothing else uses the transport. */
+void transport_close(Transport *transport);
+
+uint32_t transport_rank(const Transport *transport);
+uint32_t transport_size(const Transport *transport);
+
+/* The ranks on this host, in rising order, each with the bytes that it gave. */
+typedef struct HostParts {
+    size_t count;
+    const uint32_t *ranks;
+    const Text *parts;
+} HostParts;
+
+/* For start-up: every rank calls it before transport_listen, and it blocks. */
+HostParts transport_gather_on_host(Transport *transport, Arena *arena, Text own);
+
+/* Takes the message. It may send, but must not poll or sleep. */
+typedef void MessageHandler(void *context, Message *message);
+/* Nothing is delivered before the first call. NULL drops the port's messages from now on. */
+void transport_listen(Transport *transport, Port port, MessageHandler *handler, void *context);
+
+/* Takes one reference to the message. Hold no lock that the port's handler takes. */
+void transport_send(Transport *transport, uint32_t rank, Message *message);
+
+/* Delivers what has arrived. It costs a few loads if nothing has. */
+void transport_poll(Transport *transport);
+
+/* What the threads of one statement and port sleep on. */
+typedef struct Wakeup {
+    atomic_uint_fast64_t epoch;
+    uint32_t bell;
+} Wakeup;
+
+void wakeup_init(Wakeup *wakeup, Port port, uint64_t statement_id);
+/* Delivers messages until the epoch is no longer `epoch`. It may return early. */
+void transport_sleep(Transport *transport, Wakeup *wakeup, uint64_t epoch);
+/* Advances the epoch. Async-signal-safe, and no system call unless somebody sleeps. */
+void transport_wake(Transport *transport, Wakeup *wakeup);
