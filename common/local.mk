@@ -7,3 +7,4 @@ include common/types/local.mk
 include common/vectors/local.mk
 include common/kernels/local.mk
 include common/expressions/local.mk
+libcommon_a_SOURCES += common/file.c common/file.h

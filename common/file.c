@@ -1,0 +1,240 @@
+#include "common/file.h"
+
+#include "common/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FILE_PERMISSIONS = 0600, DIRECTORY_PERMISSIONS = 0700, STREAM_READ_BYTES = 1 << 16 };
+
+Status file_open(const char *path, FileMode mode, File *out, Error *err)
+{
+    static const int flags[] = {[FILE_READ] = O_RDONLY,
+                                [FILE_UPDATE] = O_RDWR | O_CREAT,
+                                [FILE_CREATE_NEW] = O_RDWR | O_CREAT | O_EXCL};
+    const int descriptor = open(path, flags[mode] | O_CLOEXEC, FILE_PERMISSIONS);
+    if (descriptor < 0)
+        return error_system(err, "could not open \"%s\"", path);
+    const size_t path_bytes = strlen(path) + 1;
+    *out = (File){memcpy(memory_allocate(path_bytes), path, path_bytes), descriptor};
+    return STATUS_OK;
+}
+
+static void forget_file(File *file)
+{
+    memory_free(file->path, strlen(file->path) + 1);
+    *file = (File){0};
+}
+
+void file_close(File *file)
+{
+    if (!file_is_open(file))
+        return;
+    (void)close(file->descriptor);
+    forget_file(file);
+}
+
+Status file_close_checked(File *file, Error *err)
+{
+    Status status = STATUS_OK;
+    if (close(file->descriptor) != 0)
+        status = error_system(err, "could not write \"%s\"", file->path);
+    forget_file(file);
+    return status;
+}
+
+Status file_size(const File *file, uint64_t *out, Error *err)
+{
+    struct stat facts;
+    if (fstat(file->descriptor, &facts) != 0)
+        return error_system(err, "could not examine \"%s\"", file->path);
+    *out = (uint64_t)facts.st_size;
+    return STATUS_OK;
+}
+
+Status file_read_some(const File *file, uint64_t offset, void *bytes, size_t length,
+                      size_t *read_length, Error *err)
+{
+    size_t done = 0;
+    while (done < length) {
+        const ssize_t step =
+            pread(file->descriptor, (char *)bytes + done, length - done, (off_t)(offset + done));
+        if (step == 0)
+            break;
+        if (step > 0)
+            done += (size_t)step;
+        else if (errno != EINTR)
+            return error_system(err, "could not read \"%s\"", file->path);
+    }
+    *read_length = done;
+    return STATUS_OK;
+}
+
+Status file_read(const File *file, uint64_t offset, void *bytes, size_t length, Error *err)
+{
+    size_t read_length;
+    TRY(file_read_some(file, offset, bytes, length, &read_length, err));
+    if (read_length < length)
+        return error_set(err, SQLSTATE_IO_ERROR, "file \"%s\" is shorter than expected",
+                         file->path);
+    return STATUS_OK;
+}
+
+static Status read_stream(const File *file, Buffer *out, Error *err)
+{
+    for (;;) {
+        const ssize_t step =
+            read(file->descriptor, buffer_reserve(out, STREAM_READ_BYTES), STREAM_READ_BYTES);
+        if (step == 0)
+            return STATUS_OK;
+        if (step > 0)
+            out->length += (size_t)step;
+        else if (errno != EINTR)
+            return error_system(err, "could not read \"%s\"", file->path);
+        TRY(memory_admit(0, err));
+    }
+}
+
+Status file_read_all(const char *path, Buffer *out, Error *err)
+{
+    File file;
+    TRY(file_open(path, FILE_READ, &file, err));
+    const Status status = read_stream(&file, out, err);
+    file_close(&file);
+    return status;
+}
+
+Status file_write(File *file, uint64_t offset, const void *bytes, size_t length, Error *err)
+{
+    size_t done = 0;
+    while (done < length) {
+        const ssize_t step = pwrite(file->descriptor, (const char *)bytes + done, length - done,
+                                    (off_t)(offset + done));
+        if (step >= 0)
+            done += (size_t)step;
+        else if (errno != EINTR)
+            return error_system(err, "could not write \"%s\"", file->path);
+    }
+    return STATUS_OK;
+}
+
+Status file_truncate(File *file, uint64_t length, Error *err)
+{
+    if (ftruncate(file->descriptor, (off_t)length) != 0)
+        return error_system(err, "could not truncate \"%s\"", file->path);
+    return STATUS_OK;
+}
+
+void file_start_sync(File *file, uint64_t offset, uint64_t length)
+{
+    /* A failed write-back is reported by file_sync. */
+    (void)sync_file_range(file->descriptor, (off_t)offset, (off_t)length, SYNC_FILE_RANGE_WRITE);
+}
+
+Status file_sync(File *file, Error *err)
+{
+    if (fdatasync(file->descriptor) != 0)
+        return error_system(err, "could not sync \"%s\"", file->path);
+    return STATUS_OK;
+}
+
+Status file_try_lock(File *file, bool *is_taken, Error *err)
+{
+    struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    *is_taken = fcntl(file->descriptor, F_OFD_SETLK, &whole_file) == 0;
+    if (!*is_taken && errno != EAGAIN && errno != EACCES)
+        return error_system(err, "could not lock \"%s\"", file->path);
+    return STATUS_OK;
+}
+
+Status file_rename(const char *from, const char *to, Error *err)
+{
+    if (rename(from, to) != 0)
+        return error_system(err, "could not rename \"%s\" to \"%s\"", from, to);
+    return STATUS_OK;
+}
+
+void file_remove(const char *path)
+{
+    (void)remove(path);
+}
+
+Status path_resolve(Arena *arena, const char *path, const char **out, Error *err)
+{
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved) == NULL)
+        return error_system(err, "could not find \"%s\"", path);
+    *out = arena_string(arena, resolved, strlen(resolved));
+    return STATUS_OK;
+}
+
+static Status create_each_directory(Arena *arena, const char *path, Error *err)
+{
+    const char *end = path;
+    do {
+        end = strchrnul(end + strspn(end, "/"), '/');
+        const char *prefix = arena_string(arena, path, (size_t)(end - path));
+        if (mkdir(prefix, DIRECTORY_PERMISSIONS) == 0)
+            TRY(directory_sync(arena_format(arena, "%s/..", prefix), err));
+        else if (errno != EEXIST)
+            return error_system(err, "could not create directory \"%s\"", prefix);
+    } while (*end != '\0');
+    return STATUS_OK;
+}
+
+Status directory_create(const char *path, Error *err)
+{
+    Arena arena = {0};
+    const Status status = create_each_directory(&arena, path, err);
+    arena_destroy(&arena);
+    return status;
+}
+
+Status directory_create_temporary(Arena *arena, const char *parent, const char **out, Error *err)
+{
+    *out = mkdtemp(arena_format(arena, "%s/pxq-XXXXXX", parent));
+    if (*out == NULL)
+        return error_system(err, "could not create a directory in \"%s\"", parent);
+    return STATUS_OK;
+}
+
+static Status read_entries(Arena *arena, DIR *directory, const char *path, NameList *out,
+                           Error *err)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (entry == NULL)
+            return errno == 0 ? STATUS_OK : error_system(err, "could not list \"%s\"", path);
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            LIST_APPEND(arena, out, arena_string(arena, entry->d_name, strlen(entry->d_name)));
+    }
+}
+
+Status directory_list(Arena *arena, const char *path, NameList *out, Error *err)
+{
+    DIR *directory = opendir(path);
+    if (directory == NULL)
+        return error_system(err, "could not open directory \"%s\"", path);
+    const Status status = read_entries(arena, directory, path, out, err);
+    (void)closedir(directory);
+    return status;
+}
+
+Status directory_sync(const char *path, Error *err)
+{
+    File directory;
+    TRY(file_open(path, FILE_READ, &directory, err));
+    Status status = STATUS_OK;
+    if (fsync(directory.descriptor) != 0)
+        status = error_system(err, "could not sync directory \"%s\"", path);
+    file_close(&directory);
+    return status;
+}

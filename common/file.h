@@ -1,0 +1,66 @@
+/* file.h: files and directories, with errors that name them. Any number of threads may read one
+ * File. Files are created with mode 0600 and directories with 0700. */
+#pragma once
+#include "common/buffer.h"
+#include "common/error.h"
+#include "common/list.h"
+
+/* A zeroed File is closed. */
+typedef struct File {
+    char *path; /* its own copy; NULL while closed */
+    int descriptor;
+} File;
+
+typedef enum {
+    FILE_READ,
+    FILE_UPDATE,    /* read and write; created if absent */
+    FILE_CREATE_NEW /* read and write; an error if it exists */
+} FileMode;
+
+MUST_CHECK Status file_open(const char *path, FileMode mode, File *out, Error *err);
+/* Does nothing to a closed file. */
+void file_close(File *file);
+/* Closes a file that was written: network file systems report failed writes only now. */
+MUST_CHECK Status file_close_checked(File *file, Error *err);
+
+static inline bool file_is_open(const File *file)
+{
+    return file->path != NULL;
+}
+
+MUST_CHECK Status file_size(const File *file, uint64_t *out, Error *err);
+/* Reads `length` bytes, or fewer only where the file ends. */
+MUST_CHECK Status file_read_some(const File *file, uint64_t offset, void *bytes, size_t length,
+                                 size_t *read_length, Error *err);
+/* Reads exactly `length` bytes: a file that ends sooner is an error. */
+MUST_CHECK Status file_read(const File *file, uint64_t offset, void *bytes, size_t length,
+                            Error *err);
+/* Appends all that the path holds. It may be a pipe. */
+MUST_CHECK Status file_read_all(const char *path, Buffer *out, Error *err);
+
+MUST_CHECK Status file_write(File *file, uint64_t offset, const void *bytes, size_t length,
+                             Error *err);
+MUST_CHECK Status file_truncate(File *file, uint64_t length, Error *err);
+/* Starts writing a range to the device, so that a later file_sync has less to wait for. */
+void file_start_sync(File *file, uint64_t offset, uint64_t length);
+MUST_CHECK Status file_sync(File *file, Error *err);
+
+/* Takes an exclusive lock that lasts until the file is closed, unless somebody has it. */
+MUST_CHECK Status file_try_lock(File *file, bool *is_taken, Error *err);
+/* Replaces `to` atomically. */
+MUST_CHECK Status file_rename(const char *from, const char *to, Error *err);
+/* Removes a file or an empty directory, if it can. */
+void file_remove(const char *path);
+
+/* The path of something that exists, from the root and without symbolic links. */
+MUST_CHECK Status path_resolve(Arena *arena, const char *path, const char **out, Error *err);
+
+/* Creates it durably, with its parents, unless it exists. */
+MUST_CHECK Status directory_create(const char *path, Error *err);
+/* Creates a directory under `parent` with a new name that starts with "pxq-". */
+MUST_CHECK Status directory_create_temporary(Arena *arena, const char *parent, const char **out,
+                                             Error *err);
+/* Appends the names of its entries, without "." and "..", in no order. */
+MUST_CHECK Status directory_list(Arena *arena, const char *path, NameList *out, Error *err);
+/* Makes the names in it durable. */
+MUST_CHECK Status directory_sync(const char *path, Error *err);
