@@ -1,0 +1,1 @@
+"""The tests of pxq; docs/testing.md describes them."""

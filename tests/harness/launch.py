@@ -1,0 +1,107 @@
+"""Starts pxq as one process or under mpirun, and makes sure that no rank outlives its use."""
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from tests.harness.paths import PXQ
+from tests.harness.processes import kill_session, session_members
+
+_MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+_ALLOW_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+_TERMINATION_GRACE_SECONDS = 3
+
+
+class PxqCrashError(Exception):
+    """pxq died, hung or broke its output format, as opposed to refusing a statement."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to run pxq. With no workers it is one process; else mpirun adds the coordinator."""
+
+    workers: int = 0
+    settings: Mapping[str, object] = field(default_factory=dict)
+    database: Path | None = None
+    program: Path = PXQ
+    timeout_seconds: float = 60
+
+    def with_settings(self, **settings: object) -> Self:
+        return replace(self, settings={**self.settings, **settings})
+
+    def on(self, database: Path) -> Self:
+        return replace(self, database=database)
+
+    def command(self, *arguments: str | Path) -> list[str]:
+        words = [*_MPIRUN, "-np", str(self.workers + 1)] if self.workers else []
+        words.append(str(self.program))
+        if self.database is not None:
+            words += ["-d", str(self.database)]
+        for name, value in self.settings.items():
+            words += ["--set", f"{name}={value}"]
+        return [*words, *map(str, arguments)]
+
+    def run(self, *arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        with Job(self, *arguments) as job:
+            return job.finish(stdin)
+
+
+class Job:
+    """A running pxq with its three streams piped. Leaving the context ends what is left of it."""
+
+    def __init__(self, launch: Launch, *arguments: str | Path) -> None:
+        self.launch = launch
+        self.process = subprocess.Popen(
+            launch.command(*arguments),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            env={**os.environ, **_ALLOW_ROOT},
+            start_new_session=True,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.kill()
+
+    def ranks(self) -> list[int]:
+        """The ids of the live pxq processes."""
+        launcher = self.process.pid if self.launch.workers else None
+        return [pid for pid in session_members(self.process.pid) if pid != launcher]
+
+    def finish(self, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Sends the last of the input and waits for the job to end."""
+        try:
+            output = self.process.communicate(stdin.encode(), self.launch.timeout_seconds)
+        except subprocess.TimeoutExpired as timeout:
+            raise PxqCrashError(f"{timeout}\n{decode(timeout.stderr or b'')}") from None
+        stdout, stderr = map(decode, output)
+        return subprocess.CompletedProcess(
+            self.process.args, self.process.returncode, stdout, stderr
+        )
+
+    def kill(self) -> None:
+        # Asking first lets mpirun remove its shared memory files.
+        self.process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(_TERMINATION_GRACE_SECONDS)
+        kill_session(self.process.pid)
+        with self.process:  # closes the pipes and reaps
+            pass
+
+
+def decode(output: bytes | bytearray) -> str:
+    return output.decode(errors="backslashreplace")

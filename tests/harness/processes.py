@@ -1,0 +1,30 @@
+"""Finds, measures and ends the processes of a job that the harness started."""
+
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+
+def session_members(session_id: int) -> list[int]:
+    """The live processes of a session. mpirun gives each rank a process group of its own, and a
+    rank may outlive mpirun, so neither groups nor parents identify a job."""
+    members = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            state, _parent, _group, session = stat.read_bytes().rpartition(b")")[2].split()[:4]
+            if int(session) == session_id and state != b"Z":
+                members.append(int(stat.parent.name))
+    return members
+
+
+def kill_session(session_id: int) -> None:
+    for pid in session_members(session_id):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+
+def peak_memory_bytes(pid: int) -> int:
+    """The largest resident set that a live process has had."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024

@@ -1,0 +1,33 @@
+"""Splits scripts into statements, and writes text into SQL."""
+
+import re
+from collections.abc import Iterator
+
+_TOKEN = re.compile(
+    r"""(?P<comment>--[^\n]*|/\*.*?\*/)
+      | (?P<quoted>'[^']*'|"[^"]*")
+      | (?P<unterminated>['"]|/\*)
+      | (?P<end>;)
+      | [^-/'";\s]+ | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def split_statements(script: str) -> Iterator[str]:
+    """Yields each statement from its first token on, without its semicolon."""
+    start = None
+    for token in _TOKEN.finditer(script):
+        if token["unterminated"]:
+            raise ValueError(f"unterminated {token[0]} in: {script}")
+        if token["end"]:
+            if start is not None:
+                yield script[start : token.start()]
+            start = None
+        elif start is None and not token["comment"]:
+            start = token.start()
+    if start is not None:
+        yield script[start:]
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"

@@ -1,0 +1,1 @@
+"""Runs SQL test files in the sqllogictest format."""
