@@ -21,3 +21,26 @@
 
 __extension__ typedef __int128 Int128;
 __extension__ typedef unsigned __int128 UInt128;
+
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER 1
+#endif
+#endif
+#ifndef HAS_ADDRESS_SANITIZER
+#define HAS_ADDRESS_SANITIZER 0
+#endif
+
+/* The number of bits needed to write `value`: 0 for 0. */
+static inline unsigned bit_length(uint64_t value)
+{
+    return value == 0 ? 0 : 64U - (unsigned)__builtin_clzll(value);
+}
+
+/* The least power of two that is at least `value`. */
+static inline size_t power_of_two_above(size_t value)
+{
+    return value <= 1 ? 1 : (size_t)1 << bit_length(value - 1);
+}

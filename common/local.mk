@@ -8,3 +8,13 @@ include common/vectors/local.mk
 include common/kernels/local.mk
 include common/expressions/local.mk
 libcommon_a_SOURCES += common/file.c common/file.h
+
+libcommon_a_SOURCES += common/arena.c common/arena.h
+libcommon_a_SOURCES += common/buffer.c common/buffer.h
+libcommon_a_SOURCES += common/clock.h
+libcommon_a_SOURCES += common/hash.c common/hash.h
+libcommon_a_SOURCES += common/hash_slots.c common/hash_slots.h
+libcommon_a_SOURCES += common/list.c common/list.h
+libcommon_a_SOURCES += common/memory.c common/memory.h
+libcommon_a_SOURCES += common/text.h
+libcommon_a_SOURCES += common/text_set.c common/text_set.h

@@ -2,17 +2,20 @@
  * A zeroed TextSet is empty and ready. One thread changes it at a time. */
 #pragma once
 #include "common/buffer.h"
+#include "common/hash_slots.h"
 #include "common/text.h"
 
 typedef struct TextSet {
     Buffer entries; /* Text, by number */
-    uint64_t *slots;
-    size_t slot_count, count;
+    HashSlots index;
+    size_t count;
     Arena bytes;
 } TextSet;
 
 /* The text's number, which is the old count if it is new. */
 uint32_t text_set_add(TextSet *set, Text text);
+/* The same for many, which overlaps their cache misses. */
+void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers);
 bool text_set_contains(const TextSet *set, Text text);
 void text_set_destroy(TextSet *set);
 

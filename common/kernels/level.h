@@ -66,3 +66,18 @@ static ALWAYS_INLINE void store_int(void *values, size_t index, size_t width, in
         ((int64_t *)values)[index] = value;
     }
 }
+
+/* The same for any width, 16 included. */
+static ALWAYS_INLINE Int128 load_wide(const void *values, size_t index, size_t width)
+{
+    return width == sizeof(Int128) ? ((const Int128 *)values)[index]
+                                   : load_int(values, index, width);
+}
+
+static ALWAYS_INLINE void store_wide(void *values, size_t index, size_t width, Int128 value)
+{
+    if (width == sizeof(Int128))
+        ((Int128 *)values)[index] = value;
+    else
+        store_int(values, index, width, (int64_t)value);
+}

@@ -17,3 +17,4 @@ libkernels_v3_a_CFLAGS = $(KERNEL_CFLAGS) -DKERNEL_LEVEL=v3 -march=x86-64-v3
 libkernels_v4_a_SOURCES = $(KERNEL_SOURCES)
 libkernels_v4_a_CFLAGS = $(KERNEL_CFLAGS) -DKERNEL_LEVEL=v4 -march=x86-64-v4
 endif
+libcommon_a_SOURCES += common/kernels/mark_bits.h

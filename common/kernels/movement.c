@@ -1,1 +1,157 @@
 #include "common/kernels/movement.h"
+
+#include "common/kernels/mark_bits.h"
+
+static ALWAYS_INLINE void gather(const void *restrict values, const uint32_t *restrict rows,
+                                 size_t count, void *restrict out, size_t width)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)out + i * width, (const char *)values + rows[i] * width, width);
+}
+
+#define DEFINE_GATHER(width)                                                                      \
+    static void gather_##width(const void *values, const uint32_t *rows, size_t count, void *out) \
+    {                                                                                             \
+        gather(values, rows, count, out, width);                                                  \
+    }
+DEFINE_GATHER(1)
+DEFINE_GATHER(2)
+DEFINE_GATHER(4)
+DEFINE_GATHER(8)
+DEFINE_GATHER(16)
+
+static ALWAYS_INLINE int64_t rebase(int64_t stored, int64_t base, int64_t factor)
+{
+    return (int64_t)(((uint64_t)stored + (uint64_t)base) * (uint64_t)factor);
+}
+
+static ALWAYS_INLINE void convert_by(const void *restrict values, const uint32_t *restrict rows,
+                                     size_t count, int64_t base, int64_t factor, void *restrict out,
+                                     size_t from, size_t to)
+{
+    if (rows == NULL) {
+        for (size_t i = 0; i < count; i++)
+            store_int(out, i, to, rebase(load_int(values, i, from), base, factor));
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        store_int(out, i, to, rebase(load_int(values, rows[i], from), base, factor));
+}
+
+#define DEFINE_CONVERT(from, to)                                                              \
+    static void convert_##from##_##to(const void *values, const uint32_t *rows, size_t count, \
+                                      int64_t base, int64_t factor, void *out)                \
+    {                                                                                         \
+        if (factor == 1)                                                                      \
+            convert_by(values, rows, count, base, 1, out, from, to);                          \
+        else                                                                                  \
+            convert_by(values, rows, count, base, factor, out, from, to);                     \
+    }
+#define DEFINE_CONVERTS(from) \
+    DEFINE_CONVERT(from, 1) DEFINE_CONVERT(from, 2) DEFINE_CONVERT(from, 4) DEFINE_CONVERT(from, 8)
+#define CONVERTS(from)                                                                 \
+    {                                                                                  \
+        convert_##from##_1, convert_##from##_2, convert_##from##_4, convert_##from##_8 \
+    }
+DEFINE_CONVERTS(1)
+DEFINE_CONVERTS(2)
+DEFINE_CONVERTS(4)
+DEFINE_CONVERTS(8)
+
+/* Both ways write a fixed number of entries, so no branch depends on where the bits are. */
+static ALWAYS_INLINE void bits_to_rows(uint64_t bits, uint32_t first, uint32_t *restrict rows)
+{
+    enum { FEW_BITS = 6 };
+    if (__builtin_popcountll(bits) <= FEW_BITS) {
+#pragma GCC unroll 6
+        for (size_t i = 0; i < FEW_BITS; i++, bits &= bits - 1)
+            rows[i] = first + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+        return;
+    }
+#pragma GCC unroll 8
+    for (uint32_t offset = 0; offset < MARKS_PER_WORD; offset += 8) {
+        const uint8_t byte = (uint8_t)(bits >> offset);
+        uint32_t __attribute__((vector_size(32))) positions;
+        memcpy(&positions, set_bit_positions[byte], sizeof positions);
+        positions += first + offset;
+        memcpy(rows, &positions, sizeof positions);
+        rows += __builtin_popcount(byte);
+    }
+}
+
+static size_t marks_to_rows(const uint8_t *marks, size_t count, uint32_t first, uint32_t *rows)
+{
+    size_t found = 0;
+    size_t i = 0;
+    for (; i + MARKS_PER_WORD <= count; i += MARKS_PER_WORD) {
+        const uint64_t bits = marks_to_bits(marks + i);
+        bits_to_rows(bits, first + (uint32_t)i, rows + found);
+        found += (size_t)__builtin_popcountll(bits);
+    }
+    for (; i < count; i++) {
+        rows[found] = first + (uint32_t)i;
+        found += marks[i];
+    }
+    return found;
+}
+
+static size_t count_marks(const uint8_t *marks, size_t count)
+{
+    size_t found = 0;
+    size_t i = 0;
+    for (; i + MARKS_PER_WORD <= count; i += MARKS_PER_WORD)
+        found += (size_t)__builtin_popcountll(marks_to_bits(marks + i));
+    for (; i < count; i++)
+        found += marks[i];
+    return found;
+}
+
+static void and_marks(uint8_t *marks, const uint8_t *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        marks[i] &= others[i];
+}
+
+static void or_marks(uint8_t *marks, const uint8_t *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        marks[i] |= others[i];
+}
+
+static void clear_marks(uint8_t *marks, const uint8_t *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        marks[i] &= others[i] ^ 1;
+}
+
+/* The extremes have the values' own type, which keeps SIMD lanes narrow. */
+#define DEFINE_FIND_RANGE(name, type)                                              \
+    static void name(const void *values, size_t count, int64_t *min, int64_t *max) \
+    {                                                                              \
+        const type *typed = values;                                                \
+        type least = typed[0];                                                     \
+        type greatest = typed[0];                                                  \
+        for (size_t i = 0; i < count; i++) {                                       \
+            least = MIN(least, typed[i]);                                          \
+            greatest = MAX(greatest, typed[i]);                                    \
+        }                                                                          \
+        *min = (int64_t)least;                                                     \
+        *max = (int64_t)greatest;                                                  \
+    }
+DEFINE_FIND_RANGE(find_range_1, int8_t)
+DEFINE_FIND_RANGE(find_range_2, int16_t)
+DEFINE_FIND_RANGE(find_range_4, int32_t)
+DEFINE_FIND_RANGE(find_range_8, int64_t)
+
+const MovementKernels KERNEL_TABLE(movement_kernels) = {
+    .gather = {gather_1, gather_2, gather_4, gather_8, gather_16},
+    .convert = {CONVERTS(1), CONVERTS(2), CONVERTS(4), CONVERTS(8)},
+    .marks_to_rows = marks_to_rows,
+    .count_marks = count_marks,
+    .and_marks = and_marks,
+    .or_marks = or_marks,
+    .clear_marks = clear_marks,
+    .find_range = {find_range_1, find_range_2, find_range_4, find_range_8},
+};

@@ -107,8 +107,10 @@ const double *vector_reals(Arena *arena, const Vector *vector, size_t count);
 const Text *vector_texts(Arena *arena, const Vector *vector, size_t count);
 /* A byte per row, or NULL if the vector has no NULLs. */
 const uint8_t *vector_nulls(Arena *arena, const Vector *vector, size_t count);
-/* As vector_integers, into the caller's array. */
+/* As vector_integers, vector_texts and vector_nulls, into the caller's array. */
 void vector_copy_integers(const Vector *vector, size_t count, uint8_t width, void *out);
+void vector_copy_texts(const Vector *vector, size_t count, Text *out);
+void vector_copy_nulls(const Vector *vector, size_t count, uint8_t *out);
 /* One row; too slow for loops over data. */
 Value vector_value(const Vector *vector, size_t row);
 

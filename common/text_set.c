@@ -1,0 +1,61 @@
+#include "common/text_set.h"
+
+#include "common/hash.h"
+
+enum { PREFETCH_GROUP = 64 };
+
+typedef struct Lookup {
+    const TextSet *set;
+    Text text;
+} Lookup;
+
+static inline bool entry_matches(const void *context, uint32_t entry)
+{
+    const Lookup *lookup = context;
+    return text_equal(text_set_entries(lookup->set)[entry], lookup->text);
+}
+
+static uint32_t add_hashed(TextSet *set, Text text, uint64_t hash)
+{
+    uint64_t *slot = hash_slots_find(&set->index, hash, entry_matches, &(Lookup){set, text});
+    if (*slot == 0) {
+        *slot = hash_slot_make(hash, set->count++);
+        *(Text *)buffer_extend(&set->entries, sizeof(Text)) = text_copy(&set->bytes, text);
+    }
+    return hash_slot_entry(*slot);
+}
+
+uint32_t text_set_add(TextSet *set, Text text)
+{
+    hash_slots_reserve(&set->index, set->count + 1);
+    return add_hashed(set, text, hash_bytes(text.bytes, text.length));
+}
+
+void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers)
+{
+    for (size_t first = 0; first < count; first += PREFETCH_GROUP) {
+        const size_t group = MIN(count - first, (size_t)PREFETCH_GROUP);
+        uint64_t hashes[PREFETCH_GROUP];
+        hash_slots_reserve(&set->index, set->count + group);
+        for (size_t i = 0; i < group; i++) {
+            hashes[i] = hash_bytes(texts[first + i].bytes, texts[first + i].length);
+            PREFETCH(hash_slots_home(&set->index, hashes[i]));
+        }
+        for (size_t i = 0; i < group; i++)
+            numbers[first + i] = add_hashed(set, texts[first + i], hashes[i]);
+    }
+}
+
+bool text_set_contains(const TextSet *set, Text text)
+{
+    return set->count > 0 && *hash_slots_find(&set->index, hash_bytes(text.bytes, text.length),
+                                              entry_matches, &(Lookup){set, text}) != 0;
+}
+
+void text_set_destroy(TextSet *set)
+{
+    buffer_destroy(&set->entries);
+    hash_slots_destroy(&set->index);
+    arena_destroy(&set->bytes);
+    set->count = 0;
+}

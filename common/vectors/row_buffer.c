@@ -1,0 +1,253 @@
+#include "common/vectors/row_buffer.h"
+
+#include "common/kernels/movement.h"
+#include "common/memory.h"
+#include "common/vectors/text_coder.h"
+
+enum {
+    PIECE_ROWS = 1024,
+    /* With a piece's new entries on top, codes still fit two bytes. */
+    MOST_DICTIONARY_ENTRIES = 16384,
+    /* A dictionary this small is kept for the next rows when the buffer is cleared. */
+    KEPT_DICTIONARY_ENTRIES = 256
+};
+
+typedef struct Column {
+    Vector shape; /* all but `values`, `nulls` and `dictionary` */
+    size_t count;
+    Buffer values;
+    Buffer nulls; /* empty until a vector with NULLs comes */
+    TextCoder coder;
+    Arena text_bytes;
+    size_t text_byte_count;
+} Column;
+
+struct RowBuffer {
+    size_t row_count, column_count;
+    Column columns[];
+};
+
+static size_t buffer_size(size_t column_count)
+{
+    return sizeof(RowBuffer) + column_count * sizeof(Column);
+}
+
+RowBuffer *row_buffer_create(size_t column_count)
+{
+    RowBuffer *buffer = memory_allocate_zeroed(buffer_size(column_count));
+    buffer->column_count = column_count;
+    return buffer;
+}
+
+static void column_destroy(Column *column)
+{
+    buffer_destroy(&column->values);
+    buffer_destroy(&column->nulls);
+    text_coder_destroy(&column->coder);
+    arena_destroy(&column->text_bytes);
+    *column = (Column){0};
+}
+
+void row_buffer_destroy(RowBuffer *buffer)
+{
+    if (buffer == NULL)
+        return;
+    for (size_t index = 0; index < buffer->column_count; index++)
+        column_destroy(&buffer->columns[index]);
+    memory_free(buffer, buffer_size(buffer->column_count));
+}
+
+void row_buffer_clear(RowBuffer *buffer)
+{
+    buffer->row_count = 0;
+    for (size_t index = 0; index < buffer->column_count; index++) {
+        Column *column = &buffer->columns[index];
+        column->count = column->values.length = column->nulls.length = column->text_byte_count = 0;
+        arena_reset(&column->text_bytes);
+        if (column->coder.set.count > KEPT_DICTIONARY_ENTRIES)
+            text_coder_destroy(&column->coder);
+    }
+}
+
+static Vector column_view(const Column *column, Arena *arena)
+{
+    Vector view = column->shape;
+    if (view.form == FORM_CODED)
+        view = text_coder_vector(&column->coder, arena, NULL, view.width);
+    view.values = column->values.bytes;
+    view.width = MAX(view.width, (uint8_t)1);
+    view.nulls = column->nulls.length > 0 ? (const uint8_t *)column->nulls.bytes : NULL;
+    return view;
+}
+
+/* Stores the vector's values divided by 10^shift, which they are all multiples of. */
+static void store_exact(Buffer *values, const Vector *shape, const Vector *vector, size_t count)
+{
+    Vector reduced = *vector;
+    reduced.shift = (uint8_t)(vector->shift - shape->shift);
+    vector_copy_integers(&reduced, count, shape->width,
+                         buffer_extend(values, count * shape->width));
+}
+
+static void append_exact(Column *column, const Vector *vector, size_t count)
+{
+    Vector shape = vector_of_exact(NULL, 0, vector->min, vector->max);
+    shape.shift = vector->shift;
+    if (column->count > 0) {
+        shape.min = MIN(shape.min, column->shape.min);
+        shape.max = MAX(shape.max, column->shape.max);
+        shape.shift = MIN(shape.shift, column->shape.shift);
+    }
+    shape.width = shape.shift == 0 ? width_for_range(shape.min, shape.max)
+                                   : width_for_range(shape.min / power_of_ten(shape.shift),
+                                                     shape.max / power_of_ten(shape.shift));
+    if (column->count > 0 &&
+        (shape.width != column->shape.width || shape.shift != column->shape.shift)) {
+        const Vector old = column_view(column, NULL);
+        Buffer widened = {0};
+        store_exact(&widened, &shape, &old, column->count);
+        buffer_destroy(&column->values);
+        column->values = widened;
+    }
+    column->shape = shape;
+    store_exact(&column->values, &shape, vector, count);
+}
+
+static void append_reals(Column *column, const Vector *vector, size_t count)
+{
+    column->shape = vector_of_reals(NULL);
+    /* Doubles move as the eight-byte integers with their bits. */
+    Vector bits = vector_of_exact(vector->values, sizeof(double), INT64_MIN, INT64_MAX);
+    bits.rows = vector->rows;
+    store_exact(&column->values, &bits, &bits, count);
+}
+
+static void append_views(Column *column, const Vector *vector, size_t count)
+{
+    Text *texts = buffer_extend(&column->values, count * sizeof(Text));
+    vector_copy_texts(vector, count, texts);
+    size_t bytes = 0;
+    for (size_t row = 0; row < count; row++)
+        bytes += texts[row].length;
+    column->text_byte_count += bytes;
+    if (vector->is_stable)
+        return;
+    column->shape.is_stable = false;
+    char *copy = arena_allocate(&column->text_bytes, bytes);
+    for (size_t row = 0; row < count; row++) {
+        texts[row].bytes = memcpy(copy, texts[row].bytes, texts[row].length);
+        copy += texts[row].length;
+    }
+}
+
+/* The views refer to the coder's bytes, which therefore stay. */
+static void decode_column(Column *column)
+{
+    Arena arena = {0};
+    const Vector coded = column_view(column, &arena);
+    Buffer views = {0};
+    vector_copy_texts(&coded, column->count, buffer_extend(&views, column->count * sizeof(Text)));
+    arena_destroy(&arena);
+    buffer_destroy(&column->values);
+    column->values = views;
+    column->shape = vector_of_texts(NULL);
+}
+
+static void append_codes(Column *column, const Vector *vector, size_t count)
+{
+    uint32_t codes[PIECE_ROWS + MEMORY_PADDING_BYTES];
+    text_coder_encode(&column->coder, vector, count, codes);
+    const Vector numbers = vector_of_exact(codes, sizeof(uint32_t), 0, column->coder.set.count - 1);
+    column->shape.form = FORM_EXACT;
+    append_exact(column, &numbers, count);
+    column->shape.form = FORM_CODED;
+}
+
+static void append_text_piece(Column *column, const Vector *vector, size_t count)
+{
+    const bool is_repetitive = (vector->form == FORM_CODED || vector_is_constant(vector)) &&
+                               column->coder.set.count < MOST_DICTIONARY_ENTRIES;
+    if (is_repetitive && (column->count == 0 || column->shape.form == FORM_CODED)) {
+        append_codes(column, vector, count);
+        return;
+    }
+    if (column->count == 0) {
+        column->shape = vector_of_texts(NULL);
+        column->shape.is_stable = true;
+    } else if (column->shape.form == FORM_CODED) {
+        decode_column(column);
+    }
+    append_views(column, vector, count);
+}
+
+static void column_append(Column *column, const Vector *vector, size_t count)
+{
+    if (count == 0)
+        return;
+    if (vector->nulls != NULL || column->nulls.length > 0) {
+        buffer_pad(&column->nulls, column->count);
+        vector_copy_nulls(vector, count, buffer_extend(&column->nulls, count));
+    }
+    if (vector_class(vector) != CLASS_TEXT) {
+        (vector->form == FORM_EXACT ? append_exact : append_reals)(column, vector, count);
+        column->count += count;
+        return;
+    }
+    for (size_t first = 0; first < count; first += PIECE_ROWS) {
+        const size_t piece_rows = MIN(count - first, (size_t)PIECE_ROWS);
+        const Vector piece = vector_slice(vector, first);
+        append_text_piece(column, &piece, piece_rows);
+        column->count += piece_rows;
+    }
+}
+
+void row_buffer_append(RowBuffer *buffer, const Batch *batch)
+{
+    assert(batch->column_count == buffer->column_count);
+    for (size_t index = 0; index < buffer->column_count; index++)
+        column_append(&buffer->columns[index], &batch->columns[index], batch->row_count);
+    buffer->row_count += batch->row_count;
+}
+
+size_t row_buffer_row_count(const RowBuffer *buffer)
+{
+    return buffer->row_count;
+}
+
+size_t row_buffer_bytes(const RowBuffer *buffer)
+{
+    size_t bytes = 0;
+    for (size_t index = 0; index < buffer->column_count; index++) {
+        const Column *column = &buffer->columns[index];
+        bytes += column->values.length + column->nulls.length + column->text_byte_count;
+    }
+    return bytes;
+}
+
+Batch row_buffer_view(const RowBuffer *buffer, Arena *arena)
+{
+    Vector *columns = ARENA_ARRAY(arena, Vector, buffer->column_count);
+    for (size_t index = 0; index < buffer->column_count; index++)
+        columns[index] = column_view(&buffer->columns[index], arena);
+    return (Batch){columns, buffer->column_count, buffer->row_count, 0};
+}
+
+void row_buffers_merge_column(RowBuffer *const *buffers, size_t count, size_t column)
+{
+    Arena arena = {0};
+    for (size_t index = 1; index < count; index++) {
+        Column *source = &buffers[index]->columns[column];
+        const Vector view = column_view(source, &arena);
+        column_append(&buffers[0]->columns[column], &view, source->count);
+        column_destroy(source);
+    }
+    arena_destroy(&arena);
+}
+
+void row_buffers_finish_merge(RowBuffer *const *buffers, size_t count)
+{
+    for (size_t index = 1; index < count; index++) {
+        buffers[0]->row_count += buffers[index]->row_count;
+        buffers[index]->row_count = 0;
+    }
+}

@@ -1,0 +1,2 @@
+unit_tests_SOURCES += tests/unit/containers_test.c
+unit_tests_SOURCES += tests/unit/vector_test.c
