@@ -1,6 +1,7 @@
 /* binder.h: resolves a syntax tree's names and types, and gives a plan with no subquery left in it.
  * It changes nothing: the session carries out the statement. */
 #pragma once
+#include "common/error.h"
 #include "coordinator/sql/ast.h"
 #include "storage/table.h"
 
