@@ -19,6 +19,12 @@ static inline Text text_copy(Arena *arena, Text text)
     return (Text){arena_copy(arena, text.bytes, text.length), text.length};
 }
 
+/* What follows the first `length` bytes. */
+static inline Text text_after(Text text, size_t length)
+{
+    return (Text){text.bytes + length, text.length - length};
+}
+
 static inline bool text_equal(Text left, Text right)
 {
     return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;

@@ -26,6 +26,17 @@ static inline bool decimal_multiply(Int128 left, Int128 right, Int128 *out)
     return !__builtin_mul_overflow(left, right, out) && decimal_fits(*out);
 }
 
+/* Quotients rounded down and up. The divisor is positive. */
+static inline Int128 divide_down(Int128 dividend, Int128 divisor)
+{
+    return divisor == 1 ? dividend : dividend / divisor - (dividend % divisor < 0);
+}
+
+static inline Int128 divide_up(Int128 dividend, Int128 divisor)
+{
+    return divisor == 1 ? dividend : dividend / divisor + (dividend % divisor > 0);
+}
+
 /* At least 1. */
 unsigned decimal_digits(Int128 value);
 
@@ -38,8 +49,17 @@ bool decimal_multiply_rounded(Int128 left, Int128 right, unsigned dropped_digits
 /* dividend * 10^exponent / divisor, rounded. The divisor is not 0; the exponent is at most 76. */
 bool decimal_divide(Int128 dividend, unsigned exponent, Int128 divisor, Int128 *out);
 
+/* Doubles hold every integer up to REAL_EXACT_MAX and every power of ten up to REAL_EXACT_EXPONENT,
+ * so one operation on two of them is correctly rounded. */
+#define REAL_EXACT_MAX (INT64_C(1) << 53)
+enum { REAL_EXACT_EXPONENT = 22 };
+double real_power_of_ten(unsigned exponent);
+
+/* The fewest digits that read back as a finite double: its magnitude is *digits * 10^*exponent. */
+void real_shortest_digits(double real, uint64_t *digits, int *exponent);
+
 /* The nearest double to value / 10^scale. */
 double decimal_to_real(Int128 value, unsigned scale);
 
-/* real * 10^scale, rounded from the digits that the double prints as. False for NaN too. */
+/* real * 10^scale. A fraction is rounded from the digits that it prints as. False for NaN too. */
 bool decimal_from_real(double real, unsigned scale, Int128 *out);

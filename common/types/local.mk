@@ -1,2 +1,10 @@
 libcommon_a_SOURCES +=
 libcommon_a_SOURCES += common/types/type.c common/types/type.h
+libcommon_a_SOURCES += common/types/calendar.c common/types/calendar.h
+libcommon_a_SOURCES += common/types/cast.c common/types/cast.h
+libcommon_a_SOURCES += common/types/decimal.c common/types/decimal.h
+libcommon_a_SOURCES += common/types/format.c common/types/format.h
+libcommon_a_SOURCES += common/types/parse.c common/types/parse.h
+libcommon_a_SOURCES += common/types/type_rules.c common/types/type_rules.h
+libcommon_a_SOURCES += common/types/utf8.c common/types/utf8.h
+libcommon_a_SOURCES += common/types/parse_number.c common/types/parse_time.c common/types/scanner.h

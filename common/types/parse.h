@@ -19,8 +19,9 @@ bool parse_date(Text text, int32_t *days);
 /* YYYY-MM-DD[( |T)HH:MM[:SS[.fraction]][Z|(+|-)HH[[:]MM]]], converted to UTC. */
 bool parse_timestamp(Text text, int64_t *microseconds);
 
-/* The value as a column of that type would store it: a fraction is rounded to the type's scale, and
- * text must be UTF-8 within the type's length. A text result refers to `text`. */
+/* The value as a column of that type would store it: a DECIMAL is rounded to its scale, an integer
+ * must be whole, and text must be UTF-8 within the type's length. A text result refers to `text`.
+ */
 MUST_CHECK Status parse_value(Text text, Type type, Value *out, Error *err);
 
 /* An SQL number, with the type that its spelling gives: the narrowest of INTEGER, BIGINT and

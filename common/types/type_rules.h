@@ -41,6 +41,8 @@ Type type_decimal(unsigned precision, unsigned scale);
 
 /* The narrowest of INTEGER, BIGINT and DECIMAL(p,0) that holds both, or else DECIMAL(38,0). */
 Type type_for_integers(Int128 min, Int128 max);
+/* The same for numbers of any scale, given as the integers that hold them. */
+Type type_for_range(Int128 min, Int128 max, unsigned scale);
 
 /* The type of a SUM of numbers. */
 Type type_of_sum(Type type);
@@ -49,6 +51,7 @@ bool type_equal(Type left, Type right);
 
 /* The least and greatest integers that hold a value of a type of CLASS_EXACT. */
 void type_range(Type type, Int128 *min, Int128 *max);
+bool type_holds(Type type, Int128 min, Int128 max);
 
 /* The digits that an exact number may have before the point. */
 unsigned type_whole_digits(Type type);
