@@ -71,6 +71,7 @@ struct Operator {
     void *state;
     OperatorSlot *slots;
     atomic_size_t barrier_arrivals;
+    _Atomic(const char *) method;
 };
 
 /* The state of the team's server `index`. Another server's may be used between barriers. */
@@ -81,6 +82,8 @@ RETURNS_NONNULL Arena *operator_scratch(const Operator *op, const Server *server
 ScanReaders operator_workers(const Operator *op);
 
 MUST_CHECK Status operator_run_input(Operator *op, Server *server, size_t turn, Error *err);
+/* A `produce` that only runs every input in turn. */
+MUST_CHECK Status operator_pass_through(Operator *op, Server *server, Error *err);
 
 /* Gives the parent a batch whose columns are node->outputs. An empty one is skipped. *flow is
  * only ever changed to FLOW_DONE. */
@@ -90,6 +93,9 @@ MUST_CHECK Status operator_emit(Operator *op, Server *server, const Batch *batch
 /* Where each of node->outputs stands in `layout`, for operator_emit_from. */
 RETURNS_NONNULL const size_t *operator_output_positions(const Operator *op,
                                                         const ColumnList *layout);
+/* Where each of `columns` stands in `layout`, which has them all. */
+RETURNS_NONNULL const size_t *column_positions(Arena *arena, const ColumnList *columns,
+                                               const ColumnList *layout);
 /* Emits those columns of a batch of any size, in slices of the plan's batch size, until done. */
 MUST_CHECK Status operator_emit_from(Operator *op, Server *server, const Batch *batch,
                                      const size_t *positions, Flow *flow, Error *err);

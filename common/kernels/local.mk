@@ -2,6 +2,9 @@
 KERNEL_SOURCES = \
 	common/kernels/movement.c
 
+KERNEL_SOURCES += common/kernels/bitmap.c common/kernels/bitmap.h
+KERNEL_SOURCES += common/kernels/grouping.c common/kernels/grouping.h
+
 KERNEL_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fvect-cost-model=dynamic
 
 libcommon_a_SOURCES += common/kernels/level.c common/kernels/level.h common/kernels/movement.h

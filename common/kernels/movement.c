@@ -97,6 +97,31 @@ static size_t marks_to_rows(const uint8_t *marks, size_t count, uint32_t first, 
     return found;
 }
 
+static size_t keep_marked(const uint8_t *marks, size_t count, uint32_t *rows)
+{
+    size_t kept = 0;
+    size_t i = 0;
+#ifdef __AVX2__
+    for (; i + MARKS_PER_WORD <= count; i += MARKS_PER_WORD) {
+        const uint64_t bits = marks_to_bits(marks + i);
+#pragma GCC unroll 8
+        for (size_t offset = 0; offset < MARKS_PER_WORD; offset += 8) {
+            const uint8_t byte = (uint8_t)(bits >> offset);
+            const __m256i group = _mm256_loadu_si256((const __m256i *)(rows + i + offset));
+            const __m256i order = _mm256_loadu_si256((const __m256i *)set_bit_positions[byte]);
+            _mm256_storeu_si256((__m256i *)(rows + kept),
+                                _mm256_permutevar8x32_epi32(group, order));
+            kept += (size_t)__builtin_popcount(byte);
+        }
+    }
+#endif
+    for (; i < count; i++) {
+        rows[kept] = rows[i];
+        kept += marks[i];
+    }
+    return kept;
+}
+
 static size_t count_marks(const uint8_t *marks, size_t count)
 {
     size_t found = 0;
@@ -149,6 +174,7 @@ const MovementKernels KERNEL_TABLE(movement_kernels) = {
     .gather = {gather_1, gather_2, gather_4, gather_8, gather_16},
     .convert = {CONVERTS(1), CONVERTS(2), CONVERTS(4), CONVERTS(8)},
     .marks_to_rows = marks_to_rows,
+    .keep_marked = keep_marked,
     .count_marks = count_marks,
     .and_marks = and_marks,
     .or_marks = or_marks,

@@ -15,6 +15,8 @@ typedef struct MovementKernels {
                                                       void *out);
     /* Writes first + i for each marked i, and returns how many. */
     size_t (*marks_to_rows)(const uint8_t *marks, size_t count, uint32_t first, uint32_t *rows);
+    /* Moves the marked entries of `rows` to its front, and returns how many. */
+    size_t (*keep_marked)(const uint8_t *marks, size_t count, uint32_t *rows);
     size_t (*count_marks)(const uint8_t *marks, size_t count);
     /* marks[i] &= others[i], |= others[i], and &= !others[i]. */
     void (*and_marks)(uint8_t *marks, const uint8_t *others, size_t count);

@@ -73,7 +73,7 @@ static inline int64_t real_to_ordered(double real)
 
 static inline double real_from_ordered(int64_t ordered)
 {
-    const int64_t bits = ordered < 0 ? -ordered | INT64_MIN : ordered;
+    const uint64_t bits = ordered < 0 ? -(uint64_t)ordered | UINT64_C(1) << 63 : (uint64_t)ordered;
     double real;
     memcpy(&real, &bits, sizeof real);
     return real;

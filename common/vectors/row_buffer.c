@@ -165,9 +165,12 @@ static void append_codes(Column *column, const Vector *vector, size_t count)
 
 static void append_text_piece(Column *column, const Vector *vector, size_t count)
 {
-    const bool is_repetitive = (vector->form == FORM_CODED || vector_is_constant(vector)) &&
-                               column->coder.set.count < MOST_DICTIONARY_ENTRIES;
-    if (is_repetitive && (column->count == 0 || column->shape.form == FORM_CODED)) {
+    const bool is_repetitive =
+        vector_is_constant(vector) ||
+        (vector->form == FORM_CODED && vector->dictionary->count < MOST_DICTIONARY_ENTRIES);
+    const bool takes_codes = (column->count == 0 || column->shape.form == FORM_CODED) &&
+                             column->coder.set.count < MOST_DICTIONARY_ENTRIES;
+    if (is_repetitive && takes_codes) {
         append_codes(column, vector, count);
         return;
     }
@@ -207,6 +210,29 @@ void row_buffer_append(RowBuffer *buffer, const Batch *batch)
     for (size_t index = 0; index < buffer->column_count; index++)
         column_append(&buffer->columns[index], &batch->columns[index], batch->row_count);
     buffer->row_count += batch->row_count;
+}
+
+void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *batch,
+                         const uint32_t *targets, Arena *scratch)
+{
+    uint32_t *starts = ARENA_ZEROED(scratch, uint32_t, count + 2);
+    for (size_t row = 0; row < batch->row_count; row++)
+        starts[targets[row] + 2]++;
+    for (size_t target = 2; target < count + 2; target++)
+        starts[target] += starts[target - 1];
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->row_count);
+    for (uint32_t row = 0; row < batch->row_count; row++)
+        rows[starts[targets[row] + 1]++] = row;
+    const Batch sorted = batch_select(scratch, batch, rows, batch->row_count);
+    for (size_t index = 0; index < batch->column_count; index++) {
+        for (size_t target = 0; target < count; target++) {
+            const Vector piece = vector_slice(&sorted.columns[index], starts[target]);
+            column_append(&buffers[target]->columns[index], &piece,
+                          starts[target + 1] - starts[target]);
+        }
+    }
+    for (size_t target = 0; target < count; target++)
+        buffers[target]->row_count += starts[target + 1] - starts[target];
 }
 
 size_t row_buffer_row_count(const RowBuffer *buffer)

@@ -15,6 +15,9 @@ void row_buffer_destroy(RowBuffer *buffer); /* NULL is allowed */
 void row_buffer_clear(RowBuffer *buffer);
 
 void row_buffer_append(RowBuffer *buffer, const Batch *batch);
+/* Appends row i to buffers[targets[i]]. */
+void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *batch,
+                         const uint32_t *targets, Arena *scratch);
 
 size_t row_buffer_row_count(const RowBuffer *buffer);
 size_t row_buffer_bytes(const RowBuffer *buffer);

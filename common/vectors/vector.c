@@ -169,3 +169,19 @@ Batch batch_select(Arena *arena, const Batch *batch, const uint32_t *rows, size_
     }
     return selected;
 }
+
+Batch batch_project(Arena *arena, const Batch *batch, const size_t *positions, size_t count)
+{
+    Batch projected = *batch;
+    projected.column_count = count;
+    projected.columns = ARENA_ARRAY(arena, Vector, count);
+    for (size_t column = 0; column < count; column++)
+        projected.columns[column] = batch->columns[positions[column]];
+    return projected;
+}
+
+void batch_mark_stable(Batch *batch)
+{
+    for (size_t column = 0; column < batch->column_count; column++)
+        batch->columns[column].is_stable = true;
+}

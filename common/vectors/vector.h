@@ -96,6 +96,11 @@ Vector vector_slice(const Vector *vector, size_t first);
 Vector vector_select(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count);
 Batch batch_slice(Arena *arena, const Batch *batch, size_t first, size_t count);
 Batch batch_select(Arena *arena, const Batch *batch, const uint32_t *rows, size_t count);
+/* Some of the batch's columns, by position. */
+Batch batch_project(Arena *arena, const Batch *batch, const size_t *positions, size_t count);
+
+/* For the owner of text that will last as long as the statement. */
+void batch_mark_stable(Batch *batch);
 
 /* Reading. What these return is in the arena or, if it was already in shape, the vector's own. */
 
@@ -111,6 +116,10 @@ const uint8_t *vector_nulls(Arena *arena, const Vector *vector, size_t count);
 void vector_copy_integers(const Vector *vector, size_t count, uint8_t width, void *out);
 void vector_copy_texts(const Vector *vector, size_t count, Text *out);
 void vector_copy_nulls(const Vector *vector, size_t count, uint8_t *out);
+/* Doubles as exact values in their order (see real_to_ordered), and back. Both drop `nulls`.
+ * vector_ordered leaves an exact vector as it is. */
+Vector vector_ordered(Arena *arena, const Vector *vector, size_t count);
+Vector vector_reals_from_ordered(Arena *arena, const Vector *ordered, size_t count);
 /* One row; too slow for loops over data. */
 Value vector_value(const Vector *vector, size_t row);
 

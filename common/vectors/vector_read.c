@@ -132,6 +132,26 @@ void vector_copy_nulls(const Vector *vector, size_t count, uint8_t *out)
         copy_gathered(vector->nulls, 1, vector->rows, count, out);
 }
 
+Vector vector_ordered(Arena *arena, const Vector *vector, size_t count)
+{
+    if (vector->form != FORM_REAL)
+        return *vector;
+    const double *reals = vector_reals(arena, vector, count);
+    int64_t *ordered = ARENA_ARRAY(arena, int64_t, count);
+    for (size_t row = 0; row < count; row++)
+        ordered[row] = real_to_ordered(reals[row]);
+    return vector_of_exact(ordered, sizeof(int64_t), INT64_MIN, INT64_MAX);
+}
+
+Vector vector_reals_from_ordered(Arena *arena, const Vector *ordered, size_t count)
+{
+    const int64_t *integers = vector_integers(arena, ordered, count, sizeof(int64_t));
+    double *reals = ARENA_ARRAY(arena, double, count);
+    for (size_t row = 0; row < count; row++)
+        reals[row] = real_from_ordered(integers[row]);
+    return vector_of_reals(reals);
+}
+
 Value vector_value(const Vector *vector, size_t row)
 {
     const size_t position = position_of(vector, row);

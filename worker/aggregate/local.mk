@@ -1,1 +1,5 @@
-libworker_a_SOURCES +=
+libworker_a_SOURCES += worker/aggregate/accumulator.c worker/aggregate/accumulator.h
+libworker_a_SOURCES += worker/aggregate/aggregate.c
+libworker_a_SOURCES += worker/aggregate/group_index.c worker/aggregate/group_index.h
+libworker_a_SOURCES += worker/aggregate/group_table.c worker/aggregate/group_table.h
+libworker_a_SOURCES += worker/aggregate/key_packer.c worker/aggregate/key_packer.h

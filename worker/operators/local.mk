@@ -1,1 +1,9 @@
 libworker_a_SOURCES +=
+libworker_a_SOURCES += worker/operators/filter.c
+libworker_a_SOURCES += worker/operators/generated.c
+libworker_a_SOURCES += worker/operators/limit.c
+libworker_a_SOURCES += worker/operators/project.c
+libworker_a_SOURCES += worker/operators/scan.c
+libworker_a_SOURCES += worker/operators/shared_result.c
+libworker_a_SOURCES += worker/operators/sieve.c worker/operators/sieve.h
+libworker_a_SOURCES += worker/operators/union_all.c

@@ -1,0 +1,356 @@
+#include "worker/aggregate/accumulator.h"
+
+#include "common/kernels/grouping.h"
+#include "common/kernels/movement.h"
+
+#include <math.h>
+
+typedef struct TextState {
+    Text text;     /* bytes is NULL until there is one */
+    char *storage; /* for copies of text that is not stable */
+    size_t capacity;
+} TextState;
+
+static bool is_count(AggregateKind kind)
+{
+    return aggregate_merge_kind(kind) == AGGREGATE_SUM_COUNTS;
+}
+
+static bool is_sum(const Accumulator *accumulator)
+{
+    return accumulator->kind == AGGREGATE_SUM || is_count(accumulator->kind);
+}
+
+Accumulator accumulator_create(AggregateKind kind, TypeClass class)
+{
+    return (Accumulator){.kind = kind, .class = class};
+}
+
+void accumulator_clear(Accumulator *accumulator)
+{
+    accumulator->group_count = accumulator->states.length = accumulator->empties.length = 0;
+    accumulator->is_wide = false;
+    accumulator->sum_bound = 0;
+    arena_reset(&accumulator->text_bytes);
+}
+
+void accumulator_destroy(Accumulator *accumulator)
+{
+    buffer_destroy(&accumulator->states);
+    buffer_destroy(&accumulator->empties);
+    arena_destroy(&accumulator->text_bytes);
+}
+
+static size_t state_bytes(const Accumulator *accumulator)
+{
+    if (accumulator->class == CLASS_TEXT)
+        return sizeof(TextState);
+    return accumulator->is_wide ? sizeof(Int128) : sizeof(int64_t);
+}
+
+/* Where MIN and MAX start from. ANY is MAX, for values that are not text. */
+static Int128 worst_value(const Accumulator *accumulator)
+{
+    const Int128 largest = accumulator->is_wide ? power_of_ten(DECIMAL_MAX_DIGITS) : INT64_MAX;
+    return accumulator->kind == AGGREGATE_MIN ? largest : -largest - 1;
+}
+
+static void add_groups(Accumulator *accumulator, size_t group_count, bool may_be_empty)
+{
+    const size_t old_count = accumulator->group_count;
+    if (group_count == old_count)
+        return;
+    const size_t width = state_bytes(accumulator);
+    buffer_pad(&accumulator->states, group_count * width);
+    if (!is_sum(accumulator) && accumulator->class != CLASS_TEXT) {
+        const Int128 worst = worst_value(accumulator);
+        for (size_t group = old_count; group < group_count; group++)
+            store_wide(accumulator->states.bytes, group, width, worst);
+    }
+    if (!is_count(accumulator->kind) && (may_be_empty || accumulator->empties.length > 0)) {
+        buffer_pad(&accumulator->empties, old_count);
+        memset(buffer_extend(&accumulator->empties, group_count - old_count), 1,
+               group_count - old_count);
+    }
+    accumulator->group_count = group_count;
+}
+
+void accumulator_add_empty_group(Accumulator *accumulator)
+{
+    add_groups(accumulator, 1, true);
+}
+
+static void widen(Accumulator *accumulator)
+{
+    Buffer narrow = accumulator->states;
+    accumulator->states = (Buffer){0};
+    accumulator->is_wide = true;
+    Int128 *states = buffer_extend(&accumulator->states, accumulator->group_count * sizeof(Int128));
+    for (size_t group = 0; group < accumulator->group_count; group++)
+        states[group] = !is_sum(accumulator) && group < accumulator->empties.length &&
+                                accumulator->empties.bytes[group] != 0
+                            ? worst_value(accumulator)
+                            : ((const int64_t *)narrow.bytes)[group];
+    buffer_destroy(&narrow);
+}
+
+static Status sum_overflow(Error *err)
+{
+    return error_set(err, SQLSTATE_NUMERIC_OUT_OF_RANGE, "sum is out of range");
+}
+
+static void sum_narrow(const void *values, uint8_t width, Grouping grouping, int64_t *states)
+{
+    const GroupingKernels *kernels = grouping_kernels();
+    const unsigned index = width_index(width);
+    const size_t count = grouping.row_count;
+    if (grouping.group_count == 1)
+        states[0] += kernels->total[index](values, count);
+    else if (grouping.is_runs)
+        kernels->sum_runs[index](values, grouping.groups, count, states);
+    else if (grouping.group_count <= FEW_GROUPS && 16 * grouping.group_count <= count)
+        kernels->sum_few[index](values, grouping.groups, count, grouping.group_count, states);
+    else
+        kernels->sum[index](values, grouping.groups, count, states);
+}
+
+static Status sum_wide(Int128 *states, const Int128 *values, const uint32_t *groups, size_t count,
+                       Error *err)
+{
+    bool overflows = false;
+    for (size_t row = 0; row < count; row++) {
+        Int128 *state = &states[groups != NULL ? groups[row] : row];
+        overflows |= __builtin_add_overflow(*state, values[row], state);
+    }
+    return overflows ? sum_overflow(err) : STATUS_OK;
+}
+
+static Status add_exact_sum(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                            Arena *scratch, Error *err)
+{
+    const size_t count = grouping.row_count;
+    const UInt128 batch_bound =
+        vector_fits_int64(values) ? (UInt128)MAX(values->max, -values->min) * count : UINT64_MAX;
+    if (!accumulator->is_wide && (accumulator->sum_bound += batch_bound) > INT64_MAX)
+        widen(accumulator);
+    void *states = accumulator->states.bytes;
+    if (accumulator->is_wide && (batch_bound > INT64_MAX || grouping.group_count > FEW_GROUPS))
+        return sum_wide(states, vector_integers(scratch, values, count, sizeof(Int128)),
+                        grouping.groups, count, err);
+    const uint8_t width = values->rows == NULL && values->base == 0 && values->shift == 0
+                              ? MIN(values->width, (uint8_t)sizeof(int64_t))
+                              : width_for_range(values->min, values->max);
+    const void *integers = vector_integers(scratch, values, count, width);
+    if (!accumulator->is_wide) {
+        sum_narrow(integers, width, grouping, states);
+        return STATUS_OK;
+    }
+    /* One batch's sums still fit 64 bits. */
+    int64_t *sums = ARENA_ZEROED(scratch, int64_t, grouping.group_count);
+    sum_narrow(integers, width, grouping, sums);
+    const Vector narrow = vector_of_exact(sums, sizeof(int64_t), INT64_MIN, INT64_MAX);
+    return sum_wide(states, vector_integers(scratch, &narrow, grouping.group_count, sizeof(Int128)),
+                    NULL, grouping.group_count, err);
+}
+
+static void add_real_sum(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                         Arena *scratch)
+{
+    accumulator->has_infinite_input |= grouping_kernels()->sum_reals(
+        vector_reals(scratch, values, grouping.row_count), grouping.groups, grouping.row_count,
+        grouping.group_count, (double *)accumulator->states.bytes);
+}
+
+static void add_wide_extreme(Accumulator *accumulator, const Int128 *values, Grouping grouping)
+{
+    Int128 *states = (Int128 *)accumulator->states.bytes;
+    const bool is_min = accumulator->kind == AGGREGATE_MIN;
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        Int128 *state = &states[grouping.groups[row]];
+        *state = is_min ? MIN(*state, values[row]) : MAX(*state, values[row]);
+    }
+}
+
+static void add_extreme(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                        Arena *scratch)
+{
+    const size_t count = grouping.row_count;
+    if (accumulator->is_wide) {
+        add_wide_extreme(accumulator, vector_integers(scratch, values, count, sizeof(Int128)),
+                         grouping);
+        return;
+    }
+    const Vector ordered = vector_ordered(scratch, values, count);
+    const uint8_t width = width_for_range(ordered.min, ordered.max);
+    const void *integers = vector_integers(scratch, &ordered, count, width);
+    const bool is_min = accumulator->kind == AGGREGATE_MIN;
+    int64_t *states = (int64_t *)accumulator->states.bytes;
+    if (grouping.group_count > 1) {
+        (is_min ? grouping_kernels()->min : grouping_kernels()->max)[width_index(width)](
+            integers, grouping.groups, count, states);
+        return;
+    }
+    int64_t min;
+    int64_t max;
+    movement_kernels()->find_range[width_index(width)](integers, count, &min, &max);
+    states[0] = is_min ? MIN(states[0], min) : MAX(states[0], max);
+}
+
+static void keep_text(Accumulator *accumulator, TextState *state, Text text, bool is_stable)
+{
+    state->text = text;
+    if (is_stable)
+        return;
+    if (state->storage == NULL || text.length > state->capacity) {
+        state->capacity = MAX(text.length, 2 * state->capacity);
+        state->storage = arena_allocate(&accumulator->text_bytes, state->capacity);
+    }
+    state->text.bytes = memcpy(state->storage, text.bytes, text.length);
+}
+
+static void add_texts(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                      Arena *scratch)
+{
+    const Text *texts = vector_texts(scratch, values, grouping.row_count);
+    TextState *states = (TextState *)accumulator->states.bytes;
+    const int better = accumulator->kind == AGGREGATE_MIN ? -1 : 1;
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        TextState *state = &states[grouping.groups[row]];
+        if (state->text.bytes == NULL ||
+            (accumulator->kind != AGGREGATE_ANY &&
+             (int64_t)text_compare(texts[row], state->text) * better > 0))
+            keep_text(accumulator, state, texts[row], values->is_stable);
+    }
+}
+
+static Vector without_nulls(const Vector *values, Grouping *grouping, Arena *scratch)
+{
+    const size_t count = grouping->row_count;
+    const Vector has_value = aggregate_each_row(AGGREGATE_COUNT, values, count, scratch);
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, count + SELECTION_SLACK);
+    grouping->row_count = movement_kernels()->marks_to_rows(has_value.values, count, 0, rows);
+    grouping->is_runs = false;
+    if (grouping->group_count > 1) {
+        uint32_t *groups = arena_copy(scratch, grouping->groups, count * sizeof(uint32_t));
+        movement_kernels()->keep_marked(has_value.values, count, groups);
+        grouping->groups = groups;
+    }
+    Vector kept = vector_select(scratch, values, rows, grouping->row_count);
+    kept.nulls = NULL;
+    return kept;
+}
+
+static void note_values(Accumulator *accumulator, Grouping grouping)
+{
+    char *empties = accumulator->empties.bytes;
+    const size_t count = grouping.group_count == 1 ? 1 : grouping.row_count;
+    for (size_t row = 0; accumulator->empties.length > 0 && row < count; row++)
+        empties[grouping.groups[row]] = 0;
+}
+
+Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_merge,
+                       Grouping grouping, Arena *scratch, Error *err)
+{
+    Vector input = is_merge
+                       ? *values
+                       : aggregate_each_row(accumulator->kind, values, grouping.row_count, scratch);
+    if (!accumulator->is_wide && input.form == FORM_EXACT && !vector_fits_int64(&input))
+        widen(accumulator);
+    add_groups(accumulator, grouping.group_count, input.nulls != NULL);
+    if (input.nulls != NULL)
+        input = without_nulls(&input, &grouping, scratch);
+    if (grouping.row_count == 0)
+        return STATUS_OK;
+    note_values(accumulator, grouping);
+    if (is_sum(accumulator) && accumulator->class == CLASS_EXACT)
+        return add_exact_sum(accumulator, &input, grouping, scratch, err);
+    if (is_sum(accumulator))
+        add_real_sum(accumulator, &input, grouping, scratch);
+    else if (accumulator->class == CLASS_TEXT)
+        add_texts(accumulator, &input, grouping, scratch);
+    else
+        add_extreme(accumulator, &input, grouping, scratch);
+    return STATUS_OK;
+}
+
+Vector aggregate_each_row(AggregateKind kind, const Vector *values, size_t count, Arena *arena)
+{
+    if (kind != AGGREGATE_COUNT_ROWS && kind != AGGREGATE_COUNT)
+        return *values;
+    uint8_t *ones = memset(arena_allocate(arena, count), 1, count);
+    if (kind == AGGREGATE_COUNT && values->nulls != NULL)
+        movement_kernels()->clear_marks(ones, vector_nulls(arena, values, count), count);
+    return vector_of_exact(ones, 1, 0, 1);
+}
+
+static Status wide_results(const Int128 *states, const uint8_t *empties, size_t count, Arena *arena,
+                           Vector *out, Error *err)
+{
+    Value *values = ARENA_ARRAY(arena, Value, count);
+    for (size_t group = 0; group < count; group++)
+        values[group] =
+            (Value){.is_null = empties != NULL && empties[group], .exact = states[group]};
+    *out = vector_from_values(arena, CLASS_EXACT, values, count);
+    const Int128 limit = power_of_ten(DECIMAL_MAX_DIGITS);
+    return out->min <= -limit || out->max >= limit ? sum_overflow(err) : STATUS_OK;
+}
+
+static Vector narrow_results(const int64_t *states, const uint8_t *empties, size_t count,
+                             Arena *arena)
+{
+    if (empties != NULL) {
+        int64_t *filled = ARENA_ARRAY(arena, int64_t, count);
+        for (size_t group = 0; group < count; group++)
+            filled[group] = empties[group] != 0 ? 0 : states[group];
+        states = filled;
+    }
+    int64_t min;
+    int64_t max;
+    movement_kernels()->find_range[width_index(sizeof(int64_t))](states, count, &min, &max);
+    return vector_of_exact(states, sizeof(int64_t), min, max);
+}
+
+static Vector text_results(const TextState *states, size_t count, Arena *arena)
+{
+    Text *texts = ARENA_ARRAY(arena, Text, count);
+    bool is_stable = true;
+    for (size_t group = 0; group < count; group++) {
+        texts[group] = states[group].text.bytes != NULL ? states[group].text : text_of("");
+        is_stable &= states[group].storage == NULL;
+    }
+    Vector results = vector_of_texts(texts);
+    results.is_stable = is_stable;
+    return results;
+}
+
+static Status real_sums(const Accumulator *accumulator, const double *sums, size_t count,
+                        Vector *out, Error *err)
+{
+    *out = vector_of_reals(sums);
+    for (size_t group = 0; group < count && !accumulator->has_infinite_input; group++)
+        if (!isfinite(sums[group]))
+            return sum_overflow(err);
+    return STATUS_OK;
+}
+
+Status accumulator_results(const Accumulator *accumulator, size_t first, size_t count, Arena *arena,
+                           Vector *out, Error *err)
+{
+    const void *states = accumulator->states.bytes + first * state_bytes(accumulator);
+    const uint8_t *empties = NULL;
+    if (accumulator->empties.length > 0 && memchr(accumulator->empties.bytes + first, 1, count))
+        empties = (const uint8_t *)accumulator->empties.bytes + first;
+    if (accumulator->class == CLASS_TEXT) {
+        *out = text_results(states, count, arena);
+    } else if (accumulator->is_wide) {
+        TRY(wide_results(states, empties, count, arena, out, err));
+    } else if (accumulator->class == CLASS_REAL && is_sum(accumulator)) {
+        TRY(real_sums(accumulator, states, count, out, err));
+    } else {
+        *out = narrow_results(states, empties, count, arena);
+        if (accumulator->class == CLASS_REAL)
+            *out = vector_reals_from_ordered(arena, out, count);
+    }
+    out->nulls = empties;
+    return STATUS_OK;
+}

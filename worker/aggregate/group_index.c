@@ -1,0 +1,162 @@
+#include "worker/aggregate/group_index.h"
+
+#include "common/hash.h"
+
+enum {
+    /* An array may have this many bits of key, or more if groups are expected to fill it enough. */
+    FREE_DIRECT_BITS = 16,
+    MOST_DIRECT_BITS = 23,
+    ENTRIES_PER_GROUP = 16,
+    REPACKED_ROWS = 4096,
+    PREFETCH_DISTANCE = 16
+};
+
+GroupIndex group_index_create(Arena *arena, const PlanColumn *keys, size_t key_count,
+                              size_t expected_groups)
+{
+    return (GroupIndex){.packer = key_packer_create(arena, keys, key_count),
+                        .expected_groups = expected_groups};
+}
+
+void group_index_destroy(GroupIndex *index)
+{
+    key_packer_destroy(&index->packer);
+    buffer_destroy(&index->words);
+    buffer_destroy(&index->direct);
+    hash_slots_destroy(&index->slots);
+}
+
+static void find_direct(GroupIndex *index, const uint64_t *keys, size_t count, uint32_t *groups)
+{
+    uint32_t *direct = (uint32_t *)index->direct.bytes;
+    uint32_t missing = 0;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        groups[row] = direct[keys[row]] - 1;
+        missing |= groups[row];
+    }
+    if (missing != UINT32_MAX)
+        return;
+    /* No branch asks whether a key is new, since that is often a toss of a coin. */
+    uint64_t *words = (uint64_t *)index->words.bytes;
+    uint32_t group_count = (uint32_t)index->group_count;
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t found = direct[keys[row]];
+        const uint32_t is_new = found == 0;
+        words[group_count] = keys[row];
+        group_count += is_new;
+        const uint32_t entry = found | (group_count & -is_new);
+        direct[keys[row]] = entry;
+        groups[row] = entry - 1;
+    }
+    index->group_count = group_count;
+}
+
+typedef struct Lookup {
+    const uint64_t *words, *key;
+    size_t word_count;
+} Lookup;
+
+static ALWAYS_INLINE bool group_matches(const void *context, uint32_t group)
+{
+    const Lookup *lookup = context;
+    uint64_t difference = 0;
+    for (size_t word = 0; word < lookup->word_count; word++)
+        difference |= lookup->words[group * lookup->word_count + word] ^ lookup->key[word];
+    return difference == 0;
+}
+
+static ALWAYS_INLINE void find_hashed(GroupIndex *index, const uint64_t *keys, size_t count,
+                                      uint64_t *hashes, uint32_t *groups, size_t word_count)
+{
+    const HashSlots slots = index->slots;
+    for (size_t row = 0; row < count; row++) {
+        uint64_t hash = 0;
+        for (size_t word = 0; word < word_count; word++)
+            hash = hash_integer(hash + keys[row * word_count + word]);
+        hashes[row] = hash * 0x9e3779b97f4a7c15U; /* unlike the hash that chose the worker */
+    }
+    uint64_t *words = (uint64_t *)index->words.bytes;
+    size_t group_count = index->group_count;
+    for (size_t row = 0; row < count; row++) {
+        PREFETCH(hash_slots_home(&slots, hashes[row + PREFETCH_DISTANCE]));
+        const Lookup lookup = {words, keys + row * word_count, word_count};
+        uint64_t *slot = hash_slots_find(&slots, hashes[row], group_matches, &lookup);
+        if (*slot == 0) {
+            memcpy(words + group_count * word_count, lookup.key, word_count * sizeof(uint64_t));
+            *slot = hash_slot_make(hashes[row], group_count++);
+        }
+        groups[row] = hash_slot_entry(*slot);
+    }
+    index->group_count = group_count;
+}
+
+static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count, Arena *scratch)
+{
+    const size_t word_count = index->packer.layout.word_count;
+    const uint64_t *keys = key_layout_pack(&index->packer.layout, parts, count, scratch);
+    uint32_t *groups = ARENA_ARRAY(scratch, uint32_t, count);
+    buffer_reserve(&index->words, count * word_count * sizeof(uint64_t));
+    if (group_index_is_direct(index)) {
+        find_direct(index, keys, count, groups);
+    } else {
+        hash_slots_reserve(&index->slots, index->group_count + count);
+        uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, count + PREFETCH_DISTANCE);
+        memset(hashes + count, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
+        if (word_count == 1)
+            find_hashed(index, keys, count, hashes, groups, 1);
+        else
+            find_hashed(index, keys, count, hashes, groups, word_count);
+    }
+    index->words.length = index->group_count * word_count * sizeof(uint64_t);
+    return groups;
+}
+
+static bool suits_array(const GroupIndex *index)
+{
+    const size_t bits = index->packer.layout.bit_count;
+    const size_t groups = MAX(index->expected_groups, index->group_count);
+    return bits <= FREE_DIRECT_BITS ||
+           (bits <= MOST_DIRECT_BITS && (size_t)1 << bits <= groups * ENTRIES_PER_GROUP);
+}
+
+/* Finding the old keys again in their order gives them the numbers they had. */
+static void rebuild(GroupIndex *index, const KeyLayout *old_layout)
+{
+    const bool is_direct = suits_array(index);
+    Buffer old_words = index->words;
+    const size_t old_count = index->group_count;
+    index->words = (Buffer){0};
+    index->group_count = 0;
+    hash_slots_destroy(&index->slots);
+    buffer_destroy(&index->direct);
+    if (is_direct)
+        buffer_pad(&index->direct, sizeof(uint32_t) << index->packer.layout.bit_count);
+    Arena arena = {0};
+    for (size_t first = 0; first < old_count; first += REPACKED_ROWS) {
+        const size_t count = MIN(old_count - first, (size_t)REPACKED_ROWS);
+        const uint64_t *words = (const uint64_t *)old_words.bytes + first * old_layout->word_count;
+        arena_reset(&arena);
+        find_parts(index, key_layout_unpack(old_layout, words, count, &arena), count, &arena);
+    }
+    arena_destroy(&arena);
+    buffer_destroy(&old_words);
+}
+
+uint32_t *group_index_find(GroupIndex *index, const Vector *keys, size_t count, Arena *scratch)
+{
+    const Vector *parts = key_packer_split(&index->packer, keys, count, scratch);
+    KeyLayout old_layout;
+    if (key_layout_cover(&index->packer.layout, parts, scratch, &old_layout) ||
+        suits_array(index) != group_index_is_direct(index))
+        rebuild(index, &old_layout);
+    return find_parts(index, parts, count, scratch);
+}
+
+Vector *group_index_keys(const GroupIndex *index, size_t first, size_t count, Arena *arena)
+{
+    const KeyLayout *layout = &index->packer.layout;
+    const uint64_t *words = (const uint64_t *)index->words.bytes + first * layout->word_count;
+    return key_packer_join(&index->packer, key_layout_unpack(layout, words, count, arena), count,
+                           arena);
+}

@@ -1,0 +1,29 @@
+/* group_table.h: groups and their aggregates, for one thread. The batches that go in and come out
+ * have the node's keys and then a column per aggregate. */
+#pragma once
+#include "worker/aggregate/accumulator.h"
+#include "worker/aggregate/group_index.h"
+
+typedef struct GroupTable {
+    Arena arena;
+    size_t key_count, aggregate_count;
+    GroupIndex index;
+    Accumulator *accumulators;
+    size_t group_count, rows_added;
+} GroupTable;
+
+/* Without keys it has one group from the start. A zeroed table may be destroyed too. */
+GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_t expected_groups);
+void group_table_destroy(GroupTable *table);
+
+/* The aggregates' columns hold their arguments or, if `is_merge`, their results for other rows. */
+MUST_CHECK Status group_table_add(GroupTable *table, const Batch *rows, bool is_merge,
+                                  Arena *scratch, Error *err);
+/* Valid until the table next changes. */
+MUST_CHECK Status group_table_read(const GroupTable *table, size_t first, size_t count,
+                                   Arena *arena, Batch *out, Error *err);
+
+/* Aggregates each run of rows with one key, in place of whatever the table held. The key is exact,
+ * fits 64 bits and is never NULL. *out is valid until the table next changes. */
+MUST_CHECK Status group_table_fold_runs(GroupTable *table, const Batch *rows, Arena *arena,
+                                        Batch *out, Error *err);

@@ -1,0 +1,160 @@
+#include "worker/execution.h"
+
+#include "worker/join/key_filter.h"
+#include "worker/operator_slot.h"
+
+enum { CACHE_LINE_BYTES = 64 };
+
+struct Execution {
+    Arena arena;
+    Statement *statement;
+    const Plan *plan;
+    Operator **by_node_id;
+    LIST(Operator *) roots; /* the shared subplans, then the plan's root */
+    KeyFilter *filters;
+};
+
+static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
+    [PLAN_SCAN] = &scan_ops,
+    [PLAN_VALUES] = &values_ops,
+    [PLAN_SERIES] = &series_ops,
+    [PLAN_CSV] = &csv_ops,
+    [PLAN_SHARED_SCAN] = &shared_scan_ops,
+    [PLAN_FILTER] = &filter_ops,
+    [PLAN_PROJECT] = &project_ops,
+    [PLAN_JOIN] = &join_ops,
+    [PLAN_AGGREGATE] = &aggregate_ops,
+    [PLAN_SORT] = &sort_ops,
+    [PLAN_LIMIT] = &limit_ops,
+    [PLAN_UNION_ALL] = &union_all_ops,
+    [PLAN_MATERIALIZE] = &materialize_ops,
+    [PLAN_LOAD] = &load_ops,
+    [PLAN_SEND] = &send_ops,
+    [PLAN_RECEIVE] = &receive_ops,
+    [PLAN_RESULT] = &result_ops,
+};
+
+static Placement placement_of(const PlanNode *node, const Operator *parent)
+{
+    if (node->kind == PLAN_SEND)
+        return node->send.placement;
+    if (node->kind == PLAN_MATERIALIZE)
+        return node->materialize;
+    return parent != NULL ? parent->placement : (Placement){.team = TEAM_COORDINATOR};
+}
+
+static size_t team_size_here(const StatementInfo *info, Placement placement)
+{
+    const bool is_elsewhere =
+        placement.team != TEAM_COORDINATOR && placement.is_single_worker && info->worker_index != 0;
+    return is_elsewhere ? 0 : info->team_sizes[placement.team];
+}
+
+static Operator *create_operator(Execution *execution, const PlanNode *node, Operator *parent,
+                                 size_t turn)
+{
+    Arena *arena = &execution->arena;
+    Operator *op = ARENA_NEW(arena, Operator);
+    *op = (Operator){.ops = ops_by_kind[node->kind],
+                     .node = node,
+                     .plan = execution->plan,
+                     .execution = execution,
+                     .statement = execution->statement,
+                     .arena = arena,
+                     .parent = parent,
+                     .turn = turn,
+                     .inputs = ARENA_ARRAY(arena, Operator *, node->inputs.count),
+                     .placement = placement_of(node, parent)};
+    op->team_size = team_size_here(statement_info(execution->statement), op->placement);
+    execution->by_node_id[node->id] = op;
+    for (size_t input = 0; input < node->inputs.count; input++)
+        op->inputs[input] = create_operator(execution, plan_input_in_turn(node, input), op, input);
+    return op;
+}
+
+/* Parents go first, so a scan can tell whether anybody on this node will make its filters. */
+static void prepare_operator(Operator *op)
+{
+    if (op->team_size > 0) {
+        op->state = arena_allocate_zeroed(op->arena, op->ops->state_bytes);
+        op->slots = ARENA_ZEROED(op->arena, OperatorSlot, op->team_size);
+        for (size_t index = 0; index < op->team_size; index++)
+            op->slots[index].local =
+                arena_allocate_zeroed(op->arena, op->ops->local_bytes + CACHE_LINE_BYTES);
+        if (op->ops->prepare != NULL)
+            op->ops->prepare(op);
+    }
+    for (size_t turn = 0; turn < op->node->inputs.count; turn++)
+        prepare_operator(op->inputs[turn]);
+}
+
+Execution *execution_create(Statement *statement)
+{
+    Arena first = {0};
+    Execution *execution = ARENA_NEW(&first, Execution);
+    const Plan *plan = statement_info(statement)->plan;
+    *execution = (Execution){.arena = first, .statement = statement, .plan = plan};
+    Arena *arena = &execution->arena;
+    execution->by_node_id = ARENA_ZEROED(arena, Operator *, plan->node_count);
+    execution->filters = ARENA_ZEROED(arena, KeyFilter, plan->filter_count + 1);
+    FOR_EACH (shared, &plan->shared)
+        LIST_APPEND(arena, &execution->roots, create_operator(execution, *shared, NULL, 0));
+    LIST_APPEND(arena, &execution->roots, create_operator(execution, plan->root, NULL, 0));
+    FOR_EACH (root, &execution->roots)
+        prepare_operator(*root);
+    return execution;
+}
+
+Status execution_serve(Execution *execution, Server *server, Error *err)
+{
+    FOR_EACH (root, &execution->roots)
+        TRY(operator_run(*root, server, err));
+    return STATUS_OK;
+}
+
+StepStatistics execution_statistics(const Execution *execution, uint32_t node_id)
+{
+    StepStatistics total = {0};
+    const Operator *op = execution->by_node_id[node_id];
+    for (size_t index = 0; op != NULL && index < op->team_size; index++) {
+        const OperatorSlot *slot = &op->slots[index];
+        total.rows += slot->rows;
+        total.time_ns += slot->time_ns;
+    }
+    if (op != NULL)
+        total.method = atomic_load(&op->method);
+    return total;
+}
+
+static void destroy_operator(Operator *op)
+{
+    if (op->team_size > 0 && op->ops->destroy != NULL)
+        op->ops->destroy(op);
+    for (size_t index = 0; index < op->team_size; index++)
+        arena_destroy(&op->slots[index].scratch);
+    for (size_t turn = 0; turn < op->node->inputs.count; turn++)
+        destroy_operator(op->inputs[turn]);
+}
+
+void execution_destroy(Execution *execution)
+{
+    FOR_EACH (root, &execution->roots)
+        destroy_operator(*root);
+    Arena arena = execution->arena;
+    arena_destroy(&arena);
+}
+
+Operator *execution_shared_result(const Execution *execution, uint32_t index)
+{
+    return execution->roots.items[index];
+}
+
+KeyFilter *execution_filter(const Execution *execution, uint32_t filter_id)
+{
+    return &execution->filters[filter_id];
+}
+
+void operator_note_method(Operator *op, const char *method)
+{
+    atomic_store_explicit(&op->method, method, memory_order_relaxed);
+}

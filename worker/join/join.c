@@ -1,0 +1,195 @@
+/* join.c: every kind of join, building on either side. */
+#include "common/expressions/build.h"
+#include "common/expressions/walk.h"
+#include "worker/join/join_state.h"
+#include "worker/join/key_filter.h"
+
+static Keep keep_for(JoinKind kind, bool is_left)
+{
+    static const Keep left_keeps[] = {
+        [JOIN_INNER] = KEEP_NONE,      [JOIN_LEFT] = KEEP_UNMATCHED, [JOIN_FULL] = KEEP_UNMATCHED,
+        [JOIN_SEMI] = KEEP_MATCHED,    [JOIN_ANTI] = KEEP_UNMATCHED, [JOIN_MARK] = KEEP_ALL,
+        [JOIN_SINGLE] = KEEP_UNMATCHED};
+    return is_left || kind == JOIN_FULL ? left_keeps[kind] : KEEP_NONE;
+}
+
+static void add_column(Operator *op, JoinSide *side, const Expr *expr, ColumnId column)
+{
+    Join *join = op->state;
+    LIST_APPEND(op->arena, &side->exprs, expr);
+    LIST_APPEND(op->arena, &side->columns, column);
+    LIST_APPEND(op->arena, &join->layout, column);
+}
+
+static void describe_side(Operator *op, size_t turn, const ColumnList *used)
+{
+    Join *join = op->state;
+    const JoinNode *node = &op->node->join;
+    const size_t input = turn ^ node->build_input;
+    JoinSide *side = &join->sides[turn];
+    side->first_position = join->layout.count;
+    side->keep = keep_for(node->kind, input == 0);
+    FOR_EACH (key, &node->keys) {
+        const Expr *expr = key->sides[input];
+        /* A computed key gets an id beyond the plan's. */
+        const ColumnId spare = (ColumnId)(op->plan->columns.count + join->layout.count);
+        add_column(op, side, expr, expr->kind == EXPR_COLUMN ? expr->column : spare);
+    }
+    FOR_EACH (column, &op->inputs[turn]->node->outputs)
+        if (column_position(used, *column) != SIZE_MAX &&
+            column_position(&side->columns, *column) == SIZE_MAX)
+            add_column(op, side,
+                       expr_column(op->arena, *column, plan_column_type(op->plan, *column)),
+                       *column);
+}
+
+static const Expr *side_column(Operator *op, size_t turn, size_t index)
+{
+    const JoinSide *side = &((const Join *)op->state)->sides[turn];
+    return expr_column(op->arena, side->columns.items[index], side->exprs.items[index]->type);
+}
+
+static void describe_keys(Operator *op)
+{
+    Join *join = op->state;
+    for (size_t index = 0; index < op->node->join.keys.count; index++) {
+        const JoinKey *key = &op->node->join.keys.items[index];
+        LIST_APPEND(op->arena, &join->key_tests,
+                    expr_compare(op->arena, key->nulls_match ? COMPARE_NOT_DISTINCT : COMPARE_EQUAL,
+                                 side_column(op, PROBE, index), side_column(op, BUILD, index)));
+        if (key->filter_id != 0)
+            execution_filter(op->execution, key->filter_id)->has_maker = true;
+    }
+}
+
+static void make_null_row(Operator *op)
+{
+    Join *join = op->state;
+    join->null_row = ARENA_ZEROED(op->arena, Vector, join->layout.count);
+    for (size_t turn = 0; turn < COUNT_OF(join->sides); turn++) {
+        Vector *vector = &join->null_row[join->sides[turn].first_position];
+        FOR_EACH (expr, &join->sides[turn].exprs)
+            *vector++ =
+                vector_constant(op->arena, type_class((*expr)->type), (Value){.is_null = true});
+    }
+}
+
+static void prepare_table(Operator *op, const ColumnList *used)
+{
+    Join *join = op->state;
+    const JoinSide *build = &join->sides[BUILD];
+    JoinTable *table = &join->table;
+    table->column_count = build->columns.count;
+    table->counts_copies = join->emits_pairs;
+    table->flags_matches = table->needs_rows = build->keep != KEEP_NONE;
+    FOR_EACH (column, &build->columns)
+        table->needs_rows |= column_position(used, *column) != SIZE_MAX;
+    table->keys = ARENA_ZEROED(op->arena, BuildKey, op->node->join.keys.count);
+    table->buffers = ARENA_ARRAY(op->arena, RowBuffer *, op->team_size);
+    for (size_t index = 0; index < op->team_size; index++)
+        table->buffers[index] = row_buffer_create(table->column_count);
+}
+
+static void join_prepare(Operator *op)
+{
+    Join *join = op->state;
+    const JoinKind kind = op->node->join.kind;
+    join->emits_pairs = kind != JOIN_SEMI && kind != JOIN_ANTI && kind != JOIN_MARK;
+    ColumnList used = {0};
+    LIST_EXTEND(op->arena, &used, &op->node->outputs);
+    FOR_EACH (condition, &op->node->conditions)
+        expr_collect_columns(op->arena, *condition, &used);
+    describe_side(op, PROBE, &used);
+    describe_side(op, BUILD, &used);
+    if (kind == JOIN_MARK)
+        LIST_APPEND(op->arena, &join->layout, op->node->join.mark);
+    join->positions = operator_output_positions(op, &join->layout);
+    describe_keys(op);
+    make_null_row(op);
+    prepare_table(op, &used);
+}
+
+/* The keys that the table has not compared, and then the join's conditions. */
+static Evaluator *create_pair_test(const Operator *op, Arena *arena)
+{
+    const Join *join = op->state;
+    ExprList tests = {0};
+    for (size_t index = 0; index < join->key_tests.count; index++)
+        if (join->table.method == METHOD_HASH || index != join->table.lead_key)
+            LIST_APPEND(arena, &tests, join->key_tests.items[index]);
+    LIST_EXTEND(arena, &tests, &op->node->conditions);
+    return tests.count > 0 ? evaluator_create(arena, &tests, &join->layout) : NULL;
+}
+
+static Status emit_kept_build_rows(Operator *op, Server *server, Error *err)
+{
+    Join *join = op->state;
+    const Batch *rows = &join->table.rows;
+    const size_t slice_rows = op->plan->options.batch_rows;
+    Arena *scratch = operator_scratch(op, server);
+    for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
+        const size_t first = atomic_fetch_add(&join->build_rows_taken, slice_rows);
+        if (first >= rows->row_count)
+            break;
+        arena_reset(scratch);
+        const Batch slice =
+            batch_slice(scratch, rows, first, MIN(rows->row_count - first, slice_rows));
+        TRY(join_emit_kept(op, server, BUILD, &slice, (const uint8_t *)join->table.matches + first,
+                           &flow, err));
+    }
+    return STATUS_OK;
+}
+
+static Status join_produce(Operator *op, Server *server, Error *err)
+{
+    Join *join = op->state;
+    JoinLocal *local = operator_local(op, server->index);
+    for (size_t turn = 0; turn < COUNT_OF(join->sides); turn++)
+        local->side_evaluators[turn] = evaluator_create(&server->arena, &join->sides[turn].exprs,
+                                                        &op->inputs[turn]->node->outputs);
+    TRY(operator_run_input(op, server, BUILD, err));
+    TRY(join_table_build(&join->table, op, server, err));
+    local->pair_test = create_pair_test(op, &server->arena);
+    TRY(operator_run_input(op, server, PROBE, err));
+    if (join->sides[BUILD].keep == KEEP_NONE)
+        return STATUS_OK;
+    TRY(operator_barrier(op, server, err));
+    return emit_kept_build_rows(op, server, err);
+}
+
+static Status join_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
+                           Flow *flow, Error *err)
+{
+    Join *join = op->state;
+    const Keep probe_keep = join->sides[PROBE].keep;
+    if (turn == PROBE && join->table.rows.row_count == 0 &&
+        (probe_keep == KEEP_NONE || probe_keep == KEEP_MATCHED)) {
+        *flow = FLOW_DONE;
+        return STATUS_OK;
+    }
+    const JoinLocal *local = operator_local(op, server->index);
+    Arena *scratch = operator_scratch(op, server);
+    Batch side = *batch;
+    side.column_count = join->sides[turn].columns.count;
+    side.columns = ARENA_ARRAY(scratch, Vector, side.column_count);
+    TRY(evaluator_run(local->side_evaluators[turn], batch, scratch, side.columns, err));
+    if (turn == PROBE)
+        return join_probe(op, server, &side, flow, err);
+    row_buffer_append(join->table.buffers[server->index], &side);
+    return STATUS_OK;
+}
+
+static void join_destroy(Operator *op)
+{
+    Join *join = op->state;
+    join_table_destroy(&join->table, op);
+    for (size_t index = 0; index < op->team_size; index++)
+        arena_destroy(&((JoinLocal *)operator_local(op, index))->pair_scratch);
+}
+
+const OperatorOps join_ops = {.state_bytes = sizeof(Join),
+                              .local_bytes = sizeof(JoinLocal),
+                              .prepare = join_prepare,
+                              .produce = join_produce,
+                              .consume = join_consume,
+                              .destroy = join_destroy};

@@ -1,0 +1,341 @@
+/* Builds a join table in phases. In some, each server takes a share of the columns or rows; in
+ * others the first server decides for all. A small table is not worth the barriers between them,
+ * so the first server builds it alone. */
+#include "worker/join/join_table.h"
+
+#include "common/kernels/bitmap.h"
+#include "common/kernels/movement.h"
+#include "common/memory.h"
+#include "worker/exchange/all_gather.h"
+#include "worker/join/key_filter.h"
+
+enum {
+    MOST_BUILD_ROWS = INT32_MAX,
+    SLICE_ROWS = 4096,
+    SHARED_BUILD_ROWS = 32768,
+    /* An array of heads may have this many entries, and this many more for each row. */
+    FREE_HEADS = 1 << 16,
+    HEADS_PER_ROW = 4,
+    /* One of several keys makes the index only if it leaves this few rows to compare. */
+    ROWS_PER_LEAD_KEY = 2
+};
+
+typedef struct Builder {
+    JoinTable *table;
+    const JoinNode *join;
+    Operator *op;
+    Server *server;
+    Arena *scratch;
+    size_t crew_size;
+} Builder;
+
+typedef Status Phase(Builder *builder, Error *err);
+typedef void SliceWork(Builder *builder, const Vector *keys, size_t first, size_t count);
+
+static Status for_own_slices(Builder *builder, SliceWork *work, Error *err)
+{
+    const Batch *rows = &builder->table->rows;
+    const size_t start = rows->row_count * builder->server->index / builder->crew_size;
+    const size_t end = rows->row_count * (builder->server->index + 1) / builder->crew_size;
+    for (size_t first = start; first < end; first += SLICE_ROWS) {
+        TRY(statement_check(builder->op->statement, err));
+        arena_reset(builder->scratch);
+        const size_t count = MIN(end - first, (size_t)SLICE_ROWS);
+        work(builder, batch_slice(builder->scratch, rows, first, count).columns, first, count);
+    }
+    return STATUS_OK;
+}
+
+static Status merge_columns(Builder *builder, Error *err)
+{
+    const JoinTable *table = builder->table;
+    for (size_t column = builder->server->index; column < table->column_count;
+         column += builder->crew_size) {
+        row_buffers_merge_column(table->buffers, builder->op->team_size, column);
+        TRY(memory_admit(0, err));
+    }
+    return STATUS_OK;
+}
+
+static bool is_plain_exact(const JoinKey *key)
+{
+    return type_class(key->sides[0]->type) == CLASS_EXACT && !key->nulls_match;
+}
+
+static bool merges_filter(const Builder *builder, const JoinKey *key)
+{
+    return key->filter_id != 0 && builder->join->is_build_partial &&
+           operator_workers(builder->op).worker_count > 1;
+}
+
+static Status agree_on_range(Builder *builder, KeyRange *range, Error *err)
+{
+    const Text *parts;
+    TRY(all_gather(builder->op, builder->server, (Text){(const char *)range, sizeof *range}, &parts,
+                   err));
+    const ScanReaders workers = operator_workers(builder->op);
+    for (size_t worker = 0; worker < workers.worker_count; worker++)
+        if (worker != workers.own_index)
+            *range = key_range_merge(*range, *(const KeyRange *)parts[worker].bytes);
+    return STATUS_OK;
+}
+
+static Status create_key_sets(Builder *builder, Error *err)
+{
+    JoinTable *table = builder->table;
+    row_buffers_finish_merge(table->buffers, builder->op->team_size);
+    table->rows = row_buffer_view(table->buffers[0], &table->arena);
+    batch_mark_stable(&table->rows);
+    for (size_t index = 0; index < builder->join->keys.count; index++) {
+        const JoinKey *key = &builder->join->keys.items[index];
+        BuildKey *built = &table->keys[index];
+        built->range.is_wide = !is_plain_exact(key);
+        if (built->range.is_wide)
+            continue;
+        built->range =
+            key_range_of(&table->rows.columns[index], table->rows.row_count, builder->scratch);
+        if (merges_filter(builder, key))
+            TRY(agree_on_range(builder, &built->range, err));
+        if (!built->range.is_wide && (key->filter_id != 0 || key_range_is_dense(built->range)))
+            built->set = key_set_create(built->range);
+    }
+    return STATUS_OK;
+}
+
+static void add_keys(Builder *builder, const Vector *keys, size_t first, size_t count)
+{
+    (void)first;
+    for (size_t index = 0; index < builder->join->keys.count; index++) {
+        KeySet *set = &builder->table->keys[index].set;
+        if (set->words != NULL)
+            key_set_add(set, &keys[index], count, builder->crew_size > 1, builder->scratch);
+    }
+}
+
+static Status fill_key_sets(Builder *builder, Error *err)
+{
+    return for_own_slices(builder, add_keys, err);
+}
+
+static Status merge_key_set(Builder *builder, BuildKey *key, Error *err)
+{
+    const size_t word_count = key_set_word_count(&key->set);
+    const Text *parts;
+    TRY(all_gather(builder->op, builder->server,
+                   (Text){(const char *)key->set.words, word_count * sizeof(uint64_t)}, &parts,
+                   err));
+    key->merged_set = key_set_create(key->range);
+    for (size_t worker = 0; worker < operator_workers(builder->op).worker_count; worker++)
+        movement_kernels()->or_marks((uint8_t *)key->merged_set.words,
+                                     (const uint8_t *)parts[worker].bytes, parts[worker].length);
+    return STATUS_OK;
+}
+
+static Status publish_filter(Builder *builder, const JoinKey *key, BuildKey *built, Error *err)
+{
+    KeySet keys = built->set;
+    if (keys.words != NULL && merges_filter(builder, key)) {
+        TRY(merge_key_set(builder, built, err));
+        keys = built->merged_set;
+    }
+    /* A bitmap without gaps says no more than its bounds. */
+    if (!keys.is_hashed && built->distinct_count == keys.bit_count &&
+        built->merged_set.words == NULL)
+        keys = (KeySet){0};
+    key_filter_publish(execution_filter(builder->op->execution, key->filter_id),
+                       builder->op->statement, built->range, keys);
+    return STATUS_OK;
+}
+
+static void count_distinct_keys(JoinTable *table, size_t key_count)
+{
+    for (size_t index = 0; index < key_count; index++) {
+        BuildKey *key = &table->keys[index];
+        if (key->set.words != NULL && !key->set.is_hashed)
+            key->distinct_count =
+                bitmap_kernels()->count(key->set.words, key_set_word_count(&key->set), NULL);
+        if (key->distinct_count > table->keys[table->lead_key].distinct_count)
+            table->lead_key = index;
+    }
+}
+
+static JoinMethod choose_method(const JoinTable *table, size_t key_count)
+{
+    if (key_count == 0)
+        return METHOD_LOOP;
+    const size_t row_count = table->rows.row_count;
+    const BuildKey *lead = &table->keys[table->lead_key];
+    if (lead->set.words == NULL || lead->set.is_hashed ||
+        (key_count > 1 && lead->distinct_count * ROWS_PER_LEAD_KEY < row_count))
+        return METHOD_HASH;
+    if (key_count == 1 && !table->needs_rows &&
+        (lead->distinct_count == row_count || !table->counts_copies))
+        return METHOD_BITMAP;
+    return lead->set.bit_count <= FREE_HEADS + HEADS_PER_ROW * row_count ? METHOD_ARRAY
+                                                                         : METHOD_RANKED;
+}
+
+static void size_index(JoinTable *table)
+{
+    const size_t row_count = table->rows.row_count;
+    if (table->method == METHOD_LOOP) {
+        table->has_long_chains = row_count > 1;
+    } else if (table->method == METHOD_HASH) {
+        table->has_long_chains = true;
+        table->head_count = power_of_two_above(2 * row_count);
+    } else if (table->method != METHOD_BITMAP) {
+        const BuildKey *lead = &table->keys[table->lead_key];
+        table->has_long_chains = lead->distinct_count < row_count;
+        table->head_count =
+            table->method == METHOD_ARRAY ? lead->set.bit_count : lead->distinct_count;
+    }
+}
+
+static Status create_index(Builder *builder, Error *err)
+{
+    static const char *const names[] = {[METHOD_LOOP] = "loop",
+                                        [METHOD_BITMAP] = "bitmap",
+                                        [METHOD_ARRAY] = "array",
+                                        [METHOD_RANKED] = "ranked array",
+                                        [METHOD_HASH] = "hash table"};
+    JoinTable *table = builder->table;
+    const size_t key_count = builder->join->keys.count;
+    const size_t row_count = table->rows.row_count;
+    count_distinct_keys(table, key_count);
+    for (size_t index = 0; index < key_count; index++)
+        if (builder->join->keys.items[index].filter_id != 0)
+            TRY(publish_filter(builder, &builder->join->keys.items[index], &table->keys[index],
+                               err));
+    table->method = choose_method(table, key_count);
+    operator_note_method(builder->op, names[table->method]);
+    size_index(table);
+    TRY(memory_admit(table->head_count * sizeof(uint32_t), err));
+    /* Without chains, only heads that the bitmap vouches for are read, and all those get set. */
+    table->heads = ARENA_ARRAY(&table->arena, uint32_t, table->head_count);
+    if (table->has_long_chains) {
+        memset(table->heads, 0, table->head_count * sizeof(uint32_t));
+        table->links = ARENA_ARRAY(&table->arena, uint32_t, row_count);
+    }
+    if (table->flags_matches)
+        table->matches = ARENA_ZEROED(&table->arena, atomic_uchar, row_count);
+    if (table->method == METHOD_HASH)
+        table->tags = ARENA_ARRAY(&table->arena, uint32_t, row_count);
+    if (table->method == METHOD_RANKED) {
+        const KeySet *set = &table->keys[table->lead_key].set;
+        table->ranks = ARENA_ARRAY(&table->arena, uint32_t, key_set_word_count(set));
+        bitmap_kernels()->count(set->words, key_set_word_count(set), table->ranks);
+    }
+    return STATUS_OK;
+}
+
+/* The head of each of the listed rows of a slice. */
+static uint32_t *find_heads(Builder *builder, const Vector *keys, size_t first,
+                            const uint32_t *rows, size_t count)
+{
+    const JoinTable *table = builder->table;
+    Arena *scratch = builder->scratch;
+    const Batch listed = batch_select(
+        scratch, &(Batch){(Vector *)keys, builder->join->keys.count, count, 0}, rows, count);
+    if (table->method != METHOD_HASH) {
+        const KeySet *set = &table->keys[table->lead_key].set;
+        uint32_t *offsets = key_set_offsets(set, &listed.columns[table->lead_key], count, scratch);
+        if (table->method == METHOD_RANKED)
+            bitmap_kernels()->rank(set->words, table->ranks, offsets, count);
+        return offsets;
+    }
+    const uint64_t *hashes = vectors_hash(scratch, listed.columns, listed.column_count, count);
+    uint32_t *buckets = ARENA_ARRAY(scratch, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        buckets[i] = (uint32_t)join_table_bucket(table, hashes[i]);
+        table->tags[first + rows[i]] = (uint32_t)hashes[i];
+    }
+    return buckets;
+}
+
+static void insert_rows(Builder *builder, const Vector *keys, size_t first, size_t row_count)
+{
+    enum { PREFETCH_DISTANCE = 16 };
+    const JoinTable table = *builder->table;
+    uint32_t *rows = ARENA_ARRAY(builder->scratch, uint32_t, row_count + SELECTION_SLACK);
+    const size_t count = movement_kernels()->marks_to_rows(
+        mark_matchable_rows(builder->join, keys, row_count, builder->scratch), row_count, 0, rows);
+    const uint32_t *heads = find_heads(builder, keys, first, rows, count);
+    const bool is_shared = builder->crew_size > 1;
+    for (size_t i = 0; i < count; i++) {
+        PREFETCH(&table.heads[heads[MIN(i + PREFETCH_DISTANCE, count - 1)]]);
+        uint32_t *head = &table.heads[heads[i]];
+        const uint32_t row = (uint32_t)first + rows[i];
+        if (table.has_long_chains && is_shared) {
+            table.links[row] = __atomic_exchange_n(head, row + 1, __ATOMIC_RELAXED);
+            continue;
+        }
+        if (table.has_long_chains)
+            table.links[row] = *head;
+        *head = row + 1;
+    }
+}
+
+static void chain_in_order(Builder *builder, const Vector *keys, size_t first, size_t count)
+{
+    (void)keys;
+    const JoinTable *table = builder->table;
+    for (size_t row = first; row < first + count; row++)
+        table->links[row] = row + 1 < table->rows.row_count ? (uint32_t)row + 2 : 0;
+}
+
+static Status fill_index(Builder *builder, Error *err)
+{
+    const JoinTable *table = builder->table;
+    if (table->method == METHOD_LOOP)
+        return table->has_long_chains ? for_own_slices(builder, chain_in_order, err) : STATUS_OK;
+    return table->method != METHOD_BITMAP ? for_own_slices(builder, insert_rows, err) : STATUS_OK;
+}
+
+static Status run_phases(Builder *builder, Error *err)
+{
+    static const struct {
+        Phase *run;
+        bool is_shared;
+    } phases[] = {{merge_columns, true},
+                  {create_key_sets, false},
+                  {fill_key_sets, true},
+                  {create_index, false},
+                  {fill_index, true}};
+    for (size_t index = 0; index < COUNT_OF(phases); index++) {
+        if (index > 0 && builder->crew_size > 1)
+            TRY(operator_barrier(builder->op, builder->server, err));
+        if (phases[index].is_shared || builder->server->index == 0)
+            TRY(phases[index].run(builder, err));
+    }
+    return STATUS_OK;
+}
+
+Status join_table_build(JoinTable *table, Operator *op, Server *server, Error *err)
+{
+    atomic_fetch_add(&table->arrived_rows, row_buffer_row_count(table->buffers[server->index]));
+    TRY(operator_barrier(op, server, err));
+    if (table->arrived_rows > MOST_BUILD_ROWS)
+        return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "a join's build side has more than %d rows on one worker",
+                         MOST_BUILD_ROWS);
+    Builder builder = {.table = table,
+                       .join = &op->node->join,
+                       .op = op,
+                       .server = server,
+                       .scratch = operator_scratch(op, server),
+                       .crew_size = table->arrived_rows < SHARED_BUILD_ROWS ? 1 : op->team_size};
+    if (server->index < builder.crew_size)
+        TRY(run_phases(&builder, err));
+    return operator_barrier(op, server, err);
+}
+
+void join_table_destroy(JoinTable *table, const Operator *op)
+{
+    for (size_t index = 0; index < op->team_size; index++)
+        row_buffer_destroy(table->buffers[index]);
+    for (size_t index = 0; index < op->node->join.keys.count; index++) {
+        key_set_destroy(&table->keys[index].set);
+        key_set_destroy(&table->keys[index].merged_set);
+    }
+    arena_destroy(&table->arena);
+}

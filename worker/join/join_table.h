@@ -1,0 +1,84 @@
+/* join_table.h: a join's build rows, and the index that finds candidates among them. The servers of
+ * a worker build it together, and then only read it.
+ *
+ * Rows with the same key form a chain. A link is a row number plus one, and 0 ends the chain. */
+#pragma once
+#include "common/vectors/row_buffer.h"
+#include "worker/execution.h"
+#include "worker/join/key_set.h"
+
+typedef enum {
+    METHOD_LOOP,   /* no keys: all the rows are one chain */
+    METHOD_BITMAP, /* only whether a key is there matters */
+    METHOD_ARRAY,  /* heads by key */
+    METHOD_RANKED, /* heads by the key's rank in the bitmap */
+    METHOD_HASH    /* heads by hash; a chain mixes keys */
+} JoinMethod;
+
+typedef struct BuildKey {
+    KeyRange range;
+    KeySet set;        /* this worker's keys, where they serve the index or a filter */
+    KeySet merged_set; /* every worker's, for the filter of a partial build */
+    size_t distinct_count;
+} BuildKey;
+
+typedef struct JoinTable {
+    /* Set by the join before the build. */
+    RowBuffer **buffers; /* one per server: the keys, then the other columns */
+    size_t column_count;
+    bool flags_matches;
+    bool needs_rows;    /* something reads or flags the build rows that match */
+    bool counts_copies; /* each of several equal build rows gives its own result */
+
+    atomic_size_t arrived_rows;
+    Batch rows;
+    BuildKey *keys;
+    JoinMethod method;
+    size_t lead_key;      /* the one key that a method other than HASH has compared */
+    bool has_long_chains; /* else `links` is absent */
+    uint32_t *heads, *links, *tags, *ranks;
+    size_t head_count;
+    atomic_uchar *matches; /* a flag per row for probes to set, if asked for */
+    Arena arena;
+} JoinTable;
+
+/* Every server of the team calls it once its build input has ended. Publishes the filters. */
+MUST_CHECK Status join_table_build(JoinTable *table, Operator *op, Server *server, Error *err);
+void join_table_destroy(JoinTable *table, const Operator *op);
+
+/* Probe rows, in rising order, that may still have matches. */
+typedef struct Candidates {
+    size_t count;
+    uint32_t *probe_rows;
+    uint32_t *build_rows;   /* the next row of each one's chain; not for METHOD_BITMAP */
+    const uint64_t *hashes; /* by probe row, for METHOD_HASH */
+} Candidates;
+
+Candidates join_table_look_up(const JoinTable *table, const JoinNode *join, const Vector *keys,
+                              size_t row_count, Arena *arena);
+
+/* Not the top bits of the hash, which chose the worker, nor the bottom ones, which are the tag. */
+static inline size_t join_table_bucket(const JoinTable *table, uint64_t hash)
+{
+    return (hash >> 28) & (table->head_count - 1);
+}
+
+/* From `link` on, the first link whose row may have the key with this hash. */
+static inline uint32_t join_table_skip_others(const JoinTable *table, uint32_t link, uint64_t hash)
+{
+    while (link != 0 && table->tags[link - 1] != (uint32_t)hash)
+        link = table->links[link - 1];
+    return link;
+}
+
+/* The link after build row `row` for that probe row. */
+static inline uint32_t join_table_follow(const JoinTable *table, const Candidates *candidates,
+                                         uint32_t probe_row, uint32_t row)
+{
+    if (table->method != METHOD_HASH)
+        return table->links[row];
+    return join_table_skip_others(table, table->links[row], candidates->hashes[probe_row]);
+}
+
+/* Marks the rows that have no NULL in a key where NULLs do not match. */
+uint8_t *mark_matchable_rows(const JoinNode *join, const Vector *keys, size_t count, Arena *arena);

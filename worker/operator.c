@@ -1,0 +1,175 @@
+#include "worker/operator.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "worker/operator_slot.h"
+
+void *operator_local(const Operator *op, size_t index)
+{
+    return op->slots[index].local;
+}
+
+Arena *operator_scratch(const Operator *op, const Server *server)
+{
+    return &op->slots[server->index].scratch;
+}
+
+ScanReaders operator_workers(const Operator *op)
+{
+    const StatementInfo *info = statement_info(op->statement);
+    if (op->placement.team == TEAM_COORDINATOR) {
+        static const PlanWorker coordinator = {.rank = 0, .server_count = 1};
+        return (ScanReaders){&coordinator, 1, 0};
+    }
+    const size_t count = op->placement.is_single_worker ? 1 : op->plan->workers.count;
+    return (ScanReaders){op->plan->workers.items, count, info->worker_index};
+}
+
+/* Charges the time from now on to `op`, or to nobody, and returns whom it was going to. */
+static Operator *charge_time_to(Server *server, Operator *op)
+{
+    Operator *charged = server->timed_operator;
+    if (op != NULL ? !op->plan->options.is_timed : charged == NULL)
+        return NULL;
+    const uint64_t now_ns = clock_now_ns();
+    if (charged != NULL)
+        charged->slots[server->index].time_ns += now_ns - server->timed_since_ns;
+    server->timed_operator = op;
+    server->timed_since_ns = now_ns;
+    return charged;
+}
+
+Status operator_run(Operator *op, Server *server, Error *err)
+{
+    if (op->team_size == 0 || op->placement.team != server->team) {
+        for (size_t turn = 0; turn < op->node->inputs.count; turn++)
+            TRY(operator_run(op->inputs[turn], server, err));
+        return STATUS_OK;
+    }
+    Operator *caller = charge_time_to(server, op);
+    const Status status = op->ops->produce(op, server, err);
+    charge_time_to(server, caller);
+    return status;
+}
+
+Status operator_run_input(Operator *op, Server *server, size_t turn, Error *err)
+{
+    return operator_run(op->inputs[turn], server, err);
+}
+
+Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flow, Error *err)
+{
+    TRY(statement_check(op->statement, err));
+    if (batch->row_count == 0)
+        return STATUS_OK;
+    assert(batch->row_count <= BATCH_MAX_ROWS && batch->column_count == op->node->outputs.count);
+    TRY(memory_admit(0, err));
+    op->slots[server->index].rows += batch->row_count;
+    Operator *parent = op->parent;
+    Flow parent_flow = FLOW_NEED_INPUT;
+    Operator *caller = charge_time_to(server, parent);
+    arena_reset(operator_scratch(parent, server));
+    const Status status = parent->ops->consume(parent, server, op->turn, batch, &parent_flow, err);
+    charge_time_to(server, caller);
+    if (parent_flow == FLOW_DONE)
+        *flow = FLOW_DONE;
+    return status;
+}
+
+const size_t *operator_output_positions(const Operator *op, const ColumnList *layout)
+{
+    return column_positions(op->arena, &op->node->outputs, layout);
+}
+
+const size_t *column_positions(Arena *arena, const ColumnList *columns, const ColumnList *layout)
+{
+    size_t *positions = ARENA_ARRAY(arena, size_t, columns->count);
+    for (size_t index = 0; index < columns->count; index++) {
+        positions[index] = column_position(layout, columns->items[index]);
+        assert(positions[index] != SIZE_MAX);
+    }
+    return positions;
+}
+
+Status operator_emit_from(Operator *op, Server *server, const Batch *batch, const size_t *positions,
+                          Flow *flow, Error *err)
+{
+    const size_t column_count = op->node->outputs.count;
+    const size_t batch_rows = op->plan->options.batch_rows;
+    Batch slice = {.columns = ARENA_ARRAY(operator_scratch(op, server), Vector, column_count),
+                   .column_count = column_count,
+                   .sequence = batch->sequence};
+    for (size_t first = 0; first < batch->row_count && *flow != FLOW_DONE;) {
+        /* A short tail rides with the slice before it. */
+        const size_t left = batch->row_count - first;
+        const size_t most = MIN(batch_rows + batch_rows / 2, (size_t)BATCH_MAX_ROWS);
+        slice.row_count = left <= most ? left : batch_rows;
+        for (size_t column = 0; column < column_count; column++)
+            slice.columns[column] = vector_slice(&batch->columns[positions[column]], first);
+        TRY(operator_emit(op, server, &slice, flow, err));
+        first += slice.row_count;
+    }
+    return STATUS_OK;
+}
+
+/* While a server works on one inflow, it may turn only to those above it. */
+static Status work_on_inflows(Server *server, bool *has_worked, Error *err)
+{
+    const Inflow *inflows = server->inflows;
+    Status status = STATUS_OK;
+    for (const Inflow *inflow = inflows; inflow != NULL && status == STATUS_OK && !*has_worked;
+         inflow = inflow->above) {
+        server->inflows = inflow->above;
+        charge_time_to(server, inflow->op);
+        status = inflow->take(inflow->op, server, has_worked, err);
+        charge_time_to(server, NULL);
+    }
+    server->inflows = inflows;
+    return status;
+}
+
+Status server_wait(Server *server, WaitCondition *is_met, void *context, Error *err)
+{
+    Operator *caller = charge_time_to(server, NULL);
+    for (;;) {
+        const uint64_t epoch = statement_epoch(server->statement);
+        if (is_met(context))
+            break;
+        bool has_worked = false;
+        TRY(work_on_inflows(server, &has_worked, err));
+        if (!has_worked)
+            TRY(statement_sleep(server->statement, epoch, err));
+    }
+    charge_time_to(server, caller);
+    return STATUS_OK;
+}
+
+typedef struct BarrierWait {
+    const atomic_size_t *arrivals;
+    size_t needed;
+} BarrierWait;
+
+static bool has_everybody_arrived(void *context)
+{
+    const BarrierWait *wait = context;
+    return atomic_load(wait->arrivals) >= wait->needed;
+}
+
+Status operator_barrier(Operator *op, Server *server, Error *err)
+{
+    if (op->team_size == 1)
+        return STATUS_OK;
+    const size_t earlier = atomic_fetch_add(&op->barrier_arrivals, 1);
+    BarrierWait wait = {&op->barrier_arrivals, (earlier / op->team_size + 1) * op->team_size};
+    if (earlier + 1 < wait.needed)
+        return server_wait(server, has_everybody_arrived, &wait, err);
+    statement_signal(op->statement);
+    return STATUS_OK;
+}
+
+Status operator_pass_through(Operator *op, Server *server, Error *err)
+{
+    for (size_t turn = 0; turn < op->node->inputs.count; turn++)
+        TRY(operator_run_input(op, server, turn, err));
+    return STATUS_OK;
+}

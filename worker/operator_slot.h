@@ -1,0 +1,13 @@
+/* operator_slot.h: what execution.c and operator.c keep for each server of an operator. */
+#pragma once
+#include "worker/operator.h"
+
+struct OperatorSlot {
+    void *local;
+    Arena scratch;
+    uint64_t rows, time_ns;
+    char padding[128]; /* keeps two servers' counters off one cache line */
+};
+
+/* Runs the operator if it is this server's, and otherwise whatever below it is. */
+MUST_CHECK Status operator_run(Operator *op, Server *server, Error *err);

@@ -1,0 +1,103 @@
+/* shared_result.c: a subplan that is run once and read several times. Each server keeps the rows
+ * that it made, in pieces; readers of any team wait until the last server has finished. */
+#include "common/vectors/row_buffer.h"
+#include "worker/execution.h"
+
+enum { PIECE_ROWS = 1 << 15 };
+
+typedef struct Materialized {
+    atomic_size_t servers_finished;
+} Materialized;
+
+typedef LIST(RowBuffer *) Pieces;
+
+typedef struct SharedScan {
+    Operator *source;
+    const size_t *positions;
+    atomic_size_t pieces_taken;
+} SharedScan;
+
+static Status materialize_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
+                                  Flow *flow, Error *err)
+{
+    (void)turn;
+    (void)flow;
+    (void)err;
+    Pieces *pieces = operator_local(op, server->index);
+    if (pieces->count == 0 || row_buffer_row_count(pieces->items[pieces->count - 1]) >= PIECE_ROWS)
+        LIST_APPEND(&server->arena, pieces, row_buffer_create(batch->column_count));
+    row_buffer_append(pieces->items[pieces->count - 1], batch);
+    return STATUS_OK;
+}
+
+static Status materialize_produce(Operator *op, Server *server, Error *err)
+{
+    Materialized *state = op->state;
+    TRY(operator_run_input(op, server, 0, err));
+    atomic_fetch_add(&state->servers_finished, 1);
+    statement_signal(op->statement);
+    return STATUS_OK;
+}
+
+static void materialize_destroy(Operator *op)
+{
+    for (size_t index = 0; index < op->team_size; index++)
+        FOR_EACH (piece, (Pieces *)operator_local(op, index))
+            row_buffer_destroy(*piece);
+}
+
+static void shared_scan_prepare(Operator *op)
+{
+    SharedScan *scan = op->state;
+    const SharedScanNode *node = &op->node->shared_scan;
+    scan->source = execution_shared_result(op->execution, node->index);
+    scan->positions =
+        column_positions(op->arena, &node->sources, &scan->source->inputs[0]->node->outputs);
+}
+
+static bool is_materialized(void *context)
+{
+    const Operator *source = context;
+    const Materialized *state = source->state;
+    return source->team_size == 0 || atomic_load(&state->servers_finished) == source->team_size;
+}
+
+static const RowBuffer *find_piece(const Operator *source, size_t number)
+{
+    for (size_t index = 0; index < source->team_size; index++) {
+        const Pieces *pieces = operator_local(source, index);
+        if (number < pieces->count)
+            return pieces->items[number];
+        number -= pieces->count;
+    }
+    return NULL;
+}
+
+static Status shared_scan_produce(Operator *op, Server *server, Error *err)
+{
+    SharedScan *scan = op->state;
+    Arena *scratch = operator_scratch(op, server);
+    TRY(server_wait(server, is_materialized, scan->source, err));
+    for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
+        const size_t number = atomic_fetch_add(&scan->pieces_taken, 1);
+        const RowBuffer *piece = find_piece(scan->source, number);
+        if (piece == NULL)
+            break;
+        arena_reset(scratch);
+        Batch rows = row_buffer_view(piece, scratch);
+        rows.sequence = number;
+        batch_mark_stable(&rows);
+        TRY(operator_emit_from(op, server, &rows, scan->positions, &flow, err));
+    }
+    return STATUS_OK;
+}
+
+const OperatorOps materialize_ops = {.state_bytes = sizeof(Materialized),
+                                     .local_bytes = sizeof(Pieces),
+                                     .produce = materialize_produce,
+                                     .consume = materialize_consume,
+                                     .destroy = materialize_destroy};
+
+const OperatorOps shared_scan_ops = {.state_bytes = sizeof(SharedScan),
+                                     .prepare = shared_scan_prepare,
+                                     .produce = shared_scan_produce};
