@@ -37,6 +37,7 @@
     X(STATEMENT_TOO_COMPLEX, "54001")            \
     X(OBJECT_NOT_IN_PREREQUISITE_STATE, "55000") \
     X(OBJECT_IN_USE, "55006")                    \
+    X(CANT_CHANGE_PARAMETER, "55P02")            \
     X(QUERY_CANCELED, "57014")                   \
     X(IO_ERROR, "58030")                         \
     X(UNDEFINED_FILE, "58P01")                   \
