@@ -21,3 +21,5 @@ libkernels_v4_a_SOURCES = $(KERNEL_SOURCES)
 libkernels_v4_a_CFLAGS = $(KERNEL_CFLAGS) -DKERNEL_LEVEL=v4 -march=x86-64-v4
 endif
 libcommon_a_SOURCES += common/kernels/mark_bits.h
+KERNEL_SOURCES += common/kernels/csv_scan.c
+libcommon_a_SOURCES += common/kernels/csv_scan.h

@@ -7,3 +7,4 @@ libworker_a_SOURCES += worker/operators/scan.c
 libworker_a_SOURCES += worker/operators/shared_result.c
 libworker_a_SOURCES += worker/operators/sieve.c worker/operators/sieve.h
 libworker_a_SOURCES += worker/operators/union_all.c
+libworker_a_SOURCES += worker/operators/csv.c
