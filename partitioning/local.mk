@@ -1,3 +1,5 @@
 libpartitioning_a_SOURCES =
 nodist_libpartitioning_a_SOURCES =
 
+libpartitioning_a_SOURCES += partitioning/range_bounds.c partitioning/range_bounds.h
+libpartitioning_a_SOURCES += partitioning/row_order.c partitioning/row_order.h

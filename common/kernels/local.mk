@@ -23,3 +23,5 @@ endif
 libcommon_a_SOURCES += common/kernels/mark_bits.h
 KERNEL_SOURCES += common/kernels/csv_scan.c
 libcommon_a_SOURCES += common/kernels/csv_scan.h
+KERNEL_SOURCES += common/kernels/sorting.c
+libcommon_a_SOURCES += common/kernels/sorting.h

@@ -48,20 +48,6 @@ static void extract_fields(Conversion *conversion, size_t ordinal)
     }
 }
 
-/* Storing 1.5 as an integer would round it, but in a file it more likely means a wrong column. */
-static Status check_whole(Text field, Type type, Error *err)
-{
-    Int128 scaled = 0;
-    const bool is_integer =
-        type.id == TYPE_SMALLINT || type.id == TYPE_INTEGER || type.id == TYPE_BIGINT;
-    if (!is_integer || !parse_decimal(field, DECIMAL_MAX_DIGITS, QUOTIENT_SCALE, &scaled) ||
-        scaled % power_of_ten(QUOTIENT_SCALE) == 0)
-        return STATUS_OK;
-    error_fill(err, 0, SQLSTATE_INVALID_TEXT_REPRESENTATION, "\"%.*s\" is not a whole number",
-               (int)field.length, field.bytes);
-    return error_hint(err, "Declare the column as DECIMAL or DOUBLE.");
-}
-
 /* A field of a type other than text. Blanks can only mean NULL there, even in quotes. */
 static NEVER_INLINE Value convert_unusual(Conversion *conversion, size_t row)
 {
@@ -70,8 +56,7 @@ static NEVER_INLINE Value convert_unusual(Conversion *conversion, size_t row)
     Value value = {0};
     if (field.length > 0) {
         Error error;
-        if (check_whole(field, type, &error) == STATUS_OK &&
-            parse_value(field, type, &value, &error) == STATUS_OK)
+        if (parse_value(field, type, &value, &error) == STATUS_OK)
             return value;
         if (!text_equal(field, conversion->rows->null_text)) {
             *conversion->err = error;

@@ -53,17 +53,6 @@ static bool has_digit(Text field)
     return false;
 }
 
-static void hint_at_spelling(TypeId id, Error *err)
-{
-    if (id == TYPE_DATE || id == TYPE_TIMESTAMP)
-        error_fill_hint(err, "Dates are read as YYYY-MM-DD and times as HH:MM:SS. Load any other "
-                             "form as text, and convert it in SQL.");
-    else if (id != TYPE_TEXT && id != TYPE_BOOLEAN)
-        error_fill_hint(err, "Numbers are read with a decimal point, and without thousands "
-                             "separators or units. Load any other form as text, and convert it in "
-                             "SQL.");
-}
-
 void csv_explain_field(Text field, const CsvColumn *column, CsvPlace place, Error *err)
 {
     const SqlState sqlstate = err->sqlstate;
@@ -82,8 +71,10 @@ void csv_explain_field(Text field, const CsvColumn *column, CsvPlace place, Erro
     else if (place == CSV_PLACE_FIRST_LINE &&
              (equals_in_any_case(value, column->name) || (is_misspelled && !has_digit(value))))
         error_fill_hint(err, "If this line holds the column names, add HEADER true.");
-    else if (is_misspelled && err->hint[0] == '\0' && has_digit(value))
-        hint_at_spelling(column->type.id, err);
+    else if (is_misspelled && err->hint[0] == '\0' && has_digit(value) &&
+             column->type.id != TYPE_BOOLEAN)
+        error_fill_hint(err, "Numbers have a decimal point, and no thousands separators or units. "
+                             "Load any other form as text, and convert it in SQL.");
 }
 
 /* The common delimiter, other than the one in use, that would give enough fields; or 0. */

@@ -1,2 +1,4 @@
 unit_tests_SOURCES += tests/unit/containers_test.c
 unit_tests_SOURCES += tests/unit/vector_test.c
+unit_tests_SOURCES += tests/unit/csv_test.c
+unit_tests_SOURCES += tests/unit/sort_test.c

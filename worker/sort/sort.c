@@ -1,0 +1,266 @@
+/* The sort operator. Each server collects rows in a buffer of its own. Few rows are then sorted and
+ * emitted by server 0 alone, after one barrier; many are merged and sorted by the whole team. */
+#include "common/memory.h"
+#include "worker/join/key_filter.h"
+#include "worker/sort/team_sort.h"
+#include "worker/sort/top_n.h"
+
+enum { ALONE_MOST_ROWS = 8192, SLICES_PER_SERVER = 4, WORKER_SEQUENCE_SHIFT = 32 };
+
+typedef struct SortState {
+    SortKeys keys;
+    size_t column_count;
+    const size_t *output_positions;
+    size_t end_wanted; /* OFFSET plus LIMIT */
+    bool is_top_n;
+    KeyFilter *filter;   /* NULL unless the bound is published */
+    RowBuffer **buffers; /* by server; the first ends up with every row */
+    KeyColumn *key_columns;
+    TeamSort *team;
+    Batch view;
+    const uint32_t *order;
+    atomic_size_t columns_taken, keys_taken, slices_taken;
+} SortState;
+
+typedef struct SortLocal {
+    RunSorter sorter;
+    TopN top;
+    Arena arena; /* key columns and the order */
+    /* What the server had when its input ended. */
+    size_t row_count, bytes;
+} SortLocal;
+
+static void prepare_filter(Operator *op)
+{
+    SortState *sort = op->state;
+    const SortNode *node = &op->node->sort;
+    if (node->filter_id == 0)
+        return;
+    KeyFilter *filter = execution_filter(op->execution, node->filter_id);
+    key_filter_open(filter);
+    /* A filter's range cannot reach the far end of a wider key. */
+    const Type type = plan_column_type(op->plan, node->keys.items[0].column);
+    if (type_class(type) == CLASS_EXACT && power_of_ten(type.precision) <= INT64_MAX)
+        sort->filter = filter;
+}
+
+static void prepare(Operator *op)
+{
+    SortState *sort = op->state;
+    const SortNode *node = &op->node->sort;
+    const ColumnList *layout = &op->node->inputs.items[0]->outputs;
+    size_t *positions = ARENA_ARRAY(op->arena, size_t, node->keys.count);
+    for (size_t key = 0; key < node->keys.count; key++)
+        positions[key] = column_position(layout, node->keys.items[key].column);
+    sort->keys = (SortKeys){&node->keys, positions};
+    sort->key_columns = ARENA_ARRAY(op->arena, KeyColumn, node->keys.count);
+    sort->column_count = layout->count;
+    sort->output_positions = operator_output_positions(op, layout);
+    sort->end_wanted = MIN(node->window.offset, ROW_BUFFER_MAX_ROWS) +
+                       MIN(node->window.limit, ROW_BUFFER_MAX_ROWS);
+    sort->is_top_n = sort->end_wanted < ROW_BUFFER_MAX_ROWS && node->keys.count > 0;
+    sort->buffers = ARENA_ARRAY(op->arena, RowBuffer *, op->team_size);
+    for (size_t index = 0; index < op->team_size; index++) {
+        SortLocal *local = operator_local(op, index);
+        local->top = (TopN){.keys = sort->keys, .kept_rows = sort->end_wanted};
+        sort->buffers[index] = row_buffer_create(layout->count);
+    }
+    prepare_filter(op);
+}
+
+static Status check_row_count(size_t row_count, Error *err)
+{
+    if (row_count <= ROW_BUFFER_MAX_ROWS)
+        return STATUS_OK;
+    error_fill(err, 0, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "a worker cannot sort more than %zu rows",
+               ROW_BUFFER_MAX_ROWS);
+    return error_hint(err, "Use more workers, or add a LIMIT.");
+}
+
+static void publish_bound(KeyFilter *filter, const KeyColumn *bound)
+{
+    if (filter == NULL || key_column_is_null(bound, 0))
+        return;
+    const int64_t value = (int64_t)key_column_exact(bound, 0);
+    key_filter_narrow(filter, bound->is_descending ? value : INT64_MIN,
+                      bound->is_descending ? INT64_MAX : value);
+}
+
+static Status consume(Operator *op, Server *server, size_t turn, const Batch *batch, Flow *flow,
+                      Error *err)
+{
+    (void)turn;
+    const SortState *sort = op->state;
+    if (op->node->sort.window.limit == 0) {
+        *flow = FLOW_DONE;
+        return STATUS_OK;
+    }
+    SortLocal *local = operator_local(op, server->index);
+    Arena *scratch = operator_scratch(op, server);
+    RowBuffer **buffer = &sort->buffers[server->index];
+    const Batch rows = top_n_filter(&local->top, scratch, batch);
+    if (rows.row_count == 0)
+        return STATUS_OK;
+    TRY(check_row_count(row_buffer_row_count(*buffer) + rows.row_count, err));
+    TRY(memory_admit(0, err));
+    row_buffer_append(*buffer, &rows);
+    if (sort->is_top_n && top_n_is_full(&local->top, *buffer)) {
+        TRY(memory_admit(row_buffer_row_count(*buffer) * RUN_SORTER_ROW_BYTES, err));
+        top_n_cut(&local->top, buffer, &local->sorter, scratch);
+        publish_bound(sort->filter, local->top.bound);
+    }
+    return STATUS_OK;
+}
+
+/* Emits the rows at some places of the order. */
+static Status emit_places(Operator *op, Server *server, size_t first, size_t end, size_t slice,
+                          Flow *flow, Error *err)
+{
+    const SortState *sort = op->state;
+    Arena *scratch = operator_scratch(op, server);
+    const size_t batch_rows = op->plan->options.batch_rows;
+    for (; first < end && *flow != FLOW_DONE; first += batch_rows) {
+        TRY(statement_check(op->statement, err));
+        arena_reset(scratch);
+        Batch batch =
+            batch_select(scratch, &sort->view, sort->order + first, MIN(end - first, batch_rows));
+        batch.sequence = operator_workers(op).own_index << WORKER_SEQUENCE_SHIFT | slice;
+        TRY(operator_emit_from(op, server, &batch, sort->output_positions, flow, err));
+    }
+    return STATUS_OK;
+}
+
+static Status emit_whole(Operator *op, Server *server, const SortJob *job, Error *err)
+{
+    Flow flow = FLOW_NEED_INPUT;
+    return emit_places(op, server, job->first_wanted, job->end_wanted, 0, &flow, err);
+}
+
+/* A slice is whole extents, so that a load above keeps the order without writing short ones. */
+static Status emit_slices(Operator *op, Server *server, const SortJob *job, Error *err)
+{
+    SortState *sort = op->state;
+    const size_t extent_rows = op->plan->options.extent_rows;
+    const size_t extents = (job->end_wanted - job->first_wanted) / extent_rows;
+    const size_t slice_rows = extent_rows * (extents / (op->team_size * SLICES_PER_SERVER) + 1);
+    Flow flow = FLOW_NEED_INPUT;
+    while (flow != FLOW_DONE) {
+        const size_t slice = atomic_fetch_add(&sort->slices_taken, 1);
+        const size_t first = job->first_wanted + slice * slice_rows;
+        if (first >= job->end_wanted)
+            break;
+        TRY(emit_places(op, server, first, MIN(first + slice_rows, job->end_wanted), slice, &flow,
+                        err));
+    }
+    return STATUS_OK;
+}
+
+static void finish_merge(Operator *op, Arena *arena)
+{
+    SortState *sort = op->state;
+    row_buffers_finish_merge(sort->buffers, op->team_size);
+    sort->view = row_buffer_view(sort->buffers[0], arena);
+}
+
+static Status sort_alone(Operator *op, Server *server, const SortJob *job, Error *err)
+{
+    SortState *sort = op->state;
+    SortLocal *local = operator_local(op, server->index);
+    for (size_t column = 0; column < sort->column_count; column++)
+        row_buffers_merge_column(sort->buffers, op->team_size, column);
+    finish_merge(op, &local->arena);
+    sort->order = sort_view(&local->arena, &local->sorter, sort->keys, &sort->view,
+                            job->first_wanted, job->end_wanted);
+    return emit_whole(op, server, job, err);
+}
+
+static Status start_team(Operator *op, Arena *arena, SortJob job, Error *err)
+{
+    SortState *sort = op->state;
+    finish_merge(op, arena);
+    TRY(memory_admit(job.row_count * TEAM_SORT_ROW_BYTES, err));
+    job.order = ARENA_ARRAY(arena, uint32_t, job.row_count);
+    sort->order = job.order;
+    sort->team = team_sort_create(&job, op->team_size);
+    return STATUS_OK;
+}
+
+static Status sort_together(Operator *op, Server *server, const SortJob *job, Error *err)
+{
+    SortState *sort = op->state;
+    SortLocal *local = operator_local(op, server->index);
+    size_t index;
+    while ((index = atomic_fetch_add(&sort->columns_taken, 1)) < sort->column_count)
+        row_buffers_merge_column(sort->buffers, op->team_size, index);
+    TRY(operator_barrier(op, server, err));
+    if (server->index == 0)
+        TRY(start_team(op, &local->arena, *job, err));
+    TRY(operator_barrier(op, server, err));
+    while ((index = atomic_fetch_add(&sort->keys_taken, 1)) < job->key_count)
+        sort->key_columns[index] =
+            sort_key_column(&local->arena, &local->sorter, sort->keys, index, &sort->view);
+    TRY(operator_barrier(op, server, err));
+
+    TRY(team_sort_run(sort->team, op, server, &local->sorter, err));
+    run_sorter_destroy(&local->sorter);
+    TRY(operator_barrier(op, server, err));
+    if (server->index == 0) {
+        team_sort_destroy(sort->team);
+        sort->team = NULL;
+    }
+    if (!op->node->sort.emits_in_order)
+        return emit_slices(op, server, job, err);
+    return server->index == 0 ? emit_whole(op, server, job, err) : STATUS_OK;
+}
+
+static Status produce(Operator *op, Server *server, Error *err)
+{
+    const SortState *sort = op->state;
+    SortLocal *local = operator_local(op, server->index);
+    TRY(operator_run_input(op, server, 0, err));
+    local->row_count = row_buffer_row_count(sort->buffers[server->index]);
+    local->bytes = row_buffer_bytes(sort->buffers[server->index]);
+    TRY(operator_barrier(op, server, err));
+
+    SortJob job = {.keys = sort->key_columns, .key_count = sort->keys.list->count};
+    size_t merged_bytes = 0;
+    for (size_t index = 0; index < op->team_size; index++) {
+        const SortLocal *other = operator_local(op, index);
+        job.row_count += other->row_count;
+        merged_bytes += index > 0 ? other->bytes : 0;
+    }
+    job.first_wanted = MIN(op->node->sort.window.offset, job.row_count);
+    job.end_wanted = MIN(sort->end_wanted, job.row_count);
+    TRY(check_row_count(job.row_count, err));
+    if (job.first_wanted == job.end_wanted)
+        return STATUS_OK;
+    if (server->index == 0) {
+        operator_note_method(op, local->top.bound != NULL ? "top-N" : "radix");
+        TRY(memory_admit(merged_bytes, err));
+    }
+    if (job.row_count > MIN(op->plan->options.extent_rows, (uint32_t)ALONE_MOST_ROWS))
+        return sort_together(op, server, &job, err);
+    return server->index == 0 ? sort_alone(op, server, &job, err) : STATUS_OK;
+}
+
+static void destroy(Operator *op)
+{
+    SortState *sort = op->state;
+    team_sort_destroy(sort->team);
+    for (size_t index = 0; index < op->team_size; index++) {
+        SortLocal *local = operator_local(op, index);
+        run_sorter_destroy(&local->sorter);
+        top_n_destroy(&local->top);
+        arena_destroy(&local->arena);
+        row_buffer_destroy(sort->buffers[index]);
+    }
+}
+
+const OperatorOps sort_ops = {
+    .state_bytes = sizeof(SortState),
+    .local_bytes = sizeof(SortLocal),
+    .prepare = prepare,
+    .produce = produce,
+    .consume = consume,
+    .destroy = destroy,
+};
