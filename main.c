@@ -1,4 +1,86 @@
-int main(void)
+/* main.c: every rank starts here. Rank 0 is the coordinator, and the others serve it. Only rank 0
+ * speaks to the user and gives an exit status, so that a launcher shows each once. */
+#include "coordinator/shell/error_report.h"
+#include "coordinator/shell/launcher.h"
+#include "coordinator/shell/shell.h"
+#include "worker/service.h"
+
+#include <stdlib.h>
+
+/* Leaves without closing the transport, which would wait for the other ranks. The launcher then
+ * ends them. */
+static _Noreturn void abandon_job(const Error *err)
 {
-    return 0;
+    error_report_print(err, text_of(""), 1);
+    _Exit(SHELL_FAILURE);
+}
+
+static ExitStatus coordinate(Transport *transport, const ShellOptions *options)
+{
+    Cluster *cluster = NULL;
+    Error err;
+    if (cluster_open(transport, &cluster, &err) != STATUS_OK)
+        abandon_job(&err);
+    const ExitStatus status = shell_run(options, cluster);
+    cluster_close(cluster);
+    return status;
+}
+
+static ExitStatus run_rank(Transport *transport, const ShellOptions *options)
+{
+    Service *service = NULL;
+    Error err;
+    if (service_start(transport, (uint32_t)options->settings.cpu_count, &service, &err) !=
+        STATUS_OK)
+        abandon_job(&err);
+    ExitStatus status = SHELL_SUCCESS;
+    if (transport_rank(transport) == 0)
+        status = coordinate(transport, options);
+    else
+        service_wait(service);
+    service_destroy(service);
+    return status;
+}
+
+static Status read_call(Arena *arena, int count, char **arguments, const Transport *transport,
+                        ShellOptions *options, Error *err)
+{
+    TRY(options_parse(arena, count, arguments, options, err));
+    if (options->worker_count > 0 && transport_size(transport) > 1)
+        return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "--workers starts its own mpirun, and cannot be used under a launcher");
+    return STATUS_OK;
+}
+
+static ExitStatus answer_call(Arena *arena, int count, char **arguments, Transport *transport)
+{
+    const bool speaks = transport_rank(transport) == 0;
+    ShellOptions options;
+    Error err;
+    if (read_call(arena, count, arguments, transport, &options, &err) != STATUS_OK) {
+        if (speaks)
+            options_report_wrong_call(&err);
+        return speaks ? SHELL_WRONG_CALL : SHELL_SUCCESS;
+    }
+    if (options.action != ACTION_RUN) {
+        if (speaks)
+            options_print_information(options.action);
+        return SHELL_SUCCESS;
+    }
+    if (options.worker_count > 0 && launcher_exec(arena, &options, &err) != STATUS_OK)
+        abandon_job(&err);
+    return run_rank(transport, &options);
+}
+
+int main(int count, char **arguments)
+{
+    Transport *transport = NULL;
+    Error err;
+    if (transport_open(&transport, &err) != STATUS_OK)
+        abandon_job(&err);
+    Arena arena = {0};
+    const ExitStatus status = answer_call(&arena, count, arguments, transport);
+    arena_destroy(&arena);
+    transport_close(transport);
+    return (int)status;
 }

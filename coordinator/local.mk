@@ -5,5 +5,11 @@ include coordinator/sql/local.mk
 include coordinator/bind/local.mk
 include coordinator/optimize/local.mk
 include coordinator/px/local.mk
+include coordinator/explain/local.mk
 include coordinator/views/local.mk
 include coordinator/shell/local.mk
+
+libcoordinator_a_SOURCES += coordinator/copy_out.c coordinator/copy_out.h
+libcoordinator_a_SOURCES += coordinator/result.h
+libcoordinator_a_SOURCES += coordinator/session.c coordinator/session.h
+libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h

@@ -1,2 +1,10 @@
 libcoordinator_a_SOURCES +=
 libcoordinator_a_SOURCES += coordinator/px/dispatch.h
+libcoordinator_a_SOURCES += coordinator/px/degree.c coordinator/px/degree.h
+libcoordinator_a_SOURCES += coordinator/px/dfo.c coordinator/px/dfo.h
+libcoordinator_a_SOURCES += coordinator/px/directives.c coordinator/px/directives.h
+libcoordinator_a_SOURCES += coordinator/px/distribution.c coordinator/px/distribution.h
+libcoordinator_a_SOURCES += coordinator/px/fragment.c coordinator/px/fragment.h
+libcoordinator_a_SOURCES += coordinator/px/join_distribution.c coordinator/px/join_distribution.h
+libcoordinator_a_SOURCES += coordinator/px/parallelize.c coordinator/px/parallelize.h
+libcoordinator_a_SOURCES += coordinator/px/plan_nodes.c coordinator/px/plan_nodes.h

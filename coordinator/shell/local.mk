@@ -1,1 +1,10 @@
-libcoordinator_a_SOURCES +=
+libcoordinator_a_SOURCES += coordinator/shell/error_report.c coordinator/shell/error_report.h
+libcoordinator_a_SOURCES += coordinator/shell/interrupts.c coordinator/shell/interrupts.h
+libcoordinator_a_SOURCES += coordinator/shell/json_format.c coordinator/shell/json_format.h
+libcoordinator_a_SOURCES += coordinator/shell/launcher.c coordinator/shell/launcher.h
+libcoordinator_a_SOURCES += coordinator/shell/options.c coordinator/shell/options.h
+libcoordinator_a_SOURCES += coordinator/shell/printer.c coordinator/shell/printer.h
+libcoordinator_a_SOURCES += coordinator/shell/prompt.c coordinator/shell/prompt.h
+libcoordinator_a_SOURCES += coordinator/shell/script.c coordinator/shell/script.h
+libcoordinator_a_SOURCES += coordinator/shell/shell.c coordinator/shell/shell.h
+libcoordinator_a_SOURCES += coordinator/shell/table_format.c coordinator/shell/table_format.h

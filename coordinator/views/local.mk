@@ -1,1 +1,1 @@
-libcoordinator_a_SOURCES +=
+libcoordinator_a_SOURCES += coordinator/views/views.c coordinator/views/views.h

@@ -1,0 +1,15 @@
+/* explain.h: a plan in the form of Oracle's DBMS_XPLAN. */
+#pragma once
+#include "coordinator/px/parallelize.h"
+
+typedef struct ExplainRequest {
+    const Plan *plan;
+    const ParallelReport *parallel;
+    const char *statement; /* such as "SELECT STATEMENT" */
+    bool creates_table;
+    const RunStatistics *statistics; /* NULL if the plan has not run */
+    uint64_t planning_ns, execution_ns;
+} ExplainRequest;
+
+/* The lines of the report, in the plan's arena. */
+NameList explain_plan(const ExplainRequest *request);

@@ -1,0 +1,3 @@
+libcoordinator_a_SOURCES += coordinator/explain/explain.c coordinator/explain/explain.h
+libcoordinator_a_SOURCES += coordinator/explain/predicates.c coordinator/explain/predicates.h
+libcoordinator_a_SOURCES += coordinator/explain/steps.c coordinator/explain/steps.h

@@ -1,0 +1,231 @@
+#include "coordinator/explain/steps.h"
+
+#include "coordinator/explain/predicates.h"
+#include "coordinator/px/plan_nodes.h"
+
+typedef struct FilterLabel {
+    const char *name;
+    bool is_top_n;
+} FilterLabel;
+
+typedef struct StepWriter {
+    const Plan *plan;
+    bool creates_table;
+    ColumnLabels columns;
+    FilterLabel *filters; /* by filter id */
+    StepList steps;
+} StepWriter;
+
+/* Where the next line goes, and the DFO that it belongs to. */
+typedef struct Position {
+    size_t depth;
+    const char *queue;
+    Placement placement;
+} Position;
+
+static const struct {
+    const char *operation, *label;
+} sends[] = {
+    [DISTRIBUTE_HASH] = {"PX SEND HASH", "HASH"},
+    [DISTRIBUTE_BROADCAST] = {"PX SEND BROADCAST", "BROADCAST"},
+    [DISTRIBUTE_ROUND_ROBIN] = {"PX SEND ROUND-ROBIN", "RND-ROBIN"},
+    [DISTRIBUTE_RANGE] = {"PX SEND RANGE", "RANGE"},
+    [DISTRIBUTE_SINGLE_WORKER] = {"PX SEND 1 WORKER", "1 WORKER"},
+    [DISTRIBUTE_QC_RANDOM] = {"PX SEND QC (RANDOM)", "QC (RAND)"},
+    [DISTRIBUTE_QC_ORDER] = {"PX SEND QC (ORDER)", "QC (ORDER)"},
+};
+
+static bool is_parallel(const Position *position)
+{
+    return position->placement.team != TEAM_COORDINATOR;
+}
+
+/* Filters are numbered in the order that the table shows their sources. */
+static FilterLabel *label_filters(const Plan *plan)
+{
+    FilterLabel *labels = ARENA_ZEROED(plan->arena, FilterLabel, plan->filter_count + 1);
+    unsigned count = 0;
+    const PlanNodeList nodes = plan_nodes(plan);
+    FOR_EACH (node, &nodes) {
+        if ((*node)->kind == PLAN_SORT && (*node)->sort.filter_id != 0)
+            labels[(*node)->sort.filter_id] =
+                (FilterLabel){arena_format(plan->arena, ":TN%04u", count++), .is_top_n = true};
+        if ((*node)->kind != PLAN_JOIN)
+            continue;
+        FOR_EACH (key, &(*node)->join.keys)
+            if (key->filter_id != 0)
+                labels[key->filter_id].name = arena_format(plan->arena, ":BF%04u", count++);
+    }
+    return labels;
+}
+
+static const char *join_operation(const Plan *plan, const JoinNode *join)
+{
+    static const char *const kinds[] = {
+        [JOIN_INNER] = "",         [JOIN_LEFT] = " OUTER", [JOIN_FULL] = " FULL OUTER",
+        [JOIN_SEMI] = " SEMI",     [JOIN_ANTI] = " ANTI",  [JOIN_MARK] = " MARK",
+        [JOIN_SINGLE] = " SINGLE",
+    };
+    const bool has_sides = join->kind != JOIN_INNER && join->kind != JOIN_FULL;
+    return arena_format(plan->arena, "%s%s%s", join->keys.count > 0 ? "HASH JOIN" : "NESTED LOOPS",
+                        has_sides && join->build_input == 1 ? " RIGHT" : "", kinds[join->kind]);
+}
+
+static const char *aggregate_operation(const AggregateNode *aggregate)
+{
+    if (aggregate->keys.count == 0)
+        return "SORT AGGREGATE";
+    return aggregate->aggregates.count == 0 ? "HASH UNIQUE" : "HASH GROUP BY";
+}
+
+static const char *operation_of(const StepWriter *writer, const PlanNode *node,
+                                const Position *position)
+{
+    static const char *const operations[PLAN_KIND_COUNT] = {
+        [PLAN_SCAN] = "TABLE ACCESS FULL",
+        [PLAN_SERIES] = "SERIES SCAN",
+        [PLAN_CSV] = "EXTERNAL TABLE ACCESS FULL",
+        [PLAN_SHARED_SCAN] = "TABLE ACCESS FULL",
+        [PLAN_FILTER] = "FILTER",
+        [PLAN_PROJECT] = "PROJECTION",
+        [PLAN_LIMIT] = "COUNT STOPKEY",
+        [PLAN_UNION_ALL] = "UNION-ALL",
+        [PLAN_MATERIALIZE] = "LOAD AS SELECT (CURSOR DURATION MEMORY)",
+    };
+    switch (node->kind) {
+    case PLAN_VALUES:
+        return node->values.name != NULL ? "FIXED TABLE FULL" : "VALUES SCAN";
+    case PLAN_JOIN:
+        return join_operation(writer->plan, &node->join);
+    case PLAN_AGGREGATE:
+        return aggregate_operation(&node->aggregate);
+    case PLAN_SORT:
+        return node->sort.window.limit == NO_LIMIT ? "SORT ORDER BY" : "SORT ORDER BY STOPKEY";
+    case PLAN_LOAD:
+        return writer->creates_table ? "LOAD AS SELECT NEW" : "LOAD AS SELECT";
+    case PLAN_SEND:
+        return sends[node->send.distribution].operation;
+    case PLAN_RECEIVE:
+        return is_parallel(position) ? "PX RECEIVE" : "PX COORDINATOR";
+    default:
+        return operations[node->kind];
+    }
+}
+
+static const char *shared_name(const Plan *plan, size_t index)
+{
+    return arena_format(plan->arena, "SYS_TEMP_%zu", index);
+}
+
+static const char *csv_name(const Plan *plan, const CsvNode *csv)
+{
+    if (csv->files.count != 1)
+        return arena_format(plan->arena, "%zu files", csv->files.count);
+    return basename(csv->files.items[0].path);
+}
+
+static const char *name_of(const StepWriter *writer, const PlanNode *node)
+{
+    const Plan *plan = writer->plan;
+    switch (node->kind) {
+    case PLAN_SCAN:
+        return plan_display_name(plan, node->scan.table_name);
+    case PLAN_VALUES:
+        return node->values.name != NULL ? plan_display_name(plan, node->values.name) : "";
+    case PLAN_CSV:
+        return csv_name(plan, &node->csv);
+    case PLAN_SHARED_SCAN:
+        return shared_name(plan, node->shared_scan.index);
+    case PLAN_SORT:
+        return node->sort.filter_id != 0 ? writer->filters[node->sort.filter_id].name : "";
+    case PLAN_LOAD:
+        return plan_display_name(plan, node->load.table_name);
+    case PLAN_SEND:
+        return arena_format(plan->arena, ":TQ1%04u", node->send.queue_id);
+    default:
+        return "";
+    }
+}
+
+/* Adds a line, and moves the position below it. The result is valid until the next line. */
+static Step *add_step(StepWriter *writer, Position *position, const PlanNode *node,
+                      const char *operation, const char *name)
+{
+    LIST_APPEND(writer->plan->arena, &writer->steps,
+                (Step){.depth = position->depth++,
+                       .operation = operation,
+                       .name = name,
+                       .queue = position->queue,
+                       .in_out = is_parallel(position) ? "PCWP" : "",
+                       .distribution = "",
+                       .node = node});
+    return &writer->steps.items[writer->steps.count - 1];
+}
+
+static void add_source_steps(StepWriter *writer, Position *position, const PlanNode *node)
+{
+    FOR_EACH (use, &node->filter_uses) {
+        const FilterLabel *filter = &writer->filters[use->filter_id];
+        add_step(writer, position, node,
+                 filter->is_top_n ? "STOPKEY FILTER USE" : "JOIN FILTER USE", filter->name);
+    }
+    if (node->inputs.count == 0 && is_parallel(position))
+        add_step(writer, position, node, "PX BLOCK ITERATOR", "")->in_out = "PCWC";
+}
+
+static void add_filter_creations(StepWriter *writer, Position *position, const PlanNode *join)
+{
+    FOR_EACH (key, &join->join.keys)
+        if (key->filter_id != 0)
+            add_step(writer, position, plan_input_in_turn(join, 0), "JOIN FILTER CREATE",
+                     writer->filters[key->filter_id].name);
+}
+
+static void add_subtree(StepWriter *writer, Position position, const PlanNode *node)
+{
+    if (node->kind == PLAN_PROJECT && !writer->plan->options.is_timed) {
+        add_subtree(writer, position, node->inputs.items[0]);
+        return;
+    }
+    const bool has_parallel_parent = is_parallel(&position);
+    if (node->kind == PLAN_SEND) {
+        position.placement = node->send.placement;
+        position.queue = arena_format(writer->plan->arena, "Q1,%02u", node->send.queue_id);
+    }
+    add_source_steps(writer, &position, node);
+    Step *step = add_step(writer, &position, node, operation_of(writer, node, &position),
+                          name_of(writer, node));
+    step->is_operator = true;
+    step->predicates = node_predicates(&writer->columns, node);
+    if (node->kind == PLAN_SEND) {
+        step->in_out = has_parallel_parent ? "P->P" : "P->S";
+        step->distribution = sends[node->send.distribution].label;
+    }
+    for (size_t turn = 0; turn < node->inputs.count; turn++) {
+        Position below = position;
+        if (node->kind == PLAN_JOIN && turn == 0)
+            add_filter_creations(writer, &below, node);
+        add_subtree(writer, below, plan_input_in_turn(node, turn));
+    }
+}
+
+StepList plan_steps(const Plan *plan, const char *statement, bool creates_table)
+{
+    StepWriter writer = {.plan = plan,
+                         .creates_table = creates_table,
+                         .columns = column_labels(plan),
+                         .filters = label_filters(plan)};
+    const PlanNode *top = plan->root->inputs.items[0];
+    Position position = {.queue = ""};
+    add_step(&writer, &position, top, statement, "");
+    if (plan->shared.count > 0)
+        add_step(&writer, &position, top, "TEMP TABLE TRANSFORMATION", "");
+    for (size_t index = 0; index < plan->shared.count; index++) {
+        const PlanNode *shared = plan->shared.items[index];
+        const size_t line = writer.steps.count;
+        add_subtree(&writer, (Position){position.depth, "", shared->materialize}, shared);
+        writer.steps.items[line].name = shared_name(plan, index);
+    }
+    add_subtree(&writer, position, top);
+    return writer.steps;
+}

@@ -1,0 +1,308 @@
+#include "coordinator/px/distribution.h"
+
+#include "coordinator/px/fragment.h"
+#include "coordinator/px/join_distribution.h"
+#include "coordinator/px/plan_nodes.h"
+
+#include <math.h>
+
+/* Sorting fewer rows in one place is quicker than sampling for ranges. */
+static const double RANGE_SORT_MIN_ROWS = 10000;
+/* A partial aggregate must drop the rest of its rows to pay for itself. */
+static const double PARTIAL_MAX_KEPT_SHARE = 0.7;
+
+/* Where a subtree's rows are heading. */
+typedef enum {
+    GOAL_RESULT, /* only steps with one input lie above, so the coordinator may run them */
+    GOAL_LOAD,   /* straight into a table, in their order */
+    GOAL_WORKERS
+} Goal;
+
+typedef struct Distributor {
+    Plan *plan;
+    DirectiveList *directives;
+    JoinDistribution forced;
+    LIST(Fragment) shared; /* by index in plan->shared */
+} Distributor;
+
+static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal);
+
+/* Runs a step with one input in that input's DFO. */
+static Fragment stack(PlanNode *node, Fragment input)
+{
+    node->inputs.items[0] = input.node;
+    input.node = node;
+    return input;
+}
+
+static Fragment gather(Plan *plan, Fragment input, Goal goal)
+{
+    if (goal == GOAL_RESULT)
+        return fragment_send_to_coordinator(plan, input);
+    return fragment_send(plan, input, DISTRIBUTE_SINGLE_WORKER);
+}
+
+static void note_assignments(Plan *plan, Hashing *hashing, const AssignmentList *assignments)
+{
+    FOR_EACH (assignment, assignments)
+        hashing_note_equal(plan->arena, hashing, assignment->expr, assignment->column);
+}
+
+static ColumnId add_column_like(Plan *plan, ColumnId column)
+{
+    LIST_APPEND(plan->arena, &plan->columns, plan->columns.items[column]);
+    return (ColumnId)(plan->columns.count - 1);
+}
+
+/* How many groups the workers give in all if each aggregates its own rows. */
+static double partial_group_count(const Plan *plan, const PlanNode *node, double input_rows)
+{
+    const double groups = MAX(node->estimated_rows, 1);
+    if (node->aggregate.is_input_sorted)
+        return groups;
+    const double slots = groups * (double)plan->workers.count;
+    return node->aggregate.keys.count == 0 ? slots : slots * -expm1(-input_rows / slots);
+}
+
+/* Gives the aggregate's work to a new node over `input`, and leaves `node` to merge its groups. */
+static Fragment split_aggregate(Plan *plan, PlanNode *node, Fragment input)
+{
+    PlanNode *partial = plan_node_new(plan, PLAN_AGGREGATE, input.node, NULL);
+    partial->estimated_rows = partial_group_count(plan, node, input.node->estimated_rows);
+    partial->estimated_cost_ns = node->estimated_cost_ns;
+    partial->aggregate.is_partial = true;
+    partial->aggregate.is_input_sorted = node->aggregate.is_input_sorted;
+    AggregateNode merge = {0};
+    FOR_EACH (key, &node->aggregate.keys) {
+        const ColumnId column = add_column_like(plan, key->column);
+        LIST_APPEND(plan->arena, &partial->outputs, column);
+        LIST_APPEND(plan->arena, &partial->aggregate.keys, (Assignment){column, key->expr});
+        LIST_APPEND(plan->arena, &merge.keys,
+                    (Assignment){key->column, plan_column_expr(plan, column)});
+    }
+    FOR_EACH (aggregate, &node->aggregate.aggregates) {
+        assert(!aggregate->is_distinct);
+        Aggregate part = *aggregate;
+        part.column = add_column_like(plan, aggregate->column);
+        LIST_APPEND(plan->arena, &partial->outputs, part.column);
+        LIST_APPEND(plan->arena, &partial->aggregate.aggregates, part);
+        LIST_APPEND(plan->arena, &merge.aggregates,
+                    (Aggregate){.kind = aggregate_merge_kind(aggregate->kind),
+                                .column = aggregate->column,
+                                .argument = plan_column_expr(plan, part.column)});
+    }
+    node->aggregate = merge;
+    return (Fragment){.node = partial, .site = input.site};
+}
+
+static bool is_hashed_within(const Hashing *hashing, const AssignmentList *keys)
+{
+    for (size_t position = 0; position < hashing->keys.count; position++) {
+        bool is_group_key = false;
+        FOR_EACH (key, keys)
+            is_group_key |= hashing_key_is(hashing, position, key->expr);
+        if (!is_group_key)
+            return false;
+    }
+    return hashing->keys.count > 0;
+}
+
+/* Brings the rows of each group to one node. */
+static Fragment collect_groups(Plan *plan, PlanNode *node, Fragment input, Goal goal)
+{
+    if (node->aggregate.keys.count == 0)
+        return gather(plan, split_aggregate(plan, node, input), goal);
+    const double input_rows = input.node->estimated_rows;
+    if (partial_group_count(plan, node, input_rows) <= input_rows * PARTIAL_MAX_KEPT_SHARE)
+        input = split_aggregate(plan, node, input);
+    ExprList keys = {0};
+    FOR_EACH (key, &node->aggregate.keys)
+        LIST_APPEND(plan->arena, &keys, key->expr);
+    node->aggregate.is_input_sorted = false;
+    return fragment_send_hash(plan, input, keys, hashing_block_bits(plan, &keys));
+}
+
+static Fragment place_aggregate(Plan *plan, PlanNode *node, Fragment input, Goal goal)
+{
+    AggregateNode *aggregate = &node->aggregate;
+    input.is_ordered = false;
+    if (input.is_shuffled)
+        aggregate->is_input_sorted = false;
+    if (!aggregate->is_partial && !fragment_is_together(plan, &input) &&
+        !is_hashed_within(&input.hashing, &aggregate->keys))
+        input = collect_groups(plan, node, input, goal);
+    note_assignments(plan, &input.hashing, &aggregate->keys);
+    return stack(node, input);
+}
+
+/* A copy of a top-N or a limit, by which each worker drops the rows that cannot be in the window.
+ */
+static PlanNode *local_window(Plan *plan, const PlanNode *node, PlanNode *input)
+{
+    const LimitNode whole = node->kind == PLAN_SORT ? node->sort.window : node->limit;
+    const LimitNode window = {.limit = whole.offset + MIN(whole.limit, NO_LIMIT - whole.offset)};
+    PlanNode *local = plan_node_new(plan, node->kind, input, NULL);
+    local->outputs = input->outputs;
+    local->estimated_rows =
+        MIN(input->estimated_rows, (double)window.limit * (double)plan->workers.count);
+    if (node->kind == PLAN_SORT)
+        local->sort = (SortNode){
+            .keys = node->sort.keys, .window = window, .filter_id = node->sort.filter_id};
+    else
+        local->limit = window;
+    return local;
+}
+
+static Fragment collect_for_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal)
+{
+    SortNode *sort = &node->sort;
+    if (sort->window.limit != NO_LIMIT) {
+        input.node = local_window(plan, node, input.node);
+        sort->filter_id = 0;
+    } else if (sort->window.offset == 0 && goal != GOAL_WORKERS &&
+               input.node->estimated_rows >= RANGE_SORT_MIN_ROWS) {
+        return fragment_send_range(plan, input, sort->keys);
+    }
+    return gather(plan, input, goal);
+}
+
+static Fragment place_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal)
+{
+    input.is_ordered = false;
+    if (!fragment_is_together(plan, &input))
+        input = collect_for_sort(plan, node, input, goal);
+    input.is_ordered = true;
+    return stack(node, input);
+}
+
+static Fragment place_limit(Plan *plan, PlanNode *node, Fragment input, Goal goal)
+{
+    if (fragment_is_together(plan, &input))
+        return stack(node, input);
+    if (node->limit.limit != NO_LIMIT)
+        input.node = local_window(plan, node, input.node);
+    return stack(node, gather(plan, input, goal));
+}
+
+static bool spreads_load(const Distributor *distributor, const PlanNode *node,
+                         const Fragment *input)
+{
+    FOR_EACH (directive, distributor->directives) {
+        const bool is_random = directive->kind == DIRECTIVE_LOAD_RANDOM;
+        if ((!is_random && directive->kind != DIRECTIVE_LOAD_LOCAL) ||
+            !plan_node_is_named(node, directive->table))
+            continue;
+        if (is_random && input->is_ordered) {
+            directive->reason = "it would lose the order of the rows";
+            continue;
+        }
+        directive->outcome = HINT_USED;
+        return is_random;
+    }
+    return input->site == SITE_ONE_WORKER && !input->is_ordered;
+}
+
+static Fragment place_load(const Distributor *distributor, PlanNode *node, Fragment input)
+{
+    if (spreads_load(distributor, node, &input))
+        input = fragment_send(distributor->plan, input, DISTRIBUTE_ROUND_ROBIN);
+    input.is_ordered = false;
+    return stack(node, input);
+}
+
+static Fragment distribute_union(Distributor *distributor, PlanNode *node)
+{
+    Fragment result = {.node = node, .site = SITE_ONE_WORKER, .is_shuffled = true};
+    Fragment *branches = ARENA_ARRAY(distributor->plan->arena, Fragment, node->inputs.count);
+    for (size_t index = 0; index < node->inputs.count; index++) {
+        branches[index] = distribute(distributor, node->inputs.items[index], GOAL_WORKERS);
+        if (branches[index].site == SITE_ALL_WORKERS)
+            result.site = SITE_ALL_WORKERS;
+    }
+    for (size_t index = 0; index < node->inputs.count; index++) {
+        Fragment branch = branches[index];
+        if (branch.site != result.site)
+            branch = fragment_send(distributor->plan, branch, DISTRIBUTE_ROUND_ROBIN);
+        node->inputs.items[index] = branch.node;
+    }
+    return result;
+}
+
+/* Each worker reads back what it wrote, under new column ids. */
+static Fragment place_shared_scan(const Distributor *distributor, PlanNode *node)
+{
+    Plan *plan = distributor->plan;
+    assert(node->shared_scan.index < distributor->shared.count);
+    const Fragment *source = &distributor->shared.items[node->shared_scan.index];
+    Hashing hashing = {.block_bits = source->hashing.block_bits};
+    FOR_EACH (key, &source->hashing.keys) {
+        ColumnList equals = {0};
+        for (size_t position = 0; position < node->outputs.count; position++)
+            if (column_position(key, node->shared_scan.sources.items[position]) != SIZE_MAX)
+                LIST_APPEND(plan->arena, &equals, node->outputs.items[position]);
+        LIST_APPEND(plan->arena, &hashing.keys, equals);
+    }
+    return (Fragment){.node = node, .site = source->site, .hashing = hashing, .is_shuffled = true};
+}
+
+static Goal input_goal(const PlanNode *node, Goal goal)
+{
+    if (node->kind == PLAN_LOAD)
+        return GOAL_LOAD;
+    /* Only the coordinator can read ranges in turn. */
+    const bool streams = node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER;
+    return goal == GOAL_LOAD && !streams ? GOAL_WORKERS : goal;
+}
+
+static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal goal)
+{
+    Plan *plan = distributor->plan;
+    Fragment input = distribute(distributor, node->inputs.items[0], input_goal(node, goal));
+    switch (node->kind) {
+    case PLAN_PROJECT:
+        note_assignments(plan, &input.hashing, &node->project);
+        return stack(node, input);
+    case PLAN_AGGREGATE:
+        return place_aggregate(plan, node, input, goal);
+    case PLAN_SORT:
+        return place_sort(plan, node, input, goal);
+    case PLAN_LIMIT:
+        return place_limit(plan, node, input, goal);
+    case PLAN_LOAD:
+        return place_load(distributor, node, input);
+    case PLAN_MATERIALIZE:
+        node->materialize.is_single_worker = input.site == SITE_ONE_WORKER;
+        return stack(node, input);
+    case PLAN_RESULT:
+        return stack(node, fragment_send_to_coordinator(plan, input));
+    default:
+        return stack(node, input);
+    }
+}
+
+static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal)
+{
+    if (node->kind == PLAN_JOIN) {
+        Fragment inputs[2];
+        for (size_t side = 0; side < 2; side++)
+            inputs[side] = distribute(distributor, node->inputs.items[side], GOAL_WORKERS);
+        return distribute_join(distributor->plan, node, inputs, distributor->directives,
+                               distributor->forced);
+    }
+    if (node->kind == PLAN_UNION_ALL)
+        return distribute_union(distributor, node);
+    if (node->kind == PLAN_SHARED_SCAN)
+        return place_shared_scan(distributor, node);
+    if (node->inputs.count == 0)
+        return (Fragment){.node = node, .site = SITE_ALL_WORKERS};
+    return distribute_unary(distributor, node, goal);
+}
+
+void distribute_plan(Plan *plan, DirectiveList *directives, JoinDistribution forced)
+{
+    Distributor distributor = {.plan = plan, .directives = directives, .forced = forced};
+    FOR_EACH (shared, &plan->shared)
+        LIST_APPEND(plan->arena, &distributor.shared,
+                    distribute(&distributor, *shared, GOAL_WORKERS));
+    distribute(&distributor, plan->root, GOAL_RESULT);
+}

@@ -1,0 +1,42 @@
+/* fragment.h: a subtree whose DFO is still open, and how its rows lie among the workers. */
+#pragma once
+#include "proto/plan.h"
+
+typedef enum {
+    SITE_ALL_WORKERS, /* each row on one of them; after a broadcast, on each */
+    SITE_ONE_WORKER,
+    SITE_COORDINATOR
+} Site;
+
+/* Rows are where hashing some keys has put them. With no keys, they may be anywhere. */
+typedef struct Hashing {
+    LIST(ColumnList) keys; /* for each, the columns known to equal it */
+    uint32_t block_bits;
+} Hashing;
+
+typedef struct Fragment {
+    PlanNode *node;
+    Site site;
+    Hashing hashing;
+    bool is_ordered;  /* worker by worker, the rows are in an order that the query asked for */
+    bool is_shuffled; /* batches are no longer slices of their source */
+} Fragment;
+
+/* Whether one node has every row, so that no step needs them redistributed. */
+bool fragment_is_together(const Plan *plan, const Fragment *fragment);
+
+/* These end the DFO with a PLAN_SEND, and open another with its PLAN_RECEIVE. */
+Fragment fragment_send(Plan *plan, Fragment fragment, Distribution distribution);
+Fragment fragment_send_hash(Plan *plan, Fragment fragment, ExprList keys, uint32_t block_bits);
+Fragment fragment_send_range(Plan *plan, Fragment fragment, SortKeyList keys);
+Fragment fragment_send_to_coordinator(Plan *plan, Fragment fragment);
+
+/* How many low bits to leave out when hashing these keys, so that dense keys stay dense. */
+uint32_t hashing_block_bits(const Plan *plan, const ExprList *keys);
+
+/* Whether `expr` is a column that equals key number `key`. */
+bool hashing_key_is(const Hashing *hashing, size_t key, const Expr *expr);
+/* Records that `column` equals `expr` in every row. */
+void hashing_note_equal(Arena *arena, Hashing *hashing, const Expr *expr, ColumnId column);
+/* A copy that can take notes of its own. */
+Hashing hashing_copy(Arena *arena, const Hashing *hashing);

@@ -1,0 +1,286 @@
+#include "coordinator/px/join_distribution.h"
+
+#include "coordinator/optimize/plan_columns.h"
+#include "coordinator/px/plan_nodes.h"
+
+#include <math.h>
+
+/* Nanoseconds of work over the whole cluster; only their ratios matter. */
+static const double SEND_BYTE_NS = 0.4;
+static const double SEND_ROW_NS = 1;
+static const double ROUTE_ROW_NS = 4;
+static const double BUILD_ROW_NS = 6;
+static const double PROBE_ROW_NS = 3;
+static const double MERGE_FILTER_ROW_NS = 0.5;
+static const double QUEUE_NS = 20000;
+
+/* The first two broadcast that input. */
+typedef enum {
+    METHOD_BROADCAST_LEFT,
+    METHOD_BROADCAST_RIGHT,
+    METHOD_HASH,
+    METHOD_GATHER,
+    METHOD_NONE
+} Method;
+
+/* Which of the join's keys both sides are hashed on, in which order. */
+typedef struct HashChoice {
+    LIST(const JoinKey *) keys;
+    uint32_t block_bits;
+} HashChoice;
+
+typedef struct JoinPlanner {
+    Plan *plan;
+    PlanNode *node;
+    Fragment inputs[2];
+    HashChoice hash;
+} JoinPlanner;
+
+static Method broadcast_of(size_t side)
+{
+    return side == 0 ? METHOD_BROADCAST_LEFT : METHOD_BROADCAST_RIGHT;
+}
+
+static double rows_of(const JoinPlanner *planner, size_t side)
+{
+    return planner->inputs[side].node->estimated_rows;
+}
+
+static double send_cost(const JoinPlanner *planner, size_t side)
+{
+    double row_bytes = 0;
+    FOR_EACH (column, &planner->inputs[side].node->outputs)
+        row_bytes += estimate_column_bytes(planner->plan, *column);
+    return rows_of(planner, side) * (SEND_ROW_NS + row_bytes * SEND_BYTE_NS);
+}
+
+static double join_cost(const JoinPlanner *planner, size_t side)
+{
+    const bool is_build = side == planner->node->join.build_input;
+    return rows_of(planner, side) * (is_build ? BUILD_ROW_NS : PROBE_ROW_NS);
+}
+
+static ExprList hash_keys_of(const JoinPlanner *planner, const HashChoice *choice, size_t side)
+{
+    ExprList keys = {0};
+    FOR_EACH (key, &choice->keys)
+        LIST_APPEND(planner->plan->arena, &keys, (*key)->sides[side]);
+    return keys;
+}
+
+static bool is_hashed_as(const JoinPlanner *planner, const HashChoice *choice, size_t side)
+{
+    const Hashing *hashing = &planner->inputs[side].hashing;
+    if (hashing->keys.count != choice->keys.count || hashing->block_bits != choice->block_bits)
+        return false;
+    for (size_t key = 0; key < choice->keys.count; key++)
+        if (!hashing_key_is(hashing, key, choice->keys.items[key]->sides[side]))
+            return false;
+    return true;
+}
+
+static double hash_cost(const JoinPlanner *planner, const HashChoice *choice)
+{
+    if (choice->keys.count == 0)
+        return INFINITY;
+    double cost = 0;
+    for (size_t side = 0; side < 2; side++)
+        if (!is_hashed_as(planner, choice, side))
+            cost += QUEUE_NS + send_cost(planner, side) + rows_of(planner, side) * ROUTE_ROW_NS;
+    return cost;
+}
+
+static HashChoice hash_on_all_keys(const JoinPlanner *planner)
+{
+    HashChoice choice = {0};
+    FOR_EACH (key, &planner->node->join.keys)
+        LIST_APPEND(planner->plan->arena, &choice.keys, key);
+    const ExprList left = hash_keys_of(planner, &choice, 0);
+    const ExprList right = hash_keys_of(planner, &choice, 1);
+    const uint32_t left_bits = hashing_block_bits(planner->plan, &left);
+    const uint32_t right_bits = hashing_block_bits(planner->plan, &right);
+    choice.block_bits = MIN(left_bits, right_bits);
+    return choice;
+}
+
+/* The hashing that leaves one side where it is. It has no keys if there is none. */
+static HashChoice hash_like_side(const JoinPlanner *planner, size_t side)
+{
+    const Hashing *hashing = &planner->inputs[side].hashing;
+    HashChoice choice = {.block_bits = hashing->block_bits};
+    for (size_t position = 0; position < hashing->keys.count; position++) {
+        const JoinKey *match = NULL;
+        FOR_EACH (key, &planner->node->join.keys)
+            if (hashing_key_is(hashing, position, key->sides[side]))
+                match = key;
+        if (match == NULL)
+            return (HashChoice){0};
+        LIST_APPEND(planner->plan->arena, &choice.keys, match);
+    }
+    return choice;
+}
+
+static HashChoice cheapest_hash(const JoinPlanner *planner)
+{
+    HashChoice best = hash_on_all_keys(planner);
+    for (size_t side = 0; side < 2; side++) {
+        const HashChoice choice = hash_like_side(planner, side);
+        if (hash_cost(planner, &choice) < hash_cost(planner, &best))
+            best = choice;
+    }
+    return best;
+}
+
+/* Each worker would give its own copy of a row that is emitted unmatched, or only once. */
+static bool may_broadcast(const JoinPlanner *planner, size_t side)
+{
+    const JoinKind kind = planner->node->join.kind;
+    return planner->inputs[1 - side].site == SITE_ALL_WORKERS &&
+           (side == 0 ? kind == JOIN_INNER : kind != JOIN_FULL);
+}
+
+static bool is_valid(const JoinPlanner *planner, Method method)
+{
+    if (method == METHOD_BROADCAST_LEFT || method == METHOD_BROADCAST_RIGHT)
+        return may_broadcast(planner, method);
+    return method == METHOD_GATHER || (method == METHOD_HASH && planner->hash.keys.count > 0);
+}
+
+/* The work that the method adds, counting that of workers left idle. */
+static double method_cost(const JoinPlanner *planner, Method method)
+{
+    const double workers = (double)planner->plan->workers.count;
+    const size_t build = planner->node->join.build_input;
+    const double merge_filters = rows_of(planner, build) * MERGE_FILTER_ROW_NS * (workers - 1);
+    if (method == METHOD_HASH)
+        return hash_cost(planner, &planner->hash) + merge_filters;
+    if (method != METHOD_GATHER)
+        return QUEUE_NS + send_cost(planner, method) * workers +
+               join_cost(planner, method) * (workers - 1) + (method == build ? 0 : merge_filters);
+    const double work = join_cost(planner, 0) + join_cost(planner, 1);
+    double cost = MAX(work, planner->node->estimated_cost_ns) * (workers - 1);
+    for (size_t side = 0; side < 2; side++)
+        if (planner->inputs[side].site == SITE_ALL_WORKERS)
+            cost += QUEUE_NS + send_cost(planner, side) * workers;
+    return cost;
+}
+
+static Method cheapest_method(const JoinPlanner *planner)
+{
+    if (planner->plan->workers.count == 1)
+        return METHOD_NONE;
+    Method best = METHOD_GATHER;
+    for (Method method = METHOD_BROADCAST_LEFT; method < METHOD_GATHER; method++)
+        if (is_valid(planner, method) && method_cost(planner, method) < method_cost(planner, best))
+            best = method;
+    return best;
+}
+
+/* Whether the subtree scans the table, with no join on the way. */
+static bool leads_to_table(const PlanNode *node, const char *name)
+{
+    while (node->inputs.count == 1)
+        node = node->inputs.items[0];
+    return plan_node_is_named(node, name);
+}
+
+static Method method_for_directive(const JoinPlanner *planner, const Directive *directive)
+{
+    for (size_t inner = 0; inner < 2 && directive->table != NULL; inner++) {
+        if (!leads_to_table(planner->inputs[inner].node, directive->table))
+            continue;
+        if (directive->kind == DIRECTIVE_HASH_BOTH)
+            return METHOD_HASH;
+        if (directive->kind == DIRECTIVE_BROADCAST_INNER)
+            return broadcast_of(inner);
+        if (directive->kind == DIRECTIVE_BROADCAST_OUTER)
+            return broadcast_of(1 - inner);
+    }
+    return METHOD_NONE;
+}
+
+static Method hinted_method(const JoinPlanner *planner, DirectiveList *directives)
+{
+    Method chosen = METHOD_NONE;
+    FOR_EACH (directive, directives) {
+        const Method method = method_for_directive(planner, directive);
+        if (method == METHOD_NONE)
+            continue;
+        if (!is_valid(planner, method)) {
+            directive->reason = "the join cannot be distributed that way";
+        } else if (chosen != METHOD_NONE && chosen != method) {
+            directive->reason = "an earlier hint distributes the same join";
+        } else {
+            directive->outcome = HINT_USED;
+            chosen = method;
+        }
+    }
+    return chosen;
+}
+
+static Method forced_method(const JoinPlanner *planner, JoinDistribution forced)
+{
+    const size_t build = planner->node->join.build_input;
+    const Method methods[] = {
+        [JOIN_DISTRIBUTION_AUTO] = METHOD_NONE,
+        [JOIN_DISTRIBUTION_HASH] = METHOD_HASH,
+        [JOIN_DISTRIBUTION_BROADCAST] = broadcast_of(build),
+        [JOIN_DISTRIBUTION_BROADCAST_PROBE] = broadcast_of(1 - build),
+    };
+    return is_valid(planner, methods[forced]) ? methods[forced] : METHOD_NONE;
+}
+
+static Fragment move_input(const JoinPlanner *planner, Method method, size_t side)
+{
+    const Fragment input = planner->inputs[side];
+    if (method == broadcast_of(side))
+        return fragment_send(planner->plan, input, DISTRIBUTE_BROADCAST);
+    if (method == METHOD_GATHER && input.site == SITE_ALL_WORKERS)
+        return fragment_send(planner->plan, input, DISTRIBUTE_SINGLE_WORKER);
+    if (method == METHOD_HASH && !is_hashed_as(planner, &planner->hash, side))
+        return fragment_send_hash(planner->plan, input, hash_keys_of(planner, &planner->hash, side),
+                                  planner->hash.block_bits);
+    return input;
+}
+
+/* Joined rows stay where those of the side that was not broadcast are. A full join pads that side
+ * with NULLs, which are not where hashing would put them. */
+static Hashing output_hashing(const JoinPlanner *planner, Method method)
+{
+    const JoinNode *join = &planner->node->join;
+    if (join->kind == JOIN_FULL || method == METHOD_NONE)
+        return (Hashing){0};
+    Arena *arena = planner->plan->arena;
+    const size_t side = method == METHOD_BROADCAST_LEFT ? 1 : 0;
+    Hashing hashing = hashing_copy(arena, &planner->inputs[side].hashing);
+    FOR_EACH (key, &join->keys) {
+        const Expr *other = key->sides[1 - side];
+        if (join->kind == JOIN_INNER && other->kind == EXPR_COLUMN)
+            hashing_note_equal(arena, &hashing, key->sides[side], other->column);
+    }
+    return hashing;
+}
+
+Fragment distribute_join(Plan *plan, PlanNode *join, const Fragment inputs[2],
+                         DirectiveList *directives, JoinDistribution forced)
+{
+    JoinPlanner planner = {.plan = plan, .node = join, .inputs = {inputs[0], inputs[1]}};
+    planner.hash = cheapest_hash(&planner);
+    Method method = hinted_method(&planner, directives);
+    if (method == METHOD_NONE)
+        method = forced_method(&planner, forced);
+    if (method == METHOD_NONE)
+        method = cheapest_method(&planner);
+
+    for (size_t side = 0; side < 2; side++) {
+        planner.inputs[side] = move_input(&planner, method, side);
+        join->inputs.items[side] = planner.inputs[side].node;
+    }
+    const size_t build = join->join.build_input;
+    join->join.is_build_partial =
+        plan->workers.count > 1 && method != METHOD_GATHER && method != broadcast_of(build);
+    return (Fragment){.node = join,
+                      .site = planner.inputs[0].site,
+                      .hashing = output_hashing(&planner, method),
+                      .is_shuffled = planner.inputs[1 - build].is_shuffled};
+}

@@ -1,0 +1,29 @@
+#include "coordinator/px/plan_nodes.h"
+
+#include <strings.h>
+
+static void append_subtree(Arena *arena, PlanNode *node, PlanNodeList *nodes)
+{
+    LIST_APPEND(arena, nodes, node);
+    for (size_t turn = 0; turn < node->inputs.count; turn++)
+        append_subtree(arena, plan_input_in_turn(node, turn), nodes);
+}
+
+PlanNodeList plan_nodes(const Plan *plan)
+{
+    PlanNodeList nodes = {0};
+    FOR_EACH (shared, &plan->shared)
+        append_subtree(plan->arena, *shared, &nodes);
+    append_subtree(plan->arena, plan->root, &nodes);
+    return nodes;
+}
+
+bool plan_node_is_named(const PlanNode *node, const char *name)
+{
+    if (node->kind == PLAN_LOAD)
+        return strcasecmp(node->load.table_name, name) == 0;
+    if (node->kind != PLAN_SCAN)
+        return false;
+    return strcasecmp(node->scan.alias != NULL ? node->scan.alias : node->scan.table_name, name) ==
+           0;
+}

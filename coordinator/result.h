@@ -1,0 +1,22 @@
+/* result.h: where a session sends a statement's rows. */
+#pragma once
+#include "common/error.h"
+#include "common/vectors/vector.h"
+
+typedef struct ResultColumns {
+    size_t count;
+    const char *const *names;
+    const Type *types;
+    bool is_report; /* one text column of lines that are already laid out, as EXPLAIN gives */
+} ResultColumns;
+
+/* A statement with a result calls `begin`, then `write` for each batch, then `end` if it succeeds.
+ * All run on the session's thread, and a failure fails the statement. */
+typedef struct ResultSink {
+    void *context;
+    /* What `columns` points to lasts as long as the statement. */
+    Status (*begin)(void *context, ResultColumns columns, Error *err);
+    /* The batch is valid during the call. */
+    Status (*write)(void *context, const Batch *batch, Error *err);
+    Status (*end)(void *context, Error *err);
+} ResultSink;

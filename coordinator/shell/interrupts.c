@@ -1,0 +1,78 @@
+#include "coordinator/shell/interrupts.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+
+static _Atomic(Session *) watched_session;
+static atomic_bool is_cancelling, is_terminating;
+/* Readable while an interrupt is pending, since the handler may run on any thread. */
+static int doorbell = -1;
+
+static void handle_signal(int number)
+{
+    const int saved_errno = errno;
+    atomic_store(number == SIGINT ? &is_cancelling : &is_terminating, true);
+    Session *session = atomic_load(&watched_session);
+    if (session != NULL)
+        session_cancel(session);
+    (void)eventfd_write(doorbell, 1);
+    errno = saved_errno;
+}
+
+Status interrupts_install(Error *err)
+{
+    doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (doorbell < 0)
+        return error_system(err, "could not prepare for signals");
+    /* Without SA_RESTART, so that a blocked write returns. */
+    const struct sigaction action = {.sa_handler = handle_signal};
+    (void)sigaction(SIGINT, &action, NULL);
+    (void)sigaction(SIGTERM, &action, NULL);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
+        (void)sigaction(SIGHUP, &action, NULL);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    return STATUS_OK;
+}
+
+void interrupts_watch(Session *session)
+{
+    atomic_store(&watched_session, session);
+}
+
+Interrupt interrupts_pending(void)
+{
+    if (atomic_load(&is_terminating))
+        return INTERRUPT_TERMINATE;
+    return atomic_load(&is_cancelling) ? INTERRUPT_CANCEL : INTERRUPT_NONE;
+}
+
+void interrupts_clear(void)
+{
+    eventfd_t count = 0;
+    atomic_store(&is_cancelling, false);
+    (void)eventfd_read(doorbell, &count);
+    session_resume(atomic_load(&watched_session));
+}
+
+Status interrupts_check(Error *err)
+{
+    if (interrupts_pending() == INTERRUPT_NONE)
+        return STATUS_OK;
+    return error_set(err, SQLSTATE_QUERY_CANCELED, "canceled on request");
+}
+
+Status interrupts_wait(int descriptor, short events, Error *err)
+{
+    struct pollfd watched[] = {{.fd = descriptor, .events = events},
+                               {.fd = doorbell, .events = POLLIN}};
+    do {
+        TRY(interrupts_check(err));
+        if (poll(watched, COUNT_OF(watched), -1) < 0 && errno != EINTR)
+            return error_system(err, "could not wait for input or output");
+    } while (watched[0].revents == 0);
+    return STATUS_OK;
+}

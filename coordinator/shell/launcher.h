@@ -1,0 +1,9 @@
+/* launcher.h: --workers, which starts this program again under mpirun. */
+#pragma once
+#include "coordinator/shell/options.h"
+
+/* Replaces the process, so it returns only if that fails. */
+MUST_CHECK Status launcher_exec(Arena *arena, const ShellOptions *options, Error *err);
+
+/* Whether standard input is mpirun's pipe from the terminal where --workers was typed. */
+bool launcher_relays_terminal(void);

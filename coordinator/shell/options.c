@@ -1,0 +1,169 @@
+#include "coordinator/shell/options.h"
+
+#include "config.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_WORKERS = 4096 };
+
+enum {
+    OPTION_FORMAT = 256,
+    OPTION_KEEP_GOING,
+    OPTION_READ_ONLY,
+    OPTION_SET,
+    OPTION_TIMING,
+    OPTION_VERSION,
+    OPTION_WORKERS
+};
+
+static const struct option long_options[] = {
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"help", no_argument, NULL, 'h'},
+    {"keep-going", no_argument, NULL, OPTION_KEEP_GOING},
+    {"read-only", no_argument, NULL, OPTION_READ_ONLY},
+    {"set", required_argument, NULL, OPTION_SET},
+    {"timing", no_argument, NULL, OPTION_TIMING},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {"workers", required_argument, NULL, OPTION_WORKERS},
+    {0},
+};
+
+static const char usage[] =
+    "pxq is a parallel SQL database that runs as one process or as an MPI job.\n"
+    "\n"
+    "Usage: pxq [OPTION]...\n"
+    "       mpirun -np RANKS --bind-to none pxq [OPTION]...\n"
+    "\n"
+    "  -d DIR            the database, created if absent; without it, a temporary one\n"
+    "  -c SQL            run these statements\n"
+    "  -f FILE           run the statements in FILE, or in standard input if it is -\n"
+    "  --format FORMAT   print results as table (the default), csv or json\n"
+    "  --set NAME=VALUE  set a parameter\n"
+    "  --timing          print how long each statement took\n"
+    "  --keep-going      go on after a statement fails\n"
+    "  --workers N       start a coordinator and N workers with mpirun\n"
+    "  -h, --help        print this help\n"
+    "  --version         print the version\n"
+    "\n"
+    "-c and -f may be repeated, and run in order. With neither, pxq prompts on a terminal and\n"
+    "otherwise reads standard input. Results go to standard output, and all else to standard\n"
+    "error. The exit status is 0 for success, 1 for a failed statement and 2 for a wrong call.\n"
+    "\n"
+    "Parameters:\n";
+
+#define wrong_call(err, ...) error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, __VA_ARGS__)
+
+static Status parse_format(const char *name, OutputFormat *out, Error *err)
+{
+    static const char *const names[] = {
+        [OUTPUT_TABLE] = "table", [OUTPUT_CSV] = "csv", [OUTPUT_JSON] = "json"};
+    for (OutputFormat format = 0; format < COUNT_OF(names); format++) {
+        if (strcmp(name, names[format]) == 0) {
+            *out = format;
+            return STATUS_OK;
+        }
+    }
+    return wrong_call(err, "--format takes table, csv or json, not \"%s\"", name);
+}
+
+static Status parse_setting(Arena *arena, const char *assignment, Settings *settings, Error *err)
+{
+    const size_t name_length = strcspn(assignment, "=");
+    if (assignment[name_length] == '\0')
+        return wrong_call(err, "--set takes NAME=VALUE, not \"%s\"", assignment);
+    const Parameter *parameter = NULL;
+    TRY(parameter_find(arena_string(arena, assignment, name_length), &parameter, err));
+    return parameter_set(parameter, settings, assignment + name_length + 1, err);
+}
+
+static Status parse_worker_count(const char *text, uint32_t *out, Error *err)
+{
+    char *end = NULL;
+    const long count = strtol(text, &end, 10);
+    if (*end != '\0' || count < 1 || count > MAX_WORKERS)
+        return wrong_call(err, "--workers takes a number from 1 to %d, not \"%s\"", MAX_WORKERS,
+                          text);
+    *out = (uint32_t)count;
+    return STATUS_OK;
+}
+
+/* `word` is the argument in which getopt found the option. */
+static Status apply_option(Arena *arena, int option, const char *word, ShellOptions *out,
+                           Error *err)
+{
+    switch (option) {
+    case 'c':
+    case 'f':
+        LIST_APPEND(arena, &out->sources, (ScriptSource){option == 'f', optarg});
+        return STATUS_OK;
+    case 'd':
+        if (out->database_directory != NULL || *optarg == '\0')
+            return wrong_call(err, "-d takes the name of one directory");
+        out->database_directory = optarg;
+        return STATUS_OK;
+    case 'h':
+    case OPTION_VERSION:
+        out->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
+        return STATUS_OK;
+    case OPTION_FORMAT:
+        return parse_format(optarg, &out->format, err);
+    case OPTION_KEEP_GOING:
+        out->keeps_going = true;
+        return STATUS_OK;
+    case OPTION_READ_ONLY:
+        return wrong_call(err, "--read-only is not supported");
+    case OPTION_SET:
+        return parse_setting(arena, optarg, &out->settings, err);
+    case OPTION_TIMING:
+        out->is_timing = true;
+        return STATUS_OK;
+    case OPTION_WORKERS:
+        return parse_worker_count(optarg, &out->worker_count, err);
+    case ':':
+        return wrong_call(err, "option \"%s\" needs a value", word);
+    default:
+        return wrong_call(err, "there is no option \"%s\"", word);
+    }
+}
+
+Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out, Error *err)
+{
+    *out = (ShellOptions){.settings = settings_defaults()};
+    optind = 1;
+    for (;;) {
+        const int first = optind;
+        /* "+" keeps the arguments in order, and ":" leaves reporting to the caller. */
+        const int option = getopt_long(count, arguments, "+:c:d:f:h", long_options, NULL);
+        if (option == -1)
+            break;
+        TRY(apply_option(arena, option, arguments[first], out, err));
+        for (int index = first; index < optind && option != OPTION_WORKERS; index++)
+            LIST_APPEND(arena, &out->rank_arguments, arguments[index]);
+    }
+    if (optind == count)
+        return STATUS_OK;
+    if (strcmp(arguments[optind], "serve") == 0)
+        return wrong_call(err, "serve is not supported");
+    (void)wrong_call(err, "unexpected argument \"%s\"", arguments[optind]);
+    return error_hint(err, "Give a database with -d, SQL with -c and a script with -f.");
+}
+
+void options_print_information(ShellAction action)
+{
+    if (action == ACTION_VERSION) {
+        (void)puts(PACKAGE_STRING);
+        return;
+    }
+    (void)fputs(usage, stdout);
+    for (size_t index = 0; index < parameter_count; index++)
+        (void)printf("  %s\n      %s\n", parameters[index].name, parameters[index].summary);
+}
+
+void options_report_wrong_call(const Error *err)
+{
+    (void)fprintf(stderr, "pxq: %s\n%s\n", err->message,
+                  *err->hint != '\0' ? err->hint : "See pxq --help.");
+}

@@ -1,0 +1,32 @@
+/* options.h: the command line. */
+#pragma once
+#include "common/list.h"
+#include "coordinator/settings.h"
+
+typedef enum { OUTPUT_TABLE, OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
+typedef enum { ACTION_RUN, ACTION_HELP, ACTION_VERSION } ShellAction;
+typedef enum { SHELL_SUCCESS, SHELL_FAILURE, SHELL_WRONG_CALL } ExitStatus;
+
+typedef struct ScriptSource {
+    bool is_file;
+    const char *text; /* SQL, or a path; "-" is standard input */
+} ScriptSource;
+
+typedef struct ShellOptions {
+    ShellAction action;
+    const char *database_directory; /* NULL for a temporary database */
+    LIST(ScriptSource) sources;
+    OutputFormat format;
+    bool is_timing, keeps_going;
+    Settings settings;
+    uint32_t worker_count;   /* 0 unless --workers asks for a launcher */
+    NameList rank_arguments; /* all but --workers, for the ranks that it starts */
+} ShellOptions;
+
+/* *out refers to the arena and to `arguments`. */
+MUST_CHECK Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out,
+                                Error *err);
+
+/* Prints what --help or --version asks for. */
+void options_print_information(ShellAction action);
+void options_report_wrong_call(const Error *err);

@@ -1,0 +1,91 @@
+#include "coordinator/shell/printer.h"
+
+#include "coordinator/shell/interrupts.h"
+#include "coordinator/shell/json_format.h"
+#include "storage/csv/csv_writer.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum { WRITE_BYTES = 64 << 10 };
+
+static const CsvOptions csv_dialect = {
+    .delimiter = ',', .quote = '"', .escape = '"', .null_text = ""};
+
+static Status write_out(Printer *printer, Error *err)
+{
+    Buffer *text = &printer->unwritten;
+    for (size_t offset = 0; offset < text->length;) {
+        TRY(interrupts_wait(STDOUT_FILENO, POLLOUT, err));
+        const ssize_t written = write(STDOUT_FILENO, text->bytes + offset, text->length - offset);
+        if (written >= 0) {
+            offset += (size_t)written;
+        } else if (errno != EINTR && errno != EAGAIN) {
+            printer->is_reader_gone = errno == EPIPE;
+            return error_system(err, "could not write to standard output");
+        }
+    }
+    text->length = 0;
+    return STATUS_OK;
+}
+
+static Status begin_result(void *context, ResultColumns columns, Error *err)
+{
+    (void)err;
+    Printer *printer = context;
+    printer->columns = columns;
+    if (printer->format == OUTPUT_CSV)
+        csv_write_header(&printer->unwritten, &csv_dialect, columns.names, columns.count);
+    return STATUS_OK;
+}
+
+static void append_report_lines(Buffer *out, const Batch *batch)
+{
+    for (size_t row = 0; row < batch->row_count; row++) {
+        const Text line = vector_value(&batch->columns[0], row).text;
+        buffer_append(out, line.bytes, line.length);
+        buffer_append_string(out, "\n");
+    }
+}
+
+static Status write_rows(void *context, const Batch *batch, Error *err)
+{
+    Printer *printer = context;
+    Buffer *out = &printer->unwritten;
+    if (printer->format == OUTPUT_CSV)
+        csv_write_batch(out, &csv_dialect, batch, printer->columns.types);
+    else if (printer->format == OUTPUT_JSON)
+        json_format_batch(out, &printer->columns, batch, printer->row_count);
+    else if (printer->columns.is_report)
+        append_report_lines(out, batch);
+    else
+        table_format_batch(&printer->table, out, &printer->columns, batch);
+    printer->row_count += batch->row_count;
+    return out->length >= WRITE_BYTES ? write_out(printer, err) : STATUS_OK;
+}
+
+static Status end_result(void *context, Error *err)
+{
+    Printer *printer = context;
+    if (printer->format == OUTPUT_JSON)
+        json_format_end(&printer->unwritten, printer->row_count);
+    if (printer->format == OUTPUT_TABLE) {
+        if (!printer->columns.is_report)
+            table_format_flush(&printer->table, &printer->unwritten, &printer->columns);
+        buffer_append_string(&printer->unwritten, "\n");
+    }
+    return write_out(printer, err);
+}
+
+ResultSink printer_sink(Printer *printer)
+{
+    return (ResultSink){printer, begin_result, write_rows, end_result};
+}
+
+void printer_reset(Printer *printer)
+{
+    buffer_destroy(&printer->unwritten);
+    table_format_destroy(&printer->table);
+    *printer = (Printer){.format = printer->format, .is_reader_gone = printer->is_reader_gone};
+}

@@ -1,0 +1,34 @@
+/* script.h: cuts input into statements as it arrives. */
+#pragma once
+#include "common/buffer.h"
+#include "coordinator/sql/parser.h"
+
+typedef struct Script Script;
+
+/* Appends some input to script->text, or sets script->has_ended. */
+typedef Status ScriptReader(Script *script, Error *err);
+
+/* The caller sets `read`, and whichever of the next three fields it uses, and zeroes the rest. */
+struct Script {
+    ScriptReader *read;
+    const char *source; /* the SQL itself, or the name of the file */
+    int descriptor;
+    void *context;
+
+    Buffer text;
+    size_t consumed;  /* bytes of `text` already given out */
+    size_t line_ends; /* in all that was given out */
+    ScriptSplitter splitter;
+    bool has_ended;
+};
+
+ScriptReader script_read_string, script_read_descriptor;
+
+/* *statement is valid until the next call, and empty at the end of the script. */
+MUST_CHECK Status script_next(Script *script, Text *statement, size_t *first_line, Error *err);
+
+/* For readers: whether a statement has begun and not ended. */
+bool script_is_mid_statement(const Script *script);
+/* Forgets the input that has not been given out. */
+void script_discard(Script *script);
+void script_destroy(Script *script);

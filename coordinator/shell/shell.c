@@ -1,0 +1,187 @@
+#include "coordinator/shell/shell.h"
+
+#include "common/clock.h"
+#include "common/file.h"
+#include "coordinator/shell/error_report.h"
+#include "coordinator/shell/interrupts.h"
+#include "coordinator/shell/launcher.h"
+#include "coordinator/shell/printer.h"
+#include "coordinator/shell/prompt.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct Shell {
+    const ShellOptions *options;
+    Session *session;
+    Printer printer;
+    bool has_failed;
+    bool must_stop;
+} Shell;
+
+static void stop_with_error(Shell *shell, const Error *err)
+{
+    error_report_print(err, text_of(""), 1);
+    shell->has_failed = shell->must_stop = true;
+}
+
+static void report_success(const Shell *shell, const CommandTag *tag, uint64_t elapsed_ns)
+{
+    if (*tag->text == '\0')
+        return;
+    if (shell->options->is_timing)
+        (void)fprintf(stderr, "%s\nTime: %.3f ms\n", tag->text, (double)elapsed_ns / 1e6);
+    else
+        (void)fprintf(stderr, "%s\n", tag->text);
+}
+
+/* Reports the outcome, and returns whether it was success. */
+static bool run_statement(Shell *shell, Text statement, size_t first_line)
+{
+    const uint64_t started_ns = clock_now_ns();
+    const ResultSink sink = printer_sink(&shell->printer);
+    CommandTag tag;
+    Error err;
+    const bool has_succeeded =
+        interrupts_check(&err) == STATUS_OK &&
+        session_execute(shell->session, statement, &sink, &tag, &err) == STATUS_OK;
+    printer_reset(&shell->printer);
+    if (has_succeeded)
+        report_success(shell, &tag, clock_now_ns() - started_ns);
+    else if (shell->printer.is_reader_gone)
+        shell->has_failed = shell->must_stop = true;
+    else
+        error_report_print(&err, statement, first_line);
+    return has_succeeded;
+}
+
+static void run_script(Shell *shell, Script script)
+{
+    while (!shell->must_stop) {
+        Text statement;
+        size_t first_line = 0;
+        Error err;
+        if (script_next(&script, &statement, &first_line, &err) != STATUS_OK) {
+            stop_with_error(shell, &err);
+        } else if (statement.length == 0) {
+            break;
+        } else if (!run_statement(shell, statement, first_line)) {
+            shell->has_failed = true;
+            shell->must_stop |=
+                !shell->options->keeps_going || interrupts_pending() != INTERRUPT_NONE;
+        }
+    }
+    script_destroy(&script);
+}
+
+static void run_descriptor(Shell *shell, int descriptor, const char *name)
+{
+    run_script(shell,
+               (Script){.read = script_read_descriptor, .source = name, .descriptor = descriptor});
+}
+
+static bool is_standard_input(const ScriptSource *source)
+{
+    return source->is_file && strcmp(source->text, "-") == 0;
+}
+
+static void run_source(Shell *shell, const ScriptSource *source)
+{
+    File file = {0};
+    Error err;
+    if (!source->is_file)
+        run_script(shell, (Script){.read = script_read_string, .source = source->text});
+    else if (is_standard_input(source))
+        run_descriptor(shell, STDIN_FILENO, "standard input");
+    else if (file_open(source->text, FILE_READ, &file, &err) == STATUS_OK)
+        run_descriptor(shell, file.descriptor, source->text);
+    else
+        stop_with_error(shell, &err);
+    file_close(&file);
+}
+
+/* A failed statement does not count against the exit status here: its user has seen it. */
+static void run_prompt(Shell *shell, bool edits_lines)
+{
+    (void)fputs("End statements with a semicolon. Ctrl-D leaves.\n", stderr);
+    Prompt *prompt = prompt_create(edits_lines);
+    Script script = prompt_script(prompt);
+    while (!shell->must_stop) {
+        Text statement;
+        size_t first_line = 0;
+        Error err;
+        if (script_next(&script, &statement, &first_line, &err) == STATUS_OK) {
+            if (statement.length == 0)
+                break;
+            prompt_remember(prompt, statement);
+            (void)run_statement(shell, statement, first_line);
+        } else if (interrupts_pending() == INTERRUPT_NONE) {
+            stop_with_error(shell, &err);
+        }
+        if (interrupts_pending() == INTERRUPT_TERMINATE)
+            shell->has_failed = shell->must_stop = true;
+        if (interrupts_pending() == INTERRUPT_CANCEL) {
+            script_discard(&script);
+            interrupts_clear();
+        }
+    }
+    script_destroy(&script);
+    prompt_destroy(prompt);
+}
+
+static void run_input(Shell *shell)
+{
+    if (shell->options->sources.count > 0) {
+        FOR_EACH (source, &shell->options->sources)
+            if (!shell->must_stop)
+                run_source(shell, source);
+    } else if (isatty(STDIN_FILENO) || launcher_relays_terminal()) {
+        run_prompt(shell, isatty(STDIN_FILENO));
+    } else {
+        run_descriptor(shell, STDIN_FILENO, "standard input");
+    }
+}
+
+/* A mistyped script name is found before anything runs. */
+static Status check_scripts(const ShellOptions *options, Error *err)
+{
+    FOR_EACH (source, &options->sources)
+        if (source->is_file && !is_standard_input(source) && access(source->text, R_OK) != 0)
+            return error_system(err, "could not read \"%s\"", source->text);
+    return STATUS_OK;
+}
+
+static Status open_database(const ShellOptions *options, Database **out, Error *err)
+{
+    if (options->database_directory != NULL)
+        return database_open(options->database_directory, out, err);
+    const char *parent = options->settings.temp_directory;
+    if (*parent == '\0')
+        parent = getenv("TMPDIR");
+    return database_open_temporary(parent != NULL && *parent != '\0' ? parent : P_tmpdir, out, err);
+}
+
+ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
+{
+    Error err;
+    if (check_scripts(options, &err) != STATUS_OK) {
+        options_report_wrong_call(&err);
+        return SHELL_WRONG_CALL;
+    }
+    Shell shell = {.options = options, .printer.format = options->format};
+    Database *database = NULL;
+    if (interrupts_install(&err) != STATUS_OK ||
+        open_database(options, &database, &err) != STATUS_OK) {
+        stop_with_error(&shell, &err);
+        return SHELL_FAILURE;
+    }
+    cluster_use_database(cluster, database_directory(database), database_is_durable(database));
+    shell.session = session_create(cluster, database, &options->settings);
+    interrupts_watch(shell.session);
+    run_input(&shell);
+    interrupts_watch(NULL);
+    session_destroy(shell.session);
+    database_close(database);
+    return shell.has_failed ? SHELL_FAILURE : SHELL_SUCCESS;
+}
