@@ -9,6 +9,7 @@ enum { BLOCK_BYTES = 64, FIELDS_PER_STEP = 12 };
 
 typedef struct Separators {
     uint64_t all, line_ends;
+    bool has_quotes;
 } Separators;
 
 static ALWAYS_INLINE uint64_t match_byte(const char *block, char byte)
@@ -109,7 +110,7 @@ static ALWAYS_INLINE Separators find_separators(CsvSyntax syntax, Text block, Cs
         *state = all >> (block.length - 1) != 0 ? CSV_AT_BOUNDARY : CSV_IN_PLAIN;
     else
         all &= ~follow_quotes(syntax, block, all, quotes, state);
-    return (Separators){all, line_ends & all};
+    return (Separators){all, line_ends & all, quotes != 0};
 }
 
 static ALWAYS_INLINE Text block_at(Text text, size_t position)
@@ -156,6 +157,7 @@ static void scan_text(CsvSyntax syntax, Text text, size_t first, CsvScan *out)
     scan.has_high_bytes |= has_high_bytes(text.bytes + first, text.length - first);
     for (size_t position = first; position < text.length; position += BLOCK_BYTES) {
         const Separators found = find_separators(syntax, block_at(text, position), &scan.state);
+        scan.has_quotes |= found.has_quotes;
         record_separators(found, position, &scan);
     }
     *out = scan;

@@ -25,6 +25,7 @@ enum { CSV_SCAN_SLACK = 16 };
 /* Each scan adds to it. */
 typedef struct CsvScan {
     CsvState state;
+    bool has_quotes;
     bool has_high_bytes;   /* false if all the text is ASCII */
     uint32_t *field_ends;  /* the position after each separator */
     uint32_t *record_ends; /* at each line end, how many fields have ended */

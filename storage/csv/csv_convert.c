@@ -40,7 +40,7 @@ static void extract_fields(Conversion *conversion, size_t ordinal)
             field.length = 0;
         }
         fields[row] = field;
-        if (field.bytes[0] == rows.syntax.quote &&
+        if (piece.has_quotes && field.bytes[0] == rows.syntax.quote &&
             !csv_unquote(rows.syntax, conversion->arena, field, &fields[row])) {
             refuse_quoting(conversion, row);
             return;
@@ -67,10 +67,10 @@ static NEVER_INLINE Value convert_unusual(Conversion *conversion, size_t row)
     return (Value){0};
 }
 
-static ALWAYS_INLINE bool parse_usual(Text field, Type type, TypeId id, int64_t *out)
+static ALWAYS_INLINE bool parse_usual(Text field, Type type, int64_t *out)
 {
     bool is_parsed;
-    switch (id) {
+    switch (type.id) {
     case TYPE_BOOLEAN: {
         bool truth = false;
         is_parsed = parse_boolean(field, &truth);
@@ -100,12 +100,12 @@ static ALWAYS_INLINE bool parse_usual(Text field, Type type, TypeId id, int64_t 
     }
 }
 
-static ALWAYS_INLINE void parse_integers(Conversion *conversion, TypeId id, int64_t *values)
+static void parse_integers(Conversion *conversion, int64_t *values)
 {
     const Type type = conversion->column->type;
     const Text *fields = conversion->fields;
     for (size_t row = 0; row < conversion->count; row++) {
-        if (UNLIKELY(fields[row].length == 0 || !parse_usual(fields[row], type, id, &values[row])))
+        if (UNLIKELY(fields[row].length == 0 || !parse_usual(fields[row], type, &values[row])))
             values[row] = (int64_t)convert_unusual(conversion, row).exact;
     }
 }
@@ -127,7 +127,7 @@ static ALWAYS_INLINE void fill_nulls(const Conversion *conversion, void *values,
 static Vector convert_integers(Conversion *conversion)
 {
     int64_t *values = ARENA_ARRAY(conversion->arena, int64_t, conversion->count);
-    parse_integers(conversion, conversion->column->type.id, values);
+    parse_integers(conversion, values);
     fill_nulls(conversion, values, sizeof *values);
     int64_t min = 0;
     int64_t max = 0;

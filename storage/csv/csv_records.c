@@ -137,7 +137,8 @@ static CsvPiece take_piece(CsvRecords *records)
                       .record_count = records->scan.record_count,
                       .starts_file = records->starts_file,
                       .follows_cr = records->follows_cr,
-                      .is_ascii = !records->scan.has_high_bytes};
+                      .is_ascii = !records->scan.has_high_bytes,
+                      .has_quotes = records->scan.has_quotes};
     records->given = piece.field_starts[piece.record_starts[piece.record_count]];
     if (records->starts_within_record) {
         piece.record_starts++;

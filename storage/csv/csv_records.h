@@ -13,7 +13,7 @@ typedef struct CsvPiece {
     size_t record_count;           /* blank lines included; 0 at the end of the range */
     bool starts_file;              /* record 0 is the file's first */
     bool follows_cr;               /* the byte before `bytes` */
-    bool is_ascii;
+    bool is_ascii, has_quotes;
 } CsvPiece;
 
 /* Why a range ended inside a record. */
