@@ -1,3 +1,25 @@
 libcoordinator_a_SOURCES += coordinator/sql/ast.h
-libcoordinator_a_SOURCES += coordinator/sql/hints.h
-libcoordinator_a_SOURCES += coordinator/sql/parser.h
+libcoordinator_a_SOURCES += coordinator/sql/ast_build.c coordinator/sql/ast_build.h
+libcoordinator_a_SOURCES += coordinator/sql/hints.c coordinator/sql/hints.h
+libcoordinator_a_SOURCES += coordinator/sql/parse_errors.c coordinator/sql/parse_state.h
+libcoordinator_a_SOURCES += coordinator/sql/parser.c coordinator/sql/parser.h
+libcoordinator_a_SOURCES += coordinator/sql/script.c
+libcoordinator_a_SOURCES += coordinator/sql/tokens.c coordinator/sql/tokens.h
+
+SQL_GENERATED = coordinator/sql/grammar.c coordinator/sql/grammar.h
+SQL_GENERATED += coordinator/sql/scanner.c coordinator/sql/scanner.h
+nodist_libcoordinator_a_SOURCES += $(SQL_GENERATED)
+BUILT_SOURCES += $(SQL_GENERATED)
+EXTRA_DIST += coordinator/sql/grammar.y coordinator/sql/scanner.l
+
+coordinator/sql/grammar.c: coordinator/sql/grammar.y
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall -Werror --defines -o $@ $<
+
+coordinator/sql/scanner.c: coordinator/sql/scanner.l
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FLEX) --header-file=$(@:.c=.h) -o $@ $<
+
+# Each header is written along with its source file.
+coordinator/sql/grammar.h: coordinator/sql/grammar.c
+	@touch $@
+coordinator/sql/scanner.h: coordinator/sql/scanner.c
+	@touch $@

@@ -1,0 +1,298 @@
+#include "coordinator/sql/ast_build.h"
+
+#include "common/expressions/build.h"
+
+#define DEPTH_OF(node) ((node) != NULL ? (node)->depth : 0)
+
+void ast_fail_too_deep(Parser *parser, int32_t position)
+{
+    parser_fail(parser, position, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                "statement is nested more than %d levels deep", SQL_MAX_DEPTH);
+}
+
+/* Raises *depth above that of a child. */
+static void deepen(Parser *parser, int32_t position, uint32_t *depth, uint32_t child_depth)
+{
+    *depth = MAX(*depth, child_depth + 1);
+    if (*depth > SQL_MAX_DEPTH)
+        ast_fail_too_deep(parser, position);
+}
+
+#define ADOPT(parser, parent, child) \
+    deepen(parser, (parent)->position, &(parent)->depth, DEPTH_OF(child))
+
+AstExprList ast_list(Parser *parser, AstExpr *const *items)
+{
+    AstExprList list = {0};
+    for (; *items != NULL; items++)
+        LIST_APPEND(parser->arena, &list, *items);
+    return list;
+}
+
+AstExpr *ast_expr(Parser *parser, AstExprKind kind, int32_t position, AstExprList arguments)
+{
+    AstExpr *expr = ARENA_NEW(parser->arena, AstExpr);
+    expr->kind = kind;
+    expr->position = position;
+    expr->arguments = arguments;
+    FOR_EACH (argument, &arguments)
+        ADOPT(parser, expr, *argument);
+    return expr;
+}
+
+AstExpr *ast_literal(Parser *parser, AstExprKind kind, int32_t position, Text text)
+{
+    AstExpr *expr = ast_expr(parser, kind, position, NO_OPERANDS);
+    expr->literal = text;
+    return expr;
+}
+
+AstExpr *ast_boolean(Parser *parser, int32_t position, bool truth)
+{
+    AstExpr *expr = ast_expr(parser, AST_BOOLEAN, position, NO_OPERANDS);
+    expr->truth = truth;
+    return expr;
+}
+
+AstExpr *ast_column(Parser *parser, AstName qualifier, AstName name)
+{
+    const int32_t position = qualifier.text != NULL ? qualifier.position : name.position;
+    AstExpr *expr = ast_expr(parser, AST_COLUMN, position, NO_OPERANDS);
+    expr->qualifier = qualifier;
+    expr->name = name;
+    return expr;
+}
+
+AstExpr *ast_star(Parser *parser, int32_t position, AstName qualifier)
+{
+    AstExpr *expr = ast_expr(parser, AST_STAR, position, NO_OPERANDS);
+    expr->qualifier = qualifier;
+    return expr;
+}
+
+AstExpr *ast_operator(Parser *parser, const char *symbol, int32_t position, AstExprList operands)
+{
+    AstExpr *expr = ast_expr(parser, AST_OPERATOR, position, operands);
+    expr->name = (AstName){.text = symbol, .position = position};
+    return expr;
+}
+
+AstExpr *ast_function(Parser *parser, const char *name, int32_t position, AstExprList arguments)
+{
+    AstExpr *expr = ast_operator(parser, name, position, arguments);
+    expr->kind = AST_FUNCTION;
+    expr->call.label = name;
+    return expr;
+}
+
+AstExpr *ast_extract(Parser *parser, int32_t position, const char *field, AstExpr *source)
+{
+    AstExpr *name = ast_literal(parser, AST_STRING, position, text_of(field));
+    return ast_function(parser, "extract", position, AST_LIST(parser, name, source));
+}
+
+AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *source,
+                  AstExpr *characters)
+{
+    const char *name = "trim";
+    if (strcmp(side, "leading") == 0)
+        name = "ltrim";
+    else if (strcmp(side, "trailing") == 0)
+        name = "rtrim";
+    return ast_function(parser, name, position, AST_LIST(parser, source, characters));
+}
+
+AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter)
+{
+    call->call.filter = filter;
+    ADOPT(parser, call, filter);
+    return call;
+}
+
+AstExpr *ast_cast(Parser *parser, int32_t position, AstExpr *operand, AstType type)
+{
+    AstExpr *expr = ast_expr(parser, AST_CAST, position, AST_LIST(parser, operand));
+    expr->type = type;
+    return expr;
+}
+
+AstExpr *ast_interval(Parser *parser, int32_t position, AstExpr *amount, AstName unit)
+{
+    AstExpr *expr = ast_expr(parser, AST_INTERVAL, position, AST_LIST(parser, amount));
+    expr->name = unit;
+    return expr;
+}
+
+AstExpr *ast_compare(Parser *parser, int32_t position, Comparison comparison, AstExpr *left,
+                     AstExpr *right)
+{
+    AstExpr *expr = ast_expr(parser, AST_COMPARE, position, AST_LIST(parser, left, right));
+    expr->comparison = comparison;
+    return expr;
+}
+
+AstExpr *ast_connect(Parser *parser, AstExprKind kind, int32_t position, AstExpr *left,
+                     AstExpr *right)
+{
+    if (left->kind != kind)
+        return ast_expr(parser, kind, position, AST_LIST(parser, left, right));
+    LIST_APPEND(parser->arena, &left->arguments, right);
+    ADOPT(parser, left, right);
+    return left;
+}
+
+AstExpr *ast_not_if(Parser *parser, bool is_negated, AstExpr *operand)
+{
+    if (!is_negated)
+        return operand;
+    return ast_expr(parser, AST_NOT, operand->position, AST_LIST(parser, operand));
+}
+
+AstExpr *ast_in_list(Parser *parser, int32_t position, AstExpr *value, AstExprList items)
+{
+    AstExprList arguments = AST_LIST(parser, value);
+    LIST_EXTEND(parser->arena, &arguments, &items);
+    return ast_expr(parser, AST_IN_LIST, position, arguments);
+}
+
+AstExpr *ast_case(Parser *parser, int32_t position, AstExpr *value, AstExprList branches,
+                  AstExpr *otherwise)
+{
+    AstExprList arguments = AST_LIST(parser, value);
+    LIST_EXTEND(parser->arena, &arguments, &branches);
+    if (otherwise == NULL)
+        otherwise = ast_expr(parser, AST_NULL, position, NO_OPERANDS);
+    LIST_APPEND(parser->arena, &arguments, otherwise);
+    return ast_expr(parser, value != NULL ? AST_SIMPLE_CASE : AST_CASE, position, arguments);
+}
+
+AstExpr *ast_subquery(Parser *parser, AstExprKind kind, int32_t position, AstQuery *query)
+{
+    AstExpr *expr = ast_expr(parser, kind, position, NO_OPERANDS);
+    expr->query = query;
+    ADOPT(parser, expr, query);
+    return expr;
+}
+
+AstExpr *ast_any(Parser *parser, int32_t position, AstExpr *value, Comparison comparison,
+                 AstQuery *query)
+{
+    AstExpr *expr = ast_subquery(parser, AST_ANY, position, query);
+    expr->comparison = comparison;
+    expr->arguments = AST_LIST(parser, value);
+    ADOPT(parser, expr, value);
+    return expr;
+}
+
+AstExpr *ast_all(Parser *parser, int32_t position, AstExpr *value, Comparison comparison,
+                 AstQuery *query)
+{
+    AstExpr *exception = ast_any(parser, position, value, comparison_negate(comparison), query);
+    return ast_not_if(parser, true, exception);
+}
+
+AstTable *ast_table(Parser *parser, AstTable table)
+{
+    if (table.kind == AST_TABLE_FUNCTION)
+        ADOPT(parser, &table, table.function);
+    else if (table.kind == AST_TABLE_QUERY)
+        ADOPT(parser, &table, table.query);
+    return arena_copy(parser->arena, &table, sizeof table);
+}
+
+AstTable *ast_join(Parser *parser, int32_t position, AstJoin join)
+{
+    AstTable table = {.kind = AST_TABLE_JOIN, .position = position, .join = join};
+    ADOPT(parser, &table, join.left);
+    ADOPT(parser, &table, join.right);
+    ADOPT(parser, &table, join.condition);
+    return ast_table(parser, table);
+}
+
+static AstQuery *new_query(Parser *parser, AstQueryKind kind, int32_t position)
+{
+    AstQuery *query = ARENA_NEW(parser->arena, AstQuery);
+    query->kind = kind;
+    query->position = position;
+    return query;
+}
+
+static void adopt_all(Parser *parser, AstQuery *query, const AstExprList *exprs)
+{
+    FOR_EACH (expr, exprs)
+        ADOPT(parser, query, *expr);
+}
+
+AstQuery *ast_select(Parser *parser, int32_t position, AstSelect select)
+{
+    AstQuery *query = new_query(parser, AST_QUERY_SELECT, position);
+    query->select = select;
+    FOR_EACH (item, &select.items)
+        ADOPT(parser, query, item->expr);
+    FOR_EACH (table, &select.from)
+        ADOPT(parser, query, *table);
+    adopt_all(parser, query, &select.group_by.keys);
+    ADOPT(parser, query, select.where);
+    ADOPT(parser, query, select.having);
+    return query;
+}
+
+AstQuery *ast_select_table(Parser *parser, AstName table, AstNameList columns)
+{
+    AstSelect select = {0};
+    FOR_EACH (name, &columns)
+        LIST_APPEND(parser->arena, &select.items,
+                    (AstSelectItem){.expr = ast_column(parser, (AstName){0}, *name)});
+    if (columns.count == 0)
+        LIST_APPEND(parser->arena, &select.items,
+                    (AstSelectItem){.expr = ast_star(parser, table.position, (AstName){0})});
+    const AstTable source = {.kind = AST_TABLE_NAMED, .position = table.position, .name = table};
+    LIST_APPEND(parser->arena, &select.from, ast_table(parser, source));
+    return ast_select(parser, table.position, select);
+}
+
+AstQuery *ast_values(Parser *parser, int32_t position, AstExprList rows)
+{
+    AstQuery *query = new_query(parser, AST_QUERY_VALUES, position);
+    query->rows = rows;
+    adopt_all(parser, query, &rows);
+    return query;
+}
+
+static bool has_clauses(const AstQuery *query)
+{
+    return query->with.count > 0 || query->order_by.count > 0 || query->limit.count != NULL ||
+           query->limit.offset != NULL;
+}
+
+static AstQuery *add_operand(Parser *parser, AstQuery *query, AstQuery *operand)
+{
+    LIST_APPEND(parser->arena, &query->operands, operand);
+    ADOPT(parser, query, operand);
+    return query;
+}
+
+AstQuery *ast_set_operation(Parser *parser, AstQueryKind kind, int32_t position, AstQuery *left,
+                            AstQuery *right)
+{
+    if (left->kind != kind || has_clauses(left))
+        left = add_operand(parser, new_query(parser, kind, position), left);
+    return add_operand(parser, left, right);
+}
+
+AstQuery *ast_add_clauses(Parser *parser, AstWithList with, AstQuery *query, AstOrderList order_by,
+                          AstLimit limit)
+{
+    if (has_clauses(query))
+        query = add_operand(parser, new_query(parser, AST_QUERY_NESTED, query->position), query);
+    query->with = with;
+    query->order_by = order_by;
+    query->limit = limit;
+    FOR_EACH (definition, &with)
+        ADOPT(parser, query, definition->query);
+    FOR_EACH (item, &order_by)
+        ADOPT(parser, query, item->expr);
+    ADOPT(parser, query, limit.count);
+    ADOPT(parser, query, limit.offset);
+    return query;
+}

@@ -1,0 +1,578 @@
+/* grammar.y: tokens to a syntax tree. SQL that pxq does not have mostly needs no rule here:
+ * parse_errors.c recognises it by the token at which the parse stops. */
+%require "3.6"
+%define api.pure full
+%define api.prefix {sql_}
+%define api.token.prefix {TOKEN_}
+%define api.value.type union
+%define api.location.type {int32_t}
+%define api.header.include {"coordinator/sql/grammar.h"}
+%locations
+%param {Parser *parser}
+%expect 0
+
+%code requires {
+#include "coordinator/sql/parse_state.h"
+}
+
+%code provides {
+int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser);
+}
+
+%code {
+#include "coordinator/sql/ast_build.h"
+
+#undef yylex
+#define yylex parser_next_token
+/* A rule stands where its first token does. */
+#define YYLLOC_DEFAULT(current, rule, length) ((current) = YYRHSLOC(rule, (length) > 0))
+#define YYMAXDEPTH (10 * SQL_MAX_DEPTH)
+
+#define STATEMENT (parser->statement)
+#define OPERANDS(...) AST_LIST(parser, __VA_ARGS__)
+#define NO_NAME ((AstName){0})
+#define CLEAR(value) memset(&(value), 0, sizeof(value))
+#define APPEND(list, ...) LIST_APPEND(parser->arena, &(list), __VA_ARGS__)
+#define START(list, ...) (CLEAR(list), APPEND(list, __VA_ARGS__))
+
+static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *message)
+{
+    if (strcmp(message, "memory exhausted") == 0)
+        ast_fail_too_deep(parser, *position);
+    else
+        parser_fail_at_token(parser, *position);
+}
+}
+
+%token <Text> NUMBER STRING
+%token <Comparison> COMPARISON
+%token CONCATENATE DOUBLE_COLON
+%token <AstName> IDENTIFIER
+%token <AstName> ALL ALTER ANALYZE AND ANY AS ASC BETWEEN BY CASE CAST COPY CREATE CROSS DEFAULT
+%token <AstName> DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXISTS EXPLAIN EXTRACT FALSE FETCH FILTER
+%token <AstName> FIRST FOR FROM FULL GROUP HAVING IF ILIKE IN INNER INSERT INTERSECT INTERVAL INTO
+%token <AstName> IS JOIN LAST LEFT LIKE LIMIT MATERIALIZED NATURAL NOT NULL NULLS OFFSET ON ONLY OR
+%token <AstName> ORDER OUTER POSITION PRECISION REPLACE RIGHT ROWS SELECT SESSION SET SHOW SUBSTRING
+%token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH WITHOUT
+/* Classes of words: current_date and its like; LEADING, TRAILING and BOTH; YEAR to MICROSECOND;
+ * and two for features that are refused, of which the first may be names. */
+%token <AstName> CLOCK TRIM_SIDE UNIT CLAUSE_WORD RESERVED
+
+%type <AstName> name function_name bare_alias plain_word special_function label table_name
+%type <AstName> item_alias type_name
+%type <AstNameList> names column_names
+%type <NameList> type_modifiers
+%type <AstType> type
+%type <AstColumnDefinition> column_definition
+%type <const char *> setting like_operator
+%type <bool> not distinct descending
+%type <Comparison> comparison
+%type <AstExpr *> expr predicate operand primary literal interval call special_call
+%type <AstExpr *> case_value case_default where having row limit offset row_count
+%type <AstExprList> exprs rows branches
+%type <AstQuery *> query bare_query query_in_parentheses query_term simple_query
+%type <AstWithList> with with_items
+%type <AstWith> with_item
+%type <AstSelectItemList> select_items
+%type <AstSelectItem> select_item
+%type <AstGroupBy> group_by
+%type <AstOrderList> order_by optional_order_by order_items
+%type <AstOrderItem> order_item
+%type <AstLimit> window optional_window
+%type <AstTableList> from tables
+%type <AstTable *> table joined_table
+%type <AstAlias> alias optional_alias
+%type <AstJoinKind> join_kind
+%type <AstJoin> join_condition
+
+%left UNION EXCEPT
+%left INTERSECT
+%left OR
+%left AND
+%precedence NOT
+%nonassoc IS
+%nonassoc COMPARISON '='
+%left CONCATENATE
+%left '+' '-'
+%left '*' '/' '%'
+%left '^'
+%precedence PREFIX
+/* These outrank PREFIX so that a word or parenthesis continues what stands before it. */
+%precedence DOUBLE_COLON UNIT ')'
+%left JOIN CROSS NATURAL INNER LEFT RIGHT FULL
+
+%%
+
+input: statement | statement ';' ;
+
+statement
+    : %empty
+    | planned_statement
+    | EXPLAIN planned_statement { STATEMENT->explain = EXPLAIN_PLAN; }
+    | EXPLAIN analyze planned_statement { STATEMENT->explain = EXPLAIN_ANALYZE; }
+    | CREATE or_replace TABLE new_table '(' column_definitions ')'
+    | DROP TABLE old_table { STATEMENT->kind = AST_STATEMENT_DROP_TABLE; }
+    | SET assignment
+    | ALTER SESSION SET assignment
+    | SHOW label { STATEMENT->kind = AST_STATEMENT_SHOW; STATEMENT->name = $2; }
+    ;
+
+analyze: ANALYZE | '(' ANALYZE ')' ;
+
+planned_statement
+    : query { STATEMENT->kind = AST_STATEMENT_QUERY; STATEMENT->query = $1; }
+    | CREATE or_replace TABLE new_table column_names AS query
+        { STATEMENT->columns = $5; STATEMENT->query = $7; }
+    | INSERT INTO target inserted_rows { STATEMENT->kind = AST_STATEMENT_INSERT; }
+    | COPY table_name column_names FROM copy_file
+        {
+            STATEMENT->kind = AST_STATEMENT_COPY_FROM;
+            STATEMENT->name = $2;
+            STATEMENT->columns = $3;
+        }
+    | COPY table_name column_names TO copy_file
+        {
+            STATEMENT->kind = AST_STATEMENT_COPY_TO;
+            STATEMENT->query = ast_select_table(parser, $2, $3);
+        }
+    | COPY query_in_parentheses TO copy_file
+        { STATEMENT->kind = AST_STATEMENT_COPY_TO; STATEMENT->query = $2; }
+    ;
+
+or_replace: %empty | OR REPLACE { STATEMENT->replaces = true; } ;
+
+new_table
+    : target { STATEMENT->kind = AST_STATEMENT_CREATE_TABLE; }
+    | IF NOT EXISTS target
+        { STATEMENT->kind = AST_STATEMENT_CREATE_TABLE; STATEMENT->is_conditional = true; }
+    ;
+
+old_table: target | IF EXISTS target { STATEMENT->is_conditional = true; } ;
+
+target: table_name { STATEMENT->name = $1; } ;
+
+inserted_rows
+    : query { STATEMENT->query = $1; }
+    | '(' names ')' query { STATEMENT->columns = $2; STATEMENT->query = $4; }
+    ;
+
+column_definitions
+    : column_definition { APPEND(STATEMENT->definitions, $1); }
+    | column_definitions ',' column_definition { APPEND(STATEMENT->definitions, $3); }
+    ;
+
+column_definition
+    : name type not_null { $$ = (AstColumnDefinition){$1, $2, .is_required = true}; }
+    | name type nullable { $$ = (AstColumnDefinition){$1, $2, .is_required = false}; }
+    ;
+
+not_null: NOT NULL ;
+nullable: %empty | NULL ;
+
+copy_file
+    : STRING { STATEMENT->text = $1.bytes; }
+    | STRING optional_with '(' options ')' { STATEMENT->text = $1.bytes; }
+    ;
+
+optional_with: %empty | WITH ;
+options: option | options ',' option ;
+
+option
+    : label { APPEND(STATEMENT->options, (AstOption){.name = $1}); }
+    | label setting { APPEND(STATEMENT->options, (AstOption){$1, $2}); }
+    | label '=' setting { APPEND(STATEMENT->options, (AstOption){$1, $3}); }
+    ;
+
+assignment
+    : parameter setting { STATEMENT->text = $2; }
+    | parameter DEFAULT
+    ;
+
+parameter: name assigns { STATEMENT->kind = AST_STATEMENT_SET; STATEMENT->name = $1; } ;
+assigns: '=' | TO ;
+
+setting
+    : STRING { $$ = $1.bytes; }
+    | NUMBER { $$ = $1.bytes; }
+    | '-' NUMBER { $$ = arena_format(parser->arena, "-%s", $2.bytes); }
+    | name { $$ = $1.text; }
+    | TRUE { $$ = $1.text; }
+    | FALSE { $$ = $1.text; }
+    | ON { $$ = $1.text; }
+    ;
+
+/* Queries. Parentheses round a query belong to it, not to an expression that holds it. */
+
+query: bare_query | query_in_parentheses ;
+
+query_in_parentheses
+    : '(' bare_query ')' { $$ = $2; }
+    | '(' query_in_parentheses ')' { $$ = $2; }
+    ;
+
+bare_query
+    : simple_query
+    | query_term order_by optional_window
+        { $$ = ast_add_clauses(parser, (AstWithList){0}, $1, $2, $3); }
+    | query_term window
+        { $$ = ast_add_clauses(parser, (AstWithList){0}, $1, (AstOrderList){0}, $2); }
+    | with query_term optional_order_by optional_window
+        { $$ = ast_add_clauses(parser, $1, $2, $3, $4); }
+    ;
+
+query_term: simple_query | query_in_parentheses ;
+
+simple_query
+    : SELECT distinct select_items from where group_by having
+        {
+            $$ = ast_select(parser, @1, (AstSelect){.is_distinct = $2, .items = $3, .from = $4,
+                                                    .where = $5, .group_by = $6, .having = $7});
+        }
+    | VALUES rows { $$ = ast_values(parser, @1, $2); }
+    | query_term UNION ALL query_term %prec UNION
+        { $$ = ast_set_operation(parser, AST_QUERY_UNION_ALL, @2, $1, $4); }
+    | query_term UNION optional_distinct query_term
+        { $$ = ast_set_operation(parser, AST_QUERY_UNION, @2, $1, $4); }
+    | query_term INTERSECT optional_distinct query_term
+        { $$ = ast_set_operation(parser, AST_QUERY_INTERSECT, @2, $1, $4); }
+    | query_term EXCEPT optional_distinct query_term
+        { $$ = ast_set_operation(parser, AST_QUERY_EXCEPT, @2, $1, $4); }
+    ;
+
+optional_distinct: %empty | DISTINCT ;
+distinct: %empty { $$ = false; } | ALL { $$ = false; } | DISTINCT { $$ = true; } ;
+
+rows: row { START($$, $1); } | rows ',' row { $$ = $1; APPEND($$, $3); } ;
+row: '(' exprs ')' { $$ = ast_expr(parser, AST_ROW, @1, $2); } ;
+
+with: WITH with_items { $$ = $2; } ;
+with_items: with_item { START($$, $1); } | with_items ',' with_item { $$ = $1; APPEND($$, $3); } ;
+
+with_item
+    : name column_names AS query_in_parentheses { $$ = (AstWith){{$1, $2}, $4}; }
+    | name column_names AS not MATERIALIZED query_in_parentheses
+        {
+            $$ = (AstWith){{$1, $2}, $6};
+            parser_refuse(parser, @5, "WITH ... AS [NOT] MATERIALIZED");
+        }
+    ;
+
+select_items
+    : select_item { START($$, $1); }
+    | select_items ',' select_item { $$ = $1; APPEND($$, $3); }
+    ;
+
+select_item
+    : expr item_alias { $$ = (AstSelectItem){$1, $2}; }
+    | '*' { $$ = (AstSelectItem){.expr = ast_star(parser, @1, NO_NAME)}; }
+    | name '.' '*' { $$ = (AstSelectItem){.expr = ast_star(parser, @1, $1)}; }
+    ;
+
+item_alias: %empty { CLEAR($$); } | bare_alias | AS label { $$ = $2; } ;
+
+where: %empty { $$ = NULL; } | WHERE expr { $$ = $2; } ;
+having: %empty { $$ = NULL; } | HAVING expr { $$ = $2; } ;
+
+group_by
+    : %empty { CLEAR($$); }
+    | GROUP BY exprs { $$ = (AstGroupBy){.keys = $3, .is_present = true}; }
+    | GROUP BY '(' ')' { $$ = (AstGroupBy){.is_present = true}; }
+    | GROUP BY ALL { $$ = (AstGroupBy){.is_present = true, .is_all = true}; }
+    ;
+
+optional_order_by: %empty { CLEAR($$); } | order_by ;
+
+order_by
+    : ORDER BY order_items { $$ = $3; }
+    | ORDER BY ALL { CLEAR($$); parser_refuse(parser, @3, "ORDER BY ALL"); }
+    ;
+
+order_items
+    : order_item { START($$, $1); }
+    | order_items ',' order_item { $$ = $1; APPEND($$, $3); }
+    ;
+
+order_item
+    : expr descending { $$ = (AstOrderItem){$1, $2, .nulls_first = $2}; }
+    | expr descending NULLS FIRST { $$ = (AstOrderItem){$1, $2, .nulls_first = true}; }
+    | expr descending NULLS LAST { $$ = (AstOrderItem){$1, $2, .nulls_first = false}; }
+    ;
+
+descending: %empty { $$ = false; } | ASC { $$ = false; } | DESC { $$ = true; } ;
+
+optional_window: %empty { CLEAR($$); } | window ;
+
+window
+    : limit { $$ = (AstLimit){.count = $1}; }
+    | offset { $$ = (AstLimit){.offset = $1}; }
+    | limit offset { $$ = (AstLimit){.count = $1, .offset = $2}; }
+    | offset limit { $$ = (AstLimit){.count = $2, .offset = $1}; }
+    ;
+
+limit
+    : LIMIT expr { $$ = $2; }
+    | LIMIT ALL { $$ = NULL; }
+    | FETCH FIRST row_count ROWS ONLY { $$ = $3; }
+    ;
+
+row_count
+    : %empty { $$ = ast_literal(parser, AST_NUMBER, @$, text_of("1")); }
+    | literal
+    | '(' expr ')' { $$ = $2; }
+    ;
+
+offset: OFFSET expr { $$ = $2; } | OFFSET expr ROWS { $$ = $2; } ;
+
+/* Tables */
+
+from: %empty { CLEAR($$); } | FROM tables { $$ = $2; } ;
+tables: table { START($$, $1); } | tables ',' table { $$ = $1; APPEND($$, $3); } ;
+
+table
+    : table_name optional_alias
+        { $$ = ast_table(parser, (AstTable){AST_TABLE_NAMED, @1, .alias = $2, .name = $1}); }
+    | call optional_alias
+        { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = $1}); }
+    | query_in_parentheses optional_alias
+        { $$ = ast_table(parser, (AstTable){AST_TABLE_QUERY, @1, .alias = $2, .query = $1}); }
+    | joined_table
+    | '(' joined_table ')' alias { $$ = $2; $$->alias = $4; }
+    | STRING { $$ = NULL; parser_refuse(parser, @1, "a file name in FROM"); YYABORT; }
+    ;
+
+joined_table
+    : '(' joined_table ')' { $$ = $2; }
+    | table CROSS JOIN table { $$ = ast_join(parser, @2, (AstJoin){.left = $1, .right = $4}); }
+    | table NATURAL join_kind table %prec JOIN
+        { $$ = ast_join(parser, @2, (AstJoin){$3, $1, $4, .is_natural = true}); }
+    | table join_kind table join_condition
+        {
+            $$ = ast_join(parser, @2, (AstJoin){$2, $1, $3, .condition = $4.condition,
+                                                .using_columns = $4.using_columns});
+        }
+    ;
+
+join_kind
+    : JOIN { $$ = AST_JOIN_INNER; }
+    | INNER JOIN { $$ = AST_JOIN_INNER; }
+    | LEFT outer JOIN { $$ = AST_JOIN_LEFT; }
+    | RIGHT outer JOIN { $$ = AST_JOIN_RIGHT; }
+    | FULL outer JOIN { $$ = AST_JOIN_FULL; }
+    ;
+
+outer: %empty | OUTER ;
+
+join_condition
+    : ON expr { $$ = (AstJoin){.condition = $2}; }
+    | USING '(' names ')' { $$ = (AstJoin){.using_columns = $3}; }
+    ;
+
+optional_alias: %empty { CLEAR($$); } | alias ;
+
+alias
+    : bare_alias column_names { $$ = (AstAlias){$1, $2}; }
+    | AS name column_names { $$ = (AstAlias){$2, $3}; }
+    ;
+
+/* Expressions */
+
+exprs: expr { START($$, $1); } | exprs ',' expr { $$ = $1; APPEND($$, $3); } ;
+not: %empty { $$ = false; } | NOT { $$ = true; } ;
+comparison: COMPARISON | '=' { $$ = COMPARE_EQUAL; } ;
+
+expr
+    : predicate
+    | expr OR expr { $$ = ast_connect(parser, AST_OR, @2, $1, $3); }
+    | expr AND expr { $$ = ast_connect(parser, AST_AND, @2, $1, $3); }
+    | NOT expr { $$ = ast_expr(parser, AST_NOT, @1, OPERANDS($2)); }
+    | expr comparison expr %prec COMPARISON { $$ = ast_compare(parser, @2, $2, $1, $3); }
+    | expr comparison ANY query_in_parentheses { $$ = ast_any(parser, @2, $1, $2, $4); }
+    | expr comparison ALL query_in_parentheses { $$ = ast_all(parser, @2, $1, $2, $4); }
+    | expr IS not NULL
+        { $$ = ast_not_if(parser, $3, ast_expr(parser, AST_IS_NULL, @2, OPERANDS($1))); }
+    | expr IS not UNKNOWN
+        { $$ = ast_not_if(parser, $3, ast_expr(parser, AST_IS_NULL, @2, OPERANDS($1))); }
+    | expr IS not TRUE
+        {
+            $$ = ast_compare(parser, @2, $3 ? COMPARE_DISTINCT : COMPARE_NOT_DISTINCT, $1,
+                             ast_boolean(parser, @4, true));
+        }
+    | expr IS not FALSE
+        {
+            $$ = ast_compare(parser, @2, $3 ? COMPARE_DISTINCT : COMPARE_NOT_DISTINCT, $1,
+                             ast_boolean(parser, @4, false));
+        }
+    | expr IS not DISTINCT FROM expr %prec IS
+        { $$ = ast_compare(parser, @2, $3 ? COMPARE_NOT_DISTINCT : COMPARE_DISTINCT, $1, $6); }
+    ;
+
+predicate
+    : operand
+    | operand not BETWEEN operand AND operand
+        { $$ = ast_not_if(parser, $2, ast_expr(parser, AST_BETWEEN, @3, OPERANDS($1, $4, $6))); }
+    | operand not IN '(' exprs ')' { $$ = ast_not_if(parser, $2, ast_in_list(parser, @3, $1, $5)); }
+    | operand not IN query_in_parentheses
+        { $$ = ast_not_if(parser, $2, ast_any(parser, @3, $1, COMPARE_EQUAL, $4)); }
+    | operand not like_operator operand
+        { $$ = ast_not_if(parser, $2, ast_operator(parser, $3, @3, OPERANDS($1, $4))); }
+    | operand not like_operator operand ESCAPE operand
+        { $$ = ast_not_if(parser, $2, ast_operator(parser, $3, @3, OPERANDS($1, $4, $6))); }
+    ;
+
+like_operator: LIKE { $$ = $1.text; } | ILIKE { $$ = $1.text; } ;
+
+operand
+    : primary
+    | operand CONCATENATE operand { $$ = ast_operator(parser, "||", @2, OPERANDS($1, $3)); }
+    | operand '+' operand { $$ = ast_operator(parser, "+", @2, OPERANDS($1, $3)); }
+    | operand '-' operand { $$ = ast_operator(parser, "-", @2, OPERANDS($1, $3)); }
+    | operand '*' operand { $$ = ast_operator(parser, "*", @2, OPERANDS($1, $3)); }
+    | operand '/' operand { $$ = ast_operator(parser, "/", @2, OPERANDS($1, $3)); }
+    | operand '%' operand { $$ = ast_operator(parser, "%", @2, OPERANDS($1, $3)); }
+    | operand '^' operand { $$ = ast_operator(parser, "power", @2, OPERANDS($1, $3)); }
+    | '+' operand %prec PREFIX { $$ = ast_operator(parser, "+", @1, OPERANDS($2)); }
+    | '-' operand %prec PREFIX { $$ = ast_operator(parser, "-", @1, OPERANDS($2)); }
+    | operand DOUBLE_COLON type { $$ = ast_cast(parser, @2, $1, $3); }
+    ;
+
+primary
+    : literal
+    | interval
+    | special_call
+    | call
+    | call FILTER '(' WHERE expr ')' { $$ = ast_filter(parser, $1, $5); }
+    | name { $$ = ast_column(parser, NO_NAME, $1); }
+    | name '.' label { $$ = ast_column(parser, $1, $3); }
+    | IDENTIFIER STRING
+        {
+            AstExpr *text = ast_literal(parser, AST_STRING, @2, $2);
+            $$ = ast_cast(parser, @1, text, (AstType){.name = $1});
+        }
+    | '(' expr ')' { $$ = $2; }
+    | '(' exprs ',' expr ')' { APPEND($2, $4); $$ = ast_expr(parser, AST_ROW, @1, $2); }
+    | CASE case_value branches case_default END { $$ = ast_case(parser, @1, $2, $3, $4); }
+    | query_in_parentheses %prec PREFIX { $$ = ast_subquery(parser, AST_SUBQUERY, @1, $1); }
+    | EXISTS query_in_parentheses { $$ = ast_subquery(parser, AST_EXISTS, @1, $2); }
+    ;
+
+literal
+    : NUMBER { $$ = ast_literal(parser, AST_NUMBER, @1, $1); }
+    | STRING { $$ = ast_literal(parser, AST_STRING, @1, $1); }
+    | TRUE { $$ = ast_boolean(parser, @1, true); }
+    | FALSE { $$ = ast_boolean(parser, @1, false); }
+    | NULL { $$ = ast_expr(parser, AST_NULL, @1, NO_OPERANDS); }
+    ;
+
+interval
+    : INTERVAL STRING %prec PREFIX
+        { $$ = ast_interval(parser, @1, ast_literal(parser, AST_STRING, @2, $2), NO_NAME); }
+    | INTERVAL STRING UNIT leading_precision
+        { $$ = ast_interval(parser, @1, ast_literal(parser, AST_STRING, @2, $2), $3); }
+    | INTERVAL NUMBER UNIT
+        { $$ = ast_interval(parser, @1, ast_literal(parser, AST_NUMBER, @2, $2), $3); }
+    | INTERVAL '(' expr ')' UNIT { $$ = ast_interval(parser, @1, $3, $5); }
+    ;
+
+/* The standard's way to allow more than two digits, which need no permission here. */
+leading_precision: %empty | '(' NUMBER ')' ;
+
+case_value: %empty { $$ = NULL; } | expr ;
+case_default: %empty { $$ = NULL; } | ELSE expr { $$ = $2; } ;
+
+branches
+    : WHEN expr THEN expr { $$ = OPERANDS($2, $4); }
+    | branches WHEN expr THEN expr { $$ = $1; APPEND($$, $3); APPEND($$, $5); }
+    ;
+
+call
+    : function_name '(' ')' { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
+    | function_name '(' '*' ')'
+        { $$ = ast_function(parser, $1.text, @1, OPERANDS(ast_star(parser, @3, NO_NAME))); }
+    | function_name '(' distinct exprs optional_order_by ')'
+        {
+            $$ = ast_function(parser, $1.text, @1, $4);
+            $$->call.is_distinct = $3;
+            if ($5.count > 0)
+                parser_refuse(parser, @5, "ORDER BY in a function's arguments");
+        }
+    ;
+
+special_call
+    : CLOCK { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
+    | CLOCK '(' ')' { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
+    | CAST '(' expr AS type ')' { $$ = ast_cast(parser, @1, $3, $5); }
+    | EXTRACT '(' name FROM expr ')' { $$ = ast_extract(parser, @1, $3.text, $5); }
+    | EXTRACT '(' STRING FROM expr ')' { $$ = ast_extract(parser, @1, $3.bytes, $5); }
+    | POSITION '(' operand IN operand ')'
+        { $$ = ast_function(parser, "strpos", @1, OPERANDS($5, $3)); $$->call.label = $1.text; }
+    | SUBSTRING '(' exprs ')' { $$ = ast_function(parser, $1.text, @1, $3); }
+    | SUBSTRING '(' expr FROM expr ')' { $$ = ast_function(parser, $1.text, @1, OPERANDS($3, $5)); }
+    | SUBSTRING '(' expr FROM expr FOR expr ')'
+        { $$ = ast_function(parser, $1.text, @1, OPERANDS($3, $5, $7)); }
+    | SUBSTRING '(' expr FOR expr ')'
+        {
+            AstExpr *start = ast_literal(parser, AST_NUMBER, @4, text_of("1"));
+            $$ = ast_function(parser, $1.text, @1, OPERANDS($3, start, $5));
+        }
+    | TRIM '(' exprs ')' { $$ = ast_function(parser, $1.text, @1, $3); }
+    | TRIM '(' FROM expr ')' { $$ = ast_trim(parser, @1, "both", $4, NULL); }
+    | TRIM '(' expr FROM expr ')' { $$ = ast_trim(parser, @1, "both", $5, $3); }
+    | TRIM '(' TRIM_SIDE expr ')' { $$ = ast_trim(parser, @1, $3.text, $4, NULL); }
+    | TRIM '(' TRIM_SIDE FROM expr ')' { $$ = ast_trim(parser, @1, $3.text, $5, NULL); }
+    | TRIM '(' TRIM_SIDE expr FROM expr ')' { $$ = ast_trim(parser, @1, $3.text, $6, $4); }
+    ;
+
+type
+    : type_name { $$ = (AstType){.name = $1}; }
+    | type_name '(' type_modifiers ')' { $$ = (AstType){$1, $3}; }
+    ;
+
+type_name
+    : IDENTIFIER
+    | INTERVAL
+    | IDENTIFIER PRECISION
+        { $$ = $1; $$.text = arena_format(parser->arena, "%s precision", $1.text); }
+    | IDENTIFIER VARYING { $$ = $1; $$.text = arena_format(parser->arena, "%s varying", $1.text); }
+    | IDENTIFIER WITH IDENTIFIER IDENTIFIER
+        { $$ = $1; $$.text = arena_format(parser->arena, "%s with %s %s", $1.text, $3.text, $4.text); }
+    | IDENTIFIER WITHOUT IDENTIFIER IDENTIFIER
+        {
+            $$ = $1;
+            $$.text = arena_format(parser->arena, "%s without %s %s", $1.text, $3.text, $4.text);
+        }
+    ;
+
+type_modifiers
+    : NUMBER { START($$, $1.bytes); }
+    | type_modifiers ',' NUMBER { $$ = $1; APPEND($$, $3.bytes); }
+    ;
+
+/* Names */
+
+column_names: %empty { CLEAR($$); } | '(' names ')' { $$ = $2; } ;
+names: name { START($$, $1); } | names ',' name { $$ = $1; APPEND($$, $3); } ;
+
+table_name
+    : name
+    | name '.' name { $$ = $3; parser_refuse(parser, @1, "a schema name before a table's name"); }
+    ;
+
+plain_word
+    : IDENTIFIER | ALTER | BY | COPY | DROP | EXPLAIN | FIRST | IF | INSERT | LAST | MATERIALIZED
+    | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN
+    ;
+
+special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
+function_name: plain_word | LEFT | RIGHT ;
+/* Without AS, an alias cannot be a word that might continue what it follows. */
+bare_alias: plain_word | special_function ;
+name: bare_alias | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT ;
+
+/* After AS or a dot, any word will do. */
+label
+    : name | ALL | ANALYZE | AND | ANY | AS | ASC | BETWEEN | CASE | CAST | CLOCK | CREATE | CROSS
+    | DEFAULT | DESC | DISTINCT | ELSE | END | EXCEPT | EXISTS | FALSE | FETCH | FOR | FROM | FULL
+    | GROUP | HAVING | ILIKE | IN | INNER | INTERSECT | INTO | IS | JOIN | LEFT | LIKE | LIMIT
+    | NATURAL | NOT | NULL | OFFSET | ON | OR | ORDER | OUTER | RESERVED | RIGHT | SELECT | TABLE
+    | THEN | TO | TRIM_SIDE | TRUE | UNION | USING | VALUES | WHEN | WHERE | WITH
+    ;

@@ -1,0 +1,140 @@
+/* parse_errors.c: tells a mistake in the text from SQL that pxq does not have. */
+#include "common/types/utf8.h"
+#include "coordinator/sql/parse_state.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { QUOTED_CHARACTERS = 60 };
+
+/* Applies where the grammar cannot take `word` after `previous`. NULL stands for any token. */
+typedef struct MissingFeature {
+    const char *previous, *word, *feature;
+} MissingFeature;
+
+static const MissingFeature missing_features[] = {
+    {"alter", "system", "ALTER SYSTEM"},
+    {"alter", "table", "ALTER TABLE"},
+    {"create", "global", "a temporary table"},
+    {"create", "temp", "a temporary table"},
+    {"create", "temporary", "a temporary table"},
+    {"create", "unique", "an index"},
+    {"distinct", "on", "DISTINCT ON"},
+    {"except", "all", "EXCEPT ALL"},
+    {"from", "stdin", "COPY FROM STDIN"},
+    {"grouping", "sets", "GROUPING SETS"},
+    {"intersect", "all", "INTERSECT ALL"},
+    {"minus", "all", "MINUS ALL"},
+    {"on", "conflict", "ON CONFLICT"},
+    {"recursive", NULL, "WITH RECURSIVE"},
+    {"row", "with", "FETCH WITH TIES"},
+    {"rows", "with", "FETCH WITH TIES"},
+    {"session", "disable", "ALTER SESSION DISABLE"},
+    {"session", "enable", "ALTER SESSION ENABLE"},
+    {"session", "force", "ALTER SESSION FORCE"},
+    {"to", "stdout", "COPY TO STDOUT"},
+    {"", "analyze", "ANALYZE"},
+    {"", "begin", "BEGIN"},
+    {"", "call", "CALL"},
+    {"", "comment", "COMMENT"},
+    {"", "commit", "COMMIT"},
+    {"", "declare", "DECLARE"},
+    {"", "describe", "DESCRIBE"},
+    {"", "end", "END"},
+    {"", "execute", "EXECUTE"},
+    {"", "grant", "GRANT"},
+    {"", "prepare", "PREPARE"},
+    {"", "revoke", "REVOKE"},
+    {"", "rollback", "ROLLBACK"},
+    {"", "savepoint", "SAVEPOINT"},
+    {"", "shutdown", "SHUTDOWN"},
+    {"", "start", "START TRANSACTION"},
+    {"", "truncate", "TRUNCATE"},
+    {"", "vacuum", "VACUUM"},
+    {NULL, "anti", "ANTI JOIN"},
+    {NULL, "asof", "ASOF JOIN"},
+    {NULL, "at", "AT TIME ZONE"},
+    {NULL, "cascade", "CASCADE"},
+    {NULL, "check", "a CHECK constraint"},
+    {NULL, "collate", "COLLATE"},
+    {NULL, "connect", "CONNECT BY"},
+    {NULL, "constraint", "a named constraint"},
+    {NULL, "database", "a DATABASE statement"},
+    {NULL, "default", "DEFAULT"},
+    {NULL, "delete", "DELETE"},
+    {NULL, "exclude", "EXCLUDE"},
+    {NULL, "for", "a FOR clause"},
+    {NULL, "foreign", "a FOREIGN KEY constraint"},
+    {NULL, "function", "a user-defined function"},
+    {NULL, "generated", "a generated column"},
+    {NULL, "index", "an index"},
+    {NULL, "lateral", "LATERAL"},
+    {NULL, "materialized", "a materialized view"},
+    {NULL, "merge", "MERGE"},
+    {NULL, "over", "a window function (OVER)"},
+    {NULL, "parallel", "a table's PARALLEL clause"},
+    {NULL, "partition", "PARTITION"},
+    {NULL, "percent", "FETCH PERCENT"},
+    {NULL, "pivot", "PIVOT"},
+    {NULL, "positional", "POSITIONAL JOIN"},
+    {NULL, "primary", "a PRIMARY KEY constraint"},
+    {NULL, "procedure", "a stored procedure"},
+    {NULL, "qualify", "QUALIFY"},
+    {NULL, "references", "a REFERENCES constraint"},
+    {NULL, "returning", "RETURNING"},
+    {NULL, "schema", "a schema"},
+    {NULL, "semi", "SEMI JOIN"},
+    {NULL, "sequence", "a sequence"},
+    {NULL, "service", "a service"},
+    {NULL, "similar", "SIMILAR TO"},
+    {NULL, "tablesample", "TABLESAMPLE"},
+    {NULL, "trigger", "a trigger"},
+    {NULL, "unique", "a UNIQUE constraint"},
+    {NULL, "unpivot", "UNPIVOT"},
+    {NULL, "update", "UPDATE"},
+    {NULL, "view", "a view"},
+    {NULL, "window", "WINDOW"},
+    {NULL, "within", "WITHIN GROUP"},
+};
+
+void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char *format, ...)
+{
+    if (parser->has_failed)
+        return;
+    char message[sizeof parser->err->message];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    error_fill(parser->err, position, sqlstate, "%s", message);
+    parser->has_failed = true;
+}
+
+void parser_refuse(Parser *parser, int32_t position, const char *feature)
+{
+    parser_fail(parser, position, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported", feature);
+}
+
+static bool token_is(Text token, const char *word)
+{
+    return word == NULL ||
+           (token.length == strlen(word) && strncasecmp(token.bytes, word, token.length) == 0);
+}
+
+void parser_fail_at_token(Parser *parser, int32_t position)
+{
+    for (size_t index = 0; index < COUNT_OF(missing_features); index++) {
+        const MissingFeature *missing = &missing_features[index];
+        if (token_is(parser->previous_token, missing->previous) &&
+            token_is(parser->token, missing->word)) {
+            parser_refuse(parser, position, missing->feature);
+            return;
+        }
+    }
+    if (parser->token.length == 0)
+        parser_fail(parser, position, SQLSTATE_SYNTAX_ERROR, "syntax error at end of input");
+    else
+        parser_fail(parser, position, SQLSTATE_SYNTAX_ERROR, "syntax error at or near \"%.*s\"",
+                    (int)utf8_prefix_bytes(parser->token, QUOTED_CHARACTERS), parser->token.bytes);
+}

@@ -1,0 +1,23 @@
+/* parse_state.h: what the scanner and the grammar share while they read one statement.
+ * Actions do not return errors: the first is recorded here, and the next token ends the parse. */
+#pragma once
+#include "coordinator/sql/parser.h"
+
+typedef struct Parser {
+    Arena *arena;
+    Text text;
+    AstStatement *statement;
+    void *scanner;
+    size_t offset;              /* of the first byte not yet scanned */
+    Text token, previous_token; /* as written; empty at either end of the text */
+    int token_kind;
+    size_t comment_start, comment_depth;
+    Error *err;
+    bool has_failed;
+} Parser;
+
+PRINTF_LIKE(4, 5)
+void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char *format, ...);
+void parser_refuse(Parser *parser, int32_t position, const char *feature);
+/* Blames the newest token, or names the missing feature that it belongs to. */
+void parser_fail_at_token(Parser *parser, int32_t position);

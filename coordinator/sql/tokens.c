@@ -1,0 +1,238 @@
+#include "coordinator/sql/tokens.h"
+
+#include "coordinator/sql/grammar.h"
+
+#include <stdlib.h>
+
+typedef struct Keyword {
+    const char *word;
+    int token;
+} Keyword;
+
+/* Sorted. The grammar says which of them may also be names. */
+static const Keyword keywords[] = {
+    {"all", TOKEN_ALL},
+    {"alter", TOKEN_ALTER},
+    {"analyse", TOKEN_ANALYZE},
+    {"analyze", TOKEN_ANALYZE},
+    {"and", TOKEN_AND},
+    {"anti", TOKEN_CLAUSE_WORD},
+    {"any", TOKEN_ANY},
+    {"as", TOKEN_AS},
+    {"asc", TOKEN_ASC},
+    {"asof", TOKEN_CLAUSE_WORD},
+    {"at", TOKEN_CLAUSE_WORD},
+    {"between", TOKEN_BETWEEN},
+    {"both", TOKEN_TRIM_SIDE},
+    {"by", TOKEN_BY},
+    {"case", TOKEN_CASE},
+    {"cast", TOKEN_CAST},
+    {"centuries", TOKEN_UNIT},
+    {"century", TOKEN_UNIT},
+    {"check", TOKEN_RESERVED},
+    {"collate", TOKEN_CLAUSE_WORD},
+    {"connect", TOKEN_CLAUSE_WORD},
+    {"constraint", TOKEN_RESERVED},
+    {"copy", TOKEN_COPY},
+    {"create", TOKEN_CREATE},
+    {"cross", TOKEN_CROSS},
+    {"current_date", TOKEN_CLOCK},
+    {"current_timestamp", TOKEN_CLOCK},
+    {"day", TOKEN_UNIT},
+    {"days", TOKEN_UNIT},
+    {"decade", TOKEN_UNIT},
+    {"decades", TOKEN_UNIT},
+    {"default", TOKEN_DEFAULT},
+    {"desc", TOKEN_DESC},
+    {"distinct", TOKEN_DISTINCT},
+    {"drop", TOKEN_DROP},
+    {"else", TOKEN_ELSE},
+    {"end", TOKEN_END},
+    {"escape", TOKEN_ESCAPE},
+    {"except", TOKEN_EXCEPT},
+    {"exists", TOKEN_EXISTS},
+    {"explain", TOKEN_EXPLAIN},
+    {"extract", TOKEN_EXTRACT},
+    {"false", TOKEN_FALSE},
+    {"fetch", TOKEN_FETCH},
+    {"filter", TOKEN_FILTER},
+    {"first", TOKEN_FIRST},
+    {"for", TOKEN_FOR},
+    {"foreign", TOKEN_RESERVED},
+    {"from", TOKEN_FROM},
+    {"full", TOKEN_FULL},
+    {"group", TOKEN_GROUP},
+    {"having", TOKEN_HAVING},
+    {"hour", TOKEN_UNIT},
+    {"hours", TOKEN_UNIT},
+    {"if", TOKEN_IF},
+    {"ilike", TOKEN_ILIKE},
+    {"in", TOKEN_IN},
+    {"inner", TOKEN_INNER},
+    {"insert", TOKEN_INSERT},
+    {"intersect", TOKEN_INTERSECT},
+    {"interval", TOKEN_INTERVAL},
+    {"into", TOKEN_INTO},
+    {"is", TOKEN_IS},
+    {"join", TOKEN_JOIN},
+    {"last", TOKEN_LAST},
+    {"lateral", TOKEN_RESERVED},
+    {"leading", TOKEN_TRIM_SIDE},
+    {"left", TOKEN_LEFT},
+    {"like", TOKEN_LIKE},
+    {"limit", TOKEN_LIMIT},
+    {"localtimestamp", TOKEN_CLOCK},
+    {"materialized", TOKEN_MATERIALIZED},
+    {"microsecond", TOKEN_UNIT},
+    {"microseconds", TOKEN_UNIT},
+    {"millisecond", TOKEN_UNIT},
+    {"milliseconds", TOKEN_UNIT},
+    {"minus", TOKEN_EXCEPT},
+    {"minute", TOKEN_UNIT},
+    {"minutes", TOKEN_UNIT},
+    {"month", TOKEN_UNIT},
+    {"months", TOKEN_UNIT},
+    {"natural", TOKEN_NATURAL},
+    {"next", TOKEN_FIRST},
+    {"not", TOKEN_NOT},
+    {"null", TOKEN_NULL},
+    {"nulls", TOKEN_NULLS},
+    {"offset", TOKEN_OFFSET},
+    {"on", TOKEN_ON},
+    {"only", TOKEN_ONLY},
+    {"or", TOKEN_OR},
+    {"order", TOKEN_ORDER},
+    {"outer", TOKEN_OUTER},
+    {"over", TOKEN_CLAUSE_WORD},
+    {"partition", TOKEN_CLAUSE_WORD},
+    {"pivot", TOKEN_CLAUSE_WORD},
+    {"position", TOKEN_POSITION},
+    {"positional", TOKEN_CLAUSE_WORD},
+    {"precision", TOKEN_PRECISION},
+    {"primary", TOKEN_RESERVED},
+    {"qualify", TOKEN_CLAUSE_WORD},
+    {"quarter", TOKEN_UNIT},
+    {"quarters", TOKEN_UNIT},
+    {"replace", TOKEN_REPLACE},
+    {"returning", TOKEN_CLAUSE_WORD},
+    {"right", TOKEN_RIGHT},
+    {"row", TOKEN_ROWS},
+    {"rows", TOKEN_ROWS},
+    {"second", TOKEN_UNIT},
+    {"seconds", TOKEN_UNIT},
+    {"select", TOKEN_SELECT},
+    {"semi", TOKEN_CLAUSE_WORD},
+    {"session", TOKEN_SESSION},
+    {"set", TOKEN_SET},
+    {"show", TOKEN_SHOW},
+    {"similar", TOKEN_CLAUSE_WORD},
+    {"some", TOKEN_ANY},
+    {"substring", TOKEN_SUBSTRING},
+    {"sysdate", TOKEN_CLOCK},
+    {"systimestamp", TOKEN_CLOCK},
+    {"table", TOKEN_TABLE},
+    {"tablesample", TOKEN_CLAUSE_WORD},
+    {"then", TOKEN_THEN},
+    {"to", TOKEN_TO},
+    {"trailing", TOKEN_TRIM_SIDE},
+    {"trim", TOKEN_TRIM},
+    {"true", TOKEN_TRUE},
+    {"union", TOKEN_UNION},
+    {"unique", TOKEN_RESERVED},
+    {"unknown", TOKEN_UNKNOWN},
+    {"unpivot", TOKEN_CLAUSE_WORD},
+    {"using", TOKEN_USING},
+    {"values", TOKEN_VALUES},
+    {"varying", TOKEN_VARYING},
+    {"week", TOKEN_UNIT},
+    {"weeks", TOKEN_UNIT},
+    {"when", TOKEN_WHEN},
+    {"where", TOKEN_WHERE},
+    {"window", TOKEN_CLAUSE_WORD},
+    {"with", TOKEN_WITH},
+    {"within", TOKEN_CLAUSE_WORD},
+    {"without", TOKEN_WITHOUT},
+    {"year", TOKEN_UNIT},
+    {"years", TOKEN_UNIT},
+};
+
+static int compare_keyword(const void *word, const void *keyword)
+{
+    return strcmp(word, ((const Keyword *)keyword)->word);
+}
+
+int token_of_word(const char *word)
+{
+    const Keyword *keyword =
+        bsearch(word, keywords, COUNT_OF(keywords), sizeof(Keyword), compare_keyword);
+    return keyword != NULL ? keyword->token : TOKEN_IDENTIFIER;
+}
+
+static void check_name_length(Parser *parser, size_t length, int32_t position)
+{
+    if (length == 0)
+        parser_fail(parser, position, SQLSTATE_SYNTAX_ERROR, "a quoted name cannot be empty");
+    if (length > SQL_MAX_NAME_BYTES)
+        parser_fail(parser, position, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                    "name is longer than %d bytes", SQL_MAX_NAME_BYTES);
+}
+
+AstName token_word(Parser *parser, Text text, int32_t position)
+{
+    check_name_length(parser, text.length, position);
+    char *word = arena_string(parser->arena, text.bytes, text.length);
+    for (char *letter = word; *letter != '\0'; letter++)
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    return (AstName){.text = word, .position = position};
+}
+
+Text token_string(Parser *parser, Text text)
+{
+    char *bytes = arena_allocate(parser->arena, text.length);
+    size_t length = 0;
+    for (size_t offset = 1; offset + 1 < text.length; offset++) {
+        bytes[length++] = text.bytes[offset];
+        offset += text.bytes[offset] == text.bytes[0];
+    }
+    bytes[length] = '\0';
+    return (Text){bytes, length};
+}
+
+AstName token_quoted_name(Parser *parser, Text text, int32_t position)
+{
+    const Text name = token_string(parser, text);
+    check_name_length(parser, name.length, position);
+    return (AstName){.text = name.bytes, .position = position, .is_quoted = true};
+}
+
+Text token_escape_string(Parser *parser, Text text, int32_t position)
+{
+    static const char letters[] = "bfnrt\\";
+    static const char meanings[] = "\b\f\n\r\t\\";
+    const Text source = token_string(parser, (Text){text.bytes + 1, text.length - 1});
+    char *bytes = arena_allocate_zeroed(parser->arena, source.length + 1);
+    size_t length = 0;
+    for (size_t offset = 0; offset < source.length; offset++) {
+        if (source.bytes[offset] != '\\') {
+            bytes[length++] = source.bytes[offset];
+            continue;
+        }
+        const char *letter = memchr(letters, source.bytes[++offset], sizeof letters - 1);
+        if (letter == NULL) {
+            parser_refuse(parser, position, "an escape other than \\b, \\f, \\n, \\r, \\t or \\\\");
+            break;
+        }
+        bytes[length++] = meanings[letter - letters];
+    }
+    return (Text){bytes, length};
+}
+
+void token_comment(Parser *parser, Text body)
+{
+    if (body.length == 0 || body.bytes[0] != '+')
+        return;
+    if (parser->token_kind == TOKEN_SELECT || parser->token_kind == TOKEN_INSERT)
+        hints_parse(parser->arena, (Text){body.bytes + 1, body.length - 1},
+                    &parser->statement->hints);
+}
