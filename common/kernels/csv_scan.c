@@ -40,7 +40,7 @@ static ALWAYS_INLINE uint64_t match_byte(const char *block, char byte)
 /* The bits of a block's first `length` bytes, from 1 to 64. */
 static ALWAYS_INLINE uint64_t first_bits(size_t length)
 {
-    return UINT64_MAX >> (BLOCK_BYTES - length);
+    return UINT64_MAX >> (BLOCK_BYTES - length) % BLOCK_BYTES;
 }
 
 /* Bit i of the result is the parity of bits 0 to i. */

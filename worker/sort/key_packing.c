@@ -182,7 +182,7 @@ static unsigned add_part(KeyPacking *packing, KeyPart part, unsigned wanted_bits
         return 0;
     part.coding.bits = bits;
     part.coding.dropped_bits = wanted_bits - bits;
-    part.coding.flip = is_flipped ? (UINT64_C(1) << bits) - 1 : 0;
+    part.coding.flip = is_flipped ? UINT64_MAX >> (WORD_BITS - bits) : 0;
     packing->parts[packing->part_count++] = part;
     packing->bits += bits;
     packing->free_bits -= bits;
