@@ -1,29 +1,23 @@
 #include "coordinator/optimize/plan_columns.h"
 
+#include "common/expressions/walk.h"
+
 static void add_column(Arena *arena, ColumnId column, ColumnList *columns)
 {
     if (column_position(columns, column) == SIZE_MAX)
         LIST_APPEND(arena, columns, column);
 }
 
-static void add_expr(Arena *arena, const Expr *expr, ColumnList *columns)
-{
-    if (expr->kind == EXPR_COLUMN)
-        add_column(arena, expr->column, columns);
-    FOR_EACH (argument, &expr->arguments)
-        add_expr(arena, *argument, columns);
-}
-
 static void add_exprs(Arena *arena, const ExprList *exprs, ColumnList *columns)
 {
     FOR_EACH (expr, exprs)
-        add_expr(arena, *expr, columns);
+        expr_collect_columns(arena, *expr, columns);
 }
 
 static void add_assignments(Arena *arena, const AssignmentList *assignments, ColumnList *columns)
 {
     FOR_EACH (assignment, assignments)
-        add_expr(arena, assignment->expr, columns);
+        expr_collect_columns(arena, assignment->expr, columns);
 }
 
 static void add_sort_keys(Arena *arena, const SortKeyList *keys, ColumnList *columns)
@@ -36,7 +30,7 @@ static void add_join(Arena *arena, const JoinNode *join, ColumnList *columns)
 {
     FOR_EACH (key, &join->keys)
         for (size_t side = 0; side < 2; side++)
-            add_expr(arena, key->sides[side], columns);
+            expr_collect_columns(arena, key->sides[side], columns);
 }
 
 static void add_aggregate(Arena *arena, const AggregateNode *node, ColumnList *columns)
@@ -44,7 +38,7 @@ static void add_aggregate(Arena *arena, const AggregateNode *node, ColumnList *c
     add_assignments(arena, &node->keys, columns);
     FOR_EACH (aggregate, &node->aggregates)
         if (aggregate->argument != NULL)
-            add_expr(arena, aggregate->argument, columns);
+            expr_collect_columns(arena, aggregate->argument, columns);
 }
 
 static void add_union(Arena *arena, const UnionNode *union_all, ColumnList *columns)

@@ -1,5 +1,7 @@
 #include "coordinator/optimize/plan_copy.h"
 
+#include "common/expressions/build.h"
+#include "common/expressions/walk.h"
 #include "coordinator/optimize/plan_columns.h"
 
 /* Gives a list that was copied by assignment items of its own. */
@@ -13,17 +15,32 @@
         (void)((list)->capacity = (list)->count);                                           \
     })
 
+typedef struct Mapping {
+    Plan *plan;
+    const ColumnMap *map;
+} Mapping;
+
+static const Expr *map_reference(void *context, const Expr *expr)
+{
+    const Mapping *mapping = context;
+    if (expr->kind != EXPR_COLUMN)
+        return NULL;
+    const ColumnId column = column_map_find(mapping->map, expr->column);
+    return column == expr->column ? expr : expr_column(mapping->plan->arena, column, expr->type);
+}
+
 const Expr *column_map_expr(Plan *plan, const ColumnMap *map, const Expr *expr)
 {
-    if (expr->kind == EXPR_CONSTANT)
-        return expr;
-    Expr *copy = arena_copy(plan->arena, expr, sizeof *expr);
-    if (expr->kind == EXPR_COLUMN)
-        copy->column = column_map_find(map, expr->column);
-    copy->arguments = (ExprList){0};
-    FOR_EACH (argument, &expr->arguments)
-        LIST_APPEND(plan->arena, &copy->arguments, column_map_expr(plan, map, *argument));
-    return copy;
+    return expr_rewrite(plan->arena, expr, map_reference, &(Mapping){plan, map});
+}
+
+ColumnMap column_map_identity(Plan *plan)
+{
+    const size_t count = plan->columns.count;
+    const ColumnMap map = {ARENA_ARRAY(plan->arena, ColumnId, count), count};
+    for (size_t column = 0; column < count; column++)
+        map.columns[column] = (ColumnId)column;
+    return map;
 }
 
 static void map_columns(Plan *plan, const ColumnMap *map, ColumnList *columns)
@@ -77,6 +94,13 @@ static void map_union(Plan *plan, const ColumnMap *map, UnionNode *union_all)
         map_columns(plan, map, sources);
 }
 
+static void map_load(Plan *plan, const ColumnMap *map, LoadNode *load)
+{
+    UNSHARE(plan->arena, &load->columns);
+    FOR_EACH (column, &load->columns)
+        column->source = column_map_find(map, column->source);
+}
+
 static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
 {
     switch (node->kind) {
@@ -94,7 +118,7 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
         map_columns(plan, map, &node->csv.columns);
         break;
     case PLAN_SHARED_SCAN:
-        UNSHARE(plan->arena, &node->shared_scan.sources);
+        map_columns(plan, map, &node->shared_scan.sources);
         break;
     case PLAN_PROJECT:
         map_assignments(plan, map, &node->project);
@@ -111,9 +135,22 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
     case PLAN_UNION_ALL:
         map_union(plan, map, &node->union_all);
         break;
+    case PLAN_LOAD:
+        map_load(plan, map, &node->load);
+        break;
     default:
-        assert(node->kind == PLAN_FILTER || node->kind == PLAN_LIMIT);
+        break;
     }
+}
+
+void column_map_node(Plan *plan, const ColumnMap *map, PlanNode *node)
+{
+    assert(node->filter_uses.count == 0 && node->kind != PLAN_SEND);
+    map_columns(plan, map, &node->outputs);
+    UNSHARE(plan->arena, &node->conditions);
+    FOR_EACH (condition, &node->conditions)
+        *condition = column_map_expr(plan, map, *condition);
+    map_details(plan, map, node);
 }
 
 static PlanNode *copy_node(Plan *plan, const PlanNode *node, ColumnMap *map)
@@ -130,20 +167,12 @@ static PlanNode *copy_node(Plan *plan, const PlanNode *node, ColumnMap *map)
         LIST_APPEND(plan->arena, &plan->columns, plan->columns.items[*column]);
     }
 
-    map_columns(plan, map, &copy->outputs);
-    UNSHARE(plan->arena, &copy->conditions);
-    FOR_EACH (condition, &copy->conditions)
-        *condition = column_map_expr(plan, map, *condition);
-    assert(node->filter_uses.count == 0);
-    map_details(plan, map, copy);
+    column_map_node(plan, map, copy);
     return copy;
 }
 
 PlanNode *plan_copy(Plan *plan, const PlanNode *subtree, ColumnMap *map)
 {
-    map->count = plan->columns.count;
-    map->columns = ARENA_ARRAY(plan->arena, ColumnId, map->count);
-    for (size_t column = 0; column < map->count; column++)
-        map->columns[column] = (ColumnId)column;
+    *map = column_map_identity(plan);
     return copy_node(plan, subtree, map);
 }

@@ -19,3 +19,8 @@ static inline ColumnId column_map_find(const ColumnMap *map, ColumnId column)
 }
 
 RETURNS_NONNULL const Expr *column_map_expr(Plan *plan, const ColumnMap *map, const Expr *expr);
+/* Renames the columns of one node, in place. */
+void column_map_node(Plan *plan, const ColumnMap *map, PlanNode *node);
+
+/* Maps each of the plan's present columns to itself. */
+ColumnMap column_map_identity(Plan *plan);

@@ -1,0 +1,50 @@
+#include "coordinator/optimize/optimizer.h"
+
+#include "coordinator/optimize/hazards.h"
+#include "coordinator/optimize/passes.h"
+
+typedef PlanNode *TreePass(Optimizer *optimizer, PlanNode *node);
+
+/* Shared subplans go first, since their readers' estimates come from them. A pass keeps the roots,
+ * and has nothing to do in a subplan that it adds itself. */
+static void run(Optimizer *optimizer, TreePass *pass)
+{
+    Plan *plan = optimizer->plan;
+    const size_t shared_count = plan->shared.count;
+    for (size_t index = 0; index < shared_count; index++)
+        pass(optimizer, plan->shared.items[index]);
+    pass(optimizer, plan->root);
+}
+
+static PlanNode *push_own_conditions(Optimizer *optimizer, PlanNode *node)
+{
+    return push_conditions(optimizer, node, (ExprList){0});
+}
+
+void optimize(Plan *plan, OptimizerOptions options)
+{
+    Optimizer optimizer = {plan, plan->arena, .rewrites = !options.skips_optional_rewrites};
+
+    run(&optimizer, rewrite_distinct_aggregates);
+    order_shared_plans(&optimizer);
+    if (optimizer.rewrites) {
+        inline_shared_plans(&optimizer);
+        remove_renames(&optimizer);
+    }
+    run(&optimizer, place_sorts);
+    run(&optimizer, note_scan_statistics);
+    run(&optimizer, push_own_conditions);
+    prune_columns(&optimizer);
+    if (optimizer.rewrites)
+        run(&optimizer, merge_projections);
+
+    run(&optimizer, order_joins);
+    if (optimizer.rewrites)
+        run(&optimizer, reduce_build_sides);
+    prune_columns(&optimizer);
+
+    if (optimizer.rewrites) {
+        run(&optimizer, add_join_filters);
+        run(&optimizer, add_top_n_filters);
+    }
+}

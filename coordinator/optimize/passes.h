@@ -1,0 +1,37 @@
+/* passes.h: the optimizer's passes, in the order that they run. One that returns a node may
+ * replace the root of the subtree, by one that gives at least the same columns. */
+#pragma once
+#include "coordinator/optimize/context.h"
+
+/* distinct_aggregates.c: may add shared subplans, in any order. */
+PlanNode *rewrite_distinct_aggregates(Optimizer *optimizer, PlanNode *node);
+
+/* shared_plans.c */
+void inline_shared_plans(Optimizer *optimizer);
+/* Drops those that nobody reads, and puts each before its readers. */
+void order_shared_plans(Optimizer *optimizer);
+
+/* sorts.c: afterwards, every sort has its window. */
+PlanNode *place_sorts(Optimizer *optimizer, PlanNode *node);
+
+/* projections.c */
+void remove_renames(Optimizer *optimizer);
+PlanNode *merge_projections(Optimizer *optimizer, PlanNode *node);
+
+/* pushdown.c: applies `conditions` to the node's rows, and moves them and all others down. */
+PlanNode *push_conditions(Optimizer *optimizer, PlanNode *node, ExprList conditions);
+
+/* prune.c */
+void prune_columns(Optimizer *optimizer);
+
+/* join_order.c: orders joins and simplifies aggregates from the leaves up, estimating each node. */
+PlanNode *order_joins(Optimizer *optimizer, PlanNode *node);
+
+/* semi_join_reduction.c */
+PlanNode *reduce_build_sides(Optimizer *optimizer, PlanNode *node);
+
+/* join_filters.c */
+PlanNode *add_join_filters(Optimizer *optimizer, PlanNode *node);
+
+/* sorts.c */
+PlanNode *add_top_n_filters(Optimizer *optimizer, PlanNode *node);

@@ -1,0 +1,171 @@
+/* scan_estimates.c: estimates a scan by running its conditions on the table's sample. Where too few
+ * sampled rows pass to tell, the column statistics decide. */
+#include "common/expressions/evaluator.h"
+#include "coordinator/optimize/costs.h"
+#include "coordinator/optimize/estimates.h"
+#include "coordinator/optimize/nodes.h"
+
+#include <math.h>
+
+enum { TRUSTED_HITS = 3 };
+
+typedef struct Sampling {
+    const ScanNode *scan;
+    Arena scratch;
+    Batch rows;       /* with the scan's columns */
+    uint8_t *passes;  /* per row: whether all the conditions so far hold */
+    bool is_complete; /* every condition ran without an error */
+} Sampling;
+
+static void define_columns(Optimizer *optimizer, const ScanNode *scan)
+{
+    const double rows = clamp_rows((double)scan->table->row_count);
+    for (size_t index = 0; index < scan->columns.count; index++) {
+        const ColumnId column = scan->columns.items[index];
+        const TableColumn *stored = &scan->table->columns.items[scan->ordinals.items[index]];
+        const ColumnStatistics *statistics = &stored->statistics;
+        ColumnEstimate estimate = {
+            .domain = statistics->is_unique ? rows : fmin(statistics->distinct_count, rows),
+            .table_rows = rows,
+            .null_fraction = (double)statistics->null_count / rows,
+            .is_sorted = statistics->is_sorted};
+        if (statistics->bounds.has_values && !statistics->bounds.min.is_null &&
+            !statistics->bounds.max.is_null) {
+            estimate_include(&estimate, stored->type, statistics->bounds.min);
+            estimate_include(&estimate, stored->type, statistics->bounds.max);
+        }
+        if (estimate.has_range && type_class(stored->type) == CLASS_EXACT)
+            estimate.domain = fmin(estimate.domain, estimate.max - estimate.min + 1);
+        estimate.distinct = estimate.domain;
+        estimate_define(optimizer, column, estimate);
+        optimizer->plan->columns.items[column].stored_bytes = statistics->stored_bytes;
+    }
+}
+
+static void sampling_open(Sampling *sampling, const ScanNode *scan)
+{
+    const Batch *sample = &scan->table->sample;
+    *sampling = (Sampling){.scan = scan, .is_complete = true};
+    sampling->rows = (Batch){ARENA_ARRAY(&sampling->scratch, Vector, scan->columns.count),
+                             scan->columns.count, MIN(sample->row_count, BATCH_MAX_ROWS), 0};
+    for (size_t index = 0; index < scan->columns.count && sample->row_count > 0; index++)
+        sampling->rows.columns[index] = sample->columns[scan->ordinals.items[index]];
+    sampling->passes = ARENA_ARRAY(&sampling->scratch, uint8_t, sampling->rows.row_count);
+    memset(sampling->passes, 1, sampling->rows.row_count);
+}
+
+/* A mark per sampled row, or NULL if there are none or the condition fails on one. */
+static const uint8_t *sampling_run(Sampling *sampling, const Expr *condition)
+{
+    const size_t count = sampling->rows.row_count;
+    uint8_t *marks = ARENA_ARRAY(&sampling->scratch, uint8_t, count);
+    const ExprList conditions = {&condition, 1, 1};
+    Error ignored;
+    if (count == 0 ||
+        evaluator_mark(evaluator_create(&sampling->scratch, &conditions, &sampling->scan->columns),
+                       &sampling->rows, &sampling->scratch, marks, &ignored) != STATUS_OK) {
+        sampling->is_complete = false;
+        return NULL;
+    }
+    for (size_t row = 0; row < count; row++)
+        sampling->passes[row] &= marks[row];
+    return marks;
+}
+
+static size_t count_marks(const uint8_t *marks, size_t count)
+{
+    size_t hits = 0;
+    for (size_t row = 0; row < count; row++)
+        hits += marks[row];
+    return hits;
+}
+
+/* A table in key order often keeps like rows together, as a calendar does the days of a year. The
+ * keys that a condition selects then fill a short range, which may be just the one in use. */
+static void narrow_to_hits(const Sampling *sampling, const uint8_t *marks, size_t hits,
+                           size_t position, ColumnEstimate *estimate)
+{
+    const size_t count = sampling->rows.row_count;
+    ColumnEstimate seen = {0};
+    for (size_t row = 0; row < count; row++) {
+        if (marks[row] == 0)
+            continue;
+        estimate_include(&seen, type_of(TYPE_BIGINT),
+                         vector_value(&sampling->rows.columns[position], row));
+        if (seen.max - seen.min > (estimate->max - estimate->min) / 2)
+            return;
+    }
+    const double margin = (seen.max - seen.min) / (double)(hits - 1);
+    estimate_narrow(estimate, seen.min - margin, seen.max + margin);
+}
+
+static void narrow_keys(Optimizer *optimizer, const Sampling *sampling, const uint8_t *marks,
+                        size_t hits)
+{
+    for (size_t position = 0; position < sampling->scan->columns.count; position++) {
+        ColumnFacts *facts = column_facts(optimizer, sampling->scan->columns.items[position]);
+        if (facts->statistics != NULL && facts->statistics->is_unique && facts->estimate.has_range)
+            narrow_to_hits(sampling, marks, hits, position, &facts->estimate);
+    }
+}
+
+/* Returns the fraction of rows that pass all conditions, and fills in that of each. */
+static double measure(Scope *scope, Sampling *sampling, const ExprList *conditions,
+                      double *selectivities)
+{
+    const double sampled = (double)sampling->rows.row_count;
+    double product = 1;
+    for (size_t index = 0; index < conditions->count; index++) {
+        const Expr *condition = conditions->items[index];
+        double expected = scope_restrict(scope, condition);
+        selectivities[index] = expected;
+        const uint8_t *marks = sampling_run(sampling, condition);
+        const size_t hits = marks != NULL ? count_marks(marks, sampling->rows.row_count) : 0;
+        if (hits >= TRUSTED_HITS) {
+            selectivities[index] = (double)hits / sampled;
+            narrow_keys(scope->optimizer, sampling, marks, hits);
+            /* The two ends of a range are far from independent, which only the scope knows. */
+            const bool may_end_range = condition->kind == EXPR_COMPARE &&
+                                       condition->comparison != COMPARE_EQUAL &&
+                                       is_constant_comparison(condition);
+            expected = may_end_range ? fmin(expected, selectivities[index]) : selectivities[index];
+        } else if (marks != NULL) {
+            expected = selectivities[index] = fmin(expected, (double)(hits + 1) / sampled);
+        }
+        product *= expected;
+    }
+    if (!sampling->is_complete)
+        return product;
+    const size_t hits = count_marks(sampling->passes, sampling->rows.row_count);
+    if (hits >= TRUSTED_HITS || sampling->rows.row_count == sampling->scan->table->row_count)
+        return (double)hits / sampled;
+    return fmin(product, (double)(hits + 1) / sampled);
+}
+
+void estimate_scan(Optimizer *optimizer, PlanNode *node)
+{
+    const ScanNode *scan = &node->scan;
+    define_columns(optimizer, scan);
+
+    Scope scope = {.optimizer = optimizer};
+    double fraction = 1;
+    double conditions_ns = 0;
+    if (node->conditions.count > 0) {
+        double *selectivities = ARENA_ARRAY(optimizer->arena, double, node->conditions.count);
+        Sampling sampling;
+        sampling_open(&sampling, scan);
+        fraction = measure(&scope, &sampling, &node->conditions, selectivities);
+        arena_destroy(&sampling.scratch);
+        conditions_ns = order_conditions(optimizer, &node->conditions, selectivities);
+    }
+
+    const double stored_rows = (double)scan->table->row_count;
+    node->estimated_rows = clamp_rows(stored_rows * fraction);
+    node->estimated_cost_ns = stored_rows * conditions_ns +
+                              node->estimated_rows * FETCH_NS * (double)MAX(node->outputs.count, 1);
+    FOR_EACH (column, &scan->columns) {
+        ColumnEstimate estimate = estimate_expr(&scope, plan_column_expr(optimizer->plan, *column));
+        estimate.distinct = fmin(estimate.distinct, node->estimated_rows);
+        estimate_define(optimizer, *column, estimate);
+    }
+}
