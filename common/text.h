@@ -30,6 +30,11 @@ static inline bool text_equal(Text left, Text right)
     return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;
 }
 
+static inline bool text_starts_with(Text text, Text prefix)
+{
+    return text.length >= prefix.length && memcmp(text.bytes, prefix.bytes, prefix.length) == 0;
+}
+
 static inline int text_compare(Text left, Text right)
 {
     const int order = memcmp(left.bytes, right.bytes, MIN(left.length, right.length));

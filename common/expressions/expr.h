@@ -23,7 +23,7 @@ typedef enum {
     EXPR_IS_NULL,
     EXPR_CASE, /* condition, result, ..., and always an ELSE result */
     EXPR_COALESCE,
-    EXPR_IN_LIST, /* a value, then constants of its class and scale */
+    EXPR_IN_LIST, /* a value, then ascending constants of its class and scale, none NULL */
     EXPR_CALL     /* a row of the function registry: arithmetic and LIKE too */
 } ExprKind;
 

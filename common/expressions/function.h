@@ -31,21 +31,25 @@ typedef struct Resolution {
 } Resolution;
 
 struct Function {
-    const char *name; /* in lower case */
+    const char *name;  /* in lower case */
+    const char *alias; /* another name, or NULL */
     ParameterKind parameters[FUNCTION_MAX_PARAMETERS];
     TypeId result; /* unless `resolve` sets another */
-    /* Computes a batch; see call.h. Absent if `resolve` always replaces the call. */
+    /* One of these computes a batch or a row, as call.h says, unless `resolve` replaces the call.
+     */
     Status (*run)(Call *call, Vector *out, Error *err);
+    Status (*run_row)(const Call *call, const Value *arguments, Value *out, Error *err);
     /* Optional: sets the call's type, casts its arguments further, or replaces it. */
     Status (*resolve)(Resolution *resolution, Error *err);
     /* Whether some row could raise an error; absent if none can. */
     bool (*can_fail)(const Expr *call);
-    /* Optional: bounds on an exact result from those of exact arguments; false if it has none. */
-    bool (*bound)(const Expr *call, const ValueBounds *arguments, ValueBounds *out);
+    /* Optional: bounds on an exact result from those of the arguments; false if it has none. */
+    bool (*bound)(const Expr *call, const ValueBounds *arguments, Int128 *min, Int128 *max);
     uint8_t optional_count; /* of the last parameters */
     uint8_t variant;        /* tells apart the rows that share an implementation */
     bool is_variadic;       /* the last parameter repeats */
     bool handles_nulls;     /* otherwise the result is NULL exactly where an argument is */
+    bool is_cheap;          /* so that computing unwanted rows beats picking out the others */
     const char *summary;
 };
 

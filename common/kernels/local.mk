@@ -25,3 +25,5 @@ KERNEL_SOURCES += common/kernels/csv_scan.c
 libcommon_a_SOURCES += common/kernels/csv_scan.h
 KERNEL_SOURCES += common/kernels/sorting.c
 libcommon_a_SOURCES += common/kernels/sorting.h
+KERNEL_SOURCES += common/kernels/arithmetic.c common/kernels/arithmetic.h
+KERNEL_SOURCES += common/kernels/predicates.c common/kernels/predicates.h

@@ -1,0 +1,153 @@
+/* Chooses a row of the registry for a call, and fits the arguments to it. */
+#include "common/buffer.h"
+#include "common/expressions/construct.h"
+#include "common/expressions/function.h"
+
+#include <ctype.h>
+
+/* What an argument is cast to if it does not suit as it is. */
+static const TypeId parameter_types[] = {
+    [PARAMETER_INTEGER] = TYPE_BIGINT,      [PARAMETER_EXACT] = TYPE_INTEGER,
+    [PARAMETER_DOUBLE] = TYPE_DOUBLE,       [PARAMETER_TEXT] = TYPE_TEXT,
+    [PARAMETER_PRINTED] = TYPE_TEXT,        [PARAMETER_DATE] = TYPE_DATE,
+    [PARAMETER_TIMESTAMP] = TYPE_TIMESTAMP, [PARAMETER_ANY] = TYPE_NULL};
+
+static size_t parameter_count(const Function *function)
+{
+    size_t count = 0;
+    while (count < FUNCTION_MAX_PARAMETERS && function->parameters[count] != PARAMETER_NONE)
+        count++;
+    return count;
+}
+
+static ParameterKind parameter_at(const Function *function, size_t index)
+{
+    const size_t last = parameter_count(function) - 1;
+    return function->parameters[MIN(index, last)];
+}
+
+static bool accepts(ParameterKind parameter, Type type)
+{
+    if (type.id == TYPE_NULL)
+        return true;
+    switch (parameter) {
+    case PARAMETER_INTEGER:
+        return type_is_exact_number(type) && type.scale == 0;
+    case PARAMETER_EXACT:
+        return type_is_exact_number(type);
+    case PARAMETER_PRINTED:
+    case PARAMETER_ANY:
+        return true;
+    default:
+        return type_can_cast(type, type_of(parameter_types[parameter]), CAST_IMPLICIT);
+    }
+}
+
+static const Expr *fit_argument(Arena *arena, ParameterKind parameter, const Expr *argument)
+{
+    const Type type = argument->type;
+    const bool suits = parameter == PARAMETER_ANY || type.id == parameter_types[parameter] ||
+                       (parameter == PARAMETER_EXACT && type.id != TYPE_NULL) ||
+                       (parameter == PARAMETER_INTEGER && type_is_integer(type));
+    return suits ? argument : expr_cast(arena, argument, type_of(parameter_types[parameter]));
+}
+
+/* The call with its arguments fitted, or NULL if this row does not take them. */
+static Expr *match_row(Arena *arena, const Function *function, const ExprList *arguments,
+                       bool reads_text_constants)
+{
+    const size_t count = parameter_count(function);
+    if (arguments->count + function->optional_count < count ||
+        (arguments->count > count && !function->is_variadic))
+        return NULL;
+    Expr *call =
+        expr_node(arena, EXPR_CALL, type_of(function->result), arguments->items, arguments->count);
+    call->function = function;
+    for (size_t index = 0; index < arguments->count; index++) {
+        const ParameterKind parameter = parameter_at(function, index);
+        const Expr **argument = &call->arguments.items[index];
+        Error unreadable;
+        if (reads_text_constants &&
+            adapt_text_constant(arena, argument, type_of(parameter_types[parameter]), 0,
+                                &unreadable) != STATUS_OK)
+            return NULL;
+        if (!accepts(parameter, (*argument)->type))
+            return NULL;
+        *argument = fit_argument(arena, parameter, *argument);
+    }
+    return call;
+}
+
+static Expr *match_any_row(Arena *arena, const Function *first, const ExprList *arguments,
+                           bool reads_text_constants)
+{
+    Expr *call = NULL;
+    for (const Function *row = first; row != NULL && call == NULL;
+         row = function_next_overload(row))
+        call = match_row(arena, row, arguments, reads_text_constants);
+    return call;
+}
+
+static void describe_rows(const Function *first, Buffer *out)
+{
+    static const char *const names[] = {
+        [PARAMETER_INTEGER] = "integer",     [PARAMETER_EXACT] = "DECIMAL",
+        [PARAMETER_DOUBLE] = "DOUBLE",       [PARAMETER_TEXT] = "VARCHAR",
+        [PARAMETER_PRINTED] = "any",         [PARAMETER_DATE] = "DATE",
+        [PARAMETER_TIMESTAMP] = "TIMESTAMP", [PARAMETER_ANY] = "any"};
+    for (const Function *row = first; row != NULL; row = function_next_overload(row)) {
+        const size_t count = parameter_count(row);
+        buffer_append_string(out, row == first ? "(" : " or (");
+        for (size_t index = 0; index < count; index++)
+            buffer_format(out, index + row->optional_count < count ? "%s%s" : "[%s%s]",
+                          index == 0 ? "" : ", ", names[row->parameters[index]]);
+        buffer_append_string(out, row->is_variadic ? ", ...)" : ")");
+    }
+}
+
+static Status refuse_arguments(const Function *first, const ExprList *arguments, int32_t position,
+                               Error *err)
+{
+    Buffer given = {0};
+    Buffer taken = {0};
+    FOR_EACH (argument, arguments)
+        buffer_format(&given, "%s%s", given.length == 0 ? "" : ", ",
+                      type_name((*argument)->type).text);
+    describe_rows(first, &taken);
+    (void)error_at(err, position, SQLSTATE_UNDEFINED_FUNCTION, "%s %s does not take (%s)",
+                   isalpha((unsigned char)first->name[0]) ? "function" : "operator", first->name,
+                   buffer_string(&given));
+    (void)error_hint(err, "It takes %s.", buffer_string(&taken));
+    buffer_destroy(&given);
+    buffer_destroy(&taken);
+    return STATUS_FAILED;
+}
+
+Status build_call(Arena *arena, const char *name, const ExprList *arguments, int32_t position,
+                  const Expr **out, Error *err)
+{
+    const Function *first = function_find(name);
+    if (first == NULL)
+        return error_at(err, position, SQLSTATE_UNDEFINED_FUNCTION,
+                        "function \"%s\" does not exist", name);
+    Expr *call = match_any_row(arena, first, arguments, false);
+    if (call == NULL)
+        call = match_any_row(arena, first, arguments, true);
+    if (call == NULL)
+        return refuse_arguments(first, arguments, position, err);
+
+    Resolution resolution = {.arena = arena, .call = call, .position = position};
+    if (call->function->resolve != NULL)
+        TRY(call->function->resolve(&resolution, err));
+    *out = resolution.replacement != NULL ? resolution.replacement : expr_simplify(arena, call);
+    return STATUS_OK;
+}
+
+const Expr *expr_call(Arena *arena, const char *name, const Expr *first, const Expr *second)
+{
+    const ExprList arguments = {(const Expr *[]){first, second}, second == NULL ? 1 : 2, 2};
+    const Expr *built = NULL;
+    Error err;
+    expect_built(build_call(arena, name, &arguments, 0, &built, &err), &err);
+    return built;
+}

@@ -1,0 +1,58 @@
+/* call.h: what the implementation of a function is given.
+ *
+ * Unless its row says `handles_nulls`, a function need not think of NULLs: `run_row` never sees
+ * one, and `run` finds valid values in their place, for which it must not raise an error. An
+ * argument of PARAMETER_INTEGER fits 64 bits. */
+#pragma once
+#include "common/expressions/construct.h"
+#include "common/expressions/function.h"
+#include "common/vectors/vector.h"
+
+struct Call {
+    const Expr *expr;
+    const Vector *arguments;
+    size_t count;         /* of rows; at least 1 */
+    const uint8_t *nulls; /* the rows whose result is NULL anyway; may be absent */
+    Arena *scratch;
+    Arena *arena; /* the evaluator's, for `state` */
+    void *state;  /* NULL at first, and kept from batch to batch */
+};
+
+typedef Status RowFunction(const Call *call, const Value *arguments, Value *out, Error *err);
+
+/* For a `run` whose fast path does not apply. */
+MUST_CHECK Status call_each_row(const Call *call, RowFunction *function, Vector *out, Error *err);
+
+/* Runs `run` on arguments that are ready, and gives the result its NULLs. */
+MUST_CHECK Status call_invoke(Call *call, Status (*run)(Call *call, Vector *out, Error *err),
+                              Vector *out, Error *err);
+
+static inline bool call_is_null(const Call *call, size_t row)
+{
+    return call->nulls != NULL && call->nulls[row] != 0;
+}
+
+static inline size_t call_argument_count(const Call *call)
+{
+    return call->expr->arguments.count;
+}
+
+static inline unsigned call_variant(const Call *call)
+{
+    return call->expr->function->variant;
+}
+
+/* For the `can_fail` of a row. */
+bool call_always_can_fail(const Expr *call);
+
+/* Fills in the error for a result that the call's type does not hold. */
+MUST_CHECK Status call_out_of_range(const Call *call, Error *err);
+
+/* The registry is these, in this order. */
+typedef struct FunctionFamily {
+    const Function *rows;
+    size_t count;
+} FunctionFamily;
+
+extern const FunctionFamily arithmetic_functions, math_functions, time_functions, text_functions,
+    pattern_functions;
