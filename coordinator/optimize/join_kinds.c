@@ -31,6 +31,18 @@ static void drop_unwanted_padding(PlanNode *node, const LaterConditions *later)
         node->join.kind = JOIN_INNER;
 }
 
+/* An uncorrelated scalar subquery that a condition tests becomes a relation of one row, which may
+ * then be joined early. */
+static void detach_scalar(Optimizer *optimizer, PlanNode *node, const LaterConditions *later)
+{
+    PlanNode **inputs = node->inputs.items;
+    if (node->conditions.count > 0 || inputs[0]->kind == PLAN_VALUES ||
+        !rejects_null_rows(later, inputs[1]))
+        return;
+    inputs[1] = node_join(optimizer, JOIN_SINGLE, node_single_row(optimizer), inputs[1]);
+    node->join.kind = JOIN_INNER;
+}
+
 static bool is_column(const Expr *expr, ColumnId column)
 {
     return expr->kind == EXPR_COLUMN && expr->column == column;
@@ -90,7 +102,10 @@ AssignmentList simplify_join_kind(Optimizer *optimizer, PlanNode *join, ExprList
 {
     if (join->join.kind == JOIN_SINGLE && join_matches_once(optimizer, join))
         join->join.kind = JOIN_LEFT;
-    drop_unwanted_padding(join, &(LaterConditions){pending, later});
+    const LaterConditions following = {pending, later};
+    if (join->join.kind == JOIN_SINGLE && optimizer->rewrites)
+        detach_scalar(optimizer, join, &following);
+    drop_unwanted_padding(join, &following);
 
     AssignmentList constants = {0};
     if (join->join.kind == JOIN_MARK)

@@ -123,6 +123,14 @@ PlanNode *node_empty(Optimizer *optimizer, const PlanNode *node)
     return empty;
 }
 
+PlanNode *node_single_row(Optimizer *optimizer)
+{
+    PlanNode *row = plan_node_new(optimizer->plan, PLAN_VALUES, NULL, NULL);
+    row->values.row_count = 1;
+    row->estimated_rows = 1;
+    return row;
+}
+
 static bool comes_from(const Expr *expr, const PlanNode *input)
 {
     return expr_has_columns(expr) && expr_uses_only(expr, &input->outputs);

@@ -66,6 +66,8 @@ PlanNode *node_refresh_outputs(Optimizer *optimizer, PlanNode *node);
 PlanNode *node_filter(Optimizer *optimizer, PlanNode *input, ExprList conditions);
 PlanNode *node_project(Optimizer *optimizer, PlanNode *input, AssignmentList assignments);
 PlanNode *node_join(Optimizer *optimizer, JoinKind kind, PlanNode *left, PlanNode *right);
+/* One row of no columns. */
+PlanNode *node_single_row(Optimizer *optimizer);
 /* No rows, in place of the node. */
 PlanNode *node_empty(Optimizer *optimizer, const PlanNode *node);
 

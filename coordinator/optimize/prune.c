@@ -96,14 +96,6 @@ static bool is_idle(Optimizer *optimizer, const PlanNode *node, const bool *is_n
            join_matches_once(optimizer, node);
 }
 
-static PlanNode *single_row(Optimizer *optimizer)
-{
-    PlanNode *row = plan_node_new(optimizer->plan, PLAN_VALUES, NULL, NULL);
-    row->values.row_count = 1;
-    row->estimated_rows = 1;
-    return row;
-}
-
 static PlanNode *prune(Optimizer *optimizer, PlanNode *node, bool *is_needed)
 {
     Arena *arena = optimizer->arena;
@@ -112,7 +104,7 @@ static PlanNode *prune(Optimizer *optimizer, PlanNode *node, bool *is_needed)
         return prune(optimizer, node->inputs.items[0], is_needed);
     if (node->kind == PLAN_AGGREGATE &&
         node->aggregate.keys.count + node->aggregate.aggregates.count == 0)
-        return single_row(optimizer);
+        return node_single_row(optimizer);
 
     node->outputs = needed_of(arena, &node->outputs, is_needed);
     ColumnList used = {0};
