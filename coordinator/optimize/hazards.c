@@ -1,7 +1,6 @@
 #include "coordinator/optimize/hazards.h"
 
-#include "common/expressions/build.h"
-#include "common/expressions/evaluator.h"
+#include "common/expressions/construct.h"
 #include "common/expressions/function.h"
 
 #include <float.h>
@@ -99,25 +98,12 @@ static double magnitude(Optimizer *optimizer, const Expr *expr)
     }
 }
 
-/* Whether the top of the expression can fail, given sound arguments. */
-static bool step_can_fail(Optimizer *optimizer, const Expr *expr)
-{
-    if (expr->kind == EXPR_CALL)
-        return expr->function->can_fail != NULL && expr->function->can_fail(expr);
-    if (expr->kind != EXPR_CAST)
-        return false;
-    const Expr *argument = expr_column(optimizer->arena, 0, expr->arguments.items[0]->type);
-    Expr alone = *expr;
-    alone.arguments.items = &argument;
-    return expr_can_fail(&alone);
-}
-
 bool is_hazardous(Optimizer *optimizer, const Expr *expr)
 {
     FOR_EACH (argument, &expr->arguments)
         if (is_hazardous(optimizer, *argument))
             return true;
-    if (!step_can_fail(optimizer, expr))
+    if (!expr_operation_can_fail(expr))
         return false;
     /* Half leaves room for the rounding of these bounds. */
     const bool surely_fits = magnitude(optimizer, expr) < type_capacity(expr->type) / 2;

@@ -83,10 +83,11 @@ static ColumnEstimate estimate_call(const Scope *scope, const Expr *call)
         is_bounded =
             is_bounded && bounds_of(call->arguments.items[index], &argument, &arguments[index]);
     }
-    ValueBounds bounds = {0};
-    if (is_bounded && call->function->bound(call, arguments, &bounds)) {
-        estimate_include(&estimate, call->type, bounds.min);
-        estimate_include(&estimate, call->type, bounds.max);
+    Value min = {0};
+    Value max = {0};
+    if (is_bounded && call->function->bound(call, arguments, &min.exact, &max.exact)) {
+        estimate_include(&estimate, call->type, min);
+        estimate_include(&estimate, call->type, max);
         estimate.domain = fmin(estimate.domain, estimate.max - estimate.min + 1);
         estimate.distinct = fmin(estimate.distinct, estimate.domain);
     }
