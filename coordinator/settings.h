@@ -31,12 +31,12 @@ typedef enum { UNIT_COUNT, UNIT_BYTES, UNIT_SECONDS, UNIT_CHOICE, UNIT_PATH } Pa
 
 typedef struct Parameter {
     const char *name;
-    ParameterUnit unit;
     size_t offset; /* in Settings */
+    ParameterUnit unit;
+    bool is_fixed_at_start;
     uint64_t initial, min, max;
     const char *keyword;        /* a word that stands for `initial`, or NULL */
     const char *const *choices; /* UNIT_CHOICE: the names of 0 to `max` */
-    bool is_fixed_at_start;
     const char *summary;
 } Parameter;
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const double NS_PER_MS = 1e6;
+static const double ns_per_ms = 1e6;
 
 typedef enum {
     FIELD_ID,
@@ -86,7 +86,7 @@ static void fill_measurements(const Report *report, const Step *step, TableRow *
     row->cells[FIELD_ACTUAL_ROWS] =
         arena_format(report->arena, "%" PRIu64, steps[counted->id].rows);
     row->cells[FIELD_ACTUAL_TIME] =
-        step->is_operator ? arena_format(report->arena, "%.2f", (double)own->time_ns / NS_PER_MS)
+        step->is_operator ? arena_format(report->arena, "%.2f", (double)own->time_ns / ns_per_ms)
                           : "";
     row->cells[FIELD_METHOD] = step->is_operator && own->method != NULL ? own->method : "";
 }
@@ -227,9 +227,9 @@ NameList explain_plan(const ExplainRequest *request)
     if (request->statistics != NULL) {
         add_line(&report, "");
         add_line(&report, arena_format(report.arena, "Planning Time: %.3f ms",
-                                       (double)request->planning_ns / NS_PER_MS));
+                                       (double)request->planning_ns / ns_per_ms));
         add_line(&report, arena_format(report.arena, "Execution Time: %.3f ms",
-                                       (double)request->execution_ns / NS_PER_MS));
+                                       (double)request->execution_ns / ns_per_ms));
     }
     return report.lines;
 }

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-static const double WORK_PER_SERVER_NS = 500000;
+static const double work_per_server_ns = 500000;
 /* To read, check and decode one stored value. */
-static const double UNCACHED_VALUE_NS = 4;
+static const double uncached_value_ns = 4;
 /* Any node caches a table of this size. */
-static const double SMALL_TABLE_ROWS = 65536;
+static const double small_table_rows = 65536;
 
 typedef struct Chooser {
     const Plan *plan;
@@ -23,7 +23,7 @@ static double uncached_read_ns(const ScanNode *scan)
     double rows = 0;
     FOR_EACH (extent, &scan->extents)
         rows += extent->row_count;
-    return rows <= SMALL_TABLE_ROWS ? 0 : rows * (double)scan->columns.count * UNCACHED_VALUE_NS;
+    return rows <= small_table_rows ? 0 : rows * (double)scan->columns.count * uncached_value_ns;
 }
 
 /* How long the coordinator would take alone. */
@@ -58,7 +58,7 @@ static Degree automatic_degree(const Chooser *chooser, bool must_be_parallel)
                    : automatic_result(chooser, 1, " because of parallel threshold");
 
     const double ideal =
-        fmax(ceil(cost / WORK_PER_SERVER_NS), fmax((double)chooser->workers->count, 2));
+        fmax(ceil(cost / work_per_server_ns), fmax((double)chooser->workers->count, 2));
     uint64_t limit = settings->degree_limit != 0 ? settings->degree_limit : chooser->cores;
     limit = MIN(limit, (uint64_t)chooser->cores * DEGREE_MAX_PER_CORE);
     if (must_be_parallel)
@@ -153,8 +153,7 @@ void degree_spread(Plan *plan, const ClusterWorkerList *workers, uint32_t dop)
     for (size_t index = 0; index < used; index++) {
         const ClusterWorker *worker = &workers->items[index];
         const uint64_t weight = worker->cpus - taken;
-        const uint64_t extra =
-            weight_left == 0 ? 0 : (servers_left * weight + weight_left / 2) / weight_left;
+        const uint64_t extra = (servers_left * weight + weight_left / 2) / MAX(weight_left, 1);
         LIST_APPEND(plan->arena, &plan->workers, (PlanWorker){worker->rank, (uint32_t)extra + 1});
         servers_left -= extra;
         weight_left -= weight;

@@ -7,9 +7,9 @@
 #include <math.h>
 
 /* Sorting fewer rows in one place is quicker than sampling for ranges. */
-static const double RANGE_SORT_MIN_ROWS = 10000;
+static const double range_sort_min_rows = 10000;
 /* A partial aggregate must drop the rest of its rows to pay for itself. */
-static const double PARTIAL_MAX_KEPT_SHARE = 0.7;
+static const double partial_max_kept_share = 0.7;
 
 /* Where a subtree's rows are heading. */
 typedef enum {
@@ -113,7 +113,7 @@ static Fragment collect_groups(Plan *plan, PlanNode *node, Fragment input, Goal 
     if (node->aggregate.keys.count == 0)
         return gather(plan, split_aggregate(plan, node, input), goal);
     const double input_rows = input.node->estimated_rows;
-    if (partial_group_count(plan, node, input_rows) <= input_rows * PARTIAL_MAX_KEPT_SHARE)
+    if (partial_group_count(plan, node, input_rows) <= input_rows * partial_max_kept_share)
         input = split_aggregate(plan, node, input);
     ExprList keys = {0};
     FOR_EACH (key, &node->aggregate.keys)
@@ -160,7 +160,7 @@ static Fragment collect_for_sort(Plan *plan, PlanNode *node, Fragment input, Goa
         input.node = local_window(plan, node, input.node);
         sort->filter_id = 0;
     } else if (sort->window.offset == 0 && goal != GOAL_WORKERS &&
-               input.node->estimated_rows >= RANGE_SORT_MIN_ROWS) {
+               input.node->estimated_rows >= range_sort_min_rows) {
         return fragment_send_range(plan, input, sort->keys);
     }
     return gather(plan, input, goal);

@@ -6,13 +6,13 @@
 #include <math.h>
 
 /* Nanoseconds of work over the whole cluster; only their ratios matter. */
-static const double SEND_BYTE_NS = 0.4;
-static const double SEND_ROW_NS = 1;
-static const double ROUTE_ROW_NS = 4;
-static const double BUILD_ROW_NS = 6;
-static const double PROBE_ROW_NS = 3;
-static const double MERGE_FILTER_ROW_NS = 0.5;
-static const double QUEUE_NS = 20000;
+static const double send_byte_ns = 0.4;
+static const double send_row_ns = 1;
+static const double route_row_ns = 4;
+static const double build_row_ns = 6;
+static const double probe_row_ns = 3;
+static const double merge_filter_row_ns = 0.5;
+static const double queue_ns = 20000;
 
 /* The first two broadcast that input. */
 typedef enum {
@@ -51,13 +51,13 @@ static double send_cost(const JoinPlanner *planner, size_t side)
     double row_bytes = 0;
     FOR_EACH (column, &planner->inputs[side].node->outputs)
         row_bytes += estimate_column_bytes(planner->plan, *column);
-    return rows_of(planner, side) * (SEND_ROW_NS + row_bytes * SEND_BYTE_NS);
+    return rows_of(planner, side) * (send_row_ns + row_bytes * send_byte_ns);
 }
 
 static double join_cost(const JoinPlanner *planner, size_t side)
 {
     const bool is_build = side == planner->node->join.build_input;
-    return rows_of(planner, side) * (is_build ? BUILD_ROW_NS : PROBE_ROW_NS);
+    return rows_of(planner, side) * (is_build ? build_row_ns : probe_row_ns);
 }
 
 static ExprList hash_keys_of(const JoinPlanner *planner, const HashChoice *choice, size_t side)
@@ -86,7 +86,7 @@ static double hash_cost(const JoinPlanner *planner, const HashChoice *choice)
     double cost = 0;
     for (size_t side = 0; side < 2; side++)
         if (!is_hashed_as(planner, choice, side))
-            cost += QUEUE_NS + send_cost(planner, side) + rows_of(planner, side) * ROUTE_ROW_NS;
+            cost += queue_ns + send_cost(planner, side) + rows_of(planner, side) * route_row_ns;
     return cost;
 }
 
@@ -151,17 +151,17 @@ static double method_cost(const JoinPlanner *planner, Method method)
 {
     const double workers = (double)planner->plan->workers.count;
     const size_t build = planner->node->join.build_input;
-    const double merge_filters = rows_of(planner, build) * MERGE_FILTER_ROW_NS * (workers - 1);
+    const double merge_filters = rows_of(planner, build) * merge_filter_row_ns * (workers - 1);
     if (method == METHOD_HASH)
         return hash_cost(planner, &planner->hash) + merge_filters;
     if (method != METHOD_GATHER)
-        return QUEUE_NS + send_cost(planner, method) * workers +
+        return queue_ns + send_cost(planner, method) * workers +
                join_cost(planner, method) * (workers - 1) + (method == build ? 0 : merge_filters);
     const double work = join_cost(planner, 0) + join_cost(planner, 1);
     double cost = MAX(work, planner->node->estimated_cost_ns) * (workers - 1);
     for (size_t side = 0; side < 2; side++)
         if (planner->inputs[side].site == SITE_ALL_WORKERS)
-            cost += QUEUE_NS + send_cost(planner, side) * workers;
+            cost += queue_ns + send_cost(planner, side) * workers;
     return cost;
 }
 

@@ -16,8 +16,8 @@ typedef struct Fixture {
     ParallelReport report;
 } Fixture;
 
-static const double SMALL = 100;
-static const double LARGE = 1e7;
+static const double small_rows = 100;
+static const double large_rows = 1e7;
 
 static void set_up(Fixture *fixture, uint32_t worker_count, uint32_t cpus)
 {
@@ -133,45 +133,45 @@ typedef PlanNode *PlanMaker(Fixture *fixture);
 
 static PlanNode *small_scan(Fixture *fixture)
 {
-    return scan(fixture, "a", SMALL);
+    return scan(fixture, "a", small_rows);
 }
 
 static PlanNode *large_scan(Fixture *fixture)
 {
-    return scan(fixture, "a", LARGE);
+    return scan(fixture, "a", large_rows);
 }
 
 static PlanNode *small_build(Fixture *fixture)
 {
-    return join(fixture, JOIN_INNER, large_scan(fixture), scan(fixture, "b", SMALL));
+    return join(fixture, JOIN_INNER, large_scan(fixture), scan(fixture, "b", small_rows));
 }
 
 static PlanNode *small_probe(Fixture *fixture)
 {
-    return join(fixture, JOIN_INNER, small_scan(fixture), scan(fixture, "b", LARGE));
+    return join(fixture, JOIN_INNER, small_scan(fixture), scan(fixture, "b", large_rows));
 }
 
 static PlanNode *small_preserved_side(Fixture *fixture)
 {
-    return join(fixture, JOIN_LEFT, small_scan(fixture), scan(fixture, "b", LARGE));
+    return join(fixture, JOIN_LEFT, small_scan(fixture), scan(fixture, "b", large_rows));
 }
 
 static PlanNode *large_join(Fixture *fixture)
 {
-    return join(fixture, JOIN_INNER, large_scan(fixture), scan(fixture, "b", LARGE));
+    return join(fixture, JOIN_INNER, large_scan(fixture), scan(fixture, "b", large_rows));
 }
 
 static PlanNode *joins_and_groups_on_one_key(Fixture *fixture)
 {
-    PlanNode *third = scan(fixture, "c", LARGE);
-    return group_by(fixture, join(fixture, JOIN_INNER, large_join(fixture), third), SMALL);
+    PlanNode *third = scan(fixture, "c", large_rows);
+    return group_by(fixture, join(fixture, JOIN_INNER, large_join(fixture), third), small_rows);
 }
 
 static PlanNode *grouped_full_join(Fixture *fixture)
 {
     PlanNode *full = large_join(fixture);
     full->join.kind = JOIN_FULL;
-    return group_by(fixture, full, LARGE);
+    return group_by(fixture, full, large_rows);
 }
 
 static PlanNode *keyless_full_join(Fixture *fixture)
@@ -183,7 +183,7 @@ static PlanNode *keyless_full_join(Fixture *fixture)
 
 static PlanNode *few_groups(Fixture *fixture)
 {
-    return group_by(fixture, large_scan(fixture), SMALL);
+    return group_by(fixture, large_scan(fixture), small_rows);
 }
 
 static PlanNode *whole_count(Fixture *fixture)
@@ -193,7 +193,7 @@ static PlanNode *whole_count(Fixture *fixture)
 
 static PlanNode *join_to_count(Fixture *fixture)
 {
-    return join(fixture, JOIN_INNER, scan(fixture, "b", LARGE), whole_count(fixture));
+    return join(fixture, JOIN_INNER, scan(fixture, "b", large_rows), whole_count(fixture));
 }
 
 static PlanNode *large_sort(Fixture *fixture)
