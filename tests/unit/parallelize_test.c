@@ -352,7 +352,7 @@ UNIT_TEST(parallelize, filters_cross_queues_unless_one_worker_makes_them)
     CU_ASSERT(node->join.is_build_partial && explains(&fixture, "JOIN FILTER USE"));
     arena_destroy(&fixture.arena);
 
-    set_up(&fixture, 8, 1);
+    set_up(&fixture, 2, 1);
     PlanNode *probe = small_scan(&fixture);
     node = with_filter(&fixture, join(&fixture, JOIN_SEMI, probe, whole_count(&fixture)));
     /* Gathering a hundred rows is cheaper than sending this many anywhere. */
