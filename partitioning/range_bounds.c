@@ -90,12 +90,6 @@ static uint32_t search_bounds(const RangeBounds *bounds, const KeyColumn *column
     return (uint32_t)low;
 }
 
-static bool is_plain_int64(const KeyColumn *column)
-{
-    return column->class == CLASS_EXACT && column->width == sizeof(int64_t) &&
-           column->nulls == NULL;
-}
-
 /* Searches by the first key alone and without branches, except for rows that tie on it. */
 static void route_by_integers(const RangeBounds *bounds, const KeyColumn *columns, size_t row_count,
                               uint32_t *destinations)
@@ -123,7 +117,7 @@ void range_bounds_route(const RangeBounds *bounds, Arena *scratch, const Vector 
         return;
     }
     const KeyColumn *columns = key_columns_of(scratch, bounds->keys, keys, row_count);
-    if (is_plain_int64(columns) && is_plain_int64(bounds->columns)) {
+    if (key_column_is_plain_int64(columns) && key_column_is_plain_int64(bounds->columns)) {
         route_by_integers(bounds, columns, row_count, destinations);
         return;
     }

@@ -32,6 +32,12 @@ static inline bool key_column_is_null(const KeyColumn *column, size_t row)
     return column->nulls != NULL && column->nulls[row] != 0;
 }
 
+static inline bool key_column_is_plain_int64(const KeyColumn *column)
+{
+    return column->class == CLASS_EXACT && column->width == sizeof(int64_t) &&
+           column->nulls == NULL;
+}
+
 /* Below zero if the left row comes first, zero for a tie, else above zero. */
 int rows_compare(const KeyColumn *left, size_t left_row, const KeyColumn *right, size_t right_row,
                  size_t key_count);

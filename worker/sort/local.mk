@@ -6,3 +6,4 @@ libworker_a_SOURCES += worker/sort/team_sort.c worker/sort/team_sort.h
 libworker_a_SOURCES += worker/sort/top_n.c worker/sort/top_n.h
 libworker_a_SOURCES += worker/sort/sort.c
 EXTRA_DIST += worker/sort/README.md
+libworker_a_SOURCES += worker/sort/presorted.c worker/sort/presorted.h

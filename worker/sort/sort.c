@@ -2,6 +2,7 @@
  * emitted by server 0 alone, after one barrier; many are merged and sorted by the whole team. */
 #include "common/memory.h"
 #include "worker/join/key_filter.h"
+#include "worker/sort/presorted.h"
 #include "worker/sort/team_sort.h"
 #include "worker/sort/top_n.h"
 
@@ -16,7 +17,7 @@ typedef struct SortState {
     KeyFilter *filter;   /* NULL unless the bound is published */
     RowBuffer **buffers; /* by server; the first ends up with every row */
     KeyColumn *key_columns;
-    TeamSort *team;
+    TeamSort *team; /* NULL unless the team is sorting */
     Batch view;
     const uint32_t *order;
     atomic_size_t columns_taken, keys_taken, slices_taken;
@@ -25,6 +26,7 @@ typedef struct SortState {
 typedef struct SortLocal {
     RunSorter sorter;
     TopN top;
+    Presorted presorted;
     Arena arena; /* key columns and the order */
     /* What the server had when its input ended. */
     size_t row_count, bytes;
@@ -49,6 +51,7 @@ static void prepare(Operator *op)
     SortState *sort = op->state;
     const SortNode *node = &op->node->sort;
     const ColumnList *layout = &op->node->inputs.items[0]->outputs;
+    assert(node->keys.count > 0);
     size_t *positions = ARENA_ARRAY(op->arena, size_t, node->keys.count);
     for (size_t key = 0; key < node->keys.count; key++)
         positions[key] = column_position(layout, node->keys.items[key].column);
@@ -58,7 +61,7 @@ static void prepare(Operator *op)
     sort->output_positions = operator_output_positions(op, layout);
     sort->end_wanted = MIN(node->window.offset, ROW_BUFFER_MAX_ROWS) +
                        MIN(node->window.limit, ROW_BUFFER_MAX_ROWS);
-    sort->is_top_n = sort->end_wanted < ROW_BUFFER_MAX_ROWS && node->keys.count > 0;
+    sort->is_top_n = sort->end_wanted < ROW_BUFFER_MAX_ROWS;
     sort->buffers = ARENA_ARRAY(op->arena, RowBuffer *, op->team_size);
     for (size_t index = 0; index < op->team_size; index++) {
         SortLocal *local = operator_local(op, index);
@@ -108,7 +111,9 @@ static Status consume(Operator *op, Server *server, size_t turn, const Batch *ba
         TRY(memory_admit(row_buffer_row_count(*buffer) * RUN_SORTER_ROW_BYTES, err));
         top_n_cut(&local->top, buffer, &local->sorter, scratch);
         publish_bound(sort->filter, local->top.bound);
+        local->presorted.is_given_up = true;
     }
+    presorted_note(&local->presorted, scratch, sort->keys, &rows);
     return STATUS_OK;
 }
 
@@ -174,18 +179,8 @@ static Status sort_alone(Operator *op, Server *server, const SortJob *job, Error
     return emit_whole(op, server, job, err);
 }
 
-static Status start_team(Operator *op, Arena *arena, SortJob job, Error *err)
-{
-    SortState *sort = op->state;
-    finish_merge(op, arena);
-    TRY(memory_admit(job.row_count * TEAM_SORT_ROW_BYTES, err));
-    job.order = ARENA_ARRAY(arena, uint32_t, job.row_count);
-    sort->order = job.order;
-    sort->team = team_sort_create(&job, op->team_size);
-    return STATUS_OK;
-}
-
-static Status sort_together(Operator *op, Server *server, const SortJob *job, Error *err)
+/* Leaves every row in the view, and its keys in their columns. */
+static Status gather_rows(Operator *op, Server *server, Error *err)
 {
     SortState *sort = op->state;
     SortLocal *local = operator_local(op, server->index);
@@ -194,14 +189,40 @@ static Status sort_together(Operator *op, Server *server, const SortJob *job, Er
         row_buffers_merge_column(sort->buffers, op->team_size, index);
     TRY(operator_barrier(op, server, err));
     if (server->index == 0)
-        TRY(start_team(op, &local->arena, *job, err));
+        finish_merge(op, &local->arena);
     TRY(operator_barrier(op, server, err));
-    while ((index = atomic_fetch_add(&sort->keys_taken, 1)) < job->key_count)
+    while ((index = atomic_fetch_add(&sort->keys_taken, 1)) < sort->keys.list->count)
         sort->key_columns[index] =
             sort_key_column(&local->arena, &local->sorter, sort->keys, index, &sort->view);
-    TRY(operator_barrier(op, server, err));
+    return operator_barrier(op, server, err);
+}
 
-    TRY(team_sort_run(sort->team, op, server, &local->sorter, err));
+static Status start_team(Operator *op, Arena *arena, SortJob job, Error *err)
+{
+    SortState *sort = op->state;
+    TRY(memory_admit(job.row_count * TEAM_SORT_ROW_BYTES, err));
+    job.order = ARENA_ARRAY(arena, uint32_t, job.row_count);
+    sort->order = job.order;
+    const Presorted **servers = ARENA_ARRAY(arena, const Presorted *, op->team_size);
+    for (size_t index = 0; index < op->team_size; index++)
+        servers[index] = &((const SortLocal *)operator_local(op, index))->presorted;
+    if (presorted_arrange(servers, op->team_size, &job))
+        operator_note_method(op, "already sorted");
+    else
+        sort->team = team_sort_create(&job, op->team_size);
+    return STATUS_OK;
+}
+
+static Status sort_together(Operator *op, Server *server, const SortJob *job, Error *err)
+{
+    SortState *sort = op->state;
+    SortLocal *local = operator_local(op, server->index);
+    TRY(gather_rows(op, server, err));
+    if (server->index == 0)
+        TRY(start_team(op, &local->arena, *job, err));
+    TRY(operator_barrier(op, server, err));
+    if (sort->team != NULL)
+        TRY(team_sort_run(sort->team, op, server, &local->sorter, err));
     run_sorter_destroy(&local->sorter);
     TRY(operator_barrier(op, server, err));
     if (server->index == 0) {
@@ -251,6 +272,7 @@ static void destroy(Operator *op)
         SortLocal *local = operator_local(op, index);
         run_sorter_destroy(&local->sorter);
         top_n_destroy(&local->top);
+        presorted_destroy(&local->presorted);
         arena_destroy(&local->arena);
         row_buffer_destroy(sort->buffers[index]);
     }

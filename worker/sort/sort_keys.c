@@ -1,5 +1,14 @@
 #include "worker/sort/sort_keys.h"
 
+const KeyColumn *sort_keys_of_batch(Arena *arena, SortKeys keys, const Batch *batch)
+{
+    KeyColumn *columns = ARENA_ARRAY(arena, KeyColumn, keys.list->count);
+    for (size_t key = 0; key < keys.list->count; key++)
+        columns[key] = key_column_of(arena, keys.list->items[key],
+                                     &batch->columns[keys.positions[key]], batch->row_count);
+    return columns;
+}
+
 /* By code. Equal entries share a rank. */
 static const uint32_t *rank_entries(Arena *arena, RunSorter *sorter, const Dictionary *dictionary)
 {

@@ -9,6 +9,10 @@ typedef struct SortKeys {
     const size_t *positions;
 } SortKeys;
 
+/* The keys of any batch, as key_column_of gives them. */
+RETURNS_NONNULL const KeyColumn *sort_keys_of_batch(Arena *arena, SortKeys keys,
+                                                    const Batch *batch);
+
 /* Key `key` of a row buffer's view, which must have rows. Integers stay as they are stored and
  * coded text becomes ranks, so its rows compare only with each other. */
 KeyColumn sort_key_column(Arena *arena, RunSorter *sorter, SortKeys keys, size_t key,

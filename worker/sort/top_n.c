@@ -59,15 +59,6 @@ static void mark_candidates(Arena *scratch, const KeyColumn *column, const KeyCo
         movement_kernels()->clear_marks(marks, column->nulls, count);
 }
 
-static const KeyColumn *select_keys(Arena *arena, SortKeys keys, const Batch *batch,
-                                    const uint32_t *rows, size_t count)
-{
-    Vector *vectors = ARENA_ARRAY(arena, Vector, keys.list->count);
-    for (size_t key = 0; key < keys.list->count; key++)
-        vectors[key] = vector_select(arena, &batch->columns[keys.positions[key]], rows, count);
-    return key_columns_of(arena, keys.list, vectors, count);
-}
-
 Batch top_n_filter(const TopN *top, Arena *scratch, const Batch *batch)
 {
     if (top->bound == NULL)
@@ -82,7 +73,8 @@ Batch top_n_filter(const TopN *top, Arena *scratch, const Batch *batch)
     if (count == 0)
         return (Batch){0};
 
-    const KeyColumn *candidates = select_keys(scratch, keys, batch, rows, count);
+    const Batch selected = batch_select(scratch, batch, rows, count);
+    const KeyColumn *candidates = sort_keys_of_batch(scratch, keys, &selected);
     uint32_t *kept = ARENA_ARRAY(scratch, uint32_t, count);
     size_t kept_count = 0;
     for (size_t index = 0; index < count; index++) {
