@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-static const double MOST_ROWS = 1e30;
-static const double UNKNOWN_DOMAIN = 100;
-static const double CSV_FIELD_BYTES = 8;
-static const double LEAST_UNMATCHED_FRACTION = 0.1;
-static const double LARGEST_HINT = 9e18;
+#define MOST_ROWS 1e30
+#define UNKNOWN_DOMAIN 100
+#define CSV_FIELD_BYTES 8
+#define LEAST_UNMATCHED_FRACTION 0.1
+#define LARGEST_HINT 9e18
 
 double clamp_rows(long double rows)
 {

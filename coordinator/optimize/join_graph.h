@@ -63,6 +63,7 @@ typedef struct JoinGraph {
 
 static inline RelationSet relation_set_of(size_t relation)
 {
+    assert(relation < MAX_RELATIONS);
     return (RelationSet)1 << relation;
 }
 

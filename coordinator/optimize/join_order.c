@@ -29,6 +29,7 @@ static void add_key(Optimizer *optimizer, PlanNode *node, JoinKey key)
  * join would otherwise compare all pairs. */
 static void extract_keys(Optimizer *optimizer, PlanNode *node)
 {
+    assert(node->inputs.count == 2 && node->inputs.items != NULL);
     ExprList safe = {0};
     ExprList failing = {0};
     FOR_EACH (condition, &node->conditions) {
@@ -111,7 +112,7 @@ static PlanNode *assemble_dependent_join(Assembly *assembly, const JoinTree *tre
                                          const JoinTree *left, const JoinTree *right)
 {
     Optimizer *optimizer = assembly->graph->optimizer;
-    PlanNode *node = lone_dependent(assembly->graph, right->relations)->join;
+    PlanNode *node = assembly->graph->relations.items[set_first(right->relations)].join;
     node->inputs.items[0] = assemble(assembly, left);
     node->inputs.items[1] = assemble(assembly, right);
     node->join.build_input = tree->build == right;
@@ -129,6 +130,7 @@ static PlanNode *assemble(Assembly *assembly, const JoinTree *tree)
     if (tree->probe == NULL)
         return graph->relations.items[set_first(tree->relations)].node;
     if (tree->build == NULL) {
+        assert(assembly->early != NULL);
         PlanNode *input = assemble(assembly, tree->probe);
         return simplify_aggregate(
             graph->optimizer,

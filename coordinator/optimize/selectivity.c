@@ -8,10 +8,10 @@
 
 #include <math.h>
 
-static const double UNKNOWN_SELECTIVITY = 1.0 / 3;
-static const double PATTERN_SELECTIVITY = 0.1;
-static const double BEYOND_GUESS_SELECTIVITY = 0.01;
-static const double LARGEST_EXACT = 1e37;
+#define UNKNOWN_SELECTIVITY (1.0 / 3)
+#define PATTERN_SELECTIVITY 0.1
+#define BEYOND_GUESS_SELECTIVITY 0.01
+#define LARGEST_EXACT 1e37
 
 static ColumnEstimate scope_column(const Scope *scope, ColumnId column)
 {
