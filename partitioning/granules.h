@@ -12,7 +12,7 @@ typedef struct ScanReaders {
 typedef struct Granule {
     ExtentRef extent;
     uint32_t first_row, row_count;
-    uint64_t sequence; /* the extent's place in the table */
+    uint64_t sequence; /* the place of its first row in the table */
     bool may_cache;    /* this worker is the extent's home, or the table is small */
 } Granule;
 

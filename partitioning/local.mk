@@ -3,3 +3,5 @@ nodist_libpartitioning_a_SOURCES =
 
 libpartitioning_a_SOURCES += partitioning/range_bounds.c partitioning/range_bounds.h
 libpartitioning_a_SOURCES += partitioning/row_order.c partitioning/row_order.h
+libpartitioning_a_SOURCES += partitioning/affinity.c partitioning/affinity.h
+libpartitioning_a_SOURCES += partitioning/granules.c partitioning/granules.h

@@ -1,4 +1,4 @@
-/* table.h: one committed version of a table. It never changes; a commit makes a new one. */
+/* table.h: one committed version of a table. It is valid until the next commit. */
 #pragma once
 #include "common/vectors/vector.h"
 #include "proto/plan.h"
@@ -26,5 +26,7 @@ struct Table {
     TableColumnList columns;
     ExtentList extents; /* in the order of the input */
     uint64_t row_count;
-    Batch sample; /* uniformly drawn rows, with every column; all the rows of a small table */
+    /* Uniformly drawn rows, with every column; all the rows of a small table. For estimates alone:
+     * long texts are cut short. */
+    Batch sample;
 };

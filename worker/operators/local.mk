@@ -8,3 +8,4 @@ libworker_a_SOURCES += worker/operators/shared_result.c
 libworker_a_SOURCES += worker/operators/sieve.c worker/operators/sieve.h
 libworker_a_SOURCES += worker/operators/union_all.c
 libworker_a_SOURCES += worker/operators/csv.c
+libworker_a_SOURCES += worker/operators/load.c

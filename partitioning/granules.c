@@ -1,0 +1,193 @@
+#include "partitioning/granules.h"
+
+#include "common/vectors/vector.h"
+#include "partitioning/affinity.h"
+
+#include <stdatomic.h>
+
+enum {
+    /* Up to here, whole extents would make uneven shares, and a second cached copy costs little. */
+    SMALL_TABLE_ROWS = 1 << 21,
+    SMALLEST_GRANULE_ROWS = 2 * BATCH_ROWS,
+    /* A granule is at most this fraction of a server's part of what is left. */
+    TAIL_SHARE = 2
+};
+
+typedef LIST(Granule) GranuleList;
+
+struct GranuleQueue {
+    GranuleList granules;
+    atomic_size_t next;
+};
+
+/* This worker's part of a scan: at most one piece of each extent, so there is always room. */
+typedef struct Share {
+    Granule *pieces;
+    size_t count;
+    uint64_t row_count;
+} Share;
+
+static void add_piece(Share *share, ExtentRef extent, uint64_t rows_before, uint32_t first_row,
+                      uint32_t row_count, bool may_cache)
+{
+    share->pieces[share->count++] = (Granule){.extent = extent,
+                                              .first_row = first_row,
+                                              .row_count = row_count,
+                                              .sequence = rows_before + first_row,
+                                              .may_cache = may_cache};
+    share->row_count += row_count;
+}
+
+/* Bins whose room follows the readers' servers, and adds up to exactly `rows`. */
+static AffinityBin *reader_bins(Arena *arena, ScanReaders readers, uint64_t rows)
+{
+    uint64_t servers_left = 0;
+    for (size_t reader = 0; reader < readers.worker_count; reader++)
+        servers_left += readers.workers[reader].server_count;
+    AffinityBin *bins = ARENA_ARRAY(arena, AffinityBin, readers.worker_count);
+    for (size_t reader = 0; reader < readers.worker_count; reader++) {
+        const PlanWorker *worker = &readers.workers[reader];
+        const uint64_t room = rows * worker->server_count / servers_left;
+        bins[reader] = (AffinityBin){worker->rank, (int64_t)room};
+        rows -= room;
+        servers_left -= worker->server_count;
+    }
+    return bins;
+}
+
+/* Extents go to the readers by affinity, and those left over are cut to fill every bin exactly. */
+static void share_small_table(Arena *arena, const ExtentList *extents, ScanReaders readers,
+                              Share *share)
+{
+    AffinityBin *bins = reader_bins(arena, readers, extents_row_count(extents));
+    const uint32_t *places = affinity_place(arena, extents, bins, readers.worker_count);
+    /* The rows left over are numbered from 0, and this worker takes one range of them. */
+    int64_t own_first = 0;
+    for (size_t reader = 0; reader < readers.own_index; reader++)
+        own_first += bins[reader].room;
+    const int64_t own_end = own_first + bins[readers.own_index].room;
+
+    int64_t left_over = 0;
+    uint64_t rows_before = 0;
+    for (size_t index = 0; index < extents->count; index++) {
+        const ExtentRef extent = extents->items[index];
+        if (places[index] == readers.own_index) {
+            add_piece(share, extent, rows_before, 0, extent.row_count, true);
+        } else if (places[index] == NO_BIN) {
+            const int64_t first = MAX(own_first - left_over, 0);
+            const int64_t end = MIN(own_end - left_over, (int64_t)extent.row_count);
+            if (first < end)
+                add_piece(share, extent, rows_before, (uint32_t)first, (uint32_t)(end - first),
+                          true);
+            left_over += extent.row_count;
+        }
+        rows_before += extent.row_count;
+    }
+}
+
+/* The reader that is each extent's home, or NO_BIN if its home does not read. */
+static uint32_t *find_home_readers(Arena *arena, const ExtentList *extents,
+                                   const uint32_t *home_ranks, size_t home_count,
+                                   ScanReaders readers)
+{
+    uint32_t *reader_of_home = ARENA_ARRAY(arena, uint32_t, home_count);
+    for (size_t home = 0; home < home_count; home++) {
+        reader_of_home[home] = NO_BIN;
+        for (uint32_t reader = 0; reader < readers.worker_count; reader++)
+            if (readers.workers[reader].rank == home_ranks[home])
+                reader_of_home[home] = reader;
+    }
+    uint32_t *places = affinity_homes(arena, extents, home_ranks, home_count);
+    for (size_t index = 0; index < extents->count; index++)
+        places[index] = reader_of_home[places[index]];
+    return places;
+}
+
+static size_t least_busy_reader(ScanReaders readers, const uint64_t *rows)
+{
+    size_t least = 0;
+    for (size_t reader = 1; reader < readers.worker_count; reader++)
+        if (rows[reader] * readers.workers[least].server_count <
+            rows[least] * readers.workers[reader].server_count)
+            least = reader;
+    return least;
+}
+
+/* Each reader takes the extents that it is home to, and the others go where there is least work. */
+static void share_large_table(Arena *arena, const ExtentList *extents, const uint32_t *home_readers,
+                              ScanReaders readers, Share *share)
+{
+    uint64_t *rows = ARENA_ZEROED(arena, uint64_t, readers.worker_count);
+    for (size_t index = 0; index < extents->count; index++)
+        if (home_readers[index] != NO_BIN)
+            rows[home_readers[index]] += extents->items[index].row_count;
+    uint64_t rows_before = 0;
+    for (size_t index = 0; index < extents->count; index++) {
+        const ExtentRef extent = extents->items[index];
+        const bool is_at_home = home_readers[index] != NO_BIN;
+        const size_t reader = is_at_home ? home_readers[index] : least_busy_reader(readers, rows);
+        if (!is_at_home)
+            rows[reader] += extent.row_count;
+        if (reader == readers.own_index)
+            add_piece(share, extent, rows_before, 0, extent.row_count, is_at_home);
+        rows_before += extent.row_count;
+    }
+}
+
+/* Granules shrink as the work runs out, so that the servers finish together. */
+static void cut_granules(Arena *arena, const Share *share, size_t server_count, GranuleList *out)
+{
+    const size_t capacity = share->count + 16 * server_count;
+    *out = (GranuleList){.items = ARENA_ARRAY(arena, Granule, capacity), .capacity = capacity};
+    uint64_t rows_left = share->row_count;
+    for (size_t index = 0; index < share->count; index++) {
+        Granule rest = share->pieces[index];
+        /* Every granule of an uncached extent reads all of it. */
+        const bool may_cut = rest.may_cache || share->count < server_count;
+        while (may_cut && (uint64_t)rest.row_count * TAIL_SHARE * server_count > rows_left) {
+            const uint64_t even_rows = rows_left / (TAIL_SHARE * server_count);
+            Granule granule = rest;
+            granule.row_count =
+                (uint32_t)MAX(even_rows - even_rows % BATCH_ROWS, (uint64_t)SMALLEST_GRANULE_ROWS);
+            if (rest.row_count < granule.row_count + SMALLEST_GRANULE_ROWS / 2)
+                break;
+            LIST_APPEND(arena, out, granule);
+            rest.first_row += granule.row_count;
+            rest.sequence += granule.row_count;
+            rest.row_count -= granule.row_count;
+            rows_left -= granule.row_count;
+        }
+        LIST_APPEND(arena, out, rest);
+        rows_left -= rest.row_count;
+    }
+}
+
+GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
+                                   const uint32_t *home_ranks, size_t home_count,
+                                   ScanReaders readers)
+{
+    Share share = {.pieces = ARENA_ARRAY(arena, Granule, extents->count)};
+    if (extents_row_count(extents) <= SMALL_TABLE_ROWS)
+        share_small_table(arena, extents, readers, &share);
+    else
+        share_large_table(arena, extents,
+                          find_home_readers(arena, extents, home_ranks, home_count, readers),
+                          readers, &share);
+
+    GranuleQueue *queue = ARENA_NEW(arena, GranuleQueue);
+    const size_t server_count = readers.workers[readers.own_index].server_count;
+    if (server_count > 1)
+        cut_granules(arena, &share, server_count, &queue->granules);
+    else
+        queue->granules = (GranuleList){share.pieces, share.count, share.count};
+    return queue;
+}
+
+bool granule_queue_next(GranuleQueue *queue, Granule *out)
+{
+    const size_t index = atomic_fetch_add_explicit(&queue->next, 1, memory_order_relaxed);
+    if (index >= queue->granules.count)
+        return false;
+    *out = queue->granules.items[index];
+    return true;
+}

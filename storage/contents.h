@@ -1,0 +1,28 @@
+/* contents.h: the extents of a file, a load or a table, with the statistics of their rows. */
+#pragma once
+#include "storage/column_facts.h"
+#include "storage/sample.h"
+#include "storage/sketch.h"
+
+typedef struct Contents {
+    size_t column_count;
+    Buffer extents; /* ExtentRef, in order */
+    uint64_t row_count;
+    ColumnFacts *facts; /* per column */
+    Sketch *sketches;   /* per column */
+    Sample sample;
+    bool has_new_sample; /* set when a stored row joins the sample */
+} Contents;
+
+Contents contents_create(size_t column_count);
+void contents_destroy(Contents *contents);
+
+/* The caller brings the statistics up to date. */
+void contents_add_extent(Contents *contents, ExtentRef extent);
+/* Adds the facts, per column, of the rows that come next. */
+void contents_append_facts(Contents *contents, const ColumnFacts *facts);
+
+/* Valid until the next extent is added. */
+ExtentList contents_extents(const Contents *contents);
+/* Its text bounds refer to the contents. */
+ColumnStatistics contents_statistics(const Contents *contents, size_t column);

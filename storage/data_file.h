@@ -1,0 +1,44 @@
+/* data_file.h: an immutable file of extents.
+ *
+ *     chunks   extent by extent, column by column; each plain or as one LZ4 block
+ *     footer   a ChunkInfo per chunk, in the same order
+ *     trailer  the counts, the file's id, a checksum of both, the format version and a signature
+ */
+#pragma once
+#include "common/file.h"
+#include "storage/chunk.h"
+
+RETURNS_NONNULL const char *data_file_path(Arena *arena, const char *directory, uint64_t file_id);
+/* False unless the name is exactly that of a data file. */
+bool data_file_parse_name(const char *name, uint64_t *file_id);
+
+/* Zeroed but for its first four fields. The file is created by the first chunk. */
+typedef struct DataFileWriter {
+    const char *directory;
+    uint64_t file_id;
+    size_t column_count;
+    bool is_durable;
+
+    File file;
+    uint64_t written_bytes, syncing_bytes;
+    Buffer pending, footer;
+} DataFileWriter;
+
+/* Adds the next chunk. */
+MUST_CHECK Status data_file_append(DataFileWriter *writer, const ChunkInfo *info, const char *bytes,
+                                   Error *err);
+/* After the last chunk of an extent: completes the file, and syncs it and its name. */
+MUST_CHECK Status data_file_finish(DataFileWriter *writer, Error *err);
+/* The file stays, finished or not. */
+void data_file_writer_destroy(DataFileWriter *writer);
+
+typedef struct DataFileFooter {
+    size_t extent_count, column_count;
+    Buffer chunks; /* ChunkInfo; the caller destroys it, after a failure too */
+} DataFileFooter;
+
+MUST_CHECK Status data_file_read_footer(const File *file, uint64_t file_id, DataFileFooter *out,
+                                        Error *err);
+/* Fills the first facts.cached_bytes of `block`, having checked them. */
+MUST_CHECK Status data_file_read_chunk(const File *file, const ChunkInfo *info, char *block,
+                                       Error *err);

@@ -1,0 +1,273 @@
+#include "storage/extent_cache.h"
+
+#include "common/memory.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    /* Of memory_limit. What is pinned for a whole statement cannot be given back to it. */
+    CACHED_PERCENT = 60,
+    STABLE_PERCENT = 30,
+    /* Eviction sorts every chunk, so it frees at least this fraction of them at a time. */
+    EVICTION_SHARE = 16
+};
+
+typedef struct Resident {
+    ChunkSlot *slot;
+    uint64_t last_use; /* a copy that holds still while it is sorted */
+} Resident;
+
+struct ExtentCache {
+    Buffer directory;
+    atomic_size_t stable_bytes;
+    pthread_mutex_t lock; /* for all below */
+    Buffer files;         /* CachedFile *, by id */
+    Buffer residents;     /* Resident */
+    size_t cached_bytes, reader_count;
+    uint64_t epoch;
+    uint64_t exhausted_before; /* all that could be evicted of what was used before this, was */
+    bool has_forgotten_files;
+};
+
+static CachedFile **files_of(const ExtentCache *cache)
+{
+    return (CachedFile **)cache->files.bytes;
+}
+
+static size_t file_count(const ExtentCache *cache)
+{
+    return cache->files.length / sizeof(CachedFile *);
+}
+
+static size_t slot_count(const CachedFile *file)
+{
+    return file->footer.extent_count * file->footer.column_count;
+}
+
+static void try_to_evict(ExtentCache *cache, ChunkSlot *slot)
+{
+    size_t unpinned = 1;
+    if (!atomic_compare_exchange_strong(&slot->holders, &unpinned, 0))
+        return;
+    cache->cached_bytes -= slot->chunk->block_bytes;
+    memory_free(slot->chunk, slot->chunk->block_bytes);
+    slot->chunk = NULL;
+}
+
+static void drop_evicted_residents(ExtentCache *cache)
+{
+    Resident *residents = (Resident *)cache->residents.bytes;
+    size_t kept = 0;
+    for (size_t index = 0; index < cache->residents.length / sizeof(Resident); index++)
+        if (residents[index].slot->chunk != NULL)
+            residents[kept++] = residents[index];
+    cache->residents.length = kept * sizeof(Resident);
+}
+
+static int compare_last_use(const void *left, const void *right)
+{
+    const uint64_t first = ((const Resident *)left)->last_use;
+    const uint64_t second = ((const Resident *)right)->last_use;
+    return (first > second) - (first < second);
+}
+
+/* Frees about `bytes` of what was last used before that epoch, and says whether it could. */
+static bool evict(ExtentCache *cache, size_t bytes, uint64_t epoch)
+{
+    Resident *residents = (Resident *)cache->residents.bytes;
+    const size_t count = cache->residents.length / sizeof(Resident);
+    if (count == 0)
+        return false;
+    for (size_t index = 0; index < count; index++)
+        residents[index].last_use = atomic_load(&residents[index].slot->last_use);
+    qsort(residents, count, sizeof(Resident), compare_last_use);
+
+    const size_t wanted = MAX(bytes, cache->cached_bytes / EVICTION_SHARE);
+    const size_t goal = cache->cached_bytes - MIN(wanted, cache->cached_bytes);
+    for (size_t index = 0; index < count && cache->cached_bytes > goal; index++)
+        if (residents[index].last_use < epoch)
+            try_to_evict(cache, residents[index].slot);
+    drop_evicted_residents(cache);
+    return cache->cached_bytes <= goal;
+}
+
+static void reclaim(void *context, size_t bytes)
+{
+    ExtentCache *cache = context;
+    pthread_mutex_lock(&cache->lock);
+    evict(cache, bytes, UINT64_MAX);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static void destroy_file(CachedFile *file)
+{
+    memory_free(file->slots, slot_count(file) * sizeof(ChunkSlot));
+    buffer_destroy(&file->footer.chunks);
+    memory_free(file, sizeof *file);
+}
+
+static void free_forgotten_files(ExtentCache *cache)
+{
+    if (cache->reader_count > 0 || !cache->has_forgotten_files)
+        return;
+    CachedFile **files = files_of(cache);
+    for (size_t index = 0; index < file_count(cache); index++)
+        for (size_t slot = 0; files[index]->is_forgotten && slot < slot_count(files[index]); slot++)
+            try_to_evict(cache, &files[index]->slots[slot]);
+    drop_evicted_residents(cache);
+
+    size_t kept = 0;
+    for (size_t index = 0; index < file_count(cache); index++) {
+        if (files[index]->is_forgotten)
+            destroy_file(files[index]);
+        else
+            files[kept++] = files[index];
+    }
+    cache->files.length = kept * sizeof(CachedFile *);
+    cache->has_forgotten_files = false;
+}
+
+ExtentCache *extent_cache_create(const char *directory)
+{
+    ExtentCache *cache = memory_allocate_zeroed(sizeof *cache);
+    buffer_append(&cache->directory, directory, strlen(directory) + 1);
+    pthread_mutex_init(&cache->lock, NULL);
+    memory_set_reclaimer(reclaim, cache);
+    return cache;
+}
+
+void extent_cache_destroy(ExtentCache *cache)
+{
+    if (cache == NULL)
+        return;
+    assert(cache->reader_count == 0);
+    memory_set_reclaimer(NULL, NULL);
+    for (size_t index = 0; index < file_count(cache); index++)
+        files_of(cache)[index]->is_forgotten = cache->has_forgotten_files = true;
+    free_forgotten_files(cache);
+    buffer_destroy(&cache->files);
+    buffer_destroy(&cache->residents);
+    buffer_destroy(&cache->directory);
+    pthread_mutex_destroy(&cache->lock);
+    memory_free(cache, sizeof *cache);
+}
+
+const char *extent_cache_directory(const ExtentCache *cache)
+{
+    return cache->directory.bytes;
+}
+
+uint64_t extent_cache_enter(ExtentCache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->epoch += cache->reader_count++ == 0;
+    const uint64_t epoch = cache->epoch;
+    pthread_mutex_unlock(&cache->lock);
+    return epoch;
+}
+
+void extent_cache_leave(ExtentCache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->reader_count--;
+    free_forgotten_files(cache);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+/* The file, or NULL. *place is where it stands or belongs. */
+static CachedFile *locate_file(const ExtentCache *cache, uint64_t id, size_t *place)
+{
+    CachedFile **files = files_of(cache);
+    size_t low = 0;
+    for (size_t high = file_count(cache); low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (files[middle]->id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *place = low;
+    return low < file_count(cache) && files[low]->id == id ? files[low] : NULL;
+}
+
+CachedFile *extent_cache_find_file(ExtentCache *cache, uint64_t id)
+{
+    size_t place;
+    pthread_mutex_lock(&cache->lock);
+    CachedFile *file = locate_file(cache, id, &place);
+    pthread_mutex_unlock(&cache->lock);
+    return file;
+}
+
+CachedFile *extent_cache_add_file(ExtentCache *cache, uint64_t id, DataFileFooter footer)
+{
+    size_t place;
+    pthread_mutex_lock(&cache->lock);
+    CachedFile *file = locate_file(cache, id, &place);
+    if (file != NULL) {
+        buffer_destroy(&footer.chunks);
+    } else {
+        file = memory_allocate(sizeof *file);
+        *file = (CachedFile){.id = id, .footer = footer};
+        file->slots = memory_allocate_zeroed(slot_count(file) * sizeof(ChunkSlot));
+        buffer_extend(&cache->files, sizeof(CachedFile *));
+        CachedFile **files = files_of(cache);
+        for (size_t index = file_count(cache) - 1; index > place; index--)
+            files[index] = files[index - 1];
+        files[place] = file;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return file;
+}
+
+void extent_cache_forget(ExtentCache *cache, const uint64_t *file_ids, size_t count)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (size_t index = 0; index < count; index++) {
+        size_t place;
+        CachedFile *file = locate_file(cache, file_ids[index], &place);
+        if (file != NULL)
+            file->is_forgotten = cache->has_forgotten_files = true;
+    }
+    free_forgotten_files(cache);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static bool make_room(ExtentCache *cache, size_t bytes, uint64_t epoch)
+{
+    const size_t capacity = memory_limit() / 100 * CACHED_PERCENT;
+    if (cache->cached_bytes + bytes > capacity && epoch > cache->exhausted_before &&
+        !evict(cache, cache->cached_bytes + bytes - capacity, epoch))
+        cache->exhausted_before = epoch;
+    return cache->cached_bytes + bytes <= capacity;
+}
+
+bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk, uint64_t epoch)
+{
+    pthread_mutex_lock(&cache->lock);
+    const bool is_admitted = slot->chunk == NULL && make_room(cache, chunk->block_bytes, epoch);
+    if (is_admitted) {
+        slot->chunk = chunk;
+        atomic_store(&slot->last_use, epoch);
+        atomic_store(&slot->holders, 2);
+        *(Resident *)buffer_extend(&cache->residents, sizeof(Resident)) = (Resident){.slot = slot};
+        cache->cached_bytes += chunk->block_bytes;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return is_admitted;
+}
+
+bool extent_cache_reserve_stable(ExtentCache *cache, size_t bytes)
+{
+    if (atomic_fetch_add(&cache->stable_bytes, bytes) + bytes <=
+        memory_limit() / 100 * STABLE_PERCENT)
+        return true;
+    extent_cache_release_stable(cache, bytes);
+    return false;
+}
+
+void extent_cache_release_stable(ExtentCache *cache, size_t bytes)
+{
+    atomic_fetch_sub(&cache->stable_bytes, bytes);
+}

@@ -1,0 +1,29 @@
+/* table_writer.h: turns one server's batches into a data file and its description.
+ * One thread uses a writer at a time. */
+#pragma once
+#include "common/error.h"
+#include "common/vectors/vector.h"
+
+typedef struct TableWriterOptions {
+    const char *directory;
+    bool is_durable;
+    uint64_t file_id;
+    const Type *types;
+    size_t column_count;
+    size_t extent_rows;
+    size_t extent_bytes; /* an extent of long rows ends sooner, at about this size */
+    uint64_t seed;       /* of the row sample: one for all the writers of a load */
+    bool has_peers;      /* other writers get the rows that Batch.sequence skips */
+} TableWriterOptions;
+
+typedef struct TableWriter TableWriter;
+
+/* The directory and the types must outlive it. */
+RETURNS_NONNULL TableWriter *table_writer_create(const TableWriterOptions *options);
+/* Leaves the file, finished or not. NULL is allowed. */
+void table_writer_destroy(TableWriter *writer);
+
+MUST_CHECK Status table_writer_append(TableWriter *writer, const Batch *batch, Error *err);
+/* After at least one row: makes the file durable, and describes it for database_commit. */
+MUST_CHECK Status table_writer_finish(TableWriter *writer, Arena *arena, Text *description,
+                                      Error *err);

@@ -1,0 +1,130 @@
+#include "tests/unit/storage_fixture.h"
+
+#include "common/file.h"
+#include "tests/unit/unit.h"
+
+#include <stdio.h>
+
+#define ASSERT_OK(call) CU_ASSERT_FATAL((call) == STATUS_OK)
+
+void fixture_open(Fixture *fixture)
+{
+    *fixture = (Fixture){0};
+    ASSERT_OK(
+        directory_create_temporary(&fixture->arena, P_tmpdir, &fixture->directory, &fixture->err));
+    ASSERT_OK(fixture_reopen(fixture));
+}
+
+Status fixture_reopen(Fixture *fixture)
+{
+    database_close(fixture->database);
+    fixture->database = NULL;
+    return database_open(fixture->directory, &fixture->database, &fixture->err);
+}
+
+static NameList list_files(Fixture *fixture)
+{
+    NameList names = {0};
+    ASSERT_OK(directory_list(&fixture->arena, fixture->directory, &names, &fixture->err));
+    return names;
+}
+
+void fixture_close(Fixture *fixture)
+{
+    database_close(fixture->database);
+    const NameList names = list_files(fixture);
+    FOR_EACH (name, &names)
+        file_remove(fixture_path(fixture, *name));
+    file_remove(fixture->directory);
+    arena_destroy(&fixture->arena);
+}
+
+const char *fixture_path(Fixture *fixture, const char *name)
+{
+    return arena_format(&fixture->arena, "%s/%s", fixture->directory, name);
+}
+
+size_t fixture_file_count(Fixture *fixture)
+{
+    return list_files(fixture).count;
+}
+
+Text fixture_read_file(Fixture *fixture, const char *path)
+{
+    Buffer bytes = {0};
+    ASSERT_OK(file_read_all(path, &bytes, &fixture->err));
+    const Text copy = text_copy(&fixture->arena, (Text){bytes.bytes, bytes.length});
+    buffer_destroy(&bytes);
+    return copy;
+}
+
+void fixture_write_file(Fixture *fixture, const char *path, Text bytes)
+{
+    File file = {0};
+    ASSERT_OK(file_open(path, FILE_UPDATE, &file, &fixture->err));
+    ASSERT_OK(file_write(&file, 0, bytes.bytes, bytes.length, &fixture->err));
+    ASSERT_OK(file_truncate(&file, bytes.length, &fixture->err));
+    file_close(&file);
+}
+
+static Text write_share(Fixture *fixture, const TableWriterOptions *options, const Batch *all,
+                        LoadShape shape, size_t first_granule)
+{
+    TableWriter *writer = table_writer_create(options);
+    for (size_t granule = first_granule; granule * shape.granule_rows < all->row_count;
+         granule += shape.writer_count) {
+        const size_t first = granule * shape.granule_rows;
+        Batch batch = batch_slice(&fixture->arena, all, first,
+                                  MIN(shape.granule_rows, all->row_count - first));
+        batch.sequence = granule;
+        ASSERT_OK(table_writer_append(writer, &batch, &fixture->err));
+    }
+    Text description = text_of("");
+    ASSERT_OK(table_writer_finish(writer, &fixture->arena, &description, &fixture->err));
+    table_writer_destroy(writer);
+    return description;
+}
+
+TableChange fixture_write(Fixture *fixture, Type type, Vector column, size_t count, LoadShape shape)
+{
+    const FileRange files = database_reserve_files(fixture->database, shape.writer_count);
+    const Batch all = {.columns = &column, .column_count = 1, .row_count = count};
+    TableChange change = {0};
+    LIST_APPEND(&fixture->arena, &change.columns, (TableColumn){.name = "value", .type = type});
+    /* Last first, since descriptions reach a commit in any order. */
+    for (size_t writer = shape.writer_count; writer-- > 0;) {
+        const TableWriterOptions options = {.directory = database_directory(fixture->database),
+                                            .file_id = files.first + writer,
+                                            .types = &type,
+                                            .column_count = 1,
+                                            .extent_rows = shape.extent_rows,
+                                            .extent_bytes = 1 << 22,
+                                            .seed = files.first,
+                                            .has_peers = shape.writer_count > 1};
+        if (writer * shape.granule_rows < count)
+            LIST_APPEND(&fixture->arena, &change.files,
+                        write_share(fixture, &options, &all, shape, writer));
+    }
+    return change;
+}
+
+const Table *fixture_commit(Fixture *fixture, ChangeKind kind, const char *name, TableChange change)
+{
+    change.kind = kind;
+    change.table_name = name;
+    CommitResult result;
+    ASSERT_OK(database_commit(fixture->database, &fixture->arena, &change, &result, &fixture->err));
+    return database_find_table(fixture->database, name);
+}
+
+const Table *fixture_commit_series(Fixture *fixture, ChangeKind kind, const char *name,
+                                   int64_t first, size_t count)
+{
+    int64_t *values = ARENA_ARRAY(&fixture->arena, int64_t, count);
+    for (size_t row = 0; row < count; row++)
+        values[row] = first + (int64_t)row;
+    const Vector column = vector_of_exact(values, sizeof *values, INT64_MIN, INT64_MAX);
+    return fixture_commit(
+        fixture, kind, name,
+        fixture_write(fixture, type_of(TYPE_BIGINT), column, count, (LoadShape){2, 100000, 65536}));
+}

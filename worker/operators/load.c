@@ -1,0 +1,114 @@
+/* load.c: each server writes the rows that reach it to a data file of its own, and at the end emits
+ * the file's description. Nothing is visible until the coordinator commits those. */
+#include "common/kernels/movement.h"
+#include "common/memory.h"
+#include "storage/table_writer.h"
+#include "worker/execution.h"
+
+/* The extents that a worker's servers are building may take up this fraction of its memory. */
+enum { MEMORY_SHARE = 8, SMALLEST_EXTENT_BYTES = 256 * 1024 };
+
+typedef struct Load {
+    const size_t *positions;
+    TableWriterOptions options; /* for this worker's first server */
+} Load;
+
+typedef struct LoadLocal {
+    TableWriter *writer; /* NULL until a row comes */
+} LoadLocal;
+
+static void load_prepare(Operator *op)
+{
+    Load *load = op->state;
+    const LoadNode *node = &op->node->load;
+    ColumnList sources = {0};
+    Type *types = ARENA_ARRAY(op->arena, Type, node->columns.count);
+    FOR_EACH (column, &node->columns) {
+        types[sources.count] = column->type;
+        LIST_APPEND(op->arena, &sources, column->source);
+    }
+    load->positions = column_positions(op->arena, &sources, &op->inputs[0]->node->outputs);
+
+    const ScanReaders workers = operator_workers(op);
+    uint64_t file_id = node->first_file_id;
+    for (size_t worker = 0; worker < workers.own_index; worker++)
+        file_id += workers.workers[worker].server_count;
+    const StatementInfo *info = statement_info(op->statement);
+    const size_t memory_share = memory_limit() / MEMORY_SHARE / MAX(op->team_size, 1);
+    load->options =
+        (TableWriterOptions){.directory = info->directory,
+                             .is_durable = info->is_durable,
+                             .file_id = file_id,
+                             .types = types,
+                             .column_count = node->columns.count,
+                             .extent_rows = op->plan->options.extent_rows,
+                             .extent_bytes = MAX(memory_share, (size_t)SMALLEST_EXTENT_BYTES),
+                             .seed = node->first_file_id,
+                             .has_peers = workers.worker_count > 1 || op->team_size > 1};
+}
+
+static Status check_required(Arena *scratch, const LoadNode *node, const Batch *rows, Error *err)
+{
+    for (size_t column = 0; column < node->columns.count; column++) {
+        if (!node->columns.items[column].is_required)
+            continue;
+        const uint8_t *nulls = vector_nulls(scratch, &rows->columns[column], rows->row_count);
+        if (nulls != NULL && movement_kernels()->count_marks(nulls, rows->row_count) > 0)
+            return error_set(err, SQLSTATE_NOT_NULL_VIOLATION,
+                             "null value in column \"%s\" of table \"%s\", which is NOT NULL",
+                             node->columns.items[column].name, node->table_name);
+    }
+    return STATUS_OK;
+}
+
+static Status load_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
+                           Flow *flow, Error *err)
+{
+    (void)turn;
+    *flow = FLOW_NEED_INPUT;
+    const Load *load = op->state;
+    LoadLocal *local = operator_local(op, server->index);
+    Arena *scratch = operator_scratch(op, server);
+    const Batch rows = batch_project(scratch, batch, load->positions, load->options.column_count);
+    TRY(check_required(scratch, &op->node->load, &rows, err));
+    if (local->writer == NULL) {
+        TableWriterOptions options = load->options;
+        options.file_id += server->index;
+        local->writer = table_writer_create(&options);
+    }
+    return table_writer_append(local->writer, &rows, err);
+}
+
+static void close_writer(LoadLocal *local)
+{
+    table_writer_destroy(local->writer);
+    local->writer = NULL;
+}
+
+static Status load_produce(Operator *op, Server *server, Error *err)
+{
+    TRY(operator_run_input(op, server, 0, err));
+    LoadLocal *local = operator_local(op, server->index);
+    if (local->writer == NULL)
+        return STATUS_OK;
+    Text description;
+    TRY(table_writer_finish(local->writer, &server->arena, &description, err));
+    close_writer(local);
+    Vector column = vector_of_texts(&description);
+    Flow flow = FLOW_NEED_INPUT;
+    return operator_emit(
+        op, server, &(Batch){.columns = &column, .column_count = 1, .row_count = 1}, &flow, err);
+}
+
+static void load_destroy(Operator *op)
+{
+    for (size_t index = 0; index < op->team_size; index++)
+        close_writer(operator_local(op, index));
+}
+
+const OperatorOps load_ops = {.state_bytes = sizeof(Load),
+                              .local_bytes = sizeof(LoadLocal),
+                              .prepare = load_prepare,
+                              .produce = load_produce,
+                              .consume = load_consume,
+                              .destroy = load_destroy};
