@@ -1,0 +1,17 @@
+/* protobuf.h: protobuf-c messages in an arena. For the encoders alone. */
+#pragma once
+#include "common/error.h"
+#include "common/text.h"
+#include "proto/transport/message.h"
+
+#include <protobuf-c/protobuf-c.h>
+
+/* A message with its default values. */
+RETURNS_NONNULL void *protobuf_new(Arena *arena, const ProtobufCMessageDescriptor *descriptor);
+/* An array of pointers to such messages, as a repeated field holds. */
+RETURNS_NONNULL void *protobuf_new_list(Arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                                        size_t count);
+
+RETURNS_NONNULL Message *protobuf_pack(MessageHeader header, const ProtobufCMessage *body);
+/* NULL if the bytes are no such message. The result does not refer to them. */
+void *protobuf_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Text bytes);
