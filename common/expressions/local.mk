@@ -33,3 +33,4 @@ libcommon_a_SOURCES += common/expressions/print.c
 libcommon_a_SOURCES += common/expressions/text_functions.c
 libcommon_a_SOURCES += common/expressions/walk.c
 libcommon_a_SOURCES += common/expressions/walk.h
+EXTRA_DIST += common/expressions/README.md
