@@ -109,6 +109,7 @@ static uint64_t next_random(uint64_t *state)
  * Drawing them in rising order touches only the rows that are kept. */
 void sample_draw(Sample *sample, Arena *scratch, const Batch *batch, uint64_t seed)
 {
+    assert(batch->column_count > 0);
     const size_t count = batch->row_count;
     uint8_t *is_drawn = ARENA_ZEROED(scratch, uint8_t, count);
     Buffer packed = {0};
