@@ -30,6 +30,14 @@ static inline bool text_equal(Text left, Text right)
     return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;
 }
 
+/* The first `length` bytes, at most 7, as a little-endian word. It reads 8 whatever the length. */
+static inline uint64_t padded_word(const char *bytes, size_t length)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word & ((UINT64_C(1) << 8 * length) - 1);
+}
+
 static inline bool text_starts_with(Text text, Text prefix)
 {
     return text.length >= prefix.length && memcmp(text.bytes, prefix.bytes, prefix.length) == 0;

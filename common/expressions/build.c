@@ -18,9 +18,8 @@ Expr *expr_node(Arena *arena, ExprKind kind, Type type, const Expr *const *argum
     Expr *expr = ARENA_NEW(arena, Expr);
     expr->kind = kind;
     expr->type = type;
-    if (count > 0)
-        expr->arguments =
-            (ExprList){arena_copy(arena, arguments, count * sizeof(const Expr *)), count, count};
+    expr->arguments =
+        (ExprList){arena_copy(arena, arguments, count * sizeof(const Expr *)), count, count};
     return expr;
 }
 

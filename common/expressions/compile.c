@@ -102,8 +102,9 @@ static void prepare_labels(Compiler *compiler, Node *node)
         if (case_is_result(expr, index) && !expr_is_text_constant(expr_argument(expr, index)))
             return;
     LIST(Text) labels = {0};
-    NodeList arguments = {0};
-    LIST_EXTEND(compiler->arena, &arguments, &node->arguments);
+    NodeList arguments = node->arguments;
+    arguments.items =
+        arena_copy(compiler->arena, arguments.items, arguments.count * sizeof(Node *));
     for (size_t index = 0; index < expr->arguments.count; index++) {
         if (!case_is_result(expr, index))
             continue;
@@ -230,10 +231,11 @@ static void remember(Compiler *compiler, Entry entry)
 
 static Node *compile(Compiler *compiler, const Expr *expr)
 {
-    NodeList operands = {0};
+    const size_t count = operand_count(expr);
+    const NodeList operands = {ARENA_ARRAY(compiler->arena, Node *, count), count, count};
     uint64_t hash = expr_operation_hash(expr);
-    for (size_t index = 0; index < operand_count(expr); index++) {
-        LIST_APPEND(compiler->arena, &operands, compile(compiler, expr_argument(expr, index)));
+    for (size_t index = 0; index < count; index++) {
+        operands.items[index] = compile(compiler, expr_argument(expr, index));
         hash = hash_combine(hash, (uintptr_t)operands.items[index]);
     }
     hash = hash_integer(hash);

@@ -42,9 +42,10 @@ static char *reserve_space(DictionaryCache *cache, Arena *arena, size_t bytes)
 static void keep_results(DictionaryCache *cache, Arena *arena, Vector results, size_t count)
 {
     const size_t value_bytes = count * results.width;
-    const Text *texts = results.form == FORM_VIEWS ? results.values : NULL;
+    const bool is_text = results.form == FORM_VIEWS;
+    const Text *texts = results.values;
     size_t bytes = value_bytes + count;
-    for (size_t entry = 0; texts != NULL && entry < count; entry++)
+    for (size_t entry = 0; is_text && entry < count; entry++)
         bytes += texts[entry].length;
 
     char *space = reserve_space(cache, arena, bytes);
@@ -55,7 +56,7 @@ static void keep_results(DictionaryCache *cache, Arena *arena, Vector results, s
     cache->results.nulls = nulls;
     cache->has_null_entries = memchr(nulls, 1, count - 1) != NULL;
     cache->passes_nulls = !cache->has_null_entries && nulls[count - 1] != 0;
-    if (texts == NULL)
+    if (!is_text)
         return;
 
     Text *kept = (Text *)space;

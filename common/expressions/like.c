@@ -42,7 +42,7 @@ static Status compile_pattern(Arena *arena, Text source, Text escape, bool ignor
                                  "LIKE pattern must not end with its escape character");
             *end++ = source.bytes[0];
         } else if (source.bytes[0] != '%') {
-            *end++ = source.bytes[0] == '_' ? any_character : source.bytes[0];
+            *end++ = (char)(source.bytes[0] == '_' ? any_character : source.bytes[0]);
         } else if (end > start || out->segments.count == 0) {
             add_segment(arena, out, (Text){start, (size_t)(end - start)}, ignores_case);
             start = end;
@@ -183,18 +183,35 @@ static bool search_heap(Pattern *pattern, const Vector *packed, size_t count, ui
     return true;
 }
 
+/* One comparison of words rules out most of the rows that lack the pattern's first bytes. */
+static void match_packed(const Pattern *pattern, Vector packed, size_t count, uint8_t *marks)
+{
+    const Text first = pattern->segments.items[0].text;
+    size_t length = 0;
+    uint64_t word = 0;
+    for (; length < MIN(first.length, sizeof word - 1) && first.bytes[length] != any_character;
+         length++)
+        word |= (uint64_t)(uint8_t)first.bytes[length] << 8 * length;
+    for (size_t row = 0; row < count; row++) {
+        const Text text = vector_packed_text(&packed, row);
+        marks[row] = padded_word(text.bytes, length) == word && matches(pattern, text, true);
+    }
+}
+
 static void mark_matches(const Call *call, Pattern *pattern, uint8_t *marks)
 {
     const Vector *input = &call->arguments[0];
     const bool ignores_case = call_variant(call) == IGNORES_CASE;
-    const bool is_packed = input->form == FORM_PACKED;
-    if (is_packed && input->rows == NULL && !ignores_case && pattern->segments.count > 2 &&
-        search_heap(pattern, input, call->count, marks))
+    if (input->form == FORM_PACKED && !ignores_case) {
+        if (input->rows != NULL || pattern->segments.count <= 2 ||
+            !search_heap(pattern, input, call->count, marks))
+            match_packed(pattern, *input, call->count, marks);
         return;
+    }
     const Text *texts = vector_texts(call->scratch, input, call->count);
     for (size_t row = 0; row < call->count; row++) {
         const Text text = ignores_case ? utf8_lower(call->scratch, texts[row]) : texts[row];
-        marks[row] = matches(pattern, text, is_packed || ignores_case);
+        marks[row] = matches(pattern, text, ignores_case);
     }
 }
 

@@ -45,8 +45,8 @@ static ALWAYS_INLINE int64_t text_key(Text text, bool hashes_whole)
     if (length >= 4)
         word = load_bytes(bytes, 4) | load_bytes(bytes + length - 4, 4) << 8 * (length - 4);
     else if (length > 0)
-        word = load_bytes(bytes, 1) | load_bytes(bytes + length / 2, 1) << 8 |
-               load_bytes(bytes + length - 1, 1) << 16;
+        word = load_bytes(bytes, 1) | load_bytes(bytes + length / 2, 1) << 8 * (length / 2) |
+               load_bytes(bytes + length - 1, 1) << 8 * (length - 1);
     return (int64_t)(word | length << 8 * KEY_TEXT_BYTES);
 }
 
@@ -132,9 +132,27 @@ static bool is_listed(const Expr *expr, TypeClass class, Value value)
            value_compare(class, expr_argument(expr, index)->value, value) == 0;
 }
 
+/* The same keys for short texts, without a branch. Those of long texts match no short one. */
+static const int64_t *packed_keys(Arena *arena, const Vector *packed, size_t count)
+{
+    const Vector input = *packed;
+    int64_t *restrict keys = ARENA_ARRAY(arena, int64_t, count);
+    for (size_t row = 0; row < count; row++) {
+        const Text text = vector_packed_text(&input, row);
+        const uint64_t length = MIN(text.length, KEY_TEXT_BYTES + 1);
+        keys[row] = (int64_t)(padded_word(text.bytes, length & KEY_TEXT_BYTES) |
+                              length << 8 * KEY_TEXT_BYTES);
+    }
+    return keys;
+}
+
 static void mark_texts(Arena *arena, const Node *node, const Vector *vector, size_t count,
                        uint8_t *marks)
 {
+    if (vector->form == FORM_PACKED && !node->membership->has_long_texts) {
+        mark_keys(*node->membership, packed_keys(arena, vector, count), count, marks);
+        return;
+    }
     const Text *texts = vector_texts(arena, vector, count);
     const bool hashes_whole = is_long_list(node->expr) && node->membership->has_long_texts;
     int64_t *keys = ARENA_ARRAY(arena, int64_t, count);

@@ -38,7 +38,7 @@ static bool find_result(const Node *node, const Frame *frame, Vector *out)
 
 Status node_compute(Node *node, const Frame *frame, Vector *out, Error *err)
 {
-    if (node->run != NULL)
+    if (node->test == NULL)
         return node->run(node, frame, out, err);
     Truth truth = {ARENA_ARRAY(frame->scratch, uint8_t, frame->count), .wants_nulls = true};
     TRY(node->test(node, frame, &truth, err));

@@ -33,8 +33,8 @@ int32_t calendar_week(int32_t days)
 bool calendar_add_months(int32_t days, int64_t months, int32_t *out)
 {
     CivilDate date = calendar_date(days);
-    const Int128 total = (Int128)months + date.year * INT64_C(12) + date.month - 1;
-    if (total < YEAR_MIN * INT64_C(12) || total >= (YEAR_MAX + 1) * INT64_C(12))
+    const Int128 total = (Int128)date.year * 12 + date.month - 1 + months;
+    if (total / 12 < YEAR_MIN || total / 12 > YEAR_MAX)
         return false;
     date.year = (int32_t)total / 12;
     date.month = (int32_t)total % 12 + 1;

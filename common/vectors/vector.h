@@ -120,6 +120,13 @@ void vector_copy_nulls(const Vector *vector, size_t count, uint8_t *out);
  * vector_ordered leaves an exact vector as it is. */
 Vector vector_ordered(Arena *arena, const Vector *vector, size_t count);
 Vector vector_reals_from_ordered(Arena *arena, const Vector *ordered, size_t count);
+/* One row of a vector of FORM_PACKED. */
+static inline Text vector_packed_text(const Vector *vector, size_t row)
+{
+    const uint32_t *offsets =
+        (const uint32_t *)vector->values + (vector->rows ? vector->rows[row] : row);
+    return (Text){vector->heap + offsets[0], offsets[1] - offsets[0]};
+}
 /* One row; too slow for loops over data. */
 Value vector_value(const Vector *vector, size_t row);
 

@@ -10,12 +10,6 @@ static inline size_t position_of(const Vector *vector, size_t row)
     return vector->rows != NULL ? vector->rows[row] : row;
 }
 
-static inline Text packed_text(const Vector *vector, size_t position)
-{
-    const uint32_t *offsets = vector->values;
-    return (Text){vector->heap + offsets[position], offsets[position + 1] - offsets[position]};
-}
-
 static const void *gathered(Arena *arena, const void *values, size_t width, const uint32_t *rows,
                             size_t count)
 {
@@ -106,7 +100,7 @@ void vector_copy_texts(const Vector *vector, size_t count, Text *out)
     } else {
         const Vector packed = *vector;
         for (size_t row = 0; row < count; row++)
-            out[row] = packed_text(&packed, position_of(&packed, row));
+            out[row] = vector_packed_text(&packed, row);
     }
 }
 
@@ -167,7 +161,7 @@ Value vector_value(const Vector *vector, size_t row)
     case FORM_VIEWS:
         return (Value){.text = ((const Text *)vector->values)[position]};
     case FORM_PACKED:
-        return (Value){.text = packed_text(vector, position)};
+        return (Value){.text = vector_packed_text(vector, row)};
     default: {
         const int64_t code = load_int(vector->values, position, vector->width) + vector->base;
         return (Value){.text = vector->dictionary->entries[code]};

@@ -97,7 +97,8 @@ static bool interpret_operation(Arena *arena, const Expr *expr, const Value *row
     if (!interpret(arena, expr_argument(expr, 0), row, &left) ||
         (expr->arguments.count > 1 && !interpret(arena, expr_argument(expr, 1), row, &right)))
         return false;
-    *out = (Value){.is_null = expr_passes_nulls(expr) && (left.is_null || right.is_null)};
+    *out = (Value){.exact = 0};
+    out->is_null = expr_passes_nulls(expr) && (left.is_null || right.is_null);
     if (out->is_null)
         return true;
     Error err;
@@ -122,13 +123,18 @@ static bool interpret_operation(Arena *arena, const Expr *expr, const Value *row
     }
 }
 
+static bool is_truth(Value value, bool truth)
+{
+    return value_compare(CLASS_EXACT, value, (Value){.exact = truth}) == 0;
+}
+
 static bool interpret_connective(Arena *arena, const Expr *expr, const Value *row, Value *out)
 {
     bool is_null = false;
     FOR_EACH (term, &expr->arguments) {
         if (!interpret(arena, *term, row, out))
             return false;
-        if (!out->is_null && out->exact == (expr->kind == EXPR_OR))
+        if (is_truth(*out, expr->kind == EXPR_OR))
             return true;
         is_null |= out->is_null;
     }
@@ -143,7 +149,7 @@ static bool interpret_branches(Arena *arena, const Expr *expr, const Value *row,
     for (; index + 1 < expr->arguments.count; index += is_case ? 2 : 1) {
         if (!interpret(arena, expr_argument(expr, index), row, out))
             return false;
-        if (!out->is_null && (!is_case || out->exact != 0))
+        if (is_case ? is_truth(*out, true) : !out->is_null)
             return !is_case || interpret(arena, expr_argument(expr, index + 1), row, out);
     }
     return interpret(arena, expr_argument(expr, index), row, out);
@@ -338,7 +344,7 @@ static bool gives_expected_marks(Trial *trial, Arena *scratch)
         return false;
     const Verdict verdict = condition_verdict(trial->expr, &trial->layout, trial->bounds);
     for (size_t row = 0; row < trial->batch.row_count; row++) {
-        const bool is_true = !trial->expected[row].is_null && trial->expected[row].exact != 0;
+        const bool is_true = is_truth(trial->expected[row], true);
         if (marks[row] != is_true || verdict == (is_true ? HOLDS_NEVER : HOLDS_ALWAYS))
             return false;
     }
