@@ -6,8 +6,6 @@
 #include <stdatomic.h>
 
 enum {
-    /* Up to here, whole extents would make uneven shares, and a second cached copy costs little. */
-    SMALL_TABLE_ROWS = 1 << 21,
     SMALLEST_GRANULE_ROWS = 2 * BATCH_ROWS,
     /* A granule is at most this fraction of a server's part of what is left. */
     TAIL_SHARE = 2

@@ -2,6 +2,9 @@
 #pragma once
 #include "proto/plan.h"
 
+/* Up to here, whole extents would make uneven shares, and a second cached copy costs little. */
+enum { SMALL_TABLE_ROWS = 1 << 21 };
+
 /* Who reads a scan. Every reader computes the same division from it, with no messages. */
 typedef struct ScanReaders {
     const PlanWorker *workers; /* a serial or single-worker DFO has just one */

@@ -1,14 +1,14 @@
 #include "coordinator/px/degree.h"
 
 #include "coordinator/px/plan_nodes.h"
+#include "partitioning/affinity.h"
+#include "partitioning/granules.h"
 
 #include <math.h>
 
 static const double work_per_server_ns = 500000;
 /* To read, check and decode one stored value. */
 static const double uncached_value_ns = 4;
-/* Any node caches a table of this size. */
-static const double small_table_rows = 65536;
 
 typedef struct Chooser {
     const Plan *plan;
@@ -20,10 +20,8 @@ typedef struct Chooser {
 
 static double uncached_read_ns(const ScanNode *scan)
 {
-    double rows = 0;
-    FOR_EACH (extent, &scan->extents)
-        rows += extent->row_count;
-    return rows <= small_table_rows ? 0 : rows * (double)scan->columns.count * uncached_value_ns;
+    const uint64_t rows = extents_row_count(&scan->extents);
+    return rows <= SMALL_TABLE_ROWS ? 0 : (double)(rows * scan->columns.count) * uncached_value_ns;
 }
 
 /* How long the coordinator would take alone. */
