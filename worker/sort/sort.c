@@ -51,7 +51,7 @@ static void prepare(Operator *op)
     SortState *sort = op->state;
     const SortNode *node = &op->node->sort;
     const ColumnList *layout = &op->node->inputs.items[0]->outputs;
-    assert(node->keys.count > 0);
+
     size_t *positions = ARENA_ARRAY(op->arena, size_t, node->keys.count);
     for (size_t key = 0; key < node->keys.count; key++)
         positions[key] = column_position(layout, node->keys.items[key].column);
@@ -61,11 +61,12 @@ static void prepare(Operator *op)
     sort->output_positions = operator_output_positions(op, layout);
     sort->end_wanted = MIN(node->window.offset, ROW_BUFFER_MAX_ROWS) +
                        MIN(node->window.limit, ROW_BUFFER_MAX_ROWS);
-    sort->is_top_n = sort->end_wanted < ROW_BUFFER_MAX_ROWS;
+    sort->is_top_n = sort->end_wanted < ROW_BUFFER_MAX_ROWS && node->keys.count > 0;
     sort->buffers = ARENA_ARRAY(op->arena, RowBuffer *, op->team_size);
     for (size_t index = 0; index < op->team_size; index++) {
         SortLocal *local = operator_local(op, index);
         local->top = (TopN){.keys = sort->keys, .kept_rows = sort->end_wanted};
+        local->presorted.is_given_up = node->keys.count == 0;
         sort->buffers[index] = row_buffer_create(layout->count);
     }
     prepare_filter(op);
