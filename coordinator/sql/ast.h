@@ -160,6 +160,12 @@ struct AstQuery {
     };
 };
 
+static inline bool ast_query_has_clauses(const AstQuery *query)
+{
+    return query->with.count > 0 || query->order_by.count > 0 || query->limit.count != NULL ||
+           query->limit.offset != NULL;
+}
+
 typedef struct AstColumnDefinition {
     AstName name;
     AstType type;

@@ -259,12 +259,6 @@ AstQuery *ast_values(Parser *parser, int32_t position, AstExprList rows)
     return query;
 }
 
-static bool has_clauses(const AstQuery *query)
-{
-    return query->with.count > 0 || query->order_by.count > 0 || query->limit.count != NULL ||
-           query->limit.offset != NULL;
-}
-
 static AstQuery *add_operand(Parser *parser, AstQuery *query, AstQuery *operand)
 {
     LIST_APPEND(parser->arena, &query->operands, operand);
@@ -275,7 +269,7 @@ static AstQuery *add_operand(Parser *parser, AstQuery *query, AstQuery *operand)
 AstQuery *ast_set_operation(Parser *parser, AstQueryKind kind, int32_t position, AstQuery *left,
                             AstQuery *right)
 {
-    if (left->kind != kind || has_clauses(left))
+    if (left->kind != kind || ast_query_has_clauses(left))
         left = add_operand(parser, new_query(parser, kind, position), left);
     return add_operand(parser, left, right);
 }
@@ -283,7 +277,7 @@ AstQuery *ast_set_operation(Parser *parser, AstQueryKind kind, int32_t position,
 AstQuery *ast_add_clauses(Parser *parser, AstWithList with, AstQuery *query, AstOrderList order_by,
                           AstLimit limit)
 {
-    if (has_clauses(query))
+    if (ast_query_has_clauses(query))
         query = add_operand(parser, new_query(parser, AST_QUERY_NESTED, query->position), query);
     query->with = with;
     query->order_by = order_by;

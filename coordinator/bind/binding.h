@@ -1,0 +1,65 @@
+/* binding.h: what the parts of the binder share while they bind one statement. */
+#pragma once
+#include "common/expressions/build.h"
+#include "common/expressions/walk.h"
+#include "coordinator/bind/binder.h"
+#include "coordinator/sql/parser.h"
+
+enum {
+    BIND_MAX_COLUMNS = 4096, /* of a table or a query; a query's aggregates too */
+    BIND_MAX_JOINED_COLUMNS = 65536,
+    BIND_MAX_JOINS = 2000, /* a subquery counts as one */
+    /* Of expressions and of the plan, once aliases and WITH queries are written out. */
+    BIND_MAX_DEPTH = 2 * SQL_MAX_DEPTH,
+    /* Of expression nodes and columns that rewrites repeat, which can grow exponentially. */
+    BIND_MAX_REPEATS = 4000000
+};
+
+typedef struct Binder {
+    Arena *arena;
+    Error *err;
+    const BindCatalog *catalog;
+    Plan *plan;
+    int64_t start_time; /* a TIMESTAMP */
+    size_t join_count, repeat_count, expression_depth;
+} Binder;
+
+typedef struct NamedColumn {
+    const char *table; /* NULL if no qualifier reaches it */
+    const char *name;
+    ColumnId column;
+    bool needs_qualifier; /* USING has merged it with another */
+} NamedColumn;
+typedef LIST(NamedColumn) NamedColumnList;
+
+/* A bound table or query. Its node may give more columns than have names. */
+typedef struct Relation {
+    PlanNode *node;
+    NamedColumnList columns;
+} Relation;
+
+/* The rows that expressions are computed on. Binding a subquery adds a join on top of `node`. */
+typedef struct Rows {
+    PlanNode *node;
+    /* Below those joins: it has every value that a subquery can refer to. */
+    PlanNode *base;
+    bool is_base_open; /* an aggregate step that may still gain aggregates */
+} Rows;
+
+static inline Rows rows_of(PlanNode *node)
+{
+    return (Rows){.node = node, .base = node};
+}
+
+#define bind_error(binder, position, sqlstate, ...) \
+    error_at((binder)->err, position, SQLSTATE_##sqlstate, __VA_ARGS__)
+#define bind_refuse(binder, position, feature) \
+    bind_error(binder, position, FEATURE_NOT_SUPPORTED, "%s is not supported", feature)
+
+/* These keep the statement within the limits above. */
+MUST_CHECK Status limit_columns(Binder *binder, size_t count, int32_t position);
+MUST_CHECK Status limit_joined_columns(Binder *binder, size_t count, int32_t position);
+MUST_CHECK Status limit_depth(Binder *binder, size_t depth, int32_t position);
+MUST_CHECK Status charge_join(Binder *binder, int32_t position);
+MUST_CHECK Status charge_repeats(Binder *binder, size_t count, int32_t position);
+MUST_CHECK Status charge_expr(Binder *binder, const Expr *expr, size_t times, int32_t position);

@@ -1,0 +1,148 @@
+/* call.c: operators and function calls, among them those that stand for other expressions. */
+#include "common/expressions/function.h"
+#include "common/types/calendar.h"
+#include "coordinator/bind/expression.h"
+#include "coordinator/bind/grouping.h"
+#include "coordinator/bind/interval.h"
+
+typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
+                         const Expr **out);
+
+typedef struct Macro {
+    const char *name;
+    size_t min_arguments, max_arguments;
+    Expansion *expand;
+} Macro;
+
+static Status expand_coalesce(Binder *binder, const ExprList *arguments, int32_t position,
+                              const Expr **out)
+{
+    return build_coalesce(binder->arena, arguments, position, out, binder->err);
+}
+
+static Status expand_nullif(Binder *binder, const ExprList *arguments, int32_t position,
+                            const Expr **out)
+{
+    const Expr *value = arguments->items[0];
+    const Expr *is_equal;
+    TRY(charge_expr(binder, value, 1, position));
+    TRY(build_compare(binder->arena, COMPARE_EQUAL, value, arguments->items[1], position, &is_equal,
+                      binder->err));
+    *out = expr_if(binder->arena, is_equal, expr_null(binder->arena, value->type), value);
+    return STATUS_OK;
+}
+
+static Status expand_now(Binder *binder, const ExprList *arguments, int32_t position,
+                         const Expr **out)
+{
+    (void)arguments;
+    (void)position;
+    *out =
+        expr_constant(binder->arena, type_of(TYPE_TIMESTAMP), (Value){.exact = binder->start_time});
+    return STATUS_OK;
+}
+
+static Status expand_today(Binder *binder, const ExprList *arguments, int32_t position,
+                           const Expr **out)
+{
+    (void)arguments;
+    (void)position;
+    const Value day = {.exact = calendar_day_of(binder->start_time)};
+    *out = expr_constant(binder->arena, type_of(TYPE_DATE), day);
+    return STATUS_OK;
+}
+
+static bool is_time_field(const Function *function)
+{
+    return function != NULL && function->parameters[1] == PARAMETER_NONE &&
+           (function->parameters[0] == PARAMETER_DATE ||
+            function->parameters[0] == PARAMETER_TIMESTAMP);
+}
+
+static Status expand_extract(Binder *binder, const ExprList *arguments, int32_t position,
+                             const Expr **out)
+{
+    const Expr *field = arguments->items[0];
+    if (field->kind != EXPR_CONSTANT || field->type.id != TYPE_TEXT || field->value.is_null)
+        return bind_error(binder, position, INVALID_PARAMETER_VALUE,
+                          "the field to extract must be a text constant");
+    const char *name =
+        arena_string(binder->arena, field->value.text.bytes, field->value.text.length);
+    if (!is_time_field(function_find(name)))
+        return bind_error(binder, position, INVALID_PARAMETER_VALUE,
+                          "\"%s\" is not a field that EXTRACT knows", name);
+    const ExprList source = {.items = arguments->items + 1, .count = 1};
+    return build_call(binder->arena, name, &source, position, out, binder->err);
+}
+
+static const Macro macros[] = {
+    {"coalesce", 1, SIZE_MAX, expand_coalesce},
+    {"current_date", 0, 0, expand_today},
+    {"current_timestamp", 0, 0, expand_now},
+    {"extract", 2, 2, expand_extract},
+    {"ifnull", 2, 2, expand_coalesce},
+    {"localtimestamp", 0, 0, expand_now},
+    {"now", 0, 0, expand_now},
+    {"nullif", 2, 2, expand_nullif},
+    {"nvl", 2, 2, expand_coalesce},
+    {"sysdate", 0, 0, expand_now},
+    {"systimestamp", 0, 0, expand_now},
+};
+
+/* Well-known SQL that looks like a call. Other names are simply unknown. */
+static const char *const missing_functions[] = {
+    "array_agg",   "corr",        "covar_pop",  "covar_samp", "cube",       "dense_rank",
+    "first_value", "grouping",    "lag",        "last_value", "lead",       "listagg",
+    "median",      "ntile",       "rank",       "rollup",     "row_number", "stddev",
+    "stddev_pop",  "stddev_samp", "string_agg", "var_pop",    "var_samp",   "variance"};
+
+static Status check_plain_call(Binder *binder, const AstExpr *tree)
+{
+    const char *name = tree->name.text;
+    for (size_t index = 0; index < COUNT_OF(missing_functions); index++)
+        if (strcmp(name, missing_functions[index]) == 0)
+            return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
+                              "%s(...) is not supported", name);
+    if (tree->call.is_distinct || tree->call.filter != NULL)
+        return bind_error(binder, tree->position, UNDEFINED_FUNCTION,
+                          "%s is for aggregate functions, and \"%s\" is not one",
+                          tree->call.is_distinct ? "DISTINCT" : "FILTER", name);
+    return STATUS_OK;
+}
+
+Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    if (is_aggregate_call(tree))
+        return bind_aggregate(binder, scope, tree, out);
+    TRY(check_plain_call(binder, tree));
+    ExprList arguments = {0};
+    TRY(bind_exprs(binder, scope, &tree->arguments, &arguments));
+    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
+        if (strcmp(tree->name.text, macro->name) == 0 && arguments.count >= macro->min_arguments &&
+            arguments.count <= macro->max_arguments)
+            return macro->expand(binder, &arguments, tree->position, out);
+    return build_call(binder->arena, tree->name.text, &arguments, tree->position, out, binder->err);
+}
+
+static Status bind_sign(Binder *binder, const AstExpr *tree, const ExprList *operands,
+                        const Expr **out)
+{
+    if (tree->name.text[0] == '-')
+        return build_call(binder->arena, "negate", operands, tree->position, out, binder->err);
+    *out = operands->items[0];
+    if (type_is_number((*out)->type) || (*out)->type.id == TYPE_NULL)
+        return STATUS_OK;
+    return bind_error(binder, tree->position, UNDEFINED_FUNCTION, "operator + does not apply to %s",
+                      type_name((*out)->type).text);
+}
+
+Status bind_operator(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    if (is_interval_arithmetic(tree))
+        return bind_interval_arithmetic(binder, scope, tree, out);
+    ExprList operands = {0};
+    TRY(bind_exprs(binder, scope, &tree->arguments, &operands));
+    if (operands.count == 1)
+        return bind_sign(binder, tree, &operands, out);
+    return build_call(binder->arena, tree->name.text, &operands, tree->position, out, binder->err);
+}

@@ -1,0 +1,213 @@
+#include "coordinator/bind/load.h"
+
+#include "coordinator/bind/copy_options.h"
+#include "coordinator/bind/expression.h"
+#include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/query.h"
+#include "storage/csv/csv_source.h"
+
+/* The columns that a statement fills, in the order of its values. */
+typedef struct Targets {
+    TableColumnList columns;
+    ColumnList ordinals;
+} Targets;
+
+static void find_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    out->table_name = tree->name.text;
+    out->table = binder->catalog->find_table(binder->catalog->context, tree->name.text);
+}
+
+static Status require_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    find_table(binder, tree, out);
+    if (out->table != NULL)
+        return STATUS_OK;
+    return bind_error(binder, tree->name.position, UNDEFINED_TABLE, "table \"%s\" does not exist",
+                      tree->name.text);
+}
+
+static Status fail_repeated_column(Binder *binder, const char *name, int32_t position)
+{
+    return bind_error(binder, position, DUPLICATE_COLUMN, "column \"%s\" is named more than once",
+                      name);
+}
+
+static Status find_targets(Binder *binder, const Table *table, const AstNameList *names,
+                           Targets *out)
+{
+    *out = (Targets){0};
+    NamedColumnList all = {0};
+    FOR_EACH (column, &table->columns)
+        LIST_APPEND(binder->arena, &all,
+                    (NamedColumn){.name = column->name, .column = (ColumnId)all.count});
+    FOR_EACH (name, names) {
+        const NamedColumn *found = columns_find(&all, NULL, name).column;
+        if (found == NULL)
+            return bind_error(binder, name->position, UNDEFINED_COLUMN,
+                              "table \"%s\" has no column \"%s\"", table->name, name->text);
+        if (column_position(&out->ordinals, found->column) != SIZE_MAX)
+            return fail_repeated_column(binder, name->text, name->position);
+        LIST_APPEND(binder->arena, &out->ordinals, found->column);
+    }
+    if (names->count == 0)
+        FOR_EACH (column, &all)
+            LIST_APPEND(binder->arena, &out->ordinals, column->column);
+    FOR_EACH (ordinal, &out->ordinals)
+        LIST_APPEND(binder->arena, &out->columns, table->columns.items[*ordinal]);
+    return STATUS_OK;
+}
+
+Status check_value_count(Binder *binder, const TableColumnList *targets, size_t count,
+                         int32_t position)
+{
+    if (count == targets->count)
+        return STATUS_OK;
+    return bind_error(binder, position, SYNTAX_ERROR, "INSERT has %zu values for %zu columns",
+                      count, targets->count);
+}
+
+Status cast_for_column(Binder *binder, const TableColumn *target, int32_t position,
+                       const Expr **value)
+{
+    if (!type_can_cast((*value)->type, target->type, CAST_ASSIGNMENT))
+        return bind_error(binder, position, DATATYPE_MISMATCH,
+                          "column \"%s\" is of type %s, but the value is of type %s", target->name,
+                          type_name(target->type).text, type_name((*value)->type).text);
+    if (cast_eagerly(binder, *value, target->type, CAST_ASSIGNMENT, position, value) != STATUS_OK)
+        return error_detail(binder->err, "The value is for column \"%s\".", target->name);
+    return STATUS_OK;
+}
+
+/* There is a value for each of the columns, of its type. */
+static void make_load(Binder *binder, const char *table_name, const TableColumnList *columns,
+                      PlanNode *input, const ExprList *values)
+{
+    Plan *plan = binder->plan;
+    const ColumnList sources = project_columns(binder, &input, values);
+    PlanNode *load = plan_node_new(plan, PLAN_LOAD, input, NULL);
+    load->load.table_name = table_name;
+    FOR_EACH (column, columns)
+        LIST_APPEND(binder->arena, &load->load.columns,
+                    (LoadColumn){column->name, column->type, column->is_required,
+                                 sources.items[column - columns->items]});
+    const ColumnId description = plan_add_column(plan, NULL, type_of(TYPE_TEXT));
+    LIST_APPEND(binder->arena, &load->outputs, description);
+    plan->root = plan_node_new(plan, PLAN_RESULT, load, NULL);
+    LIST_APPEND(binder->arena, &plan->root->outputs, description);
+}
+
+/* The columns that are not targets get NULL. */
+static void load_targets(Binder *binder, const Table *table, const Targets *targets,
+                         PlanNode *input, const ExprList *values)
+{
+    ExprList row = {0};
+    FOR_EACH (column, &table->columns)
+        LIST_APPEND(binder->arena, &row, expr_null(binder->arena, column->type));
+    for (size_t index = 0; index < values->count; index++)
+        row.items[targets->ordinals.items[index]] = values->items[index];
+    make_load(binder, table->name, &table->columns, input, &row);
+}
+
+Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    out->kind = BOUND_INSERT;
+    Targets targets;
+    TRY(require_table(binder, tree, out));
+    TRY(find_targets(binder, out->table, &tree->columns, &targets));
+    const AstQuery *query = tree->query;
+    Relation source;
+    /* Plain rows need no type in common: each value goes straight to its column's. */
+    if (query->kind == AST_QUERY_VALUES && !ast_query_has_clauses(query))
+        TRY(bind_values(binder, NULL, query, &targets.columns, &source));
+    else
+        TRY(bind_query(binder, NULL, query, &source));
+    const ExprList values = relation_exprs(binder, &source);
+    TRY(check_value_count(binder, &targets.columns, values.count, query->position));
+    for (size_t index = 0; index < values.count; index++)
+        TRY(cast_for_column(binder, &targets.columns.items[index], query->position,
+                            &values.items[index]));
+    load_targets(binder, out->table, &targets, source.node, &values);
+    return STATUS_OK;
+}
+
+Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    out->kind = BOUND_COPY_FROM;
+    Targets targets;
+    TRY(require_table(binder, tree, out));
+    TRY(find_targets(binder, out->table, &tree->columns, &targets));
+    TRY(bind_copy_options(binder, tree, out));
+    PlanNode *node = plan_node_new(binder->plan, PLAN_CSV, NULL, NULL);
+    node->csv.options = out->csv;
+    FOR_EACH (column, &targets.columns) {
+        LIST_APPEND(binder->arena, &node->csv.columns,
+                    plan_add_column(binder->plan, column->name, column->type));
+        LIST_APPEND(binder->arena, &node->csv.is_required, column->is_required);
+    }
+    TRY(csv_find_files(binder->arena, out->path, &node->csv, binder->err));
+    const ExprList values = column_exprs(binder, &node->csv.columns);
+    load_targets(binder, out->table, &targets, node, &values);
+    return STATUS_OK;
+}
+
+static Status add_column(Binder *binder, TableColumn column, int32_t position, BoundStatement *out)
+{
+    FOR_EACH (other, &out->columns)
+        if (strcmp(other->name, column.name) == 0)
+            return fail_repeated_column(binder, column.name, position);
+    LIST_APPEND(binder->arena, &out->columns, column);
+    return limit_columns(binder, out->columns.count, position);
+}
+
+static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    Relation source;
+    TRY(bind_query(binder, NULL, tree->query, &source));
+    TRY(apply_alias(binder, &(AstAlias){tree->name, tree->columns}, &source));
+    const ExprList values = relation_exprs(binder, &source);
+    for (size_t index = 0; index < values.count; index++) {
+        const Expr **value = &values.items[index];
+        if ((*value)->type.id == TYPE_NULL)
+            *value = expr_null(binder->arena, type_of(TYPE_TEXT));
+        const TableColumn column = {.name = source.columns.items[index].name,
+                                    .type = (*value)->type};
+        TRY(add_column(binder, column, tree->query->position, out));
+    }
+    make_load(binder, out->table_name, &out->columns, source.node, &values);
+    return STATUS_OK;
+}
+
+Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    out->kind = tree->query != NULL ? BOUND_CREATE_TABLE_AS : BOUND_CREATE_TABLE;
+    if (tree->replaces && tree->is_conditional)
+        return bind_error(binder, tree->name.position, SYNTAX_ERROR,
+                          "OR REPLACE and IF NOT EXISTS cannot be used together");
+    find_table(binder, tree, out);
+    out->is_skipped = out->table != NULL && tree->is_conditional;
+    if (out->is_skipped)
+        return STATUS_OK;
+    if (out->table != NULL && !tree->replaces)
+        return bind_error(binder, tree->name.position, DUPLICATE_TABLE,
+                          "table \"%s\" already exists", tree->name.text);
+    if (tree->query != NULL)
+        return bind_create_as(binder, tree, out);
+    FOR_EACH (definition, &tree->definitions) {
+        TableColumn column = {.name = definition->name.text,
+                              .is_required = definition->is_required};
+        TRY(bind_type(binder, &definition->type, &column.type));
+        TRY(add_column(binder, column, definition->name.position, out));
+    }
+    return STATUS_OK;
+}
+
+Status bind_drop_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    out->kind = BOUND_DROP_TABLE;
+    if (!tree->is_conditional)
+        return require_table(binder, tree, out);
+    find_table(binder, tree, out);
+    out->is_skipped = out->table == NULL;
+    return STATUS_OK;
+}

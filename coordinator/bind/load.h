@@ -1,0 +1,15 @@
+/* load.h: the statements that create, drop or fill a table. Those that fill one set the plan's
+ * root. */
+#pragma once
+#include "coordinator/bind/binding.h"
+
+MUST_CHECK Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatement *out);
+MUST_CHECK Status bind_drop_table(Binder *binder, const AstStatement *tree, BoundStatement *out);
+MUST_CHECK Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out);
+MUST_CHECK Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *out);
+
+/* For an INSERT's rows. */
+MUST_CHECK Status check_value_count(Binder *binder, const TableColumnList *targets, size_t count,
+                                    int32_t position);
+MUST_CHECK Status cast_for_column(Binder *binder, const TableColumn *target, int32_t position,
+                                  const Expr **value);

@@ -1,0 +1,154 @@
+#include "coordinator/bind/scope.h"
+
+#include <strings.h>
+
+bool name_matches(const AstName *name, const char *text)
+{
+    if (text == NULL)
+        return false;
+    return (name->is_quoted ? strcmp(name->text, text) : strcasecmp(name->text, text)) == 0;
+}
+
+static void count_match(Lookup *lookup, const NamedColumn *column)
+{
+    if (lookup->match_count++ == 0)
+        lookup->column = column;
+}
+
+Lookup columns_find(const NamedColumnList *columns, const AstName *qualifier, const AstName *name)
+{
+    const bool is_qualified = qualifier != NULL && qualifier->text != NULL;
+    Lookup exact = {0};
+    Lookup loose = {0};
+    FOR_EACH (column, columns) {
+        if (!name_matches(name, column->name) ||
+            (is_qualified ? !name_matches(qualifier, column->table) : column->needs_qualifier))
+            continue;
+        count_match(strcmp(name->text, column->name) == 0 ? &exact : &loose, column);
+    }
+    return exact.column != NULL ? exact : loose;
+}
+
+bool columns_have_table(const NamedColumnList *columns, const AstName *table)
+{
+    FOR_EACH (column, columns)
+        if (name_matches(table, column->table))
+            return true;
+    return false;
+}
+
+Scope *scope_find_column(Scope *scope, const AstExpr *reference, Lookup *out)
+{
+    const AstName *qualifier = &reference->qualifier;
+    *out = (Lookup){0};
+    for (; scope != NULL; scope = scope->parent) {
+        *out = columns_find(&scope->columns, qualifier, &reference->name);
+        if (out->column != NULL ||
+            (qualifier->text != NULL && columns_have_table(&scope->columns, qualifier)))
+            break;
+    }
+    return scope;
+}
+
+const AstExpr *scope_find_alias(const Scope *scope, const AstExpr *reference)
+{
+    if (scope->aliases == NULL || reference->qualifier.text != NULL)
+        return NULL;
+    FOR_EACH (item, scope->aliases)
+        if (name_matches(&reference->name, item->alias.text))
+            return item->expr;
+    return NULL;
+}
+
+const CommonTable *scope_find_common_table(const Scope *scope, const AstName *name)
+{
+    for (; scope != NULL; scope = scope->parent)
+        FOR_EACH (table, &scope->common_tables)
+            if (name_matches(name, table->name))
+                return table;
+    return NULL;
+}
+
+static bool texts_equal(const char *left, const char *right)
+{
+    return left == NULL || right == NULL ? left == right : strcmp(left, right) == 0;
+}
+
+static bool references_equal(Scope *scope, const AstExpr *left, const AstExpr *right)
+{
+    Lookup first;
+    Lookup second;
+    scope_find_column(scope, left, &first);
+    scope_find_column(scope, right, &second);
+    return first.match_count == 1 && second.match_count == 1 &&
+           first.column->column == second.column->column;
+}
+
+static bool types_equal(const AstType *left, const AstType *right)
+{
+    if (!texts_equal(left->name.text, right->name.text) ||
+        left->modifiers.count != right->modifiers.count)
+        return false;
+    for (size_t index = 0; index < left->modifiers.count; index++)
+        if (!texts_equal(left->modifiers.items[index], right->modifiers.items[index]))
+            return false;
+    return true;
+}
+
+static bool details_equal(Scope *scope, const AstExpr *left, const AstExpr *right)
+{
+    switch (left->kind) {
+    case AST_COLUMN:
+        return references_equal(scope, left, right);
+    case AST_BOOLEAN:
+        return left->truth == right->truth;
+    case AST_NUMBER:
+    case AST_STRING:
+        return text_equal(left->literal, right->literal);
+    case AST_CAST:
+        return types_equal(&left->type, &right->type);
+    case AST_FUNCTION:
+        return texts_equal(left->name.text, right->name.text) &&
+               left->call.is_distinct == right->call.is_distinct &&
+               left->call.filter == right->call.filter;
+    default:
+        return texts_equal(left->name.text, right->name.text) && left->query == right->query &&
+               left->comparison == right->comparison;
+    }
+}
+
+bool trees_equal(Scope *scope, const AstExpr *left, const AstExpr *right)
+{
+    if (left == right)
+        return true;
+    if (left->kind != right->kind || left->depth != right->depth ||
+        left->arguments.count != right->arguments.count || !details_equal(scope, left, right))
+        return false;
+    for (size_t index = 0; index < left->arguments.count; index++)
+        if (!trees_equal(scope, left->arguments.items[index], right->arguments.items[index]))
+            return false;
+    return true;
+}
+
+Status apply_alias(Binder *binder, const AstAlias *alias, Relation *relation)
+{
+    if (alias->name.text == NULL)
+        return STATUS_OK;
+    NamedColumnList renamed = {0};
+    FOR_EACH (column, &relation->columns) {
+        if (column->needs_qualifier)
+            continue;
+        NamedColumn named = {alias->name.text, column->name, column->column, false};
+        if (renamed.count < alias->columns.count) {
+            named.name = alias->columns.items[renamed.count].text;
+            binder->plan->columns.items[named.column].name = named.name;
+        }
+        LIST_APPEND(binder->arena, &renamed, named);
+    }
+    if (alias->columns.count > renamed.count)
+        return bind_error(binder, alias->name.position, INVALID_COLUMN_REFERENCE,
+                          "table \"%s\" has %zu columns, but %zu are named", alias->name.text,
+                          renamed.count, alias->columns.count);
+    relation->columns = renamed;
+    return STATUS_OK;
+}

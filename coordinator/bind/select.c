@@ -1,0 +1,184 @@
+/* select.c: the clauses of one SELECT after FROM, in the order in which they apply. */
+#include "coordinator/bind/expression.h"
+#include "coordinator/bind/grouping.h"
+#include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/query.h"
+#include "coordinator/bind/select_list.h"
+
+typedef struct Select {
+    Binder *binder;
+    const AstSelect *tree;
+    const AstOrderList *order_by;
+    SelectList list;
+    Scope input, output; /* below and above any aggregate step */
+    Rows input_rows, groups;
+    Grouping grouping;
+    ExprList values;  /* of the list, then of whatever else ORDER BY needs */
+    SortKeyList keys; /* until there are columns, each has its position in `values` */
+} Select;
+
+static bool is_grouped(Select *select)
+{
+    if (select->tree->group_by.is_present || select->tree->having != NULL)
+        return true;
+    FOR_EACH (item, &select->tree->items)
+        if (has_own_aggregate(&select->input, item->expr))
+            return true;
+    FOR_EACH (item, select->order_by)
+        if (has_own_aggregate(&select->input, item->expr))
+            return true;
+    return false;
+}
+
+static Status group_by_item(Select *select, const SelectItem *item)
+{
+    const Expr *key;
+    TRY(select_item_bind(select->binder, &select->input, item, &key));
+    if (key->kind != EXPR_CONSTANT || !select->tree->group_by.is_all)
+        grouping_add_key(select->binder, &select->grouping, item->tree, key);
+    return STATUS_OK;
+}
+
+static Status group_by_tree(Select *select, const AstExpr *tree)
+{
+    Binder *binder = select->binder;
+    if (tree->kind == AST_ROW) {
+        FOR_EACH (field, &tree->arguments)
+            TRY(group_by_tree(select, *field));
+        return STATUS_OK;
+    }
+    TRY(limit_columns(binder, select->grouping.node->aggregate.keys.count + 1, tree->position));
+    /* Unlike in ORDER BY, a column of the tables goes before a result column of the same name. */
+    const SelectItem *item = NULL;
+    if (tree->kind != AST_COLUMN ||
+        columns_find(&select->input.columns, NULL, &tree->name).column == NULL)
+        TRY(select_list_find(binder, &select->input, &select->list, tree, &item));
+    if (item != NULL)
+        return group_by_item(select, item);
+    const Expr *key;
+    TRY(bind_expr(binder, &select->input, tree, &key));
+    grouping_add_key(binder, &select->grouping, tree, key);
+    return STATUS_OK;
+}
+
+static Status bind_group_by(Select *select)
+{
+    Scope *input = &select->input;
+    PlanNode *node = plan_node_new(select->binder->plan, PLAN_AGGREGATE, input->rows->node, NULL);
+    select->grouping = (Grouping){.node = node, .input = input};
+    input->clause = "GROUP BY";
+    input->aliases = &select->tree->items;
+    FOR_EACH (key, &select->tree->group_by.keys)
+        TRY(group_by_tree(select, *key));
+    if (select->tree->group_by.is_all)
+        FOR_EACH (item, &select->list)
+            if (item->tree == NULL || !has_own_aggregate(input, item->tree))
+                TRY(group_by_item(select, item));
+    input->clause = "the argument of another aggregate";
+    input->aliases = NULL;
+
+    select->groups = (Rows){.node = node, .base = node, .is_base_open = true};
+    select->output.rows = &select->groups;
+    select->output.grouping = &select->grouping;
+    return STATUS_OK;
+}
+
+/* Finds or adds the value that an item of ORDER BY sorts on. */
+static Status find_sort_value(Select *select, const AstExpr *tree, size_t *position)
+{
+    Binder *binder = select->binder;
+    const SelectItem *item;
+    TRY(select_list_find(binder, &select->output, &select->list, tree, &item));
+    if (item != NULL) {
+        *position = (size_t)(item - select->list.items);
+        return STATUS_OK;
+    }
+    const Expr *value;
+    TRY(bind_expr(binder, &select->output, tree, &value));
+    for (*position = 0; *position < select->values.count; ++*position)
+        if (expr_equal(select->values.items[*position], value))
+            return STATUS_OK;
+    if (select->tree->is_distinct)
+        return bind_error(binder, tree->position, INVALID_COLUMN_REFERENCE,
+                          "with SELECT DISTINCT, what ORDER BY sorts on must be selected");
+    LIST_APPEND(binder->arena, &select->values, value);
+    return limit_columns(binder, select->values.count, tree->position);
+}
+
+static bool sorts_on(const SortKeyList *keys, size_t position)
+{
+    FOR_EACH (key, keys)
+        if (key->column == position)
+            return true;
+    return false;
+}
+
+static Status bind_values_and_keys(Select *select)
+{
+    Binder *binder = select->binder;
+    select->output.clause = "SELECT";
+    FOR_EACH (item, &select->list) {
+        const Expr *value;
+        TRY(select_item_bind(binder, &select->output, item, &value));
+        LIST_APPEND(binder->arena, &select->values, value);
+    }
+    select->output.clause = "ORDER BY";
+    FOR_EACH (item, select->order_by) {
+        size_t position;
+        TRY(find_sort_value(select, item->expr, &position));
+        if (!sorts_on(&select->keys, position))
+            LIST_APPEND(binder->arena, &select->keys,
+                        (SortKey){(ColumnId)position, item->is_descending, item->nulls_first});
+    }
+    return STATUS_OK;
+}
+
+static Relation make_result(Select *select)
+{
+    Binder *binder = select->binder;
+    Relation result = {.node = select->output.rows->node};
+    const ColumnList columns = select->tree->is_distinct
+                                   ? distinct_columns(binder, &result.node, &select->values)
+                                   : project_columns(binder, &result.node, &select->values);
+    for (size_t index = 0; index < select->list.count; index++) {
+        const NamedColumn named = {.name = select->list.items[index].name,
+                                   .column = columns.items[index]};
+        LIST_APPEND(binder->arena, &result.columns, named);
+        PlanColumn *described = &binder->plan->columns.items[named.column];
+        if (described->name == NULL && strcmp(named.name, UNNAMED_COLUMN) != 0)
+            described->name = named.name;
+    }
+    if (select->keys.count == 0)
+        return result;
+    FOR_EACH (key, &select->keys)
+        key->column = columns.items[key->column];
+    result.node = plan_node_new(binder->plan, PLAN_SORT, result.node, NULL);
+    result.node->sort = (SortNode){.keys = select->keys, .window = {.limit = NO_LIMIT}};
+    return result;
+}
+
+Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
+                   const AstOrderList *order_by, Relation *relation)
+{
+    Select select = {.binder = binder, .tree = tree, .order_by = order_by};
+    select.input_rows = rows_of(relation->node);
+    select.input = (Scope){.parent = parent,
+                           .columns = relation->columns,
+                           .clause = "WHERE",
+                           .rows = &select.input_rows};
+    if (tree->where != NULL)
+        TRY(bind_filter(binder, &select.input, tree->where, NULL));
+    TRY(select_list_expand(binder, &select.input, &tree->items, &select.list));
+
+    select.output = select.input;
+    select.output.aliases = &tree->items;
+    select.output.may_aggregate = true;
+    if (is_grouped(&select))
+        TRY(bind_group_by(&select));
+    select.output.clause = "HAVING";
+    if (tree->having != NULL)
+        TRY(bind_filter(binder, &select.output, tree->having, NULL));
+    TRY(bind_values_and_keys(&select));
+    *relation = make_result(&select);
+    return STATUS_OK;
+}
