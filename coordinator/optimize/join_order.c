@@ -29,16 +29,16 @@ static void add_key(Optimizer *optimizer, PlanNode *node, JoinKey key)
  * join would otherwise compare all pairs. */
 static void extract_keys(Optimizer *optimizer, PlanNode *node)
 {
-    assert(node->inputs.count == 2 && node->inputs.items != NULL);
     ExprList safe = {0};
     ExprList failing = {0};
     FOR_EACH (condition, &node->conditions) {
+        ExprList *rest = expr_can_fail(*condition) ? &failing : &safe;
         JoinKey key;
         if (join_key_of(node, *condition, &key) &&
             (node->join.keys.count == 0 || !is_hazardous(optimizer, *condition)))
             add_key(optimizer, node, key);
         else
-            LIST_APPEND(optimizer->arena, expr_can_fail(*condition) ? &failing : &safe, *condition);
+            LIST_APPEND(optimizer->arena, rest, *condition);
     }
     LIST_EXTEND(optimizer->arena, &safe, &failing);
     node->conditions = safe;
