@@ -18,3 +18,4 @@ libcommon_a_SOURCES += common/list.c common/list.h
 libcommon_a_SOURCES += common/memory.c common/memory.h
 libcommon_a_SOURCES += common/text.h
 libcommon_a_SOURCES += common/text_set.c common/text_set.h
+libcommon_a_SOURCES += common/thread.c common/thread.h

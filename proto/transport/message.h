@@ -23,11 +23,13 @@ typedef struct Message Message;
 struct Message {
     Message *next; /* for the receiver's use */
     size_t length; /* of the body */
-    size_t allocated_bytes;
     atomic_size_t references;
-    MessageHeader header;
-    _Alignas(16) char body[]; /* padded as memory.h's blocks are */
+    _Alignas(16) MessageHeader header;
+    char body[]; /* aligned and padded as memory.h's blocks are */
 };
+
+/* MPI counts bytes in an int. */
+#define MESSAGE_MAX_BYTES ((size_t)INT32_MAX - sizeof(MessageHeader))
 
 /* With one reference and an uninitialised body. */
 RETURNS_NONNULL Message *message_create(MessageHeader header, size_t length);

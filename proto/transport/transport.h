@@ -9,8 +9,6 @@
 #include "common/text.h"
 #include "proto/transport/message.h"
 
-#include <stdatomic.h>
-
 typedef struct Transport Transport;
 
 /* Joins the job if a launcher started this process, and is otherwise the one rank of a job that
@@ -21,6 +19,9 @@ void transport_close(Transport *transport);
 
 uint32_t transport_rank(const Transport *transport);
 uint32_t transport_size(const Transport *transport);
+
+/* Whether the launcher chose this process's cores. */
+bool transport_is_bound_by_launcher(void);
 
 /* The ranks on this host, in rising order, each with the bytes that it gave. */
 typedef struct HostParts {
@@ -34,8 +35,10 @@ HostParts transport_gather_on_host(Transport *transport, Arena *arena, Text own)
 
 /* Takes the message. It may send, but must not poll or sleep. */
 typedef void MessageHandler(void *context, Message *message);
-/* Nothing is delivered before the first call. NULL drops the port's messages from now on. */
-void transport_listen(Transport *transport, Port port, MessageHandler *handler, void *context);
+/* Nothing is delivered before the first call; after it, a port without a handler drops messages. */
+MUST_CHECK Status transport_listen(Transport *transport, Port port, MessageHandler *handler,
+                                   void *context, Error *err);
+void transport_stop_listening(Transport *transport, Port port);
 
 /* Takes one reference to the message. Hold no lock that the port's handler takes. */
 void transport_send(Transport *transport, uint32_t rank, Message *message);
@@ -43,14 +46,16 @@ void transport_send(Transport *transport, uint32_t rank, Message *message);
 /* Delivers what has arrived. It costs a few loads if nothing has. */
 void transport_poll(Transport *transport);
 
-/* What the threads of one statement and port sleep on. */
-typedef struct Wakeup {
-    atomic_uint_fast64_t epoch;
-    uint32_t bell;
-} Wakeup;
+/* What the threads of one port and statement sleep on. Statements may share a bell, which costs
+ * only an early wake-up. Delivering a message rings its bell. */
+typedef uint32_t Bell;
 
-void wakeup_init(Wakeup *wakeup, Port port, uint64_t statement_id);
-/* Delivers messages until the epoch is no longer `epoch`. It may return early. */
-void transport_sleep(Transport *transport, Wakeup *wakeup, uint64_t epoch);
-/* Advances the epoch. Async-signal-safe, and no system call unless somebody sleeps. */
-void transport_wake(Transport *transport, Wakeup *wakeup);
+Bell transport_bell(Port port, uint64_t statement_id);
+/* How often the bell has rung. Take it before testing the condition that you wait for. */
+uint64_t transport_epoch(const Transport *transport, Bell bell);
+/* Delivers messages until the bell's epoch is no longer `epoch`. It may return early. */
+void transport_sleep(Transport *transport, Bell bell, uint64_t epoch);
+/* Async-signal-safe, and no system call unless somebody sleeps. */
+void transport_ring(Transport *transport, Bell bell);
+/* Rings every bell of the port. Async-signal-safe. */
+void transport_ring_port(Transport *transport, Port port);

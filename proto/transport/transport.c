@@ -1,0 +1,332 @@
+/* MPI has no way to sleep until a message comes, so ranks tell each other.
+ *
+ * On one host:
+ * 1. The sender counts the message as `announced` on the receiver's doorbell, starts the send, and
+ *    rings the message's bell, or the listener's if the message is urgent.
+ * 2. A rank is owed messages while it has delivered fewer than were announced. Only then does a
+ *    poll call MPI, and only then does a sleep have a timeout.
+ * 3. Some transfers need their sender inside MPI. A rank that stays owed through two polls nudges
+ *    the host's other ranks, whose listeners then drive their sends.
+ *
+ * Between hosts there is no doorbell. Busy threads poll at intervals, and the listener sleeps for a
+ * sixteenth of the time that the rank has been idle. */
+#include "proto/transport/transport.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/thread.h"
+#include "proto/transport/launcher.h"
+#include "proto/transport/mpi_link.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+enum {
+    BELLS_PER_PORT = 15,
+    LISTENER_BELL = BELLS_PER_PORT * PORT_COUNT,
+    IDLE_PER_PAUSE = 16,
+    SHORTEST_PAUSE_NS = 20000,
+    BUSY_PAUSE_NS = 100000, /* the longest while a transfer between hosts is under way */
+    LONGEST_PAUSE_NS = 1000000,
+    WATCH_INTERVAL_NS = 250000000,
+    TIMER_SLACK_NS = 1000
+};
+
+typedef struct Recipient {
+    MessageHandler *handler;
+    void *context;
+} Recipient;
+
+typedef struct Epoch {
+    atomic_uint_fast64_t count;
+    char gap[CACHE_LINE_BYTES];
+} Epoch;
+
+struct Transport {
+    MpiLink *link; /* NULL in a job of one rank */
+    JobLayout job;
+    Doorbell *doorbell; /* this rank's */
+    bool has_remote_ranks;
+    Recipient recipients[PORT_COUNT];
+    Doorbell lone_doorbell;
+    Epoch epochs[LISTENER_BELL];
+
+    pthread_mutex_t delivery_lock;  /* keeps messages in order from MPI to their handlers */
+    atomic_uint_fast64_t delivered; /* of the announced messages */
+    bool was_stalled;
+    atomic_bool is_transferring;
+    atomic_uint_fast64_t polled_at_ns, active_at_ns;
+
+    pthread_t listener;
+    bool has_listener;
+    atomic_bool is_closing;
+};
+
+static uint32_t bell_mask(Bell bell)
+{
+    return 1U << bell;
+}
+
+Bell transport_bell(Port port, uint64_t statement_id)
+{
+    return port * BELLS_PER_PORT + (Bell)(statement_id % BELLS_PER_PORT);
+}
+
+uint64_t transport_epoch(const Transport *transport, Bell bell)
+{
+    return atomic_load(&transport->epochs[bell].count);
+}
+
+void transport_ring(Transport *transport, Bell bell)
+{
+    atomic_fetch_add(&transport->epochs[bell].count, 1);
+    doorbell_ring(transport->doorbell, bell_mask(bell));
+}
+
+void transport_ring_port(Transport *transport, Port port)
+{
+    for (uint64_t statement_id = 0; statement_id < BELLS_PER_PORT; statement_id++)
+        transport_ring(transport, transport_bell(port, statement_id));
+}
+
+static void hand_over(Transport *transport, Message *message)
+{
+    const MessageHeader header = message->header;
+    if (header.port >= PORT_COUNT || transport->recipients[header.port].handler == NULL) {
+        message_release(message);
+        return;
+    }
+    const Recipient recipient = transport->recipients[header.port];
+    recipient.handler(recipient.context, message);
+    transport_ring(transport, transport_bell(header.port, header.statement_id));
+}
+
+static bool is_owed(const Transport *transport)
+{
+    return atomic_load(&transport->doorbell->announced) != atomic_load(&transport->delivered);
+}
+
+static bool is_called_for(const Transport *transport)
+{
+    return is_owed(transport) || atomic_load(&transport->doorbell->is_nudged);
+}
+
+static void nudge_host(const Transport *transport)
+{
+    for (uint32_t rank = 0; rank < transport->job.size; rank++) {
+        Doorbell *doorbell = transport->job.doorbells[rank];
+        if (doorbell != NULL && rank != transport->job.rank) {
+            atomic_store(&doorbell->is_nudged, true);
+            doorbell_ring(doorbell, bell_mask(LISTENER_BELL));
+        }
+    }
+}
+
+/* The caller holds the delivery lock. */
+static void deliver(Transport *transport)
+{
+    const bool was_nudged = atomic_exchange(&transport->doorbell->is_nudged, false);
+    MessageQueue arrived = {0};
+    atomic_store(&transport->is_transferring, mpi_link_progress(transport->link, &arrived));
+    const uint64_t now_ns = clock_now_ns();
+    atomic_store(&transport->polled_at_ns, now_ns);
+    if (arrived.first != NULL)
+        atomic_store(&transport->active_at_ns, now_ns);
+
+    /* A nudged rank does not nudge back, or two stalled ranks would keep each other spinning. */
+    const bool is_stalled = arrived.first == NULL && is_owed(transport);
+    if (is_stalled && transport->was_stalled && !was_nudged)
+        nudge_host(transport);
+    transport->was_stalled = is_stalled;
+
+    for (Message *message; (message = message_queue_pop(&arrived)) != NULL;) {
+        if (transport->job.doorbells[message->header.source] != NULL)
+            atomic_fetch_add(&transport->delivered, 1);
+        hand_over(transport, message);
+    }
+}
+
+static void deliver_in_turn(Transport *transport)
+{
+    pthread_mutex_lock(&transport->delivery_lock);
+    deliver(transport);
+    pthread_mutex_unlock(&transport->delivery_lock);
+}
+
+void transport_poll(Transport *transport)
+{
+    const bool is_due = is_called_for(transport) ||
+                        (transport->has_remote_ranks &&
+                         clock_now_ns() > atomic_load(&transport->polled_at_ns) + SHORTEST_PAUSE_NS);
+    if (UNLIKELY(is_due) && pthread_mutex_trylock(&transport->delivery_lock) == 0) {
+        deliver(transport);
+        pthread_mutex_unlock(&transport->delivery_lock);
+    }
+}
+
+static uint64_t back_off_ns(const Transport *transport)
+{
+    const uint64_t active_at_ns = atomic_load(&transport->active_at_ns);
+    const uint64_t pause_ns = (clock_now_ns() - active_at_ns) / IDLE_PER_PAUSE;
+    const bool is_busy = is_owed(transport) || atomic_load(&transport->is_transferring);
+    return MAX(SHORTEST_PAUSE_NS, MIN(pause_ns, is_busy ? BUSY_PAUSE_NS : LONGEST_PAUSE_NS));
+}
+
+void transport_sleep(Transport *transport, Bell bell, uint64_t epoch)
+{
+    if (is_called_for(transport))
+        deliver_in_turn(transport);
+    if (transport_epoch(transport, bell) != epoch)
+        return;
+    const uint32_t ticket = doorbell_arm(transport->doorbell, bell_mask(bell));
+    if (transport_epoch(transport, bell) != epoch)
+        return;
+    doorbell_wait(transport->doorbell, bell_mask(bell), ticket,
+                  is_owed(transport) ? back_off_ns(transport) : NO_TIMEOUT);
+    if (is_called_for(transport))
+        deliver_in_turn(transport);
+}
+
+static void send_to_other_host(Transport *transport, uint32_t rank, Message *message)
+{
+    mpi_link_send(transport->link, rank, message);
+    /* An answer is likely, so the listener must not finish a long sleep first. */
+    const uint64_t now_ns = clock_now_ns();
+    const uint64_t active_at_ns = atomic_exchange(&transport->active_at_ns, now_ns);
+    if (now_ns > active_at_ns + (uint64_t)BUSY_PAUSE_NS * IDLE_PER_PAUSE)
+        doorbell_ring(transport->doorbell, bell_mask(LISTENER_BELL));
+}
+
+void transport_send(Transport *transport, uint32_t rank, Message *message)
+{
+    const MessageHeader header = message->header;
+    assert(rank < transport->job.size && header.source == transport->job.rank);
+    if (rank == transport->job.rank) {
+        hand_over(transport, message);
+        return;
+    }
+    Doorbell *doorbell = transport->job.doorbells[rank];
+    if (doorbell == NULL) {
+        send_to_other_host(transport, rank, message);
+        return;
+    }
+    atomic_fetch_add(&doorbell->announced, 1);
+    mpi_link_send(transport->link, rank, message);
+    const Bell bell = transport_bell(header.port, header.statement_id);
+    doorbell_ring(doorbell, bell_mask(header.is_urgent ? LISTENER_BELL : bell));
+}
+
+/* Launchers do not all end a job whose rank has died, and nothing can go on without it. */
+static void exit_if_host_rank_died(const Transport *transport)
+{
+    for (uint32_t rank = 0; rank < transport->job.size; rank++) {
+        Doorbell *doorbell = transport->job.doorbells[rank];
+        if (doorbell != NULL && rank != transport->job.rank && doorbell_is_abandoned(doorbell)) {
+            (void)fprintf(stderr, "pxq: rank %u stops because rank %u has died\n",
+                          transport->job.rank, rank);
+            _Exit(EXIT_FAILURE);
+        }
+    }
+}
+
+static void *listen_until_closed(void *argument)
+{
+    Transport *transport = argument;
+    Doorbell *doorbell = transport->doorbell;
+    prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
+    pthread_mutex_lock(&doorbell->life);
+    uint64_t watched_at_ns = 0;
+    for (;;) {
+        const uint32_t ticket = doorbell_arm(doorbell, bell_mask(LISTENER_BELL));
+        if (atomic_load(&transport->is_closing))
+            break;
+        deliver_in_turn(transport);
+        if (clock_now_ns() - watched_at_ns >= WATCH_INTERVAL_NS) {
+            exit_if_host_rank_died(transport);
+            watched_at_ns = clock_now_ns();
+        }
+        const bool must_poll = transport->has_remote_ranks || is_owed(transport);
+        doorbell_wait(doorbell, bell_mask(LISTENER_BELL), ticket,
+                      must_poll ? back_off_ns(transport) : WATCH_INTERVAL_NS);
+    }
+    pthread_mutex_unlock(&doorbell->life);
+    return NULL;
+}
+
+Status transport_listen(Transport *transport, Port port, MessageHandler *handler, void *context,
+                        Error *err)
+{
+    pthread_mutex_lock(&transport->delivery_lock);
+    transport->recipients[port] = (Recipient){handler, context};
+    pthread_mutex_unlock(&transport->delivery_lock);
+    if (transport->link != NULL && !transport->has_listener) {
+        TRY(thread_start("pxq_listener", listen_until_closed, transport, &transport->listener, err));
+        transport->has_listener = true;
+    }
+    return STATUS_OK;
+}
+
+void transport_stop_listening(Transport *transport, Port port)
+{
+    pthread_mutex_lock(&transport->delivery_lock);
+    transport->recipients[port] = (Recipient){0};
+    pthread_mutex_unlock(&transport->delivery_lock);
+}
+
+Status transport_open(Transport **out, Error *err)
+{
+    bool is_launched = false;
+    MpiLink *link = NULL;
+    JobLayout job = {.size = 1, .host_size = 1};
+    TRY(launcher_detect(&is_launched, err));
+    if (is_launched)
+        TRY(mpi_link_open(&link, &job, err));
+
+    Transport *transport = memory_allocate_zeroed(sizeof(Transport));
+    transport->link = link;
+    transport->job = job;
+    transport->has_remote_ranks = job.host_size < job.size;
+    doorbell_init(&transport->lone_doorbell);
+    transport->doorbell = is_launched ? job.doorbells[job.rank] : &transport->lone_doorbell;
+    pthread_mutex_init(&transport->delivery_lock, NULL);
+    *out = transport;
+    return STATUS_OK;
+}
+
+void transport_close(Transport *transport)
+{
+    if (transport->has_listener) {
+        atomic_store(&transport->is_closing, true);
+        doorbell_ring(transport->doorbell, bell_mask(LISTENER_BELL));
+        pthread_join(transport->listener, NULL);
+    }
+    if (transport->link != NULL)
+        mpi_link_close(transport->link);
+    pthread_mutex_destroy(&transport->delivery_lock);
+    memory_free(transport, sizeof(Transport));
+}
+
+uint32_t transport_rank(const Transport *transport)
+{
+    return transport->job.rank;
+}
+
+uint32_t transport_size(const Transport *transport)
+{
+    return transport->job.size;
+}
+
+bool transport_is_bound_by_launcher(void)
+{
+    return launcher_has_bound_process();
+}
+
+HostParts transport_gather_on_host(Transport *transport, Arena *arena, Text own)
+{
+    if (transport->link != NULL)
+        return mpi_link_gather_on_host(transport->link, arena, own);
+    Text *part = ARENA_NEW(arena, Text);
+    *part = text_copy(arena, own);
+    return (HostParts){.count = 1, .ranks = &transport->job.rank, .parts = part};
+}
