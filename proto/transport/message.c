@@ -28,6 +28,20 @@ void message_release(Message *message)
         memory_free(message, sizeof(Message) + message->length);
 }
 
+Status message_check_length(size_t length, const char *what, Error *err)
+{
+    if (length > MESSAGE_MAX_BYTES)
+        return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "%s takes %zu bytes, but a message holds at most 2 GB", what, length);
+    return STATUS_OK;
+}
+
+void message_fill_refusal(uint32_t rank, const char *what, Error *err)
+{
+    error_fill(err, 0, SQLSTATE_INTERNAL_ERROR, "rank %u sent a malformed %s", rank, what);
+    error_fill_hint(err, "Check that every rank runs the same build of pxq.");
+}
+
 void message_queue_push(MessageQueue *queue, Message *message)
 {
     message->next = NULL;

@@ -1,7 +1,8 @@
 /* message.h: a block of bytes on its way to a rank. It is counted by reference, so that a
  * broadcast is encoded once. Nobody changes a message that has been sent. */
 #pragma once
-#include "common/compiler.h"
+#include "common/error.h"
+#include "common/text.h"
 
 #include <stdatomic.h>
 
@@ -35,6 +36,18 @@ struct Message {
 RETURNS_NONNULL Message *message_create(MessageHeader header, size_t length);
 RETURNS_NONNULL Message *message_retain(Message *message);
 void message_release(Message *message); /* NULL is allowed */
+
+static inline Text message_text(const Message *message)
+{
+    return (Text){message->body, message->length};
+}
+
+/* Fails if `what` is too long to be a message's body. */
+MUST_CHECK Status message_check_length(size_t length, const char *what, Error *err);
+
+/* Sets the error for bytes from `rank` that make no sense as `what`, and yields STATUS_FAILED. */
+#define message_refuse(rank, what, err) (message_fill_refusal(rank, what, err), STATUS_FAILED)
+void message_fill_refusal(uint32_t rank, const char *what, Error *err);
 
 /* First in, first out. A zeroed queue is empty. */
 typedef struct MessageQueue {

@@ -156,9 +156,10 @@ static void deliver_in_turn(Transport *transport)
 
 void transport_poll(Transport *transport)
 {
-    const bool is_due = is_called_for(transport) ||
-                        (transport->has_remote_ranks &&
-                         clock_now_ns() > atomic_load(&transport->polled_at_ns) + SHORTEST_PAUSE_NS);
+    const bool is_due =
+        is_called_for(transport) ||
+        (transport->has_remote_ranks &&
+         clock_now_ns() > atomic_load(&transport->polled_at_ns) + SHORTEST_PAUSE_NS);
     if (UNLIKELY(is_due) && pthread_mutex_trylock(&transport->delivery_lock) == 0) {
         deliver(transport);
         pthread_mutex_unlock(&transport->delivery_lock);
@@ -261,7 +262,8 @@ Status transport_listen(Transport *transport, Port port, MessageHandler *handler
     transport->recipients[port] = (Recipient){handler, context};
     pthread_mutex_unlock(&transport->delivery_lock);
     if (transport->link != NULL && !transport->has_listener) {
-        TRY(thread_start("pxq_listener", listen_until_closed, transport, &transport->listener, err));
+        TRY(thread_start("pxq_listener", listen_until_closed, transport, &transport->listener,
+                         err));
         transport->has_listener = true;
     }
     return STATUS_OK;

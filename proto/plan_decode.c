@@ -1,0 +1,452 @@
+/* Every number that indexes something is checked. A bad one marks the decoder and is replaced, so
+ * that decoding can go on to the one test at the end. */
+#include "common/expressions/function.h"
+#include "proto/plan.pb-c.h"
+#include "proto/plan_codec.h"
+#include "proto/protobuf.h"
+
+typedef struct Decoder {
+    Arena *arena;
+    Plan *plan;
+    ExprList expressions;
+    PlanNode **nodes; /* by id; NULL until decoded, and again once a parent has taken it */
+    bool is_malformed;
+} Decoder;
+
+static bool require(Decoder *decoder, bool condition)
+{
+    decoder->is_malformed |= !condition;
+    return condition;
+}
+
+static uint32_t below(Decoder *decoder, uint32_t number, size_t limit)
+{
+    return require(decoder, number < limit) ? number : 0;
+}
+
+static ColumnId decode_column(Decoder *decoder, uint32_t column)
+{
+    return below(decoder, column, decoder->plan->columns.count);
+}
+
+static uint32_t decode_filter_id(Decoder *decoder, uint32_t filter_id)
+{
+    return below(decoder, filter_id, (size_t)decoder->plan->filter_count + 1);
+}
+
+static ColumnList decode_columns(Decoder *decoder, uint32_t *columns, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        columns[index] = decode_column(decoder, columns[index]);
+    return (ColumnList){columns, count, count};
+}
+
+static Type decode_type(Decoder *decoder, const Wire__Type *wire)
+{
+    return (Type){.id = below(decoder, wire->id, TYPE_ID_COUNT),
+                  .precision = (uint8_t)wire->precision,
+                  .scale = (uint8_t)wire->scale,
+                  .trims_zeros = wire->trims_zeros,
+                  .max_length = wire->max_length};
+}
+
+static Value decode_value(const Wire__Value *wire)
+{
+    if (wire->has_exact_low)
+        return (Value){.exact =
+                           (Int128)((UInt128)wire->exact_high << 64 | (uint64_t)wire->exact_low)};
+    if (wire->has_real)
+        return (Value){.real = wire->real};
+    if (!wire->has_text)
+        return (Value){.is_null = true};
+    return (Value){
+        .text = {wire->text.len > 0 ? (const char *)wire->text.data : "", wire->text.len}};
+}
+
+static const Expr *find_expr(Decoder *decoder, uint32_t number)
+{
+    if (!require(decoder, number < decoder->expressions.count))
+        return NULL;
+    return decoder->expressions.items[number];
+}
+
+static ExprList find_exprs(Decoder *decoder, const uint32_t *numbers, size_t count)
+{
+    ExprList exprs = {0};
+    for (size_t index = 0; index < count; index++)
+        LIST_APPEND(decoder->arena, &exprs, find_expr(decoder, numbers[index]));
+    return exprs;
+}
+
+static const Expr *decode_expr(Decoder *decoder, const Wire__Expr *wire)
+{
+    Expr *expr = ARENA_NEW(decoder->arena, Expr);
+    expr->kind = below(decoder, wire->kind, EXPR_CALL + 1);
+    expr->type = decode_type(decoder, wire->type);
+    expr->arguments = find_exprs(decoder, wire->arguments, wire->n_arguments);
+    switch (expr->kind) {
+    case EXPR_CONSTANT:
+        if (require(decoder, wire->value != NULL))
+            expr->value = decode_value(wire->value);
+        break;
+    case EXPR_COLUMN:
+        expr->column = decode_column(decoder, wire->detail);
+        break;
+    case EXPR_COMPARE:
+        expr->comparison = below(decoder, wire->detail, COMPARE_DISTINCT + 1);
+        break;
+    case EXPR_CALL:
+        expr->function = function_at(below(decoder, wire->detail, function_count()));
+        break;
+    case EXPR_CAST:
+        expr->is_assignment = wire->detail != 0;
+        break;
+    default:
+        break;
+    }
+    return expr;
+}
+
+static AssignmentList decode_assignments(Decoder *decoder, Wire__Assignment *const *wire,
+                                         size_t count)
+{
+    AssignmentList assignments = {0};
+    for (size_t index = 0; index < count; index++)
+        LIST_APPEND(decoder->arena, &assignments,
+                    (Assignment){decode_column(decoder, wire[index]->column),
+                                 find_expr(decoder, wire[index]->expr)});
+    return assignments;
+}
+
+static SortKeyList decode_sort_keys(Decoder *decoder, Wire__SortKey *const *wire, size_t count)
+{
+    SortKeyList keys = {0};
+    for (size_t index = 0; index < count; index++)
+        LIST_APPEND(decoder->arena, &keys,
+                    (SortKey){.column = decode_column(decoder, wire[index]->column),
+                              .is_descending = wire[index]->is_descending,
+                              .nulls_first = wire[index]->nulls_first});
+    return keys;
+}
+
+static Placement decode_placement(Decoder *decoder, const Wire__Placement *wire)
+{
+    return (Placement){below(decoder, wire->team, TEAM_COUNT), wire->is_single_worker};
+}
+
+static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
+{
+    ScanNode scan = {.table_name = wire->table_name,
+                     .alias = wire->alias,
+                     .columns = decode_columns(decoder, wire->columns, wire->n_columns),
+                     .ordinals = {wire->ordinals, wire->n_ordinals, wire->n_ordinals}};
+    const size_t count = wire->n_file_ids;
+    if (!require(decoder, wire->n_indexes == count && wire->n_row_counts == count &&
+                              wire->n_ordinals == wire->n_columns))
+        return scan;
+    scan.extents = (ExtentList){ARENA_ARRAY(decoder->arena, ExtentRef, count), count, count};
+    for (size_t index = 0; index < count; index++)
+        scan.extents.items[index] = (ExtentRef){.file_id = wire->file_ids[index],
+                                                .index = wire->indexes[index],
+                                                .row_count = wire->row_counts[index]};
+    return scan;
+}
+
+static ValuesNode decode_values(Decoder *decoder, const Wire__Values *wire)
+{
+    require(decoder, wire->n_values == (UInt128)wire->row_count * wire->n_columns);
+    Value *values = ARENA_ARRAY(decoder->arena, Value, wire->n_values);
+    for (size_t index = 0; index < wire->n_values; index++)
+        values[index] = decode_value(wire->values[index]);
+    return (ValuesNode){.name = wire->name,
+                        .columns = decode_columns(decoder, wire->columns, wire->n_columns),
+                        .row_count = wire->row_count,
+                        .values = values};
+}
+
+static SeriesNode decode_series(Decoder *decoder, const Wire__Series *wire)
+{
+    return (SeriesNode){.column = decode_column(decoder, wire->column),
+                        .start = wire->start,
+                        .step = wire->step,
+                        .row_count = wire->row_count};
+}
+
+static CsvNode decode_csv(Decoder *decoder, const Wire__Csv *wire)
+{
+    CsvNode csv = {.options = {.delimiter = (char)wire->delimiter,
+                               .quote = (char)wire->quote,
+                               .escape = (char)wire->escape,
+                               .has_header = wire->has_header,
+                               .null_text = wire->null_text},
+                   .columns = decode_columns(decoder, wire->columns, wire->n_columns)};
+    for (size_t index = 0; index < wire->n_files; index++)
+        LIST_APPEND(decoder->arena, &csv.files,
+                    (CsvFile){wire->files[index]->path, wire->files[index]->bytes});
+    for (size_t index = 0; index < wire->n_is_required; index++)
+        LIST_APPEND(decoder->arena, &csv.is_required, wire->is_required[index] != 0);
+    return csv;
+}
+
+static JoinNode decode_join(Decoder *decoder, const Wire__Join *wire)
+{
+    JoinNode join = {.kind = below(decoder, wire->kind, JOIN_SINGLE + 1),
+                     .mark = wire->kind == JOIN_MARK ? decode_column(decoder, wire->mark) : 0,
+                     .build_input = below(decoder, wire->build_input, 2),
+                     .is_build_partial = wire->is_build_partial};
+    for (size_t index = 0; index < wire->n_keys; index++) {
+        const Wire__JoinKey *key = wire->keys[index];
+        LIST_APPEND(
+            decoder->arena, &join.keys,
+            (JoinKey){.sides = {find_expr(decoder, key->left), find_expr(decoder, key->right)},
+                      .nulls_match = key->nulls_match,
+                      .filter_id = decode_filter_id(decoder, key->filter_id)});
+    }
+    return join;
+}
+
+static AggregateNode decode_aggregation(Decoder *decoder, const Wire__Aggregation *wire)
+{
+    AggregateNode node = {.keys = decode_assignments(decoder, wire->keys, wire->n_keys),
+                          .is_partial = wire->is_partial,
+                          .is_input_sorted = wire->is_input_sorted};
+    for (size_t index = 0; index < wire->n_aggregates; index++) {
+        const Wire__Aggregate *item = wire->aggregates[index];
+        const Expr *argument = item->has_argument ? find_expr(decoder, item->argument) : NULL;
+        LIST_APPEND(decoder->arena, &node.aggregates,
+                    (Aggregate){.kind = below(decoder, item->kind, AGGREGATE_ANY + 1),
+                                .column = decode_column(decoder, item->column),
+                                .argument = argument,
+                                .is_distinct = item->is_distinct});
+    }
+    return node;
+}
+
+static LimitNode decode_limit(const Wire__Limit *wire)
+{
+    return (LimitNode){.offset = wire->offset, .limit = wire->limit};
+}
+
+static SortNode decode_sort(Decoder *decoder, const Wire__Sort *wire)
+{
+    return (SortNode){.keys = decode_sort_keys(decoder, wire->keys, wire->n_keys),
+                      .window = decode_limit(wire->window),
+                      .emits_in_order = wire->emits_in_order,
+                      .filter_id = decode_filter_id(decoder, wire->filter_id)};
+}
+
+static UnionNode decode_union(Decoder *decoder, const Wire__UnionAll *wire)
+{
+    UnionNode node = {0};
+    for (size_t index = 0; index < wire->n_sources; index++) {
+        const Wire__UnionSource *source = wire->sources[index];
+        LIST_APPEND(decoder->arena, &node.sources,
+                    decode_columns(decoder, source->columns, source->n_columns));
+    }
+    return node;
+}
+
+static SharedScanNode decode_shared_scan(Decoder *decoder, const Wire__SharedScan *wire)
+{
+    return (SharedScanNode){.index = below(decoder, wire->index, decoder->plan->shared.count),
+                            .sources = decode_columns(decoder, wire->sources, wire->n_sources)};
+}
+
+static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
+{
+    LoadNode load = {.table_name = wire->table_name, .first_file_id = wire->first_file_id};
+    for (size_t index = 0; index < wire->n_columns; index++) {
+        const Wire__LoadColumn *column = wire->columns[index];
+        LIST_APPEND(decoder->arena, &load.columns,
+                    (LoadColumn){.name = column->name,
+                                 .type = decode_type(decoder, column->type),
+                                 .is_required = column->is_required,
+                                 .source = decode_column(decoder, column->source)});
+    }
+    return load;
+}
+
+static SendNode decode_send(Decoder *decoder, const Wire__Send *wire)
+{
+    return (SendNode){.queue_id = below(decoder, wire->queue_id, decoder->plan->queue_count),
+                      .placement = decode_placement(decoder, wire->placement),
+                      .distribution = below(decoder, wire->distribution, DISTRIBUTE_QC_ORDER + 1),
+                      .hash_keys = find_exprs(decoder, wire->hash_keys, wire->n_hash_keys),
+                      .block_bits = below(decoder, wire->block_bits, 64),
+                      .range_keys =
+                          decode_sort_keys(decoder, wire->range_keys, wire->n_range_keys)};
+}
+
+static bool has_particulars(const Wire__Node *wire, PlanKind kind)
+{
+    const void *const by_kind[PLAN_KIND_COUNT] = {[PLAN_SCAN] = wire->scan,
+                                                  [PLAN_VALUES] = wire->values,
+                                                  [PLAN_SERIES] = wire->series,
+                                                  [PLAN_CSV] = wire->csv,
+                                                  [PLAN_SHARED_SCAN] = wire->shared_scan,
+                                                  [PLAN_FILTER] = wire,
+                                                  [PLAN_PROJECT] = wire->project,
+                                                  [PLAN_JOIN] = wire->join,
+                                                  [PLAN_AGGREGATE] = wire->aggregate,
+                                                  [PLAN_SORT] = wire->sort,
+                                                  [PLAN_LIMIT] = wire->limit,
+                                                  [PLAN_UNION_ALL] = wire->union_all,
+                                                  [PLAN_MATERIALIZE] = wire->materialize,
+                                                  [PLAN_LOAD] = wire->load,
+                                                  [PLAN_SEND] = wire->send,
+                                                  [PLAN_RECEIVE] = wire,
+                                                  [PLAN_RESULT] = wire};
+    return by_kind[kind] != NULL;
+}
+
+static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNode *node)
+{
+    switch (node->kind) {
+    case PLAN_SCAN:
+        node->scan = decode_scan(decoder, wire->scan);
+        break;
+    case PLAN_VALUES:
+        node->values = decode_values(decoder, wire->values);
+        break;
+    case PLAN_SERIES:
+        node->series = decode_series(decoder, wire->series);
+        break;
+    case PLAN_CSV:
+        node->csv = decode_csv(decoder, wire->csv);
+        break;
+    case PLAN_SHARED_SCAN:
+        node->shared_scan = decode_shared_scan(decoder, wire->shared_scan);
+        break;
+    case PLAN_PROJECT:
+        node->project =
+            decode_assignments(decoder, wire->project->assignments, wire->project->n_assignments);
+        break;
+    case PLAN_JOIN:
+        node->join = decode_join(decoder, wire->join);
+        break;
+    case PLAN_AGGREGATE:
+        node->aggregate = decode_aggregation(decoder, wire->aggregate);
+        break;
+    case PLAN_SORT:
+        node->sort = decode_sort(decoder, wire->sort);
+        break;
+    case PLAN_LIMIT:
+        node->limit = decode_limit(wire->limit);
+        break;
+    case PLAN_UNION_ALL:
+        node->union_all = decode_union(decoder, wire->union_all);
+        break;
+    case PLAN_MATERIALIZE:
+        node->materialize = decode_placement(decoder, wire->materialize);
+        break;
+    case PLAN_LOAD:
+        node->load = decode_load(decoder, wire->load);
+        break;
+    case PLAN_SEND:
+        node->send = decode_send(decoder, wire->send);
+        break;
+    case PLAN_FILTER:
+    case PLAN_RECEIVE:
+    case PLAN_RESULT:
+    case PLAN_KIND_COUNT:
+        break;
+    }
+}
+
+/* Each node is taken once, so the result is a tree. */
+static PlanNode *take_node(Decoder *decoder, uint32_t id)
+{
+    if (!require(decoder, id < decoder->plan->node_count && decoder->nodes[id] != NULL))
+        return NULL;
+    PlanNode *node = decoder->nodes[id];
+    decoder->nodes[id] = NULL;
+    return node;
+}
+
+static void decode_node(Decoder *decoder, const Wire__Node *wire)
+{
+    if (!require(decoder, wire->id < decoder->plan->node_count && wire->kind < PLAN_KIND_COUNT &&
+                              has_particulars(wire, wire->kind)))
+        return;
+    PlanNode *node = plan_node_new(decoder->plan, wire->kind, NULL, NULL);
+    node->id = wire->id;
+    for (size_t index = 0; index < wire->n_inputs; index++)
+        LIST_APPEND(decoder->arena, &node->inputs, take_node(decoder, wire->inputs[index]));
+    node->outputs = decode_columns(decoder, wire->outputs, wire->n_outputs);
+    node->conditions = find_exprs(decoder, wire->conditions, wire->n_conditions);
+    for (size_t index = 0; index < wire->n_filter_uses; index++) {
+        const Wire__FilterUse *use = wire->filter_uses[index];
+        LIST_APPEND(decoder->arena, &node->filter_uses,
+                    (FilterUse){.filter_id = decode_filter_id(decoder, use->filter_id),
+                                .column = decode_column(decoder, use->column)});
+    }
+    node->estimated_rows = wire->estimated_rows;
+    node->estimated_cost_ns = wire->estimated_cost_ns;
+    decode_particulars(decoder, wire, node);
+    decoder->nodes[node->id] = node;
+}
+
+static void decode_resources(Decoder *decoder, const Wire__Plan *wire)
+{
+    Plan *plan = decoder->plan;
+    plan->set_count = below(decoder, wire->set_count, TEAM_COUNT);
+    for (size_t index = 0; index < wire->n_workers; index++)
+        LIST_APPEND(decoder->arena, &plan->workers,
+                    (PlanWorker){wire->workers[index]->rank, wire->workers[index]->server_count});
+    plan->home_ranks.items = wire->home_ranks;
+    plan->home_ranks.count = plan->home_ranks.capacity = wire->n_home_ranks;
+    plan->options = (RunOptions){.batch_rows = wire->options->batch_rows,
+                                 .extent_rows = wire->options->extent_rows,
+                                 .message_bytes = wire->options->message_bytes,
+                                 .memory_limit_bytes = wire->options->memory_limit_bytes,
+                                 .is_timed = wire->options->is_timed};
+}
+
+static void decode_trees(Decoder *decoder, const Wire__Plan *wire)
+{
+    Plan *plan = decoder->plan;
+    decoder->nodes = ARENA_ZEROED(decoder->arena, PlanNode *, plan->node_count);
+    plan->shared = (PlanNodeList){ARENA_ZEROED(decoder->arena, PlanNode *, wire->n_shared),
+                                  wire->n_shared, wire->n_shared};
+    for (size_t dfo = 0; dfo < wire->n_dfos; dfo++)
+        for (size_t index = 0; index < wire->dfos[dfo]->n_nodes; index++)
+            decode_node(decoder, wire->dfos[dfo]->nodes[index]);
+    for (size_t index = 0; index < wire->n_shared; index++)
+        plan->shared.items[index] = take_node(decoder, wire->shared[index]);
+    plan->root = take_node(decoder, wire->root);
+}
+
+static void decode_plan(Decoder *decoder, const Wire__Plan *wire)
+{
+    Plan *plan = decoder->plan;
+    plan->node_count = wire->node_count;
+    plan->queue_count = wire->queue_count;
+    plan->filter_count = wire->filter_count;
+    for (size_t index = 0; index < wire->n_columns; index++) {
+        const Wire__Column *column = wire->columns[index];
+        LIST_APPEND(decoder->arena, &plan->columns,
+                    (PlanColumn){.name = column->name,
+                                 .type = decode_type(decoder, column->type),
+                                 .has_range = column->has_range,
+                                 .min = column->min,
+                                 .max = column->max});
+    }
+    for (size_t index = 0; index < wire->n_expressions; index++)
+        LIST_APPEND(decoder->arena, &decoder->expressions,
+                    decode_expr(decoder, wire->expressions[index]));
+    decode_resources(decoder, wire);
+    decode_trees(decoder, wire);
+}
+
+Status plan_decode(Arena *arena, const Message *message, Plan **out, Error *err)
+{
+    Decoder decoder = {.arena = arena, .plan = ARENA_NEW(arena, Plan)};
+    decoder.plan->arena = arena;
+    const Wire__Plan *wire = protobuf_unpack(arena, &wire__plan__descriptor, message_text(message));
+    if (require(&decoder, wire != NULL))
+        decode_plan(&decoder, wire);
+    if (decoder.is_malformed)
+        return message_refuse(message->header.source, "plan", err);
+    *out = decoder.plan;
+    return STATUS_OK;
+}

@@ -1,0 +1,486 @@
+/* protobuf-c's fields are not const, hence the casts; packing only reads them. */
+#include "common/expressions/function.h"
+#include "common/text_set.h"
+#include "proto/plan.pb-c.h"
+#include "proto/plan_codec.h"
+#include "proto/protobuf.h"
+
+typedef LIST(Wire__Node *) WireNodeList;
+
+typedef struct Encoder {
+    const Plan *plan;
+    Arena *arena;
+    TextSet expr_addresses; /* numbered as `expressions` */
+    LIST(Wire__Expr *) expressions;
+    LIST(Wire__Dfo *) dfos;
+} Encoder;
+
+static uint32_t *encode_columns(const ColumnList *columns, size_t *count)
+{
+    *count = columns->count;
+    return columns->items;
+}
+
+static Wire__Type *encode_type(Encoder *encoder, Type type)
+{
+    Wire__Type *wire = protobuf_new(encoder->arena, &wire__type__descriptor);
+    wire->id = type.id;
+    wire->precision = type.precision;
+    wire->scale = type.scale;
+    wire->trims_zeros = type.trims_zeros;
+    wire->max_length = type.max_length;
+    return wire;
+}
+
+static void encode_value(Type type, Value value, Wire__Value *wire)
+{
+    if (value.is_null)
+        return;
+    switch (type_class(type)) {
+    case CLASS_EXACT:
+        wire->has_exact_low = wire->has_exact_high = true;
+        wire->exact_low = (int64_t)value.exact;
+        wire->exact_high = (int64_t)(value.exact >> 64);
+        break;
+    case CLASS_REAL:
+        wire->has_real = true;
+        wire->real = value.real;
+        break;
+    case CLASS_TEXT:
+        wire->has_text = true;
+        wire->text = (ProtobufCBinaryData){value.text.length, (uint8_t *)value.text.bytes};
+        break;
+    }
+}
+
+static uint32_t expr_detail(const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_COLUMN:
+        return expr->column;
+    case EXPR_COMPARE:
+        return expr->comparison;
+    case EXPR_CALL:
+        return (uint32_t)function_index(expr->function);
+    case EXPR_CAST:
+        return expr->is_assignment;
+    default:
+        return 0;
+    }
+}
+
+static uint32_t *encode_exprs(Encoder *encoder, const ExprList *exprs, size_t *count);
+
+static uint32_t encode_expr(Encoder *encoder, const Expr *expr)
+{
+    const uintptr_t address = (uintptr_t)expr;
+    const Text key = {(const char *)&address, sizeof address};
+    if (!text_set_contains(&encoder->expr_addresses, key)) {
+        Wire__Expr *wire = protobuf_new(encoder->arena, &wire__expr__descriptor);
+        wire->kind = expr->kind;
+        wire->type = encode_type(encoder, expr->type);
+        wire->arguments = encode_exprs(encoder, &expr->arguments, &wire->n_arguments);
+        wire->detail = expr_detail(expr);
+        if (expr->kind == EXPR_CONSTANT) {
+            wire->value = protobuf_new(encoder->arena, &wire__value__descriptor);
+            encode_value(expr->type, expr->value, wire->value);
+        }
+        LIST_APPEND(encoder->arena, &encoder->expressions, wire);
+    }
+    return text_set_add(&encoder->expr_addresses, key);
+}
+
+static uint32_t *encode_exprs(Encoder *encoder, const ExprList *exprs, size_t *count)
+{
+    uint32_t *numbers = ARENA_ARRAY(encoder->arena, uint32_t, exprs->count);
+    for (size_t index = 0; index < exprs->count; index++)
+        numbers[index] = encode_expr(encoder, exprs->items[index]);
+    *count = exprs->count;
+    return numbers;
+}
+
+static Wire__Assignment **encode_assignments(Encoder *encoder, const AssignmentList *list,
+                                             size_t *count)
+{
+    Wire__Assignment **wire =
+        protobuf_new_list(encoder->arena, &wire__assignment__descriptor, list->count);
+    for (size_t index = 0; index < list->count; index++) {
+        wire[index]->column = list->items[index].column;
+        wire[index]->expr = encode_expr(encoder, list->items[index].expr);
+    }
+    *count = list->count;
+    return wire;
+}
+
+static Wire__SortKey **encode_sort_keys(Encoder *encoder, const SortKeyList *keys, size_t *count)
+{
+    Wire__SortKey **wire =
+        protobuf_new_list(encoder->arena, &wire__sort_key__descriptor, keys->count);
+    for (size_t index = 0; index < keys->count; index++) {
+        wire[index]->column = keys->items[index].column;
+        wire[index]->is_descending = keys->items[index].is_descending;
+        wire[index]->nulls_first = keys->items[index].nulls_first;
+    }
+    *count = keys->count;
+    return wire;
+}
+
+static Wire__Placement *encode_placement(Encoder *encoder, Placement placement)
+{
+    Wire__Placement *wire = protobuf_new(encoder->arena, &wire__placement__descriptor);
+    wire->team = placement.team;
+    wire->is_single_worker = placement.is_single_worker;
+    return wire;
+}
+
+static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
+{
+    Wire__Scan *wire = protobuf_new(encoder->arena, &wire__scan__descriptor);
+    const size_t count = scan->extents.count;
+    wire->table_name = (char *)scan->table_name;
+    wire->alias = (char *)scan->alias;
+    wire->n_file_ids = wire->n_indexes = wire->n_row_counts = count;
+    wire->file_ids = ARENA_ARRAY(encoder->arena, uint64_t, count);
+    wire->indexes = ARENA_ARRAY(encoder->arena, uint32_t, count);
+    wire->row_counts = ARENA_ARRAY(encoder->arena, uint32_t, count);
+    for (size_t index = 0; index < count; index++) {
+        wire->file_ids[index] = scan->extents.items[index].file_id;
+        wire->indexes[index] = scan->extents.items[index].index;
+        wire->row_counts[index] = scan->extents.items[index].row_count;
+    }
+    wire->columns = encode_columns(&scan->columns, &wire->n_columns);
+    wire->n_ordinals = scan->ordinals.count;
+    wire->ordinals = scan->ordinals.items;
+    return wire;
+}
+
+static Wire__Values *encode_values(Encoder *encoder, const ValuesNode *values)
+{
+    Wire__Values *wire = protobuf_new(encoder->arena, &wire__values__descriptor);
+    wire->name = (char *)values->name;
+    wire->columns = encode_columns(&values->columns, &wire->n_columns);
+    wire->row_count = values->row_count;
+    wire->n_values = values->row_count * values->columns.count;
+    wire->values = protobuf_new_list(encoder->arena, &wire__value__descriptor, wire->n_values);
+    size_t index = 0;
+    for (size_t row = 0; row < values->row_count; row++) {
+        FOR_EACH (column, &values->columns) {
+            encode_value(plan_column_type(encoder->plan, *column), values->values[index],
+                         wire->values[index]);
+            index++;
+        }
+    }
+    return wire;
+}
+
+static Wire__Series *encode_series(Encoder *encoder, const SeriesNode *series)
+{
+    Wire__Series *wire = protobuf_new(encoder->arena, &wire__series__descriptor);
+    wire->column = series->column;
+    wire->start = series->start;
+    wire->step = series->step;
+    wire->row_count = series->row_count;
+    return wire;
+}
+
+static Wire__Csv *encode_csv(Encoder *encoder, const CsvNode *csv)
+{
+    Wire__Csv *wire = protobuf_new(encoder->arena, &wire__csv__descriptor);
+    wire->n_files = csv->files.count;
+    wire->files = protobuf_new_list(encoder->arena, &wire__csv_file__descriptor, wire->n_files);
+    for (size_t index = 0; index < wire->n_files; index++) {
+        wire->files[index]->path = (char *)csv->files.items[index].path;
+        wire->files[index]->bytes = csv->files.items[index].bytes;
+    }
+    wire->delimiter = (uint8_t)csv->options.delimiter;
+    wire->quote = (uint8_t)csv->options.quote;
+    wire->escape = (uint8_t)csv->options.escape;
+    wire->has_header = csv->options.has_header;
+    wire->null_text = (char *)csv->options.null_text;
+    wire->columns = encode_columns(&csv->columns, &wire->n_columns);
+    wire->n_is_required = csv->is_required.count;
+    wire->is_required = ARENA_ARRAY(encoder->arena, protobuf_c_boolean, wire->n_is_required);
+    for (size_t index = 0; index < wire->n_is_required; index++)
+        wire->is_required[index] = csv->is_required.items[index];
+    return wire;
+}
+
+static Wire__SharedScan *encode_shared_scan(Encoder *encoder, const SharedScanNode *scan)
+{
+    Wire__SharedScan *wire = protobuf_new(encoder->arena, &wire__shared_scan__descriptor);
+    wire->index = scan->index;
+    wire->sources = encode_columns(&scan->sources, &wire->n_sources);
+    return wire;
+}
+
+static Wire__Project *encode_project(Encoder *encoder, const AssignmentList *assignments)
+{
+    Wire__Project *wire = protobuf_new(encoder->arena, &wire__project__descriptor);
+    wire->assignments = encode_assignments(encoder, assignments, &wire->n_assignments);
+    return wire;
+}
+
+static Wire__Join *encode_join(Encoder *encoder, const JoinNode *join)
+{
+    Wire__Join *wire = protobuf_new(encoder->arena, &wire__join__descriptor);
+    wire->kind = join->kind;
+    wire->n_keys = join->keys.count;
+    wire->keys = protobuf_new_list(encoder->arena, &wire__join_key__descriptor, wire->n_keys);
+    for (size_t index = 0; index < wire->n_keys; index++) {
+        const JoinKey *key = &join->keys.items[index];
+        wire->keys[index]->left = encode_expr(encoder, key->sides[0]);
+        wire->keys[index]->right = encode_expr(encoder, key->sides[1]);
+        wire->keys[index]->nulls_match = key->nulls_match;
+        wire->keys[index]->filter_id = key->filter_id;
+    }
+    wire->mark = join->mark;
+    wire->build_input = join->build_input;
+    wire->is_build_partial = join->is_build_partial;
+    return wire;
+}
+
+static Wire__Aggregation *encode_aggregation(Encoder *encoder, const AggregateNode *node)
+{
+    Wire__Aggregation *wire = protobuf_new(encoder->arena, &wire__aggregation__descriptor);
+    wire->keys = encode_assignments(encoder, &node->keys, &wire->n_keys);
+    wire->n_aggregates = node->aggregates.count;
+    wire->aggregates =
+        protobuf_new_list(encoder->arena, &wire__aggregate__descriptor, wire->n_aggregates);
+    for (size_t index = 0; index < wire->n_aggregates; index++) {
+        const Aggregate *aggregate = &node->aggregates.items[index];
+        Wire__Aggregate *item = wire->aggregates[index];
+        item->kind = aggregate->kind;
+        item->column = aggregate->column;
+        item->has_argument = aggregate->argument != NULL;
+        item->argument = item->has_argument ? encode_expr(encoder, aggregate->argument) : 0;
+        item->is_distinct = aggregate->is_distinct;
+    }
+    wire->is_partial = node->is_partial;
+    wire->is_input_sorted = node->is_input_sorted;
+    return wire;
+}
+
+static Wire__Limit *encode_limit(Encoder *encoder, LimitNode limit)
+{
+    Wire__Limit *wire = protobuf_new(encoder->arena, &wire__limit__descriptor);
+    wire->offset = limit.offset;
+    wire->limit = limit.limit;
+    return wire;
+}
+
+static Wire__Sort *encode_sort(Encoder *encoder, const SortNode *sort)
+{
+    Wire__Sort *wire = protobuf_new(encoder->arena, &wire__sort__descriptor);
+    wire->keys = encode_sort_keys(encoder, &sort->keys, &wire->n_keys);
+    wire->window = encode_limit(encoder, sort->window);
+    wire->emits_in_order = sort->emits_in_order;
+    wire->filter_id = sort->filter_id;
+    return wire;
+}
+
+static Wire__UnionAll *encode_union(Encoder *encoder, const UnionNode *node)
+{
+    Wire__UnionAll *wire = protobuf_new(encoder->arena, &wire__union_all__descriptor);
+    wire->n_sources = node->sources.count;
+    wire->sources =
+        protobuf_new_list(encoder->arena, &wire__union_source__descriptor, wire->n_sources);
+    for (size_t index = 0; index < wire->n_sources; index++) {
+        Wire__UnionSource *source = wire->sources[index];
+        source->columns = encode_columns(&node->sources.items[index], &source->n_columns);
+    }
+    return wire;
+}
+
+static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
+{
+    Wire__Load *wire = protobuf_new(encoder->arena, &wire__load__descriptor);
+    wire->table_name = (char *)load->table_name;
+    wire->n_columns = load->columns.count;
+    wire->columns =
+        protobuf_new_list(encoder->arena, &wire__load_column__descriptor, wire->n_columns);
+    for (size_t index = 0; index < wire->n_columns; index++) {
+        const LoadColumn *column = &load->columns.items[index];
+        wire->columns[index]->name = (char *)column->name;
+        wire->columns[index]->type = encode_type(encoder, column->type);
+        wire->columns[index]->is_required = column->is_required;
+        wire->columns[index]->source = column->source;
+    }
+    wire->first_file_id = load->first_file_id;
+    return wire;
+}
+
+static Wire__Send *encode_send(Encoder *encoder, const SendNode *send)
+{
+    Wire__Send *wire = protobuf_new(encoder->arena, &wire__send__descriptor);
+    wire->queue_id = send->queue_id;
+    wire->placement = encode_placement(encoder, send->placement);
+    wire->distribution = send->distribution;
+    wire->hash_keys = encode_exprs(encoder, &send->hash_keys, &wire->n_hash_keys);
+    wire->block_bits = send->block_bits;
+    wire->range_keys = encode_sort_keys(encoder, &send->range_keys, &wire->n_range_keys);
+    return wire;
+}
+
+static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Node *wire)
+{
+    switch (node->kind) {
+    case PLAN_SCAN:
+        wire->scan = encode_scan(encoder, &node->scan);
+        break;
+    case PLAN_VALUES:
+        wire->values = encode_values(encoder, &node->values);
+        break;
+    case PLAN_SERIES:
+        wire->series = encode_series(encoder, &node->series);
+        break;
+    case PLAN_CSV:
+        wire->csv = encode_csv(encoder, &node->csv);
+        break;
+    case PLAN_SHARED_SCAN:
+        wire->shared_scan = encode_shared_scan(encoder, &node->shared_scan);
+        break;
+    case PLAN_PROJECT:
+        wire->project = encode_project(encoder, &node->project);
+        break;
+    case PLAN_JOIN:
+        wire->join = encode_join(encoder, &node->join);
+        break;
+    case PLAN_AGGREGATE:
+        wire->aggregate = encode_aggregation(encoder, &node->aggregate);
+        break;
+    case PLAN_SORT:
+        wire->sort = encode_sort(encoder, &node->sort);
+        break;
+    case PLAN_LIMIT:
+        wire->limit = encode_limit(encoder, node->limit);
+        break;
+    case PLAN_UNION_ALL:
+        wire->union_all = encode_union(encoder, &node->union_all);
+        break;
+    case PLAN_MATERIALIZE:
+        wire->materialize = encode_placement(encoder, node->materialize);
+        break;
+    case PLAN_LOAD:
+        wire->load = encode_load(encoder, &node->load);
+        break;
+    case PLAN_SEND:
+        wire->send = encode_send(encoder, &node->send);
+        break;
+    case PLAN_FILTER:
+    case PLAN_RECEIVE:
+    case PLAN_RESULT:
+    case PLAN_KIND_COUNT:
+        break;
+    }
+}
+
+static uint32_t encode_dfo(Encoder *encoder, const PlanNode *top);
+
+static uint32_t encode_node(Encoder *encoder, const PlanNode *node, WireNodeList *dfo)
+{
+    Wire__Node *wire = protobuf_new(encoder->arena, &wire__node__descriptor);
+    wire->kind = node->kind;
+    wire->id = node->id;
+    wire->n_inputs = node->inputs.count;
+    wire->inputs = ARENA_ARRAY(encoder->arena, uint32_t, wire->n_inputs);
+    for (size_t index = 0; index < wire->n_inputs; index++) {
+        const PlanNode *input = node->inputs.items[index];
+        wire->inputs[index] = input->kind == PLAN_SEND ? encode_dfo(encoder, input)
+                                                       : encode_node(encoder, input, dfo);
+    }
+    wire->outputs = encode_columns(&node->outputs, &wire->n_outputs);
+    wire->conditions = encode_exprs(encoder, &node->conditions, &wire->n_conditions);
+    wire->n_filter_uses = node->filter_uses.count;
+    wire->filter_uses =
+        protobuf_new_list(encoder->arena, &wire__filter_use__descriptor, wire->n_filter_uses);
+    for (size_t index = 0; index < wire->n_filter_uses; index++) {
+        wire->filter_uses[index]->filter_id = node->filter_uses.items[index].filter_id;
+        wire->filter_uses[index]->column = node->filter_uses.items[index].column;
+    }
+    wire->estimated_rows = node->estimated_rows;
+    wire->estimated_cost_ns = node->estimated_cost_ns;
+    encode_particulars(encoder, node, wire);
+    LIST_APPEND(encoder->arena, dfo, wire);
+    return node->id;
+}
+
+static uint32_t encode_dfo(Encoder *encoder, const PlanNode *top)
+{
+    WireNodeList nodes = {0};
+    encode_node(encoder, top, &nodes);
+    Wire__Dfo *dfo = protobuf_new(encoder->arena, &wire__dfo__descriptor);
+    dfo->n_nodes = nodes.count;
+    dfo->nodes = nodes.items;
+    LIST_APPEND(encoder->arena, &encoder->dfos, dfo);
+    return top->id;
+}
+
+static void encode_plan_columns(Encoder *encoder, Wire__Plan *wire)
+{
+    wire->n_columns = encoder->plan->columns.count;
+    wire->columns = protobuf_new_list(encoder->arena, &wire__column__descriptor, wire->n_columns);
+    for (size_t index = 0; index < wire->n_columns; index++) {
+        const PlanColumn *column = &encoder->plan->columns.items[index];
+        wire->columns[index]->name = (char *)column->name;
+        wire->columns[index]->type = encode_type(encoder, column->type);
+        wire->columns[index]->has_range = column->has_range;
+        wire->columns[index]->min = column->min;
+        wire->columns[index]->max = column->max;
+    }
+}
+
+static void encode_resources(Encoder *encoder, Wire__Plan *wire)
+{
+    const Plan *plan = encoder->plan;
+    wire->set_count = plan->set_count;
+    wire->n_workers = plan->workers.count;
+    wire->workers = protobuf_new_list(encoder->arena, &wire__worker__descriptor, wire->n_workers);
+    for (size_t index = 0; index < wire->n_workers; index++) {
+        wire->workers[index]->rank = plan->workers.items[index].rank;
+        wire->workers[index]->server_count = plan->workers.items[index].server_count;
+    }
+    wire->n_home_ranks = plan->home_ranks.count;
+    wire->home_ranks = plan->home_ranks.items;
+    wire->options = protobuf_new(encoder->arena, &wire__run_options__descriptor);
+    wire->options->batch_rows = plan->options.batch_rows;
+    wire->options->extent_rows = plan->options.extent_rows;
+    wire->options->message_bytes = plan->options.message_bytes;
+    wire->options->memory_limit_bytes = plan->options.memory_limit_bytes;
+    wire->options->is_timed = plan->options.is_timed;
+}
+
+static void encode_plan(Encoder *encoder, Wire__Plan *wire)
+{
+    const Plan *plan = encoder->plan;
+    encode_plan_columns(encoder, wire);
+    wire->n_shared = plan->shared.count;
+    wire->shared = ARENA_ARRAY(encoder->arena, uint32_t, wire->n_shared);
+    for (size_t index = 0; index < wire->n_shared; index++)
+        wire->shared[index] = encode_dfo(encoder, plan->shared.items[index]);
+    wire->root = encode_dfo(encoder, plan->root);
+    wire->n_dfos = encoder->dfos.count;
+    wire->dfos = encoder->dfos.items;
+    wire->n_expressions = encoder->expressions.count;
+    wire->expressions = encoder->expressions.items;
+    wire->node_count = plan->node_count;
+    wire->queue_count = plan->queue_count;
+    wire->filter_count = plan->filter_count;
+    encode_resources(encoder, wire);
+}
+
+Status plan_encode(const Plan *plan, MessageHeader header, Message **out, Error *err)
+{
+    Arena arena = {0};
+    Encoder encoder = {.plan = plan, .arena = &arena};
+    Wire__Plan wire = WIRE__PLAN__INIT;
+    encode_plan(&encoder, &wire);
+    Message *message = protobuf_pack(header, &wire.base);
+    text_set_destroy(&encoder.expr_addresses);
+    arena_destroy(&arena);
+    if (message_check_length(message->length, "the statement's plan", err) != STATUS_OK) {
+        message_release(message);
+        return STATUS_FAILED;
+    }
+    *out = message;
+    return STATUS_OK;
+}
