@@ -12,3 +12,4 @@ unit_tests_SOURCES += tests/unit/extent_cache_test.c
 unit_tests_SOURCES += tests/unit/granules_test.c
 unit_tests_SOURCES += tests/unit/table_statistics_test.c
 unit_tests_SOURCES += tests/unit/storage_fixture.c tests/unit/storage_fixture.h
+unit_tests_SOURCES += tests/unit/parser_test.c
