@@ -12,6 +12,8 @@
 #define MAX_SHRINKAGE 0.8
 #define MAX_COST_RATIO 0.95
 
+#define NEARLY_ALL 0.9
+
 bool early_aggregation_open(EarlyAggregation *early, const JoinGraph *graph, PlanNode *aggregate)
 {
     *early = (EarlyAggregation){graph, .node = aggregate};
@@ -120,6 +122,13 @@ static Grouping grouping_for(const EarlyAggregation *early, RelationSet set)
     return grouping;
 }
 
+/* Whether the relation's rows all differ in the key, and the joins have not repeated them. */
+static bool seems_unique(size_t relation, const ColumnEstimate *key, const JoinTree *input)
+{
+    return key->domain >= key->table_rows * NEARLY_ALL &&
+           input->states[relation].surviving_rows >= input->rows * NEARLY_ALL;
+}
+
 /* The keys of one relation have no more combinations than it has rows left. */
 static AggregateWork grouping_work(const EarlyAggregation *early, const ExprList *keys,
                                    const JoinTree *input)
@@ -127,6 +136,7 @@ static AggregateWork grouping_work(const EarlyAggregation *early, const ExprList
     const JoinGraph *graph = early->graph;
     AggregateWork work = {.rows = input->rows,
                           .aggregate_count = early->node->aggregate.aggregates.count};
+    bool is_unique = false;
     double per_relation[MAX_RELATIONS];
     for (size_t relation = 0; relation < graph->relations.count; relation++)
         per_relation[relation] = 1;
@@ -139,14 +149,13 @@ static AggregateWork grouping_work(const EarlyAggregation *early, const ExprList
         const double most =
             set_is_single(used) ? input->states[relation].surviving_rows : work.rows;
         per_relation[relation] = MIN(per_relation[relation] * estimate.distinct, most);
+        is_unique |= seems_unique(relation, &estimate, input);
         work.keys_ns += payload_ns((*key)->type);
         work.is_sorted = keys->count == 1 && input->probe == NULL && estimate.is_sorted;
     }
     double combinations = 1;
     for (size_t relation = 0; relation < graph->relations.count; relation++)
         combinations = clamp_rows(combinations * per_relation[relation]);
-    /* Keys that are all different in one table are not drawn at random. */
-    const bool is_unique = input->probe == NULL && combinations >= input->rows;
     work.groups = is_unique ? input->rows : estimate_groups(input->rows, combinations);
     return work;
 }

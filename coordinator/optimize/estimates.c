@@ -88,7 +88,8 @@ static ColumnEstimate after_join(Optimizer *optimizer, const PlanNode *node, siz
         const ColumnEstimate partner =
             estimate_column(optimizer, node->inputs.items[1 - side], other->column);
         estimate.null_fraction = 0;
-        estimate.distinct = fmax(estimate.distinct * match_fraction(&partner, &estimate), 1);
+        const double matched = estimate.domain * match_fraction(&partner, &estimate);
+        estimate.distinct = clamp_rows(fmin(estimate.distinct, matched));
         break;
     }
     return estimate;

@@ -91,12 +91,16 @@ static Best best_join(const JoinGraph *graph, const Best *table, size_t set)
                   grouped.build != NULL ? join_tree_for_choice(graph, &grouped) : NULL};
 }
 
+static double grouped_rank(const JoinTree *tree)
+{
+    return join_rank(tree->cost_ns, tree->rows, !tree->has_final_groups);
+}
+
 static void consider_grouping(const EarlyAggregation *early, Best *best)
 {
     const JoinTree *grouped = early_aggregation_try(early, best->plain);
     if (grouped != NULL &&
-        (best->grouped == NULL || join_rank(grouped->cost_ns, grouped->rows) <
-                                      join_rank(best->grouped->cost_ns, best->grouped->rows)))
+        (best->grouped == NULL || grouped_rank(grouped) < grouped_rank(best->grouped)))
         best->grouped = grouped;
 }
 

@@ -162,6 +162,14 @@ static void add_dependent(const Relation *dependent, const JoinTree *left, const
     work->pairs = left->rows * (stops_at_first ? match.fraction : match.key_matches);
 }
 
+static bool keeps_final_groups(const JoinGraph *graph, const JoinChoice *choice)
+{
+    const JoinTree *grouped = choice->build->is_grouped ? choice->build : choice->probe;
+    const JoinTree *other = choice->build->is_grouped ? choice->probe : choice->build;
+    const JoinTree *kept = lone_dependent(graph, grouped->relations) != NULL ? other : grouped;
+    return grouped->has_final_groups && choice->rows <= kept->rows * ONE_MATCH_GROWTH;
+}
+
 static JoinChoice cost_join(const JoinGraph *graph, const JoinTree *build, const JoinTree *probe,
                             double rows)
 {
@@ -185,6 +193,7 @@ static JoinChoice cost_join(const JoinGraph *graph, const JoinTree *build, const
     work.pairs = work.key_count == 0 ? all_pairs : MIN(work.pairs, all_pairs);
     work.probe_rows = probe->rows * choice.pass;
     choice.rows = clamp_rows(rows * choice.shrinkage);
+    choice.has_final_groups = keeps_final_groups(graph, &choice);
     choice.build_ns = join_build_ns(&work);
     choice.probe_ns = join_probe_ns(&work);
     choice.cost_ns = build->cost_ns + choice.build_ns + tests_ns + probe->cost_ns -
@@ -192,10 +201,15 @@ static JoinChoice cost_join(const JoinGraph *graph, const JoinTree *build, const
     return choice;
 }
 
+static double choice_rank(const JoinChoice *choice)
+{
+    const bool is_grouped = choice->build->is_grouped || choice->probe->is_grouped;
+    return join_rank(choice->cost_ns, choice->rows, is_grouped && !choice->has_final_groups);
+}
+
 static void keep_better(JoinChoice *best, JoinChoice choice)
 {
-    if (best->build == NULL ||
-        join_rank(choice.cost_ns, choice.rows) < join_rank(best->cost_ns, best->rows))
+    if (best->build == NULL || choice_rank(&choice) < choice_rank(best))
         *best = choice;
 }
 
@@ -227,14 +241,6 @@ static void combine_states(const JoinChoice *choice, JoinTree *tree)
     }
 }
 
-static bool keeps_final_groups(const JoinGraph *graph, const JoinChoice *choice)
-{
-    const JoinTree *grouped = choice->build->is_grouped ? choice->build : choice->probe;
-    const JoinTree *other = choice->build->is_grouped ? choice->probe : choice->build;
-    const JoinTree *kept = lone_dependent(graph, grouped->relations) != NULL ? other : grouped;
-    return grouped->has_final_groups && choice->rows <= kept->rows * ONE_MATCH_GROWTH;
-}
-
 const JoinTree *join_tree_for_choice(const JoinGraph *graph, const JoinChoice *choice)
 {
     JoinTree *tree = join_tree_copy(graph, choice->probe);
@@ -247,7 +253,7 @@ const JoinTree *join_tree_for_choice(const JoinGraph *graph, const JoinChoice *c
     tree->payload_ns = set_payload_ns(graph, tree->relations);
     tree->shrinkage = choice->shrinkage;
     tree->is_grouped |= choice->build->is_grouped;
-    tree->has_final_groups = keeps_final_groups(graph, choice);
+    tree->has_final_groups = choice->has_final_groups;
     if (lone_dependent(graph, choice->probe->relations) != NULL)
         tree->driver = NO_RELATION;
     combine_states(choice, tree);

@@ -35,6 +35,7 @@ typedef struct JoinChoice {
     /* Its filters: the share of probe rows that they pass, and the relation they help most. */
     double pass;
     size_t filtered;
+    bool has_final_groups;
 } JoinChoice;
 
 const JoinTree *join_tree_for_relation(const JoinGraph *graph, size_t relation);
@@ -48,9 +49,11 @@ void join_choice_consider(const JoinGraph *graph, const JoinTree *first, const J
                           double rows, JoinChoice *best);
 const JoinTree *join_tree_for_choice(const JoinGraph *graph, const JoinChoice *choice);
 
-/* What orders plans for the same relations: whatever comes next pays for each row. */
-static inline double join_rank(double cost_ns, double rows)
+/* What orders plans for the same relations: whatever comes next pays for each row, and more if the
+ * rows must be grouped. */
+static inline double join_rank(double cost_ns, double rows, bool needs_regrouping)
 {
     const double next_step_ns = 4;
-    return cost_ns + rows * next_step_ns;
+    const double regrouping_ns = 20;
+    return cost_ns + rows * (next_step_ns + (needs_regrouping ? regrouping_ns : 0));
 }

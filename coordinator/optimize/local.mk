@@ -43,5 +43,6 @@ libcoordinator_a_SOURCES += coordinator/optimize/scan_estimates.c
 libcoordinator_a_SOURCES += coordinator/optimize/selectivity.c
 libcoordinator_a_SOURCES += coordinator/optimize/selectivity.h
 libcoordinator_a_SOURCES += coordinator/optimize/semi_join_reduction.c
+libcoordinator_a_SOURCES += coordinator/optimize/shared_conditions.c
 libcoordinator_a_SOURCES += coordinator/optimize/shared_plans.c
 libcoordinator_a_SOURCES += coordinator/optimize/sorts.c

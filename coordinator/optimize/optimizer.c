@@ -34,6 +34,8 @@ void optimize(Plan *plan, OptimizerOptions options)
     run(&optimizer, place_sorts);
     run(&optimizer, note_scan_statistics);
     run(&optimizer, push_own_conditions);
+    if (optimizer.rewrites)
+        restrict_shared_plans(&optimizer);
     prune_columns(&optimizer);
     if (optimizer.rewrites)
         run(&optimizer, merge_projections);

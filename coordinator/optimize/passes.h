@@ -21,6 +21,9 @@ PlanNode *merge_projections(Optimizer *optimizer, PlanNode *node);
 /* pushdown.c: applies `conditions` to the node's rows, and moves them and all others down. */
 PlanNode *push_conditions(Optimizer *optimizer, PlanNode *node, ExprList conditions);
 
+/* shared_conditions.c */
+void restrict_shared_plans(Optimizer *optimizer);
+
 /* prune.c */
 void prune_columns(Optimizer *optimizer);
 
