@@ -5,3 +5,4 @@ libpartitioning_a_SOURCES += partitioning/range_bounds.c partitioning/range_boun
 libpartitioning_a_SOURCES += partitioning/row_order.c partitioning/row_order.h
 libpartitioning_a_SOURCES += partitioning/affinity.c partitioning/affinity.h
 libpartitioning_a_SOURCES += partitioning/granules.c partitioning/granules.h
+libpartitioning_a_SOURCES += partitioning/distribution.c partitioning/distribution.h

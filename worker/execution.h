@@ -4,8 +4,8 @@
 #include "worker/operator.h"
 
 RETURNS_NONNULL Execution *execution_create(Statement *statement);
-/* Called once by each thread of each team on this node, with `statement`, `team` and `index` set
- * and the rest zero. The caller destroys server->arena after the execution. */
+/* Called once by each thread of each team on this node, with `statement`, `team`, `index` and
+ * `process` set and the rest zero. The caller destroys server->arena after the execution. */
 MUST_CHECK Status execution_serve(Execution *execution, Server *server, Error *err);
 /* By node id, once every server has left. */
 StepStatistics execution_statistics(const Execution *execution, uint32_t node_id);

@@ -76,6 +76,11 @@ Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flo
     return status;
 }
 
+void operator_count_rows(Operator *op, const Server *server, size_t count)
+{
+    op->slots[server->index].rows += count;
+}
+
 const size_t *operator_output_positions(const Operator *op, const ColumnList *layout)
 {
     return column_positions(op->arena, &op->node->outputs, layout);

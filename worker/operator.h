@@ -28,8 +28,9 @@ typedef struct Inflow Inflow;
 typedef struct Server {
     Statement *statement;
     TeamId team;
-    size_t index; /* within its team on this node */
-    Arena arena;  /* lasts until the statement ends on this node */
+    size_t index;     /* within its team on this node */
+    uint32_t process; /* as QueueStatistics names it */
+    Arena arena;      /* lasts until the statement ends on this node */
     const Inflow *inflows;
     Operator *timed_operator; /* which is being charged for the time since timed_since_ns */
     uint64_t timed_since_ns;
@@ -89,6 +90,9 @@ MUST_CHECK Status operator_pass_through(Operator *op, Server *server, Error *err
  * only ever changed to FLOW_DONE. */
 MUST_CHECK Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flow,
                                 Error *err);
+
+/* Counts rows that leave the operator by another way than operator_emit. */
+void operator_count_rows(Operator *op, const Server *server, size_t count);
 
 /* Where each of node->outputs stands in `layout`, for operator_emit_from. */
 RETURNS_NONNULL const size_t *operator_output_positions(const Operator *op,

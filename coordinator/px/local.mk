@@ -8,3 +8,4 @@ libcoordinator_a_SOURCES += coordinator/px/fragment.c coordinator/px/fragment.h
 libcoordinator_a_SOURCES += coordinator/px/join_distribution.c coordinator/px/join_distribution.h
 libcoordinator_a_SOURCES += coordinator/px/parallelize.c coordinator/px/parallelize.h
 libcoordinator_a_SOURCES += coordinator/px/plan_nodes.c coordinator/px/plan_nodes.h
+libcoordinator_a_SOURCES += coordinator/px/dispatch.c

@@ -1,1 +1,9 @@
-libworker_a_SOURCES +=
+libworker_a_SOURCES += worker/exchange/all_gather.c worker/exchange/all_gather.h
+libworker_a_SOURCES += worker/exchange/exchange.c worker/exchange/exchange.h
+libworker_a_SOURCES += worker/exchange/producer.c worker/exchange/producer.h
+libworker_a_SOURCES += worker/exchange/ranger.c worker/exchange/ranger.h
+libworker_a_SOURCES += worker/exchange/receive.c worker/exchange/receive.h
+libworker_a_SOURCES += worker/exchange/result.c
+libworker_a_SOURCES += worker/exchange/send.c
+libworker_a_SOURCES += worker/exchange/table_queue.c worker/exchange/table_queue.h
+EXTRA_DIST += worker/exchange/README.md

@@ -1,0 +1,336 @@
+/* The protocol is in proto/control.h. Replies are only sorted into mailboxes as they arrive; the
+ * thread that waits for them decodes them and runs the consumer. */
+#include "coordinator/px/dispatch.h"
+
+#include "common/memory.h"
+#include "proto/batch_codec.h"
+#include "proto/control.h"
+#include "proto/plan_codec.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* For the replies of one statement, or with id 0 for those of none. */
+typedef struct Mailbox Mailbox;
+struct Mailbox {
+    Mailbox *next;
+    uint64_t statement_id;
+    MessageQueue messages;
+};
+
+struct Cluster {
+    Transport *transport;
+    Arena arena;
+    ClusterWorkerList workers;
+
+    pthread_mutex_t order_lock; /* every rank gets the coordinator's orders in one order */
+    uint64_t last_statement_id;
+
+    pthread_mutex_t mailbox_lock;
+    Mailbox *mailboxes;
+};
+
+typedef struct Run {
+    Cluster *cluster;
+    const RunRequest *request;
+    Mailbox mailbox;
+    LIST(uint32_t) ranks; /* that take part */
+    size_t awaited_reports;
+    uint64_t owed_credit;
+    bool is_ending; /* CANCEL has gone out, and what comes now does not matter */
+    Status status;
+    Error *failure;
+    Arena *arena;
+    RunStatistics statistics;
+    Arena scratch;
+} Run;
+
+static void sort_into_mailbox(void *context, Message *message)
+{
+    Cluster *cluster = context;
+    pthread_mutex_lock(&cluster->mailbox_lock);
+    Mailbox *mailbox = cluster->mailboxes;
+    while (mailbox != NULL && mailbox->statement_id != message->header.statement_id)
+        mailbox = mailbox->next;
+    if (mailbox != NULL)
+        message_queue_push(&mailbox->messages, message);
+    else
+        message_release(message);
+    pthread_mutex_unlock(&cluster->mailbox_lock);
+}
+
+static void open_mailbox(Cluster *cluster, Mailbox *mailbox, uint64_t statement_id)
+{
+    pthread_mutex_lock(&cluster->mailbox_lock);
+    *mailbox = (Mailbox){.next = cluster->mailboxes, .statement_id = statement_id};
+    cluster->mailboxes = mailbox;
+    pthread_mutex_unlock(&cluster->mailbox_lock);
+}
+
+static void close_mailbox(Cluster *cluster, Mailbox *mailbox)
+{
+    pthread_mutex_lock(&cluster->mailbox_lock);
+    Mailbox **link = &cluster->mailboxes;
+    while (*link != mailbox)
+        link = &(*link)->next;
+    *link = mailbox->next;
+    pthread_mutex_unlock(&cluster->mailbox_lock);
+    message_queue_clear(&mailbox->messages);
+}
+
+/* The next message. If there is none, it sleeps on `epoch` and returns NULL. */
+static Message *take_or_sleep(Cluster *cluster, Mailbox *mailbox, uint64_t epoch)
+{
+    transport_poll(cluster->transport);
+    pthread_mutex_lock(&cluster->mailbox_lock);
+    Message *message = message_queue_pop(&mailbox->messages);
+    pthread_mutex_unlock(&cluster->mailbox_lock);
+    if (message == NULL)
+        transport_sleep(cluster->transport, transport_bell(PORT_COORDINATOR, mailbox->statement_id),
+                        epoch);
+    return message;
+}
+
+static uint64_t mailbox_epoch(const Cluster *cluster, const Mailbox *mailbox)
+{
+    return transport_epoch(cluster->transport,
+                           transport_bell(PORT_COORDINATOR, mailbox->statement_id));
+}
+
+static MessageHeader order_header(MessageKind kind, uint64_t statement_id)
+{
+    return control_header(kind, COORDINATOR_RANK, statement_id);
+}
+
+static void tell_every_rank(Cluster *cluster, Message *message)
+{
+    pthread_mutex_lock(&cluster->order_lock);
+    for (uint32_t rank = transport_size(cluster->transport); rank-- > 0;)
+        transport_send(cluster->transport, rank, message_retain(message));
+    pthread_mutex_unlock(&cluster->order_lock);
+    message_release(message);
+}
+
+static Status collect_node_infos(Cluster *cluster, Mailbox *mailbox, NodeInfo *infos, Error *err)
+{
+    for (uint32_t awaited = transport_size(cluster->transport); awaited > 0;) {
+        Message *message = take_or_sleep(cluster, mailbox, mailbox_epoch(cluster, mailbox));
+        if (message == NULL)
+            continue;
+        const Status status =
+            node_info_decode(&cluster->arena, message, &infos[message->header.source], err);
+        message_release(message);
+        TRY(status);
+        awaited--;
+    }
+    return STATUS_OK;
+}
+
+static Status find_workers(Cluster *cluster, Error *err)
+{
+    const uint32_t size = transport_size(cluster->transport);
+    NodeInfo *infos = ARENA_ZEROED(&cluster->arena, NodeInfo, size);
+    TRY(transport_listen(cluster->transport, PORT_COORDINATOR, sort_into_mailbox, cluster, err));
+    Mailbox mailbox;
+    open_mailbox(cluster, &mailbox, 0);
+    tell_every_rank(cluster, message_create(order_header(MESSAGE_HELLO, 0), 0));
+    const Status status = collect_node_infos(cluster, &mailbox, infos, err);
+    close_mailbox(cluster, &mailbox);
+    for (uint32_t rank = 0; rank < size; rank++)
+        if (infos[rank].cpus > 0)
+            LIST_APPEND(&cluster->arena, &cluster->workers,
+                        (ClusterWorker){.inst_id = (uint32_t)cluster->workers.count + 1,
+                                        .rank = rank,
+                                        .host_name = infos[rank].host_name,
+                                        .pid = infos[rank].pid,
+                                        .cpus = infos[rank].cpus});
+    return status;
+}
+
+Status cluster_open(Transport *transport, Cluster **out, Error *err)
+{
+    Cluster *cluster = memory_allocate_zeroed(sizeof(Cluster));
+    cluster->transport = transport;
+    pthread_mutex_init(&cluster->order_lock, NULL);
+    pthread_mutex_init(&cluster->mailbox_lock, NULL);
+    if (find_workers(cluster, err) != STATUS_OK) {
+        cluster_close(cluster);
+        return STATUS_FAILED;
+    }
+    *out = cluster;
+    return STATUS_OK;
+}
+
+void cluster_close(Cluster *cluster)
+{
+    tell_every_rank(cluster, message_create(order_header(MESSAGE_SHUT_DOWN, 0), 0));
+    transport_stop_listening(cluster->transport, PORT_COORDINATOR);
+    pthread_mutex_destroy(&cluster->mailbox_lock);
+    pthread_mutex_destroy(&cluster->order_lock);
+    arena_destroy(&cluster->arena);
+    memory_free(cluster, sizeof(Cluster));
+}
+
+const ClusterWorkerList *cluster_workers(const Cluster *cluster)
+{
+    return &cluster->workers;
+}
+
+void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable)
+{
+    const DatabaseInfo info = {directory, is_durable};
+    tell_every_rank(cluster, database_info_encode(order_header(MESSAGE_USE_DATABASE, 0), &info));
+}
+
+void cluster_forget_files(Cluster *cluster, const uint64_t *file_ids, size_t count)
+{
+    tell_every_rank(cluster, file_ids_encode(order_header(MESSAGE_FORGET_FILES, 0),
+                                             (FileIds){file_ids, count}));
+}
+
+void cluster_cancel(Cluster *cluster, Cancellation *cancellation)
+{
+    atomic_store(&cancellation->is_requested, true);
+    transport_ring_port(cluster->transport, PORT_COORDINATOR);
+}
+
+static void tell_participants(const Run *run, Message *message)
+{
+    FOR_EACH (rank, &run->ranks)
+        transport_send(run->cluster->transport, *rank, message_retain(message));
+    message_release(message);
+}
+
+/* `failure` is NULL for an end that is no error. Only the first call counts. */
+static void end_early(Run *run, const Error *failure)
+{
+    if (run->is_ending)
+        return;
+    run->is_ending = true;
+    if (failure != NULL) {
+        run->status = STATUS_FAILED;
+        *run->failure = *failure;
+    }
+    tell_participants(run,
+                      message_create(order_header(MESSAGE_CANCEL, run->mailbox.statement_id), 0));
+}
+
+static Status take_result(Run *run, const Message *message, Error *err)
+{
+    const RunRequest *request = run->request;
+    if (++run->owed_credit == RESULT_WINDOW / 2) {
+        MessageHeader header = order_header(MESSAGE_RESULT_CREDIT, run->mailbox.statement_id);
+        header.amount = run->owed_credit;
+        run->owed_credit = 0;
+        transport_send(run->cluster->transport, COORDINATOR_RANK, message_create(header, 0));
+    }
+    Batch batch;
+    bool is_done = false;
+    arena_reset(&run->scratch);
+    TRY(batch_decode(&run->scratch, message_text(message), message->header.source,
+                     request->plan->root->outputs.count, &batch, err));
+    TRY(request->consume(request->context, &batch, &is_done, err));
+    if (is_done)
+        end_early(run, NULL);
+    return STATUS_OK;
+}
+
+static Status take_report(Run *run, const Message *message, Error *err)
+{
+    Report report;
+    run->awaited_reports--;
+    TRY(report_decode(run->arena, message, &report, err));
+    if (report.failure != NULL)
+        end_early(run, report.failure);
+    const size_t step_count = MIN(report.statistics.steps.count, run->statistics.steps.count);
+    for (size_t node_id = 0; node_id < step_count; node_id++) {
+        const StepStatistics *part = &report.statistics.steps.items[node_id];
+        StepStatistics *total = &run->statistics.steps.items[node_id];
+        total->rows += part->rows;
+        total->time_ns += part->time_ns;
+        if (total->method == NULL)
+            total->method = part->method;
+    }
+    LIST_EXTEND(run->arena, &run->statistics.queues, &report.statistics.queues);
+    return STATUS_OK;
+}
+
+static Status take_reply(Run *run, const Message *message, Error *err)
+{
+    if (message->header.kind == MESSAGE_REPORT)
+        return take_report(run, message, err);
+    return run->is_ending ? STATUS_OK : take_result(run, message, err);
+}
+
+static Status check_cancellation(const RunRequest *request, Error *err)
+{
+    if (request->cancellation != NULL && atomic_load(&request->cancellation->is_requested))
+        return error_set(err, SQLSTATE_QUERY_CANCELED, "the statement was cancelled on request");
+    return STATUS_OK;
+}
+
+static void await_reports(Run *run)
+{
+    Error err;
+    while (run->awaited_reports > 0) {
+        const uint64_t epoch = mailbox_epoch(run->cluster, &run->mailbox);
+        if (check_cancellation(run->request, &err) != STATUS_OK)
+            end_early(run, &err);
+        Message *message = take_or_sleep(run->cluster, &run->mailbox, epoch);
+        if (message != NULL && take_reply(run, message, &err) != STATUS_OK)
+            end_early(run, &err);
+        message_release(message);
+    }
+}
+
+/* This rank comes last, since its START is carried out before the send returns. */
+static void start(Run *run, Message *plan_message)
+{
+    Cluster *cluster = run->cluster;
+    const Plan *plan = run->request->plan;
+    FOR_EACH (worker, &plan->workers)
+        if (plan->set_count > 0 && worker->rank != COORDINATOR_RANK)
+            LIST_APPEND(run->arena, &run->ranks, worker->rank);
+    LIST_APPEND(run->arena, &run->ranks, COORDINATOR_RANK);
+    run->awaited_reports = run->ranks.count;
+
+    pthread_mutex_lock(&cluster->order_lock);
+    plan_message->header.statement_id = ++cluster->last_statement_id;
+    open_mailbox(cluster, &run->mailbox, cluster->last_statement_id);
+    tell_participants(run, plan_message);
+    pthread_mutex_unlock(&cluster->order_lock);
+}
+
+static int compare_queue_statistics(const void *left_item, const void *right_item)
+{
+    const QueueStatistics *left = left_item;
+    const QueueStatistics *right = right_item;
+    const uint32_t left_key[] = {left->queue_id, left->role, left->rank, left->process};
+    const uint32_t right_key[] = {right->queue_id, right->role, right->rank, right->process};
+    for (size_t index = 0; index < COUNT_OF(left_key); index++)
+        if (left_key[index] != right_key[index])
+            return left_key[index] < right_key[index] ? -1 : 1;
+    return 0;
+}
+
+Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
+                   RunStatistics *statistics, Error *err)
+{
+    Message *plan_message = NULL;
+    TRY(check_cancellation(request, err));
+    TRY(plan_encode(request->plan, order_header(MESSAGE_START, 0), &plan_message, err));
+    Run run = {.cluster = cluster, .request = request, .failure = err, .arena = arena};
+    for (uint32_t node_id = 0; node_id < request->plan->node_count; node_id++)
+        LIST_APPEND(arena, &run.statistics.steps, (StepStatistics){0});
+
+    start(&run, plan_message);
+    await_reports(&run);
+    close_mailbox(cluster, &run.mailbox);
+    arena_destroy(&run.scratch);
+
+    if (run.statistics.queues.count > 0)
+        qsort(run.statistics.queues.items, run.statistics.queues.count, sizeof(QueueStatistics),
+              compare_queue_statistics);
+    *statistics = run.statistics;
+    return run.status;
+}

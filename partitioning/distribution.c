@@ -1,0 +1,98 @@
+#include "partitioning/distribution.h"
+
+#include "common/hash.h"
+#include "common/kernels/movement.h"
+#include "common/kernels/routing.h"
+
+/* Up to here a SIMD pass per destination beats one scalar counting sort. */
+enum { MOST_MARKED_DESTINATIONS = 8 };
+
+/* A block that fits 64 bits is its own word, as it is in a narrower vector. */
+static const int64_t *wide_block_words(Arena *scratch, const Vector *key, size_t row_count,
+                                       uint32_t block_bits)
+{
+    const Int128 *values = vector_integers(scratch, key, row_count, sizeof(Int128));
+    int64_t *words = ARENA_ARRAY(scratch, int64_t, row_count);
+    for (size_t row = 0; row < row_count; row++) {
+        const Int128 block = values[row] >> block_bits;
+        const bool fits = block == (int64_t)block;
+        words[row] =
+            (int64_t)((uint64_t)block ^ (fits ? 0 : hash_integer((uint64_t)(block >> 64))));
+    }
+    return words;
+}
+
+static void distribute_exact(Arena *scratch, const Vector *key, size_t row_count,
+                             uint32_t block_bits, uint32_t destination_count,
+                             uint32_t *destinations)
+{
+    if (vector_fits_int64(key))
+        routing_kernels()->route(vector_integers(scratch, key, row_count, sizeof(int64_t)),
+                                 row_count, block_bits, destination_count, destinations);
+    else
+        routing_kernels()->route(wide_block_words(scratch, key, row_count, block_bits), row_count,
+                                 0, destination_count, destinations);
+    const uint8_t *nulls = vector_nulls(scratch, key, row_count);
+    for (size_t row = 0; nulls != NULL && row < row_count; row++)
+        destinations[row] = nulls[row] != 0 ? 0 : destinations[row];
+}
+
+void distribute_by_hash(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,
+                        uint32_t block_bits, uint32_t destination_count, uint32_t *destinations)
+{
+    if (key_count == 1 && keys->form == FORM_EXACT) {
+        distribute_exact(scratch, keys, row_count, block_bits, destination_count, destinations);
+        return;
+    }
+    const uint64_t *hashes = vectors_hash(scratch, keys, key_count, row_count);
+    routing_kernels()->route((const int64_t *)hashes, row_count, 0, destination_count,
+                             destinations);
+}
+
+void distribute_in_turn(size_t row_count, uint32_t destination_count, uint32_t *turn,
+                        uint32_t *destinations)
+{
+    const size_t remainder = row_count % destination_count;
+    size_t row = 0;
+    for (uint32_t step = 0; step < destination_count; step++) {
+        const uint32_t destination = (*turn + step) % destination_count;
+        for (const size_t end = row + row_count / destination_count + (step < remainder); row < end;
+             row++)
+            destinations[row] = destination;
+    }
+    *turn = (uint32_t)((*turn + remainder) % destination_count);
+}
+
+static void group_by_marks(Arena *scratch, const uint32_t *destinations, size_t row_count,
+                           uint32_t destination_count, uint32_t *rows, uint32_t *starts)
+{
+    uint8_t *marks = ARENA_ARRAY(scratch, uint8_t, row_count);
+    for (uint32_t destination = 0; destination < destination_count; destination++) {
+        const uint32_t start = starts[destination];
+        routing_kernels()->mark_destination(destinations, row_count, destination, marks);
+        starts[destination + 1] =
+            start + (uint32_t)movement_kernels()->marks_to_rows(marks, row_count, 0, rows + start);
+    }
+}
+
+static void group_by_counting(Arena *scratch, const uint32_t *destinations, size_t row_count,
+                              uint32_t destination_count, uint32_t *rows, uint32_t *starts)
+{
+    for (size_t row = 0; row < row_count; row++)
+        starts[destinations[row] + 1]++;
+    for (uint32_t destination = 0; destination < destination_count; destination++)
+        starts[destination + 1] += starts[destination];
+    uint32_t *next = arena_copy(scratch, starts, destination_count * sizeof(uint32_t));
+    for (size_t row = 0; row < row_count; row++)
+        rows[next[destinations[row]]++] = (uint32_t)row;
+}
+
+RowGroups group_by_destination(Arena *scratch, const uint32_t *destinations, size_t row_count,
+                               uint32_t destination_count)
+{
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, row_count + SELECTION_SLACK);
+    uint32_t *starts = ARENA_ZEROED(scratch, uint32_t, (size_t)destination_count + 1);
+    (destination_count <= MOST_MARKED_DESTINATIONS ? group_by_marks : group_by_counting)(
+        scratch, destinations, row_count, destination_count, rows, starts);
+    return (RowGroups){rows, starts};
+}

@@ -1,0 +1,21 @@
+/* distribution.h: which worker each row of a batch goes to. */
+#pragma once
+#include "common/vectors/vector.h"
+
+/* Writes a destination per row. It depends on the keys' logical values alone, never on their form
+ * or width. A lone exact key is routed without its `block_bits` low bits, so that runs of nearby
+ * keys stay together. */
+void distribute_by_hash(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,
+                        uint32_t block_bits, uint32_t destination_count, uint32_t *destinations);
+
+/* Deals the rows out in even runs. *turn is the caller's, and carries the remainders on. */
+void distribute_in_turn(size_t row_count, uint32_t destination_count, uint32_t *turn,
+                        uint32_t *destinations);
+
+/* Destination d gets rows[starts[d]] up to rows[starts[d + 1]], which rise. */
+typedef struct RowGroups {
+    const uint32_t *rows, *starts;
+} RowGroups;
+
+RowGroups group_by_destination(Arena *scratch, const uint32_t *destinations, size_t row_count,
+                               uint32_t destination_count);

@@ -1,0 +1,32 @@
+/* exchange.h: where one node keeps what a statement's messages bring: its table queues, the parts
+ * of all_gathers, and the credit for results. Thread-safe, except for opening queues. */
+#pragma once
+#include "proto/statistics.h"
+#include "worker/exchange/table_queue.h"
+#include "worker/operator.h"
+
+typedef struct Exchange Exchange;
+
+RETURNS_NONNULL Exchange *exchange_create(const Plan *plan, const PeerLink *link);
+void exchange_destroy(Exchange *exchange);
+RETURNS_NONNULL Exchange *statement_exchange(const Statement *statement);
+
+const PeerLink *exchange_link(const Exchange *exchange);
+
+/* Takes a message. It sends nothing, and leaves signalling to the caller. */
+MUST_CHECK Status exchange_deliver(Exchange *exchange, Message *message, Error *err);
+
+/* For the `prepare` of either end: the queue that `send` fills. */
+RETURNS_NONNULL TableQueue *exchange_open_queue(const Operator *send);
+
+/* The oldest part that worker `sender` gave for the node and that nobody has taken, or NULL. It
+ * lasts as long as the exchange. */
+const Message *exchange_take_part(Exchange *exchange, uint32_t node_id, size_t sender);
+
+/* Takes the credit for one message of results, if there is any. */
+bool exchange_try_claim_result(Exchange *exchange);
+
+/* Adds a server's figures, with its rank and process filled in. */
+void exchange_record(const Server *server, QueueStatistics statistics);
+/* Once every server has left. */
+QueueStatisticsList exchange_statistics(const Exchange *exchange);

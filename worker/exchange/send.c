@@ -1,0 +1,201 @@
+/* The producing end of a table queue: chooses each row's worker. A range send cannot until it has
+ * seen all its input, so it holds the rows, has the ranger find the bounds, and routes them then.
+ */
+#include "common/expressions/evaluator.h"
+#include "partitioning/distribution.h"
+#include "worker/exchange/exchange.h"
+#include "worker/exchange/producer.h"
+#include "worker/exchange/ranger.h"
+#include "worker/execution.h"
+
+typedef struct Send {
+    TableQueue *queue;
+    const size_t *positions; /* of the outputs in the input */
+    bool holds_input;
+    size_t *range_positions; /* of the range keys in the input */
+    const RangeBounds *bounds;
+} Send;
+
+typedef struct Sender {
+    Producer producer;
+    Evaluator *hash_keys;
+    uint32_t round_robin_turn;
+    RowBuffer *held;
+} Sender;
+
+static const ColumnList *input_layout(const Operator *op)
+{
+    return &op->inputs[0]->node->outputs;
+}
+
+static void send_prepare(Operator *op)
+{
+    Send *send = op->state;
+    const SendNode *node = &op->node->send;
+    send->queue = exchange_open_queue(op);
+    send->positions = operator_output_positions(op, input_layout(op));
+    send->holds_input = node->distribution == DISTRIBUTE_RANGE &&
+                        table_queue_shape(send->queue)->consumers.count > 1;
+    send->range_positions = ARENA_ARRAY(op->arena, size_t, node->range_keys.count);
+    for (size_t key = 0; key < node->range_keys.count; key++)
+        send->range_positions[key] =
+            column_position(input_layout(op), node->range_keys.items[key].column);
+}
+
+static Batch range_keys_of(const Operator *op, Arena *arena, const Batch *input)
+{
+    const Send *send = op->state;
+    return batch_project(arena, input, send->range_positions, op->node->send.range_keys.count);
+}
+
+static Status choose_destinations(Operator *op, Server *server, const Batch *input,
+                                  uint32_t *destinations, Error *err)
+{
+    const Send *send = op->state;
+    const SendNode *node = &op->node->send;
+    Sender *sender = operator_local(op, server->index);
+    Arena *scratch = operator_scratch(op, server);
+    const uint32_t destination_count = (uint32_t)sender->producer.outlet_count;
+    if (node->distribution == DISTRIBUTE_HASH) {
+        Vector *keys = ARENA_ARRAY(scratch, Vector, node->hash_keys.count);
+        TRY(evaluator_run(sender->hash_keys, input, scratch, keys, err));
+        distribute_by_hash(scratch, keys, node->hash_keys.count, input->row_count, node->block_bits,
+                           destination_count, destinations);
+    } else if (node->distribution == DISTRIBUTE_RANGE) {
+        range_bounds_route(send->bounds, scratch, range_keys_of(op, scratch, input).columns,
+                           input->row_count, destinations);
+    } else {
+        distribute_in_turn(input->row_count, destination_count, &sender->round_robin_turn,
+                           destinations);
+    }
+    return STATUS_OK;
+}
+
+static Status add_groups(Producer *producer, Arena *scratch, const Batch *rows, size_t row_bytes,
+                         RowGroups groups, Error *err)
+{
+    for (size_t outlet = 0; outlet < producer->outlet_count; outlet++) {
+        const uint32_t *chosen = groups.rows + groups.starts[outlet];
+        const size_t count = groups.starts[outlet + 1] - groups.starts[outlet];
+        if (count == 0)
+            continue;
+        const bool is_run = chosen[count - 1] - chosen[0] == count - 1;
+        const Batch part = is_run ? batch_slice(scratch, rows, chosen[0], count)
+                                  : batch_select(scratch, rows, chosen, count);
+        TRY(producer_add(producer, outlet, &part, row_bytes, err));
+    }
+    return STATUS_OK;
+}
+
+static Status route(Operator *op, Server *server, const Batch *input, Error *err)
+{
+    const Send *send = op->state;
+    Producer *producer = &((Sender *)operator_local(op, server->index))->producer;
+    Arena *scratch = operator_scratch(op, server);
+    Batch rows = batch_project(scratch, input, send->positions, op->node->outputs.count);
+    const size_t row_bytes = producer_prepare_batch(scratch, &rows);
+    operator_count_rows(op, server, rows.row_count);
+    if (producer->outlet_count == 1 || op->node->send.distribution == DISTRIBUTE_SINGLE_WORKER)
+        return producer_add(producer, 0, &rows, row_bytes, err);
+
+    uint32_t *destinations = ARENA_ARRAY(scratch, uint32_t, rows.row_count);
+    TRY(choose_destinations(op, server, input, destinations, err));
+    const RowGroups groups = group_by_destination(scratch, destinations, rows.row_count,
+                                                  (uint32_t)producer->outlet_count);
+    return add_groups(producer, scratch, &rows, row_bytes, groups, err);
+}
+
+static Status hold(RowBuffer *held, const Batch *batch, Error *err)
+{
+    if (row_buffer_row_count(held) + batch->row_count > ROW_BUFFER_MAX_ROWS) {
+        error_fill(err, 0, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                   "one server would have to sort more than %zu rows", ROW_BUFFER_MAX_ROWS);
+        return error_hint(err, "Raise the degree of parallelism.");
+    }
+    row_buffer_append(held, batch);
+    return STATUS_OK;
+}
+
+static Status send_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
+                           Flow *flow, Error *err)
+{
+    (void)turn;
+    const Send *send = op->state;
+    const Sender *sender = operator_local(op, server->index);
+    TRY(send->holds_input ? hold(sender->held, batch, err) : route(op, server, batch, err));
+    if (table_queue_have_all_stopped(send->queue))
+        *flow = FLOW_DONE;
+    return STATUS_OK;
+}
+
+static Status find_bounds(Operator *op, Server *server, Error *err)
+{
+    Send *send = op->state;
+    Batch *keys = ARENA_ARRAY(&server->arena, Batch, op->team_size);
+    for (size_t index = 0; index < op->team_size; index++) {
+        const Sender *sender = operator_local(op, index);
+        const Batch held = row_buffer_view(sender->held, &server->arena);
+        keys[index] = range_keys_of(op, &server->arena, &held);
+    }
+    return ranger_find_bounds(op, server, keys, op->team_size,
+                              table_queue_shape(send->queue)->consumers.count, &send->bounds, err);
+}
+
+static Status route_held_rows(Operator *op, Server *server, Error *err)
+{
+    const Send *send = op->state;
+    Sender *sender = operator_local(op, server->index);
+    TRY(operator_barrier(op, server, err));
+    if (server->index == 0)
+        TRY(find_bounds(op, server, err));
+    TRY(operator_barrier(op, server, err));
+
+    const Batch held = row_buffer_view(sender->held, &server->arena);
+    const size_t batch_rows = op->plan->options.batch_rows;
+    Arena *scratch = operator_scratch(op, server);
+    for (size_t first = 0; first < held.row_count && !table_queue_have_all_stopped(send->queue);
+         first += batch_rows) {
+        TRY(statement_check(op->statement, err));
+        arena_reset(scratch);
+        const Batch slice =
+            batch_slice(scratch, &held, first, MIN(batch_rows, held.row_count - first));
+        TRY(route(op, server, &slice, err));
+    }
+    row_buffer_destroy(sender->held);
+    sender->held = NULL;
+    return STATUS_OK;
+}
+
+static Status send_produce(Operator *op, Server *server, Error *err)
+{
+    const Send *send = op->state;
+    const SendNode *node = &op->node->send;
+    Sender *sender = operator_local(op, server->index);
+    producer_open(&sender->producer, op, server, send->queue);
+    sender->round_robin_turn = (uint32_t)(operator_workers(op).own_index + server->index);
+    if (node->distribution == DISTRIBUTE_HASH)
+        sender->hash_keys = evaluator_create(&server->arena, &node->hash_keys, input_layout(op));
+    if (send->holds_input)
+        sender->held = row_buffer_create(input_layout(op)->count);
+
+    TRY(operator_run_input(op, server, 0, err));
+    if (send->holds_input)
+        TRY(route_held_rows(op, server, err));
+    return producer_finish(&sender->producer, err);
+}
+
+static void send_destroy(Operator *op)
+{
+    for (size_t index = 0; index < op->team_size; index++) {
+        Sender *sender = operator_local(op, index);
+        producer_destroy(&sender->producer);
+        row_buffer_destroy(sender->held);
+    }
+}
+
+const OperatorOps send_ops = {.state_bytes = sizeof(Send),
+                              .local_bytes = sizeof(Sender),
+                              .prepare = send_prepare,
+                              .produce = send_produce,
+                              .consume = send_consume,
+                              .destroy = send_destroy};

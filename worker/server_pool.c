@@ -1,0 +1,214 @@
+#include "worker/server_pool.h"
+
+#include "common/memory.h"
+#include "common/thread.h"
+#include "proto/statistics.h"
+
+#include <sched.h>
+#include <semaphore.h>
+#include <stdio.h>
+
+enum { IDLE_SECONDS = 300, NAME_BYTES = 32 };
+
+#define NO_CPU SIZE_MAX
+
+typedef enum { THREAD_ABSENT, THREAD_ALIVE, THREAD_RETIRED } ThreadState;
+
+struct PoolThread {
+    ServerPool *pool;
+    uint32_t process;
+    pthread_t handle;
+    sem_t has_task;
+    ThreadTask *task; /* NULL asks the thread to end */
+    void *argument;
+    /* Under the pool's lock. */
+    ThreadState state;
+    bool is_reserved;
+    size_t cpu_index;
+};
+typedef LIST(PoolThread *) ThreadList;
+
+struct ServerPool {
+    const Topology *topology;
+    pthread_mutex_t lock;
+    Arena arena;
+    ThreadList servers, executors;
+    size_t *loads; /* reserved servers, by CPU */
+};
+
+ServerPool *server_pool_create(const Topology *topology)
+{
+    ServerPool *pool = memory_allocate_zeroed(sizeof(ServerPool));
+    pool->topology = topology;
+    pool->loads = ARENA_ZEROED(&pool->arena, size_t, topology->cpus.count);
+    pthread_mutex_init(&pool->lock, NULL);
+    return pool;
+}
+
+static void end_threads(const ThreadList *threads)
+{
+    for (size_t index = 0; index < threads->count; index++) {
+        PoolThread *thread = threads->items[index];
+        pthread_mutex_lock(&thread->pool->lock);
+        const bool was_started = thread->state != THREAD_ABSENT;
+        pthread_mutex_unlock(&thread->pool->lock);
+        if (was_started) {
+            pool_thread_run(thread, NULL, NULL);
+            pthread_join(thread->handle, NULL);
+        }
+        sem_destroy(&thread->has_task);
+    }
+}
+
+void server_pool_destroy(ServerPool *pool)
+{
+    end_threads(&pool->servers);
+    end_threads(&pool->executors);
+    pthread_mutex_destroy(&pool->lock);
+    arena_destroy(&pool->arena);
+    memory_free(pool, sizeof(ServerPool));
+}
+
+static bool try_to_retire(PoolThread *thread)
+{
+    pthread_mutex_lock(&thread->pool->lock);
+    const bool retires = !thread->is_reserved;
+    if (retires)
+        thread->state = THREAD_RETIRED;
+    pthread_mutex_unlock(&thread->pool->lock);
+    return retires;
+}
+
+static bool await_task(PoolThread *thread)
+{
+    do {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_sec += IDLE_SECONDS;
+        if (sem_timedwait(&thread->has_task, &deadline) == 0)
+            return thread->task != NULL;
+    } while (!try_to_retire(thread));
+    return false;
+}
+
+static void *run_tasks(void *argument)
+{
+    PoolThread *thread = argument;
+    /* A server that is woken then waits its turn, instead of preempting the one that woke it. */
+    if (thread->process != PROCESS_COORDINATOR)
+        pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+    while (await_task(thread))
+        thread->task(thread->argument);
+    return NULL;
+}
+
+static Status bring_to_life(PoolThread *thread, Error *err)
+{
+    if (thread->state == THREAD_ALIVE)
+        return STATUS_OK;
+    if (thread->state == THREAD_RETIRED)
+        pthread_join(thread->handle, NULL);
+    thread->state = THREAD_ABSENT;
+    thread->cpu_index = NO_CPU;
+    char name[NAME_BYTES] = "pxq_qc";
+    if (thread->process != PROCESS_COORDINATOR)
+        (void)snprintf(name, sizeof name, "pxq_p%03u", thread->process);
+    TRY(thread_start(name, run_tasks, thread, &thread->handle, err));
+    thread->state = THREAD_ALIVE;
+    return STATUS_OK;
+}
+
+/* Takes the first free thread from place *next on, and moves *next past it. */
+static Status reserve_thread(ServerPool *pool, ThreadList *threads, size_t *next, PoolThread **out,
+                             Error *err)
+{
+    while (*next < threads->count && threads->items[*next]->is_reserved)
+        ++*next;
+    if (*next == threads->count) {
+        PoolThread *added = ARENA_NEW(&pool->arena, PoolThread);
+        added->pool = pool;
+        added->process = threads == &pool->servers ? (uint32_t)*next : PROCESS_COORDINATOR;
+        sem_init(&added->has_task, false, 0);
+        LIST_APPEND(&pool->arena, threads, added);
+    }
+    *out = threads->items[(*next)++];
+    TRY(bring_to_life(*out, err));
+    (*out)->is_reserved = true;
+    return STATUS_OK;
+}
+
+static size_t least_loaded_cpu(const ServerPool *pool)
+{
+    size_t best = 0;
+    for (size_t index = 1; index < pool->topology->cpus.count; index++)
+        best = pool->loads[index] < pool->loads[best] ? index : best;
+    return best;
+}
+
+static void place_on_cpu(ServerPool *pool, PoolThread *thread, size_t cpu_index)
+{
+    pool->loads[cpu_index]++;
+    if (thread->cpu_index != cpu_index)
+        topology_pin(pool->topology, thread->handle, cpu_index);
+    thread->cpu_index = cpu_index;
+}
+
+static Status reserve_servers(ServerPool *pool, size_t count, PoolThread **out, Error *err)
+{
+    size_t next = 0;
+    for (size_t index = 0; index < count; index++) {
+        if (reserve_thread(pool, &pool->servers, &next, &out[index], err) != STATUS_OK) {
+            while (index > 0)
+                out[--index]->is_reserved = false;
+            return error_hint(err, "Lower the degree of parallelism.");
+        }
+    }
+    return STATUS_OK;
+}
+
+Status server_pool_reserve(ServerPool *pool, size_t set_count, size_t set_size, PoolThread **out,
+                           Error *err)
+{
+    if (set_count * set_size > 0 && pool->topology->cpus.count == 0)
+        return error_set(err, SQLSTATE_INTERNAL_ERROR,
+                         "a plan asks for servers where none can run");
+    pthread_mutex_lock(&pool->lock);
+    const Status status = reserve_servers(pool, set_count * set_size, out, err);
+    for (size_t index = 0; status == STATUS_OK && index < set_size; index++) {
+        const size_t cpu_index = least_loaded_cpu(pool);
+        for (size_t set = 0; set < set_count; set++)
+            place_on_cpu(pool, out[set * set_size + index], cpu_index);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
+Status server_pool_reserve_executor(ServerPool *pool, PoolThread **out, Error *err)
+{
+    size_t next = 0;
+    pthread_mutex_lock(&pool->lock);
+    const Status status = reserve_thread(pool, &pool->executors, &next, out, err);
+    pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
+void server_pool_release(ServerPool *pool, PoolThread *thread)
+{
+    pthread_mutex_lock(&pool->lock);
+    thread->is_reserved = false;
+    if (thread->process != PROCESS_COORDINATOR)
+        pool->loads[thread->cpu_index]--;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_thread_run(PoolThread *thread, ThreadTask *task, void *argument)
+{
+    thread->task = task;
+    thread->argument = argument;
+    sem_post(&thread->has_task);
+}
+
+uint32_t pool_thread_process(const PoolThread *thread)
+{
+    return thread->process;
+}
