@@ -208,6 +208,7 @@ static Status bind_in_list(Binder *binder, Scope *scope, const AstExpr *tree, co
         return bind_row_in_list(binder, scope, tree, out);
     ExprList all = {0};
     TRY(bind_exprs(binder, scope, &tree->arguments, &all));
+    assert(all.count >= 2);
     const ExprList items = {.items = all.items + 1, .count = all.count - 1};
     size_t comparison_count = 0;
     FOR_EACH (item, &items)

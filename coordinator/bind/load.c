@@ -104,6 +104,7 @@ static void load_targets(Binder *binder, const Table *table, const Targets *targ
     ExprList row = {0};
     FOR_EACH (column, &table->columns)
         LIST_APPEND(binder->arena, &row, expr_null(binder->arena, column->type));
+    assert(values->count == targets->ordinals.count && values->count <= row.count);
     for (size_t index = 0; index < values->count; index++)
         row.items[targets->ordinals.items[index]] = values->items[index];
     make_load(binder, table->name, &table->columns, input, &row);

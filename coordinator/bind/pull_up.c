@@ -20,6 +20,7 @@ static PlanNode *pull_from_inputs(const Correlation *correlation, const PlanNode
             return NULL;
         LIST_APPEND(arena, &copy->inputs, freed);
     }
+    assert(copy->inputs.count > 0);
     return copy;
 }
 

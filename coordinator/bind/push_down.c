@@ -134,6 +134,7 @@ static Status push_into_aggregate(const Correlation *correlation, PlanNode *node
 static Status push_into_union(const Correlation *correlation, PlanNode *node, Pushed *out)
 {
     Binder *binder = correlation->binder;
+    assert(node->inputs.count > 0);
     for (size_t input = 0; input < node->inputs.count; input++) {
         TRY(push_into_input(correlation, node, input, out));
         FOR_EACH (value, &out->values)

@@ -93,6 +93,8 @@ static const Expr *might_be_equal(const Quantified *any, const ExprList *null_op
                                   const ExprList *null_values)
 {
     Arena *arena = any->binder->arena;
+    assert(null_operands->count == any->operands.count &&
+           null_values->count == any->operands.count);
     ExprList fields = {0};
     for (size_t index = 0; any->operands.count > 1 && index < any->operands.count; index++) {
         const Expr *is_equal = expr_compare(arena, COMPARE_EQUAL, any->operands.items[index],
