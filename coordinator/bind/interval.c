@@ -118,7 +118,8 @@ static Status fail_literal(Binder *binder, const AstExpr *literal)
 static Status add_literal(Binder *binder, Interval *sum, const AstExpr *literal,
                           const Unit *implied)
 {
-    const char *next = literal->literal.bytes + strspn(literal->literal.bytes, " ");
+    static const char blanks[] = " \t\r\n";
+    const char *next = literal->literal.bytes + strspn(literal->literal.bytes, blanks);
     do {
         const size_t sign = *next == '-' || *next == '+';
         const Text digits = {next + sign, strspn(next + sign, "0123456789.")};
@@ -129,15 +130,15 @@ static Status add_literal(Binder *binder, Interval *sum, const AstExpr *literal,
             return fail_literal(binder, literal);
         value.exact *= *next == '-' ? -1 : 1;
         next = digits.bytes + digits.length;
-        next += strspn(next, " ");
-        const size_t length = strcspn(next, " ");
+        next += strspn(next, blanks);
+        const size_t length = strcspn(next, blanks);
         const Unit *unit =
             implied != NULL ? implied : find_unit(arena_string(binder->arena, next, length));
         if (unit == NULL || (implied != NULL && length > 0))
             return fail_literal(binder, literal);
         TRY(add_units(binder, sum, expr_constant(binder->arena, type, value), unit,
                       literal->position));
-        next += length + strspn(next + length, " ");
+        next += length + strspn(next + length, blanks);
     } while (*next != '\0');
     return STATUS_OK;
 }

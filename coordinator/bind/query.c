@@ -16,9 +16,12 @@ static Status bind_common_table(Binder *binder, Scope *scope, const AstWith *tre
     TRY(charge_join(binder, name->position));
     TRY(bind_query(binder, scope, tree->query, &table.relation));
     TRY(apply_alias(binder, &tree->alias, &table.relation));
+    ColumnList columns = {0};
+    FOR_EACH (named, &table.relation.columns)
+        LIST_APPEND(binder->arena, &columns, named->column);
     /* One that refers to outer rows cannot be computed beforehand. */
     if (free_columns(binder, table.relation.node).count == 0)
-        share_subtree(binder, table.relation.node);
+        share_subtree(binder, table.relation.node, columns);
     LIST_APPEND(binder->arena, &scope->common_tables, table);
     return STATUS_OK;
 }

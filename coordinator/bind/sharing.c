@@ -2,10 +2,10 @@
 
 #include "coordinator/bind/plan_build.h"
 
-void share_subtree(Binder *binder, PlanNode *node)
+void share_subtree(Binder *binder, PlanNode *node, ColumnList columns)
 {
     Plan *plan = binder->plan;
-    PlanNode scan = {.kind = PLAN_SHARED_SCAN, .outputs = given_columns(binder, node)};
+    PlanNode scan = {.kind = PLAN_SHARED_SCAN, .outputs = columns};
     ColumnMap map;
     PlanNode *copy = plan_copy(plan, node, &map);
     scan.shared_scan = (SharedScanNode){.index = (uint32_t)plan->shared.count};
@@ -28,7 +28,7 @@ static bool is_costly(const PlanNode *node)
 void share_if_costly(Binder *binder, PlanNode *node)
 {
     if (is_costly(node) && free_columns(binder, node).count == 0)
-        share_subtree(binder, node);
+        share_subtree(binder, node, given_columns(binder, node));
 }
 
 bool aggregate_may_vary(const Aggregate *aggregate)
@@ -50,7 +50,7 @@ static bool node_may_vary(const PlanNode *node)
 static void share_varying_steps(Binder *binder, PlanNode *node)
 {
     if (node_may_vary(node) && free_columns(binder, node).count == 0) {
-        share_subtree(binder, node);
+        share_subtree(binder, node, given_columns(binder, node));
         return;
     }
     FOR_EACH (input, &node->inputs)

@@ -4,8 +4,8 @@
 #include "coordinator/optimize/plan_copy.h"
 
 /* Moves a subtree that has no free columns to plan->shared, and turns *node into a scan of it that
- * gives the same columns. Copies of that scan read the same rows. */
-void share_subtree(Binder *binder, PlanNode *node);
+ * gives `columns`. Copies of that scan read the same rows. */
+void share_subtree(Binder *binder, PlanNode *node, ColumnList columns);
 
 /* Shares the subtree if reading it back should cost less than computing it again. */
 void share_if_costly(Binder *binder, PlanNode *node);
