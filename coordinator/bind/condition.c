@@ -1,5 +1,6 @@
 /* condition.c: AND, OR and NOT, and the clauses that filter rows. They tell each subquery how
  * little of its truth value is needed. */
+#include "common/expressions/evaluator.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/plan_build.h"
@@ -76,17 +77,28 @@ static bool has_subquery(const AstExpr *tree)
     return tree->query != NULL;
 }
 
+typedef struct Terms {
+    bool with_subqueries;
+    ExprList *conditions;
+    ExprList *guarded; /* if set, takes the plain terms that can fail and follow a subquery */
+    bool has_passed_subquery;
+} Terms;
+
 /* Binds those terms of an AND that have subqueries, or those that have none. */
-static Status bind_terms(Binder *binder, Scope *scope, const AstExpr *tree, bool with_subqueries,
-                         ExprList *conditions)
+static Status bind_terms(Binder *binder, Scope *scope, const AstExpr *tree, Terms *terms)
 {
     if (tree->kind == AST_AND && grouping_find_tree(binder, scope, tree) == NULL) {
         FOR_EACH (term, &tree->arguments)
-            TRY(bind_terms(binder, scope, *term, with_subqueries, conditions));
-    } else if (has_subquery(tree) == with_subqueries) {
+            TRY(bind_terms(binder, scope, *term, terms));
+    } else if (has_subquery(tree) == terms->with_subqueries) {
         const Expr *condition;
         TRY(bind_truth(binder, scope, tree, USE_FILTER, scope->clause, &condition));
-        expr_split_conjuncts(binder->arena, condition, conditions);
+        const bool is_guarded =
+            terms->guarded != NULL && terms->has_passed_subquery && expr_can_fail(condition);
+        expr_split_conjuncts(binder->arena, condition,
+                             is_guarded ? terms->guarded : terms->conditions);
+    } else if (!terms->with_subqueries) {
+        terms->has_passed_subquery = true;
     }
     return STATUS_OK;
 }
@@ -101,12 +113,16 @@ Status bind_filter(Binder *binder, Scope *scope, const AstExpr *tree, PlanNode *
 {
     Rows *rows = scope->rows;
     ExprList plain = {0};
-    TRY(bind_terms(binder, scope, tree, false, join != NULL ? &join->conditions : &plain));
+    ExprList guarded = {0};
+    Terms terms = join != NULL ? (Terms){.conditions = &join->conditions}
+                               : (Terms){.conditions = &plain, .guarded = &guarded};
+    TRY(bind_terms(binder, scope, tree, &terms));
     filter_rows(binder, rows, &plain);
     if (!rows->is_base_open)
         rows->base = rows->node;
     ExprList rest = {0};
-    TRY(bind_terms(binder, scope, tree, true, &rest));
+    TRY(bind_terms(binder, scope, tree, &(Terms){.with_subqueries = true, .conditions = &rest}));
+    LIST_EXTEND(binder->arena, &rest, &guarded);
     filter_rows(binder, rows, &rest);
     return STATUS_OK;
 }
