@@ -252,13 +252,26 @@ static uint32_t *find_heads(Builder *builder, const Vector *keys, size_t first,
     return buckets;
 }
 
+/* Every key in the bitmap must have a head, so NULLs in the other keys are left to the pair test.
+ */
+static const uint8_t *mark_indexed_rows(const Builder *builder, const Vector *keys, size_t count)
+{
+    JoinNode indexed = *builder->join;
+    if (builder->table->method != METHOD_HASH) {
+        indexed.keys.items += builder->table->lead_key;
+        indexed.keys.count = 1;
+        keys += builder->table->lead_key;
+    }
+    return mark_matchable_rows(&indexed, keys, count, builder->scratch);
+}
+
 static void insert_rows(Builder *builder, const Vector *keys, size_t first, size_t row_count)
 {
     enum { PREFETCH_DISTANCE = 16 };
     const JoinTable table = *builder->table;
     uint32_t *rows = ARENA_ARRAY(builder->scratch, uint32_t, row_count + SELECTION_SLACK);
     const size_t count = movement_kernels()->marks_to_rows(
-        mark_matchable_rows(builder->join, keys, row_count, builder->scratch), row_count, 0, rows);
+        mark_indexed_rows(builder, keys, row_count), row_count, 0, rows);
     const uint32_t *heads = find_heads(builder, keys, first, rows, count);
     const bool is_shared = builder->crew_size > 1;
     for (size_t i = 0; i < count; i++) {
