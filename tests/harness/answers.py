@@ -76,7 +76,17 @@ def _is_same(expected: object, actual: str | None) -> bool:
     return expected == _parse_like(expected, actual)
 
 
-def is_same_number(expected: float | str, actual: str) -> bool:
+def is_tie(left: Row, right: Row, order_columns: Sequence[int]) -> bool:
+    pairs = ((left[column], right[column]) for column in order_columns)
+    return all(
+        is_same_number(one, other)
+        if isinstance(one, float) and isinstance(other, float)
+        else one == other
+        for one, other in pairs
+    )
+
+
+def is_same_number(expected: float | str, actual: float | str) -> bool:
     try:
         wanted, found = float(expected), float(actual)
     except ValueError:

@@ -1,0 +1,1 @@
+"""Times pxq against DuckDB; docs/benchmarks.md describes the method."""

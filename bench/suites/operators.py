@@ -1,0 +1,125 @@
+"""General queries, each leaning on one operator, over unsorted data with sparse and text keys.
+
+Scale 1 is ten million events and one million accounts. Every result is small, so that the times
+are those of the engines and not of their clients.
+"""
+
+from pathlib import Path
+
+from bench.workload import Request, Workload, make_once
+from tests.harness.reference import connect
+from tests.harness.sql_text import literal
+
+_EVENTS_PER_SCALE = 10_000_000
+_EVENTS_PER_ACCOUNT = 10
+_WORDS = (
+    "amber basalt cedar delta ember fjord garnet harbor indigo juniper kelp lagoon marble nectar "
+    "onyx prairie quartz river summit tundra umber valley willow xenon yarrow zephyr"
+)
+
+_SCHEMA = """
+CREATE TABLE accounts (account_key BIGINT, email VARCHAR, tier INTEGER, region VARCHAR);
+CREATE TABLE events (
+    id BIGINT, account_key BIGINT, email VARCHAR, page INTEGER, channel INTEGER, country VARCHAR,
+    message VARCHAR, amount DECIMAL(12,2), reading DOUBLE PRECISION, coupon INTEGER,
+    remark VARCHAR, happened DATE);
+"""
+
+# A third of the events name an account that does not exist. Pages are skewed.
+_GENERATOR = """
+CREATE MACRO draw(i, salt, n) AS CAST(hash(hash(i) // 16 + salt) % CAST(n AS UBIGINT) AS BIGINT);
+CREATE MACRO word(i, salt) AS string_split({words}, ' ')[1 + draw(i, salt, 26)];
+CREATE MACRO account_key(a) AS draw(a, 1, 1000000000000000);
+CREATE MACRO email(a) AS word(a, 2) || '.' || a || '@' || word(a, 3) || '.example';
+CREATE VIEW accounts AS
+    SELECT account_key(a), email(a), draw(a, 4, 10), word(a, 5) FROM range({accounts}) t(a);
+CREATE VIEW events AS
+    SELECT i, account_key(a), email(a), draw(i, 7, 1 + draw(i, 8, 100000)), draw(i, 9, 8),
+        upper(word(i, 10)),
+        concat_ws(' ', word(i, 11), word(i, 12), draw(i, 13, 100000), word(i, 14), word(i, 15)),
+        CAST(draw(i, 16, 10000000) * 0.01 AS DECIMAL(12,2)), draw(i, 17, 1000000007) / 999983,
+        CASE WHEN draw(i, 18, 10) = 0 THEN draw(i, 19, 5000) END,
+        CASE WHEN draw(i, 20, 5) = 0 THEN word(i, 21) END,
+        DATE '2020-01-01' + CAST(draw(i, 22, 1461) AS INTEGER)
+    FROM (SELECT i, draw(i, 6, {accounts} * 3 // 2) AS a FROM range({events}) t(i));
+"""
+
+_QUERIES = {
+    "group_few_integers": """SELECT channel, count(*), sum(amount), min(page), max(page)
+        FROM events GROUP BY channel""",
+    "group_few_texts": """SELECT country, channel, count(*), avg(amount)
+        FROM events GROUP BY country, channel""",
+    "group_skewed": """SELECT page, count(*) AS n, sum(amount)
+        FROM events GROUP BY page ORDER BY n DESC LIMIT 10""",
+    "group_many_integers": """SELECT account_key, sum(amount) AS total, count(*)
+        FROM events GROUP BY account_key ORDER BY total DESC LIMIT 10""",
+    "group_many_texts": """SELECT email, sum(amount) AS total
+        FROM events GROUP BY email ORDER BY total DESC LIMIT 10""",
+    "group_nearly_unique": """SELECT count(*), max(n)
+        FROM (SELECT count(*) AS n FROM events GROUP BY account_key, page) g""",
+    "group_by_month": """SELECT extract(year FROM happened) AS y, extract(month FROM happened) AS m,
+        sum(amount) FROM events GROUP BY 1, 2""",
+    "distinct_integers": "SELECT count(DISTINCT account_key) FROM events",
+    "distinct_texts": "SELECT count(DISTINCT email) FROM events",
+    "distinct_per_group": """SELECT country, count(DISTINCT account_key), count(DISTINCT page)
+        FROM events GROUP BY country""",
+    "join_sparse_keys": """SELECT a.region, count(*), sum(e.amount)
+        FROM events e JOIN accounts a ON a.account_key = e.account_key GROUP BY a.region""",
+    "join_selective": """SELECT count(*), sum(e.amount)
+        FROM events e JOIN accounts a ON a.account_key = e.account_key
+        WHERE a.tier = 3 AND a.region < 'd'""",
+    "join_text_keys": """SELECT a.tier, count(*)
+        FROM events e JOIN accounts a ON a.email = e.email GROUP BY a.tier""",
+    "join_outer": """SELECT a.tier, count(*), max(e.page)
+        FROM events e LEFT JOIN accounts a ON a.account_key = e.account_key GROUP BY a.tier""",
+    "join_anti": """SELECT count(*) FROM events e
+        WHERE NOT EXISTS (SELECT 1 FROM accounts a WHERE a.account_key = e.account_key)""",
+    "join_many_to_many": """SELECT count(*), sum(x.amount - y.amount)
+        FROM events x JOIN events y ON x.account_key = y.account_key AND x.happened < y.happened
+        WHERE x.channel < 2 AND y.channel >= 4""",
+    "sort_integers": "SELECT account_key, id FROM events ORDER BY account_key, id OFFSET {last}",
+    "sort_doubles": "SELECT reading, id FROM events ORDER BY reading DESC OFFSET {last}",
+    "sort_texts": "SELECT message, id FROM events ORDER BY message OFFSET {last}",
+    "top_numbers": "SELECT id, email, amount FROM events ORDER BY amount DESC, id LIMIT 100",
+    "top_texts": "SELECT message, id FROM events ORDER BY message, id LIMIT 100",
+    "like_infix": "SELECT count(*) FROM events WHERE message LIKE '%quartz%77%'",
+    "like_anchored": """SELECT count(*) FROM events
+        WHERE email LIKE 'river.%' OR message LIKE '%_ onyx kelp'""",
+    "text_functions": """SELECT substring(message, 1, 3) AS prefix, sum(length(email))
+        FROM events GROUP BY 1""",
+    "case_buckets": """SELECT CASE WHEN amount < 100 THEN 'small' WHEN amount < 20000 THEN 'medium'
+        ELSE 'large' END AS bucket, sum(CASE WHEN channel IN (1, 4, 6) THEN amount ELSE 0 END),
+        sum(CASE WHEN country = 'KELP' THEN 1 END) FROM events GROUP BY 1""",
+    "nulls_aggregated": """SELECT count(coupon), sum(coupon), count(remark),
+        sum(coalesce(coupon, page)) FROM events""",
+    "nulls_grouped": """SELECT remark, count(*), avg(coupon)
+        FROM events WHERE coupon IS NULL OR coupon > 100 GROUP BY remark""",
+    "doubles": """SELECT channel, sum(reading * reading), avg(reading / (page + 1)), max(reading)
+        FROM events WHERE reading BETWEEN 100 AND 900 GROUP BY channel""",
+}
+_TABLES = ["accounts", "events"]
+_SORTED_ROWS_RETURNED = 10
+
+
+def prepare(request: Request) -> Workload:
+    event_count = max(round(request.scale * _EVENTS_PER_SCALE), _EVENTS_PER_ACCOUNT)
+    make_once(request.data_folder, lambda target: _generate(event_count, target))
+    copies = "".join(_copy(table, "FROM", request.data_folder) for table in _TABLES)
+    last = event_count - _SORTED_ROWS_RETURNED
+    queries = {name: query.format(last=last) for name, query in _QUERIES.items()}
+    return Workload(_SCHEMA + copies, queries)
+
+
+def _generate(event_count: int, folder: Path) -> None:
+    account_count = event_count // _EVENTS_PER_ACCOUNT
+    with connect() as connection:
+        connection.execute(
+            _GENERATOR.format(words=literal(_WORDS), events=event_count, accounts=account_count)
+        )
+        for table in _TABLES:
+            connection.execute(_copy(table, "TO", folder))
+
+
+def _copy(table: str, direction: str, folder: Path) -> str:
+    path = literal(folder / f"{table}.csv")
+    return f"COPY {table} {direction} {path} (FORMAT csv, HEADER false);\n"

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# The steps that the demo, the tests, the benchmark and CI share. Source this file.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# configure_build FOLDER [OPTION...]
+# Without options, a folder that is already configured keeps the ones it has.
+configure_build() {
+    local folder=$root/$1
+    shift
+    [[ -x $root/configure ]] || "$root/autogen.sh"
+    if [[ ! -f $folder/Makefile ]] || (($# > 0)); then
+        mkdir -p "$folder"
+        (cd "$folder" && ../configure --quiet "$@")
+    fi
+}
+
+# build FOLDER [TARGET...]
+build() {
+    make --directory "$root/$1" --jobs "$(nproc)" --silent --no-print-directory "${@:2}"
+}
+
+# python_environment NAME PIP_ARGUMENT...
+# Installs into a virtual environment under build/, and puts that first on PATH.
+python_environment() {
+    local folder=$root/build/python/$1
+    shift
+    [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+    PATH=$folder/bin:$PATH
+    export PYTHONPATH=$root
+}

@@ -1,0 +1,53 @@
+"""DuckDB, as the source of right answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from tests.harness.answers import Answer, Row, is_tie
+from tests.harness.query_tail import QueryTail, read_tail
+
+_FIRST_MARGIN_ROWS = 16
+
+
+def connect(database: Path | None = None) -> duckdb.DuckDBPyConnection:
+    """Sorts NULLs as pxq does, and downloads nothing."""
+    return duckdb.connect(
+        str(database or ":memory:"),
+        config={
+            "default_null_order": "nulls_last_on_asc_first_on_desc",
+            "autoinstall_known_extensions": False,
+        },
+    )
+
+
+def reference_answer(connection: duckdb.DuckDBPyConnection, query: str) -> Answer:
+    """Where a LIMIT or OFFSET cuts through a tie, an engine may keep any of the tied rows. So the
+    slice is widened until both of its edges lie beyond the ties."""
+    tail = read_tail(query)
+    margin = _FIRST_MARGIN_ROWS
+    while (answer := _answer_with_margin(connection, tail, margin)) is None:
+        margin *= 8
+    return answer
+
+
+def _answer_with_margin(
+    connection: duckdb.DuckDBPyConnection, tail: QueryTail, margin: int
+) -> Answer | None:
+    start = min(margin, tail.offset)
+    stop = None if tail.limit is None else start + tail.limit
+    query = tail.unsliced
+    if stop is not None:
+        query += f"\nLIMIT {stop + margin}"
+    if tail.offset > start:
+        query += f"\nOFFSET {tail.offset - start}"
+    rows: Sequence[Row] = connection.execute(query).fetchall()
+    order_columns = tail.order_columns([column[0] for column in connection.description])
+    if kept := rows[start:stop]:
+        if tail.offset > start and is_tie(rows[0], kept[0], order_columns):
+            return None
+        is_cut_short = stop is not None and len(rows) == stop + margin
+        if is_cut_short and is_tie(rows[-1], kept[-1], order_columns):
+            return None
+    return Answer(rows, order_columns, start, stop)
