@@ -9,7 +9,7 @@ include coordinator/explain/local.mk
 include coordinator/views/local.mk
 include coordinator/shell/local.mk
 
-libcoordinator_a_SOURCES += coordinator/copy_out.c coordinator/copy_out.h
+libcoordinator_a_SOURCES += coordinator/session/copy_out.c coordinator/session/copy_out.h
 libcoordinator_a_SOURCES += coordinator/result.h
-libcoordinator_a_SOURCES += coordinator/session.c coordinator/session.h
+libcoordinator_a_SOURCES += coordinator/session/session.c coordinator/session/session.h
 libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h

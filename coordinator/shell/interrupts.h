@@ -1,7 +1,7 @@
 /* interrupts.h: Ctrl-C, SIGTERM and SIGHUP. Each cancels the running statement, and ends any wait
  * for input or for room to write. */
 #pragma once
-#include "coordinator/session.h"
+#include "coordinator/session/session.h"
 
 typedef enum { INTERRUPT_NONE, INTERRUPT_CANCEL, INTERRUPT_TERMINATE } Interrupt;
 

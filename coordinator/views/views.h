@@ -1,15 +1,10 @@
-/* views.h: the system views. A view's rows are made when a statement that reads it is bound. */
+/* views.h: the system views, by name. */
 #pragma once
 #include "coordinator/bind/binder.h"
-#include "coordinator/px/dispatch.h"
-#include "coordinator/settings.h"
+#include "coordinator/views/view.h"
 
-/* What the views show to one session. */
-typedef struct ViewSources {
-    const ClusterWorkerList *workers;
-    const Settings *settings;
-    const QueueStatisticsList *queues; /* of its last parallel statement */
-} ViewSources;
-
-/* Fills the zeroed *out from the arena, or returns false if there is no such view. */
-bool view_expand(const ViewSources *sources, Arena *arena, const char *name, ViewRows *out);
+/* NULL if there is no such view. */
+const SystemView *view_find(const char *name);
+/* Fills the zeroed *out from the arena. */
+MUST_CHECK Status view_expand(const SystemView *view, Session *session, Arena *arena, ViewRows *out,
+                              Error *err);

@@ -1,9 +1,9 @@
-#include "coordinator/session.h"
+#include "coordinator/session/session.h"
 
 #include "common/clock.h"
 #include "common/memory.h"
 #include "coordinator/bind/binder.h"
-#include "coordinator/copy_out.h"
+#include "coordinator/session/copy_out.h"
 #include "coordinator/explain/explain.h"
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/sql/parser.h"

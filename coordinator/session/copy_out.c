@@ -1,4 +1,4 @@
-#include "coordinator/copy_out.h"
+#include "coordinator/session/copy_out.h"
 
 #include "common/clock.h"
 #include "common/file.h"

@@ -1,0 +1,36 @@
+/* instance.h: what all the sessions of a job share. Each part is thread-safe. */
+#pragma once
+#include "coordinator/px/dispatch.h"
+#include "coordinator/settings.h"
+#include "storage/database.h"
+
+#include <pthread.h>
+
+typedef struct Session Session;
+typedef struct Admission Admission;
+typedef struct Monitor Monitor;
+
+typedef struct Instance {
+    Cluster *cluster;
+    Database *database;
+    Admission *admission;
+    Monitor *monitor;
+    int shutdown_event; /* an eventfd, readable once somebody has said SHUTDOWN */
+
+    pthread_mutex_t lock; /* over the rest */
+    Settings settings;    /* what new sessions start with */
+    atomic_uint_fast64_t settings_version;
+    Session *sessions; /* linked by `next` */
+    uint32_t last_serial;
+} Instance;
+
+/* Opens the database in `directory`, or a temporary one if that is NULL. Parameters that the call
+ * left at their defaults take the values stored by ALTER SYSTEM. */
+MUST_CHECK Status instance_open(Cluster *cluster, const char *directory, const Settings *settings,
+                                Instance **out, Error *err);
+/* Every session must have been closed. */
+void instance_close(Instance *instance);
+
+Settings instance_settings(Instance *instance);
+/* Async-signal-safe. */
+void instance_request_shutdown(Instance *instance);
