@@ -1,4 +1,4 @@
-/* table.h: one committed version of a table. It is valid until the next commit. */
+/* table.h: one version of a table, which never changes. */
 #pragma once
 #include "common/vectors/vector.h"
 #include "proto/plan.h"
@@ -21,8 +21,14 @@ typedef struct TableColumn {
 } TableColumn;
 typedef LIST(TableColumn) TableColumnList;
 
+#define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */
+
 struct Table {
     const char *name;
+    uint32_t id;     /* from 16384 up; it lasts as long as the table, and no other table gets it */
+    uint32_t degree; /* of parallelism: 1 unless declared */
+    uint64_t disk_bytes;             /* of its data files */
+    int64_t changed_at, analyzed_at; /* microseconds since 1970 UTC; analyzed_at is 0 if never */
     TableColumnList columns;
     ExtentList extents; /* in the order of the input */
     uint64_t row_count;
