@@ -13,3 +13,4 @@ libcoordinator_a_SOURCES += coordinator/session/copy_out.c coordinator/session/c
 libcoordinator_a_SOURCES += coordinator/result.h
 libcoordinator_a_SOURCES += coordinator/session/session.c coordinator/session/session.h
 libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h
+include coordinator/monitor/local.mk

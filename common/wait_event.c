@@ -1,0 +1,34 @@
+#include "common/wait_event.h"
+
+#define WAIT_DESCRIPTION(enumerator, name, wait_class) [enumerator] = {name, wait_class},
+static const struct {
+    const char *name, *wait_class;
+} descriptions[] = {WAIT_EVENTS(WAIT_DESCRIPTION)};
+
+const char *wait_event_name(WaitEvent event)
+{
+    return descriptions[event].name;
+}
+
+const char *wait_event_class(WaitEvent event)
+{
+    return descriptions[event].wait_class;
+}
+
+static void add_counter(WaitCounter *total, WaitCounter part)
+{
+    total->waits += part.waits;
+    total->time_ns += part.time_ns;
+    total->longest_ns = MAX(total->longest_ns, part.longest_ns);
+}
+
+void wait_profile_charge(WaitProfile *profile, WaitEvent event, uint64_t time_ns)
+{
+    add_counter(&profile->events[event], (WaitCounter){1, time_ns, time_ns});
+}
+
+void wait_profile_add(WaitProfile *total, const WaitProfile *part)
+{
+    for (size_t event = 0; event < WAIT_EVENT_COUNT; event++)
+        add_counter(&total->events[event], part->events[event]);
+}
