@@ -5,6 +5,7 @@ include coordinator/sql/local.mk
 include coordinator/bind/local.mk
 include coordinator/optimize/local.mk
 include coordinator/px/local.mk
+include coordinator/admission/local.mk
 include coordinator/explain/local.mk
 include coordinator/views/local.mk
 include coordinator/shell/local.mk

@@ -6,7 +6,9 @@
 
 #include <sched.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { IDLE_SECONDS = 300, NAME_BYTES = 32 };
 
@@ -18,6 +20,7 @@ struct PoolThread {
     ServerPool *pool;
     uint32_t process;
     pthread_t handle;
+    atomic_uint thread_id;
     sem_t has_task;
     ThreadTask *task; /* NULL asks the thread to end */
     void *argument;
@@ -33,7 +36,8 @@ struct ServerPool {
     pthread_mutex_t lock;
     Arena arena;
     ThreadList servers, executors;
-    size_t *loads; /* reserved servers, by CPU */
+    size_t *loads;         /* reserved servers, by CPU */
+    PoolSnapshot counters; /* with no list */
 };
 
 ServerPool *server_pool_create(const Topology *topology)
@@ -73,8 +77,10 @@ static bool try_to_retire(PoolThread *thread)
 {
     pthread_mutex_lock(&thread->pool->lock);
     const bool retires = !thread->is_reserved;
-    if (retires)
+    if (retires) {
         thread->state = THREAD_RETIRED;
+        thread->pool->counters.shut_down += thread->process != PROCESS_COORDINATOR;
+    }
     pthread_mutex_unlock(&thread->pool->lock);
     return retires;
 }
@@ -94,6 +100,7 @@ static bool await_task(PoolThread *thread)
 static void *run_tasks(void *argument)
 {
     PoolThread *thread = argument;
+    atomic_store(&thread->thread_id, (unsigned)gettid());
     /* A server that is woken then waits its turn, instead of preempting the one that woke it. */
     if (thread->process != PROCESS_COORDINATOR)
         pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
@@ -110,11 +117,13 @@ static Status bring_to_life(PoolThread *thread, Error *err)
         pthread_join(thread->handle, NULL);
     thread->state = THREAD_ABSENT;
     thread->cpu_index = NO_CPU;
+    atomic_store(&thread->thread_id, 0);
     char name[NAME_BYTES] = "pxq_qc";
     if (thread->process != PROCESS_COORDINATOR)
         (void)snprintf(name, sizeof name, "pxq_p%03u", thread->process);
     TRY(thread_start(name, run_tasks, thread, &thread->handle, err));
     thread->state = THREAD_ALIVE;
+    thread->pool->counters.started += thread->process != PROCESS_COORDINATOR;
     return STATUS_OK;
 }
 
@@ -163,6 +172,9 @@ static Status reserve_servers(ServerPool *pool, size_t count, PoolThread **out, 
             return error_hint(err, "Lower the degree of parallelism.");
         }
     }
+    pool->counters.sessions += count;
+    pool->counters.in_use += count;
+    pool->counters.high_water = MAX(pool->counters.high_water, pool->counters.in_use);
     return STATUS_OK;
 }
 
@@ -196,9 +208,25 @@ void server_pool_release(ServerPool *pool, PoolThread *thread)
 {
     pthread_mutex_lock(&pool->lock);
     thread->is_reserved = false;
-    if (thread->process != PROCESS_COORDINATOR)
+    if (thread->process != PROCESS_COORDINATOR) {
         pool->loads[thread->cpu_index]--;
+        pool->counters.in_use--;
+    }
     pthread_mutex_unlock(&pool->lock);
+}
+
+PoolSnapshot server_pool_snapshot(ServerPool *pool, Arena *arena)
+{
+    pthread_mutex_lock(&pool->lock);
+    PoolSnapshot snapshot = pool->counters;
+    FOR_EACH (server, &pool->servers)
+        if ((*server)->state == THREAD_ALIVE)
+            LIST_APPEND(arena, &snapshot.servers,
+                        (ServerStatus){.process = (*server)->process,
+                                       .thread_id = atomic_load(&(*server)->thread_id),
+                                       .is_in_use = (*server)->is_reserved});
+    pthread_mutex_unlock(&pool->lock);
+    return snapshot;
 }
 
 void pool_thread_run(PoolThread *thread, ThreadTask *task, void *argument)

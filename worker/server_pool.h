@@ -19,6 +19,22 @@ MUST_CHECK Status server_pool_reserve_executor(ServerPool *pool, PoolThread **ou
 /* The thread's task, if it was given one, has begun. It may itself be the caller. */
 void server_pool_release(ServerPool *pool, PoolThread *thread);
 
+typedef struct ServerStatus {
+    uint32_t process;   /* 3 for P003 */
+    uint32_t thread_id; /* the kernel's; 0 until the thread first runs */
+    bool is_in_use;
+} ServerStatus;
+
+typedef struct PoolSnapshot {
+    LIST(ServerStatus) servers; /* those that are started, by number */
+    uint64_t started, shut_down;
+    uint64_t in_use, high_water;
+    uint64_t sessions; /* times that a server was lent to a statement */
+} PoolSnapshot;
+
+/* The list lives in the arena. */
+PoolSnapshot server_pool_snapshot(ServerPool *pool, Arena *arena);
+
 /* Once per reservation. */
 typedef void ThreadTask(void *argument);
 void pool_thread_run(PoolThread *thread, ThreadTask *task, void *argument);

@@ -191,6 +191,7 @@ void cluster_forget_files(Cluster *cluster, const uint64_t *file_ids, size_t cou
 void cluster_cancel(Cluster *cluster, Cancellation *cancellation)
 {
     atomic_store(&cancellation->is_requested, true);
+    doorbell_ring(&cancellation->doorbell, UINT32_MAX);
     transport_ring_port(cluster->transport, PORT_COORDINATOR);
 }
 

@@ -4,6 +4,7 @@
 #include "common/vectors/vector.h"
 #include "proto/plan.h"
 #include "proto/statistics.h"
+#include "proto/transport/doorbell.h"
 #include "proto/transport/transport.h"
 
 typedef struct Cluster Cluster;
@@ -37,6 +38,7 @@ typedef Status ResultConsumer(void *context, const Batch *batch, bool *is_done, 
 /* Zeroed, it is not requested. A request stands until the owner clears it. */
 typedef struct Cancellation {
     atomic_bool is_requested;
+    Doorbell doorbell; /* rung by a request, for an owner that waits outside cluster_run */
 } Cancellation;
 
 typedef struct RunRequest {

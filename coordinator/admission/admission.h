@@ -1,0 +1,63 @@
+/* admission.h: which nodes a statement may use, and when it gets its servers. Thread-safe.
+ *
+ *     admission_begin
+ *     do  plan within ticket.scope,  admission_admit  while it says to plan again
+ *     run
+ *     admission_end, on every path after admission_begin has succeeded */
+#pragma once
+#include "coordinator/session/session_state.h"
+
+/* What the planner may use. */
+typedef struct AdmissionScope {
+    ClusterWorkerList workers; /* in order of rank; if there is none, the plan is serial */
+    uint32_t *home_ranks;      /* of every active node: those that cache extents */
+    size_t home_count;
+    uint32_t granted_dop; /* 0 unless admission has fixed the DOP; 1 means serial */
+} AdmissionScope;
+
+typedef enum {
+    DOWNGRADE_NONE,
+    DOWNGRADE_ADAPTIVE,       /* parallel_adaptive_multi_user */
+    DOWNGRADE_TOO_FEW_SERVERS /* parallel_max_servers */
+} DowngradeReason;
+
+typedef struct AdmissionPlace AdmissionPlace;
+
+typedef struct AdmissionTicket {
+    AdmissionScope scope;
+    uint32_t requested_dop, requested_servers; /* by the first plan; 0 if that was serial */
+    uint32_t granted_servers;
+    DowngradeReason downgrade;
+    uint64_t queued_ns;
+    AdmissionPlace *place; /* private */
+} AdmissionTicket;
+
+RETURNS_NONNULL Admission *admission_create(Cluster *cluster, const Settings *settings);
+void admission_destroy(Admission *admission);
+/* Takes up the system's parameters, here and on the workers, and retests the queue's head. */
+void admission_configure(Admission *admission, const Settings *settings);
+
+/* Fills in the scope from the session's service and parameters. The ticket lives in the arena. */
+MUST_CHECK Status admission_begin(Session *session, Arena *arena, AdmissionTicket *ticket,
+                                  Error *err);
+/* Reserves the plan's servers, after waiting its turn if `is_subject_to_queue`, and may move
+ * plan->workers to less busy nodes. If the plan does not suit what was granted, it changes the
+ * scope and sets *must_plan_again; the statement keeps its turn. A serial plan passes at once. */
+MUST_CHECK Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_queue,
+                                  bool *must_plan_again, Error *err);
+/* Gives the servers back. A second call does nothing. */
+void admission_end(AdmissionTicket *ticket);
+
+typedef struct AdmissionNode {
+    bool is_active;
+    uint32_t servers_target, max_servers, busy_servers;
+} AdmissionNode;
+
+typedef struct AdmissionState {
+    AdmissionNode *nodes; /* one for each of cluster_workers */
+    size_t waiting_count;
+} AdmissionState;
+
+AdmissionState admission_state(Admission *admission, Arena *arena);
+/* `index` is into cluster_workers. Statements that run on a node finish there. */
+void admission_set_active(Admission *admission, size_t index, bool is_active);

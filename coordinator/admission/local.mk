@@ -1,0 +1,1 @@
+libcoordinator_a_SOURCES += coordinator/admission/admission.h
