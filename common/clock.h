@@ -1,4 +1,4 @@
-/* clock.h: the monotonic clock. */
+/* clock.h: the monotonic clock, and the time of day. */
 #pragma once
 #include <stdint.h>
 #include <time.h>
@@ -8,4 +8,12 @@ static inline uint64_t clock_now_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+/* Microseconds since 1970, UTC. */
+static inline int64_t clock_wall_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }

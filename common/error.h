@@ -16,6 +16,7 @@
     X(INVALID_TEXT_REPRESENTATION, "22P02")      \
     X(BAD_COPY_FILE_FORMAT, "22P04")             \
     X(NOT_NULL_VIOLATION, "23502")               \
+    X(SERIALIZATION_FAILURE, "40001")            \
     X(INSUFFICIENT_PRIVILEGE, "42501")           \
     X(SYNTAX_ERROR, "42601")                     \
     X(DUPLICATE_COLUMN, "42701")                 \
@@ -25,6 +26,7 @@
     X(DUPLICATE_ALIAS, "42712")                  \
     X(GROUPING_ERROR, "42803")                   \
     X(DATATYPE_MISMATCH, "42804")                \
+    X(WRONG_OBJECT_TYPE, "42809")                \
     X(CANNOT_COERCE, "42846")                    \
     X(UNDEFINED_FUNCTION, "42883")               \
     X(UNDEFINED_TABLE, "42P01")                  \

@@ -1,38 +1,56 @@
-/* catalog.h: the committed tables, in memory. They change only by records, so opening a database
- * and committing to it take the same path. A zeroed Catalog is empty. */
+/* catalog.h: one version of a database's tables and entries, in memory. It changes only by records,
+ * so opening a database, staging a change and committing it take the same path.
+ *
+ * Catalogs and their objects count their references, and never change while they have several.
+ * Any thread may therefore read, copy or release a catalog that it holds. */
 #pragma once
 #include "storage/metadata.h"
 
-typedef struct CatalogEntry {
-    Arena arena, sample_arena;
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct Lineage Lineage;
+
+/* One version of a table or an entry. An entry has no columns and no rows. */
+typedef struct CatalogObject {
+    atomic_size_t references;
+    Arena arena;
+    Lineage *lineage; /* shared by the versions of one table */
+    uint32_t space;
+    const char *value; /* of an entry */
     Contents contents;
-    Table table; /* its name and columns are always right; the rest, unless is_stale */
-    bool is_stale;
-} CatalogEntry;
+    Table table; /* without what follows from the contents, while is_stale */
+
+    /* The first reader brings the table up to date, so a version that nobody reads costs less. */
+    atomic_bool is_stale;
+    pthread_mutex_t refresh_mutex;
+    Arena sample_arena;
+} CatalogObject;
 
 typedef struct Catalog {
-    Buffer entries;           /* CatalogEntry *, oldest first */
-    uint64_t highest_file_id; /* of all the records so far */
+    atomic_size_t references;
+    Arena arena;
+    LIST(CatalogObject *) objects; /* oldest first */
 } Catalog;
 
-void catalog_destroy(Catalog *catalog);
-
-static inline size_t catalog_count(const Catalog *catalog)
-{
-    return catalog->entries.length / sizeof(CatalogEntry *);
-}
-
-static inline CatalogEntry **catalog_entries(const Catalog *catalog)
-{
-    return (CatalogEntry **)catalog->entries.bytes;
-}
+/* The caller releases what these three return. */
+RETURNS_NONNULL Catalog *catalog_create(void);
+RETURNS_NONNULL Catalog *catalog_copy(const Catalog *source);
+RETURNS_NONNULL Catalog *catalog_retain(Catalog *catalog);
+/* Appends to `freed` the ids of the condemned files that no catalog holds any more. It may be NULL
+ * where there can be none. A NULL catalog is allowed. */
+void catalog_release(Catalog *catalog, Buffer *freed);
 
 /* NULL if there is none. */
-CatalogEntry *catalog_find(const Catalog *catalog, const char *name);
-/* The table, with its statistics and sample brought up to date. */
-RETURNS_NONNULL const Table *catalog_entry_table(CatalogEntry *entry);
-
-/* False, with nothing changed, if the record is malformed or does not fit the tables. */
+CatalogObject *catalog_find(const Catalog *catalog, uint32_t space, const char *name);
+/* For a catalog with one reference. False, with nothing changed, if the packed ChangeRecord is
+ * malformed or does not fit. */
 bool catalog_apply(Catalog *catalog, Text record);
-/* A record per table, which together make the same catalog. */
-RETURNS_NONNULL const Text *catalog_records(Arena *arena, const Catalog *catalog);
+
+/* The table, with its statistics and sample. */
+RETURNS_NONNULL const Table *catalog_object_table(CatalogObject *object);
+/* A packed ChangeRecord that makes the same object. */
+Text catalog_object_record(Arena *arena, const CatalogObject *object);
+/* Says that this was a table's last committed version, so its files may go once all versions have.
+ */
+void catalog_object_condemn(CatalogObject *object);

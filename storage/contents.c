@@ -11,6 +11,21 @@ Contents contents_create(size_t column_count)
                       .sketches = memory_allocate_zeroed(column_count * sizeof(Sketch))};
 }
 
+Contents contents_copy(const Contents *source)
+{
+    Contents copy = contents_create(source->column_count);
+    buffer_append(&copy.extents, source->extents.bytes, source->extents.length);
+    copy.row_count = source->row_count;
+    copy.disk_bytes = source->disk_bytes;
+    memcpy(copy.facts, source->facts, source->column_count * sizeof(ColumnFacts));
+    memcpy(copy.sketches, source->sketches, source->column_count * sizeof(Sketch));
+    for (size_t index = 0; index < sample_row_count(&source->sample); index++) {
+        const SampleRow *row = &sample_rows(&source->sample)[index];
+        sample_offer(&copy.sample, row->priority, (Text){row->bytes, row->length});
+    }
+    return copy;
+}
+
 void contents_destroy(Contents *contents)
 {
     buffer_destroy(&contents->extents);
@@ -36,6 +51,14 @@ ExtentList contents_extents(const Contents *contents)
     const size_t count = contents->extents.length / sizeof(ExtentRef);
     /* Without spare capacity, a list that somebody appends to moves first. */
     return (ExtentList){(ExtentRef *)contents->extents.bytes, count, count};
+}
+
+void contents_list_files(const Contents *contents, Buffer *ids)
+{
+    const ExtentList extents = contents_extents(contents);
+    FOR_EACH (extent, &extents)
+        if (extent->index == 0)
+            buffer_append(ids, &extent->file_id, sizeof extent->file_id);
 }
 
 static double estimate_distinct(const ColumnFacts *facts, const Sketch *sketch)

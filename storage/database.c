@@ -1,24 +1,14 @@
 #include "storage/database.h"
 
 #include "common/memory.h"
-#include "storage/catalog.h"
-#include "storage/commit_log.h"
 #include "storage/data_file.h"
 #include "storage/database_lock.h"
+#include "storage/database_state.h"
 
 #include <stdlib.h>
 
-typedef LIST(uint64_t) FileIdList;
-
-struct Database {
-    Arena arena, scratch;
-    const char *directory;
-    bool is_temporary; /* it has no lock and no log */
-    File lock;
-    CommitLog log;
-    Catalog catalog;
-    uint64_t next_file_id;
-};
+/* PostgreSQL's clients take lower object ids for those of the system. */
+enum { FIRST_OBJECT_ID = 16384 };
 
 static int compare_ids(const void *left, const void *right)
 {
@@ -27,39 +17,37 @@ static int compare_ids(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static void collect_file_ids(Arena *arena, const CatalogEntry *entry, FileIdList *ids)
+static void remove_data_file(const Database *database, uint64_t file_id)
 {
-    const ExtentList extents = contents_extents(&entry->contents);
-    FOR_EACH (extent, &extents)
-        if (extent->index == 0)
-            LIST_APPEND(arena, ids, extent->file_id);
-}
-
-static void remove_data_file(Database *database, uint64_t file_id)
-{
-    file_remove(data_file_path(&database->scratch, database->directory, file_id));
+    Arena scratch = {0};
+    file_remove(data_file_path(&scratch, database->directory, file_id));
+    arena_destroy(&scratch);
 }
 
 /* Deletes the data files that belong to no table: those of a load or a drop that was cut short. */
 static Status remove_orphans(Database *database, Error *err)
 {
-    Arena *scratch = &database->scratch;
-    FileIdList live = {0};
-    for (size_t index = 0; index < catalog_count(&database->catalog); index++)
-        collect_file_ids(scratch, catalog_entries(&database->catalog)[index], &live);
-    if (live.count > 0)
-        qsort(live.items, live.count, sizeof *live.items, compare_ids);
-
     NameList names = {0};
-    TRY(directory_list(scratch, database->directory, &names, err));
+    TRY(directory_list(&database->scratch, database->directory, &names, err));
+    Buffer live = {0};
+    FOR_EACH (object, &database->catalog->objects)
+        contents_list_files(&(*object)->contents, &live);
+    const size_t live_count = live.length / sizeof(uint64_t);
+    if (live_count > 0)
+        qsort(live.bytes, live_count, sizeof(uint64_t), compare_ids);
+
     FOR_EACH (name, &names) {
         uint64_t id;
         if (!data_file_parse_name(*name, &id))
             continue;
         database->next_file_id = MAX(database->next_file_id, id + 1);
-        if (live.count == 0 || bsearch(&id, live.items, live.count, sizeof id, compare_ids) == NULL)
+        if (live_count == 0 || bsearch(&id, live.bytes, live_count, sizeof id, compare_ids) == NULL)
             remove_data_file(database, id);
     }
+    if (live_count > 0) /* even if that file is missing */
+        database->next_file_id =
+            MAX(database->next_file_id, ((const uint64_t *)live.bytes)[live_count - 1] + 1);
+    buffer_destroy(&live);
     return STATUS_OK;
 }
 
@@ -85,9 +73,18 @@ static Status inspect_directory(Database *database, bool *is_new, Error *err)
     return error_hint(err, "Name a database, or a directory that is new or empty.");
 }
 
-static bool replay_record(void *catalog, Text record)
+static bool replay_record(void *context, Text bytes)
 {
-    return catalog_apply(catalog, record);
+    Database *database = context;
+    arena_reset(&database->scratch);
+    CommitRecord record;
+    if (!commit_record_unpack(&database->scratch, bytes, &record))
+        return false;
+    FOR_EACH (change, &record.changes)
+        if (!catalog_apply(database->catalog, *change))
+            return false;
+    database->highest_id = record.highest_id;
+    return true;
 }
 
 static Status open_durable(Database *database, const char *directory, Error *err)
@@ -101,10 +98,8 @@ static Status open_durable(Database *database, const char *directory, Error *err
     TRY(database_lock_take(&database->scratch, database->directory, &database->lock, err));
     if (is_new)
         TRY(inspect_directory(database, &is_new, err));
-    TRY(commit_log_open(&database->log, database->directory, is_new, replay_record,
-                        &database->catalog, err));
+    TRY(commit_log_open(&database->log, database->directory, is_new, replay_record, database, err));
     TRY(database_lock_sign(&database->scratch, &database->lock, err));
-    database->next_file_id = database->catalog.highest_file_id + 1;
     return remove_orphans(database, err);
 }
 
@@ -114,7 +109,6 @@ static Status open_temporary(Database *database, const char *parent, Error *err)
     TRY(path_resolve(&database->scratch, parent, &parent, err));
     TRY(directory_create_temporary(&database->arena, parent, &database->directory, err));
     database->is_temporary = true;
-    database->next_file_id = 1;
     return STATUS_OK;
 }
 
@@ -122,10 +116,16 @@ static Status open_with(Status (*open)(Database *, const char *, Error *), const
                         Database **out, Error *err)
 {
     Database *database = memory_allocate_zeroed(sizeof *database);
+    pthread_mutex_init(&database->commit_mutex, NULL);
+    pthread_mutex_init(&database->mutex, NULL);
+    database->catalog = catalog_create();
+    database->next_file_id = 1;
+    database->highest_id = FIRST_OBJECT_ID - 1;
     if (open(database, path, err) != STATUS_OK) {
         database_close(database);
         return STATUS_FAILED;
     }
+    database->first_new_file_id = database->next_file_id;
     *out = database;
     return STATUS_OK;
 }
@@ -140,15 +140,26 @@ Status database_open_temporary(const char *parent, Database **out, Error *err)
     return open_with(open_temporary, parent, out, err);
 }
 
+static void remove_directory(Database *database)
+{
+    /* With no tables left, every data file is an orphan. */
+    catalog_release(database->catalog, NULL);
+    database->catalog = catalog_create();
+    Error ignored;
+    if (remove_orphans(database, &ignored) == STATUS_OK)
+        file_remove(database->directory);
+}
+
 void database_close(Database *database)
 {
     if (database == NULL)
         return;
-    catalog_destroy(&database->catalog);
-    Error ignored;
-    /* With no tables left, every data file is an orphan. */
-    if (database->is_temporary && remove_orphans(database, &ignored) == STATUS_OK)
-        file_remove(database->directory);
+    if (database->is_temporary)
+        remove_directory(database);
+    catalog_release(database->catalog, NULL);
+    buffer_destroy(&database->taken_files);
+    pthread_mutex_destroy(&database->mutex);
+    pthread_mutex_destroy(&database->commit_mutex);
     commit_log_close(&database->log);
     file_close(&database->lock);
     arena_destroy(&database->scratch);
@@ -166,98 +177,102 @@ bool database_is_durable(const Database *database)
     return !database->is_temporary;
 }
 
-const Table *database_find_table(Database *database, const char *name)
+void database_on_files_freed(Database *database, FilesFreed callback, void *context)
 {
-    CatalogEntry *entry = catalog_find(&database->catalog, name);
-    return entry == NULL ? NULL : catalog_entry_table(entry);
-}
-
-void database_list_tables(const Database *database, Arena *arena, NameList *out)
-{
-    for (size_t index = 0; index < catalog_count(&database->catalog); index++)
-        LIST_APPEND(arena, out, catalog_entries(&database->catalog)[index]->table.name);
+    database->on_files_freed = callback;
+    database->files_freed_context = context;
 }
 
 FileRange database_reserve_files(Database *database, uint64_t count)
 {
+    pthread_mutex_lock(&database->mutex);
     const FileRange files = {database->next_file_id, count};
     database->next_file_id += count;
+    buffer_pad(&database->taken_files,
+               (database->next_file_id - database->first_new_file_id) / 8 + 1);
+    pthread_mutex_unlock(&database->mutex);
     return files;
+}
+
+void database_take_files(Database *database, const uint64_t *ids, size_t count)
+{
+    pthread_mutex_lock(&database->mutex);
+    uint8_t *bits = (uint8_t *)database->taken_files.bytes;
+    for (size_t index = 0; index < count; index++) {
+        assert(ids[index] >= database->first_new_file_id && ids[index] < database->next_file_id);
+        const uint64_t bit = ids[index] - database->first_new_file_id;
+        bits[bit / 8] |= (uint8_t)(1U << bit % 8);
+    }
+    pthread_mutex_unlock(&database->mutex);
+}
+
+static bool is_file_loose(Database *database, uint64_t id)
+{
+    pthread_mutex_lock(&database->mutex);
+    const uint8_t *bits = (const uint8_t *)database->taken_files.bytes;
+    const uint64_t bit = id - database->first_new_file_id;
+    const bool is_loose = id >= database->first_new_file_id && id < database->next_file_id &&
+                          (bits[bit / 8] >> bit % 8 & 1) == 0;
+    pthread_mutex_unlock(&database->mutex);
+    return is_loose;
 }
 
 void database_discard_files(Database *database, FileRange files)
 {
-    /* Files that a commit may have reached are left for the next opening to judge. */
-    if (database->log.is_in_doubt || files.first <= database->catalog.highest_file_id)
-        return;
-    arena_reset(&database->scratch);
     for (uint64_t id = files.first; id < files.first + files.count; id++)
-        remove_data_file(database, id);
+        if (is_file_loose(database, id))
+            remove_data_file(database, id);
 }
 
-static Status check_change(const TableChange *change, const CatalogEntry *existing, Error *err)
+void database_free_files(Database *database, const uint64_t *ids, size_t count)
 {
-    if (change->kind == CHANGE_CREATE && existing != NULL)
-        return error_set(err, SQLSTATE_DUPLICATE_TABLE, "table \"%s\" already exists",
-                         change->table_name);
-    if ((change->kind == CHANGE_APPEND || change->kind == CHANGE_DROP) && existing == NULL)
-        return error_set(err, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist",
-                         change->table_name);
-    return STATUS_OK;
+    for (size_t index = 0; index < count; index++)
+        remove_data_file(database, ids[index]);
+    if (count > 0 && database->on_files_freed != NULL)
+        database->on_files_freed(database->files_freed_context, ids, count);
 }
 
-static Status make_record(Arena *scratch, const TableChange *change, size_t column_count,
-                          Text *record, uint64_t *row_count, Error *err)
+Catalog *database_snapshot(Database *database)
 {
-    Contents rows = contents_create(column_count);
-    const Status status =
-        file_descriptions_merge(scratch, change->files.items, change->files.count, &rows, err);
-    if (status == STATUS_OK)
-        *record = change_record_pack(scratch, change, &rows);
-    *row_count = rows.row_count;
-    contents_destroy(&rows);
-    return status;
+    pthread_mutex_lock(&database->mutex);
+    Catalog *catalog = catalog_retain(database->catalog);
+    pthread_mutex_unlock(&database->mutex);
+    return catalog;
 }
 
 /* The commit before it stands even if this fails: the log then stays long, or stops taking more. */
-static void checkpoint_if_due(Database *database)
+static void checkpoint(Database *database)
 {
-    if (database->is_temporary || !commit_log_wants_checkpoint(&database->log))
-        return;
+    Arena *scratch = &database->scratch;
+    const CommitRecord no_changes = {.highest_id = database->highest_id};
+    LIST(Text) records = {0};
+    LIST_APPEND(scratch, &records, commit_record_pack(scratch, &no_changes));
+    FOR_EACH (object, &database->catalog->objects) {
+        CommitRecord record = no_changes;
+        LIST_APPEND(scratch, &record.changes, catalog_object_record(scratch, *object));
+        LIST_APPEND(scratch, &records, commit_record_pack(scratch, &record));
+    }
     Error ignored;
-    const Status status = commit_log_checkpoint(
-        &database->log, catalog_records(&database->scratch, &database->catalog),
-        catalog_count(&database->catalog), &ignored);
+    const Status status =
+        commit_log_checkpoint(&database->log, records.items, records.count, &ignored);
     (void)status;
+    arena_destroy(scratch);
 }
 
-Status database_commit(Database *database, Arena *arena, const TableChange *change,
-                       CommitResult *out, Error *err)
+Status database_publish(Database *database, CommitRecord record, Catalog *next, Error *err)
 {
-    *out = (CommitResult){0};
-    arena_reset(&database->scratch);
-    const CatalogEntry *existing = catalog_find(&database->catalog, change->table_name);
-    TRY(check_change(change, existing, err));
-    const bool is_append = change->kind == CHANGE_APPEND && existing != NULL;
-    if (is_append && change->files.count == 0)
-        return STATUS_OK;
-
-    Text record;
-    TRY(make_record(&database->scratch, change,
-                    is_append ? existing->contents.column_count : change->columns.count, &record,
-                    &out->row_count, err));
-    if (!database->is_temporary)
-        TRY(commit_log_append(&database->log, record, err));
-
-    FileIdList freed = {0};
-    if (existing != NULL && !is_append)
-        collect_file_ids(&database->scratch, existing, &freed);
-    if (!catalog_apply(&database->catalog, record))
-        return error_set(err, SQLSTATE_INTERNAL_ERROR, "the catalog refused a commit");
-    FOR_EACH (id, &freed) {
-        remove_data_file(database, *id);
-        LIST_APPEND(arena, &out->freed_file_ids, *id);
+    if (!database->is_temporary) {
+        arena_reset(&database->scratch);
+        record.highest_id = database->highest_id;
+        TRY(commit_log_append(&database->log, commit_record_pack(&database->scratch, &record),
+                              err));
     }
-    checkpoint_if_due(database);
+    pthread_mutex_lock(&database->mutex);
+    Catalog *previous = database->catalog;
+    database->catalog = catalog_retain(next);
+    pthread_mutex_unlock(&database->mutex);
+    catalog_release(previous, NULL);
+    if (!database->is_temporary && commit_log_wants_checkpoint(&database->log))
+        checkpoint(database);
     return STATUS_OK;
 }

@@ -40,6 +40,11 @@ typedef enum {
     CHANGE_ANALYZE     /* likewise; sets Table.analyzed_at */
 } ChangeKind;
 
+static inline bool change_kind_creates(ChangeKind kind)
+{
+    return kind == CHANGE_CREATE || kind == CHANGE_REPLACE;
+}
+
 typedef struct TableChange {
     ChangeKind kind;
     const char *table_name;

@@ -5,15 +5,15 @@
 Status format_check(const FormatMark *found, const FormatMark *expected, const char *path,
                     Error *err)
 {
-    if (memcmp(found->signature, expected->signature, sizeof found->signature) != 0 ||
-        found->version < expected->version)
+    if (memcmp(found->signature, expected->signature, sizeof found->signature) != 0)
         return format_damage(err, path, "Its signature is missing.");
     if (found->version == expected->version)
         return STATUS_OK;
-    error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED, "file \"%s\" has a newer format", path);
+    const char *age = found->version > expected->version ? "a newer" : "an older";
+    error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED, "file \"%s\" has %s format", path, age);
     error_fill_detail(err, "It has format version %u, and this pxq reads version %u.",
                       found->version, expected->version);
-    return error_hint(err, "Open the database with a newer pxq.");
+    return error_hint(err, "Open the database with %s pxq.", age);
 }
 
 void format_fill_damage(Error *err, const char *path, const char *symptom)

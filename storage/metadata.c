@@ -2,11 +2,13 @@
 
 #include "proto/protobuf.h"
 #include "proto/stored.pb-c.h"
+#include "storage/transaction.h"
 
 #include <stdlib.h>
 
 static_assert(TYPE_BOOLEAN == 1 && TYPE_DECIMAL == 5 && TYPE_TIMESTAMP == 9 && CLASS_TEXT == 2 &&
-                  FORM_PACKED == 3 && FORM_CODED == 4 && CHANGE_DROP == 3,
+                  FORM_PACKED == 3 && FORM_CODED == 4 && CHANGE_DROP == 3 && CHANGE_ANALYZE == 5 &&
+                  ENTRY_CALIBRATION == 3,
               "these numbers are stored, so add enumerators only at the end");
 
 static ProtobufCBinaryData binary_of(const void *bytes, size_t length)
@@ -42,6 +44,7 @@ static Stored__Contents *encode_contents(Arena *arena, const Contents *contents)
         stored->extents[index]->row_count = extents.items[index].row_count;
     }
 
+    stored->disk_bytes = contents->disk_bytes;
     stored->facts = binary_of(contents->facts, contents->column_count * sizeof(ColumnFacts));
     stored->n_sketches = contents->column_count;
     stored->sketches = ARENA_ARRAY(arena, ProtobufCBinaryData, contents->column_count);
@@ -66,8 +69,9 @@ static ExtentRef decode_extent(const Stored__Extent *extent)
 }
 
 /* The statistics that do not depend on the order of the rows. */
-static void merge_estimates(Contents *contents, const Stored__Contents *stored)
+static void merge_unordered(Contents *contents, const Stored__Contents *stored)
 {
+    contents->disk_bytes += stored->disk_bytes;
     for (size_t column = 0; column < contents->column_count; column++)
         sketch_merge_packed(&contents->sketches[column], text_of_binary(stored->sketches[column]));
     for (size_t index = 0; index < stored->n_sample; index++)
@@ -119,7 +123,7 @@ Status file_descriptions_merge(Arena *scratch, const Text *files, size_t count, 
             protobuf_unpack(scratch, &stored__file_description__descriptor, files[index]);
         if (!is_description_whole(file, contents->column_count))
             return error_set(err, SQLSTATE_INTERNAL_ERROR, "a load described its file wrongly");
-        merge_estimates(contents, file->contents);
+        merge_unordered(contents, file->contents);
         const ColumnFacts *facts = (const ColumnFacts *)file->extent_facts.data;
         for (size_t extent = 0; extent < file->n_sequences; extent++)
             LIST_APPEND(scratch, &loaded,
@@ -158,16 +162,21 @@ static TableColumn decode_column(Arena *arena, const Stored__Column *stored)
                          .is_required = stored->is_required != 0};
 }
 
-Text change_record_pack(Arena *arena, const TableChange *change, const Contents *rows)
+Text change_record_pack(Arena *arena, const ChangeRecord *record, const Contents *rows)
 {
     Stored__Change stored = STORED__CHANGE__INIT;
-    stored.kind = change->kind;
-    stored.table_name = binary_of(change->table_name, strlen(change->table_name));
-    if (change->kind == CHANGE_CREATE || change->kind == CHANGE_REPLACE)
-        stored.n_columns = change->columns.count;
+    stored.kind = record->kind;
+    stored.space = record->space;
+    stored.name = binary_of(record->name, strlen(record->name));
+    stored.id = record->id;
+    stored.value = binary_of(record->value, strlen(record->value));
+    stored.degree = record->degree;
+    stored.changed_at = record->changed_at;
+    stored.analyzed_at = record->analyzed_at;
+    stored.n_columns = record->columns.count;
     stored.columns = protobuf_new_list(arena, &stored__column__descriptor, stored.n_columns);
     for (size_t column = 0; column < stored.n_columns; column++)
-        encode_column(&change->columns.items[column], stored.columns[column]);
+        encode_column(&record->columns.items[column], stored.columns[column]);
     stored.contents = encode_contents(arena, rows);
     return pack_message(arena, &stored.base);
 }
@@ -175,11 +184,17 @@ Text change_record_pack(Arena *arena, const TableChange *change, const Contents 
 bool change_record_unpack(Arena *arena, Text bytes, ChangeRecord *out)
 {
     const Stored__Change *stored = protobuf_unpack(arena, &stored__change__descriptor, bytes);
-    if (stored == NULL || stored->kind > CHANGE_DROP ||
+    if (stored == NULL || stored->kind > CHANGE_ANALYZE ||
         stored->contents->facts.len != stored->contents->n_sketches * sizeof(ColumnFacts))
         return false;
     *out = (ChangeRecord){.kind = (ChangeKind)stored->kind,
-                          .table_name = string_of_binary(arena, stored->table_name),
+                          .space = stored->space,
+                          .name = string_of_binary(arena, stored->name),
+                          .id = stored->id,
+                          .value = string_of_binary(arena, stored->value),
+                          .degree = stored->degree,
+                          .changed_at = stored->changed_at,
+                          .analyzed_at = stored->analyzed_at,
                           .column_count = stored->contents->n_sketches,
                           .contents = stored->contents};
     for (size_t column = 0; column < stored->n_columns; column++) {
@@ -196,5 +211,26 @@ void change_record_add_rows(const ChangeRecord *record, Contents *contents)
     for (size_t index = 0; index < stored->n_extents; index++)
         contents_add_extent(contents, decode_extent(stored->extents[index]));
     contents_append_facts(contents, (const ColumnFacts *)stored->facts.data);
-    merge_estimates(contents, stored);
+    merge_unordered(contents, stored);
+}
+
+Text commit_record_pack(Arena *arena, const CommitRecord *record)
+{
+    Stored__Commit stored = STORED__COMMIT__INIT;
+    stored.highest_id = record->highest_id;
+    stored.changes = ARENA_ARRAY(arena, ProtobufCBinaryData, record->changes.count);
+    FOR_EACH (change, &record->changes)
+        stored.changes[stored.n_changes++] = binary_of(change->bytes, change->length);
+    return pack_message(arena, &stored.base);
+}
+
+bool commit_record_unpack(Arena *arena, Text bytes, CommitRecord *out)
+{
+    const Stored__Commit *stored = protobuf_unpack(arena, &stored__commit__descriptor, bytes);
+    if (stored == NULL)
+        return false;
+    *out = (CommitRecord){.highest_id = stored->highest_id};
+    for (size_t index = 0; index < stored->n_changes; index++)
+        LIST_APPEND(arena, &out->changes, text_of_binary(stored->changes[index]));
+    return true;
 }

@@ -187,6 +187,7 @@ Status table_writer_finish(TableWriter *writer, Arena *arena, Text *description,
 {
     TRY(end_extent(writer, err));
     TRY(data_file_finish(&writer->file, err));
+    writer->description.contents.disk_bytes = writer->file.written_bytes;
     *description = file_description_pack(arena, &writer->description);
     return STATUS_OK;
 }

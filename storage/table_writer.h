@@ -24,6 +24,6 @@ RETURNS_NONNULL TableWriter *table_writer_create(const TableWriterOptions *optio
 void table_writer_destroy(TableWriter *writer);
 
 MUST_CHECK Status table_writer_append(TableWriter *writer, const Batch *batch, Error *err);
-/* After at least one row: makes the file durable, and describes it for database_commit. */
+/* After at least one row: makes the file durable, and describes it for a TableChange. */
 MUST_CHECK Status table_writer_finish(TableWriter *writer, Arena *arena, Text *description,
                                       Error *err);

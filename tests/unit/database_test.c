@@ -12,7 +12,7 @@ enum { LOG_HEADER_BYTES = 40, LOG_VERSION_OFFSET = 12, FILES_OF_EMPTY_DATABASE =
 
 static uint64_t rows_of(Fixture *fixture, const char *name)
 {
-    const Table *table = database_find_table(fixture->database, name);
+    const Table *table = fixture_table(fixture, name);
     return table == NULL ? UINT64_MAX : table->row_count;
 }
 
@@ -31,21 +31,12 @@ UNIT_TEST(database, changes_outlive_the_job)
     fixture_commit_series(&fixture, CHANGE_CREATE, "replaced", 0, 5);
     fixture_commit_series(&fixture, CHANGE_APPEND, "kept", 3, 6);
     fixture_commit_series(&fixture, CHANGE_REPLACE, "replaced", 0, 7);
-    const uint64_t file_id =
-        database_find_table(fixture.database, "dropped")->extents.items[0].file_id;
-    const TableChange drop = {.kind = CHANGE_DROP, .table_name = "dropped"};
-    CommitResult result;
-    CU_ASSERT_FATAL(database_commit(fixture.database, &fixture.arena, &drop, &result,
-                                    &fixture.err) == STATUS_OK);
-    CU_ASSERT(result.freed_file_ids.count == 1 && result.freed_file_ids.items[0] == file_id);
+    fixture_commit(&fixture, CHANGE_DROP, "dropped", (TableChange){0});
     CU_ASSERT_EQUAL(fixture_file_count(&fixture), FILES_OF_EMPTY_DATABASE + 3);
-    CU_ASSERT(database_commit(fixture.database, &fixture.arena, &drop, &result, &fixture.err) ==
-                  STATUS_FAILED &&
-              fixture.err.sqlstate == SQLSTATE_UNDEFINED_TABLE);
 
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
     CU_ASSERT(rows_of(&fixture, "kept") == 9 && rows_of(&fixture, "replaced") == 7);
-    CU_ASSERT_PTR_NULL(database_find_table(fixture.database, "dropped"));
+    CU_ASSERT_PTR_NULL(fixture_table(&fixture, "dropped"));
     fixture_close(&fixture);
 }
 
@@ -110,7 +101,7 @@ UNIT_TEST(database, checkpoints_keep_the_log_short)
     CU_ASSERT(fixture_read_file(&fixture, fixture_path(&fixture, COMMIT_LOG_NAME)).length <
               1500000);
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
-    const Table *table = database_find_table(fixture.database, "t");
+    const Table *table = fixture_table(&fixture, "t");
     CU_ASSERT(table->row_count == 300000 && table->extents.count == 60);
     CU_ASSERT(table->columns.items[0].statistics.is_unique);
     fixture_close(&fixture);

@@ -17,6 +17,7 @@ void fixture_open(Fixture *fixture)
 
 Status fixture_reopen(Fixture *fixture)
 {
+    fixture_end_reading(fixture);
     database_close(fixture->database);
     fixture->database = NULL;
     return database_open(fixture->directory, &fixture->database, &fixture->err);
@@ -31,12 +32,26 @@ static NameList list_files(Fixture *fixture)
 
 void fixture_close(Fixture *fixture)
 {
+    fixture_end_reading(fixture);
     database_close(fixture->database);
     const NameList names = list_files(fixture);
     FOR_EACH (name, &names)
         file_remove(fixture_path(fixture, *name));
     file_remove(fixture->directory);
     arena_destroy(&fixture->arena);
+}
+
+void fixture_end_reading(Fixture *fixture)
+{
+    transaction_rollback(fixture->reader);
+    fixture->reader = NULL;
+}
+
+const Table *fixture_table(Fixture *fixture, const char *name)
+{
+    fixture_end_reading(fixture);
+    fixture->reader = transaction_begin(fixture->database);
+    return transaction_find_table(fixture->reader, name);
 }
 
 const char *fixture_path(Fixture *fixture, const char *name)
@@ -112,19 +127,25 @@ const Table *fixture_commit(Fixture *fixture, ChangeKind kind, const char *name,
 {
     change.kind = kind;
     change.table_name = name;
-    CommitResult result;
-    ASSERT_OK(database_commit(fixture->database, &fixture->arena, &change, &result, &fixture->err));
-    return database_find_table(fixture->database, name);
+    Transaction *transaction = transaction_begin(fixture->database);
+    uint64_t row_count;
+    ASSERT_OK(transaction_change(transaction, &fixture->arena, &change, &row_count, &fixture->err));
+    ASSERT_OK(transaction_commit(transaction, &fixture->err));
+    return fixture_table(fixture, name);
 }
 
-const Table *fixture_commit_series(Fixture *fixture, ChangeKind kind, const char *name,
-                                   int64_t first, size_t count)
+TableChange fixture_write_series(Fixture *fixture, int64_t first, size_t count)
 {
     int64_t *values = ARENA_ARRAY(&fixture->arena, int64_t, count);
     for (size_t row = 0; row < count; row++)
         values[row] = first + (int64_t)row;
     const Vector column = vector_of_exact(values, sizeof *values, INT64_MIN, INT64_MAX);
-    return fixture_commit(
-        fixture, kind, name,
-        fixture_write(fixture, type_of(TYPE_BIGINT), column, count, (LoadShape){2, 100000, 65536}));
+    return fixture_write(fixture, type_of(TYPE_BIGINT), column, count,
+                         (LoadShape){2, 100000, 65536});
+}
+
+const Table *fixture_commit_series(Fixture *fixture, ChangeKind kind, const char *name,
+                                   int64_t first, size_t count)
+{
+    return fixture_commit(fixture, kind, name, fixture_write_series(fixture, first, count));
 }

@@ -1,13 +1,14 @@
 /* storage_fixture.h: a database in a new directory, for the tests of storage/. */
 #pragma once
-#include "storage/database.h"
 #include "storage/extent_reader.h"
 #include "storage/table_writer.h"
+#include "storage/transaction.h"
 
 typedef struct Fixture {
     Arena arena;
     const char *directory;
     Database *database;
+    Transaction *reader; /* of fixture_table */
     Error err;
 } Fixture;
 
@@ -16,6 +17,11 @@ void fixture_open(Fixture *fixture);
 MUST_CHECK Status fixture_reopen(Fixture *fixture);
 /* Removes the directory and all that is in it. */
 void fixture_close(Fixture *fixture);
+
+/* As last committed, or NULL. It is valid until the next call, commit or closing. */
+const Table *fixture_table(Fixture *fixture, const char *name);
+/* Lets go of that table. */
+void fixture_end_reading(Fixture *fixture);
 
 RETURNS_NONNULL const char *fixture_path(Fixture *fixture, const char *name);
 size_t fixture_file_count(Fixture *fixture);
@@ -32,6 +38,8 @@ TableChange fixture_write(Fixture *fixture, Type type, Vector column, size_t cou
 /* Commits such a change, and returns the table if it is still there. */
 const Table *fixture_commit(Fixture *fixture, ChangeKind kind, const char *name,
                             TableChange change);
-/* Commits first, first + 1 and so on, as BIGINT. */
+/* A change that holds first, first + 1 and so on, as BIGINT. */
+TableChange fixture_write_series(Fixture *fixture, int64_t first, size_t count);
+/* Writes such a series and commits it. */
 const Table *fixture_commit_series(Fixture *fixture, ChangeKind kind, const char *name,
                                    int64_t first, size_t count);

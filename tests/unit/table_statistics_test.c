@@ -107,7 +107,7 @@ UNIT_TEST(table_statistics, the_sample_is_uniform_over_unequal_loads)
     fixture_commit_series(&fixture, CHANGE_APPEND, "t", 5000, 345000);
     fixture_commit_series(&fixture, CHANGE_APPEND, "t", 350000, 50000);
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
-    const Batch *sample = &database_find_table(fixture.database, "t")->sample;
+    const Batch *sample = &fixture_table(&fixture, "t")->sample;
     CU_ASSERT_EQUAL_FATAL(sample->row_count, SAMPLE_ROWS);
     uint8_t *is_seen = ARENA_ZEROED(&fixture.arena, uint8_t, ROWS);
     size_t counts[PARTS] = {0};
