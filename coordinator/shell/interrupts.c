@@ -62,7 +62,7 @@ Status interrupts_check(Error *err)
 {
     if (interrupts_pending() == INTERRUPT_NONE)
         return STATUS_OK;
-    return error_set(err, SQLSTATE_QUERY_CANCELED, "canceled on request");
+    return error_set(err, SQLSTATE_QUERY_CANCELED, "the statement was cancelled on request");
 }
 
 Status interrupts_wait(int descriptor, short events, Error *err)

@@ -7,3 +7,7 @@ MUST_CHECK Status launcher_exec(Arena *arena, const ShellOptions *options, Error
 
 /* Whether standard input is mpirun's pipe from the terminal where --workers was typed. */
 bool launcher_relays_terminal(void);
+
+/* Where --workers was given a pipe as its output, makes this rank write to it directly, since
+ * mpirun aborts noisily when the reader leaves. */
+void launcher_take_over_pipe(void);

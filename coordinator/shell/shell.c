@@ -169,6 +169,7 @@ ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
         options_report_wrong_call(&err);
         return SHELL_WRONG_CALL;
     }
+    launcher_take_over_pipe();
     Shell shell = {.options = options, .printer.format = options->format};
     Database *database = NULL;
     if (interrupts_install(&err) != STATUS_OK ||
