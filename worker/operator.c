@@ -57,11 +57,32 @@ Status operator_run_input(Operator *op, Server *server, size_t turn, Error *err)
     return operator_run(op->inputs[turn], server, err);
 }
 
+bool operator_is_unwanted(const Operator *op)
+{
+    for (; op->parent != NULL; op = op->parent) {
+        if (op->ops->is_stopped != NULL)
+            return op->ops->is_stopped(op);
+        if (atomic_load(&op->is_refused))
+            return true;
+        /* A build side also feeds filters, which other workers use. */
+        if (op->parent->node->kind == PLAN_JOIN && op->turn == 0)
+            return false;
+    }
+    return false;
+}
+
+Status operator_emit_nothing(const Operator *op, Flow *flow, Error *err)
+{
+    if (operator_is_unwanted(op))
+        *flow = FLOW_DONE;
+    return statement_check(op->statement, err);
+}
+
 Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flow, Error *err)
 {
-    TRY(statement_check(op->statement, err));
     if (batch->row_count == 0)
-        return STATUS_OK;
+        return operator_emit_nothing(op, flow, err);
+    TRY(statement_check(op->statement, err));
     assert(batch->row_count <= BATCH_MAX_ROWS && batch->column_count == op->node->outputs.count);
     TRY(memory_admit(0, err));
     op->slots[server->index].rows += batch->row_count;
@@ -71,8 +92,11 @@ Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flo
     arena_reset(operator_scratch(parent, server));
     const Status status = parent->ops->consume(parent, server, op->turn, batch, &parent_flow, err);
     charge_time_to(server, caller);
-    if (parent_flow == FLOW_DONE)
+    if (parent_flow == FLOW_DONE) {
         *flow = FLOW_DONE;
+        if (!atomic_exchange(&op->is_refused, true))
+            statement_signal(op->statement);
+    }
     return status;
 }
 

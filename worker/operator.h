@@ -51,6 +51,8 @@ typedef struct OperatorOps {
      * during the call. *flow comes as FLOW_NEED_INPUT. */
     Status (*consume)(Operator *op, Server *server, size_t turn, const Batch *batch, Flow *flow,
                       Error *err);
+    /* For the top of a DFO: whether its rows are wanted nowhere. */
+    bool (*is_stopped)(const Operator *op);
     /* Once, if `prepare` was due, after all servers have left, however the statement ended. */
     void (*destroy)(Operator *op);
 } OperatorOps;
@@ -72,6 +74,7 @@ struct Operator {
     void *state;
     OperatorSlot *slots;
     atomic_size_t barrier_arrivals;
+    atomic_bool is_refused; /* the parent has answered FLOW_DONE to some server */
     _Atomic(const char *) method;
 };
 
@@ -90,6 +93,11 @@ MUST_CHECK Status operator_pass_through(Operator *op, Server *server, Error *err
  * only ever changed to FLOW_DONE. */
 MUST_CHECK Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flow,
                                 Error *err);
+
+/* Whether a step above has all the rows that it wants. Whoever emits nothing is not told so. */
+bool operator_is_unwanted(const Operator *op);
+/* For a step that has no rows to show for a batch: as operator_emit of an empty one. */
+MUST_CHECK Status operator_emit_nothing(const Operator *op, Flow *flow, Error *err);
 
 /* Counts rows that leave the operator by another way than operator_emit. */
 void operator_count_rows(Operator *op, const Server *server, size_t count);

@@ -63,8 +63,12 @@ static Status take_parcel(Operator *op, Server *server, bool *took, Error *err)
     const Receive *receive = op->state;
     Parcel *parcel = table_queue_take(receive->queue);
     *took = parcel != NULL;
-    if (parcel == NULL)
+    if (parcel == NULL) {
+        /* Producers that find no rows would otherwise never learn that none are wanted. */
+        if (operator_is_unwanted(op))
+            table_queue_stop(receive->queue);
         return STATUS_OK;
+    }
     Consumer *consumer = operator_local(op, server->index);
     consumer->parcel_count++;
     consumer->inbox_time_ns += clock_now_ns() - parcel->arrived_at_ns;
@@ -89,9 +93,11 @@ Status receive_directly(Operator *receive, Server *server, const Batch *batch, s
     return status;
 }
 
-static bool has_news(void *queue)
+static bool has_news(void *context)
 {
-    return table_queue_inbox_state(queue) != INBOX_EMPTY;
+    const Operator *op = context;
+    const Receive *receive = op->state;
+    return table_queue_inbox_state(receive->queue) != INBOX_EMPTY || operator_is_unwanted(op);
 }
 
 static Status drain(Operator *op, Server *server, Error *err)
@@ -101,9 +107,9 @@ static Status drain(Operator *op, Server *server, Error *err)
     while (table_queue_inbox_state(receive->queue) != INBOX_EXHAUSTED) {
         bool took = false;
         TRY(take_parcel(op, server, &took, err));
-        if (!took && !has_news(receive->queue)) {
+        if (!took && !has_news(op)) {
             consumer->statistics.waits++;
-            TRY(server_wait(server, has_news, receive->queue, err));
+            TRY(server_wait(server, has_news, op, err));
         }
     }
     return STATUS_OK;

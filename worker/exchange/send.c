@@ -116,6 +116,12 @@ static Status hold(RowBuffer *held, const Batch *batch, Error *err)
     return STATUS_OK;
 }
 
+static bool send_is_stopped(const Operator *op)
+{
+    const Send *send = op->state;
+    return table_queue_have_all_stopped(send->queue);
+}
+
 static Status send_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                            Flow *flow, Error *err)
 {
@@ -123,7 +129,7 @@ static Status send_consume(Operator *op, Server *server, size_t turn, const Batc
     const Send *send = op->state;
     const Sender *sender = operator_local(op, server->index);
     TRY(send->holds_input ? hold(sender->held, batch, err) : route(op, server, batch, err));
-    if (table_queue_have_all_stopped(send->queue))
+    if (send_is_stopped(op))
         *flow = FLOW_DONE;
     return STATUS_OK;
 }
@@ -143,7 +149,6 @@ static Status find_bounds(Operator *op, Server *server, Error *err)
 
 static Status route_held_rows(Operator *op, Server *server, Error *err)
 {
-    const Send *send = op->state;
     Sender *sender = operator_local(op, server->index);
     TRY(operator_barrier(op, server, err));
     if (server->index == 0)
@@ -153,8 +158,7 @@ static Status route_held_rows(Operator *op, Server *server, Error *err)
     const Batch held = row_buffer_view(sender->held, &server->arena);
     const size_t batch_rows = op->plan->options.batch_rows;
     Arena *scratch = operator_scratch(op, server);
-    for (size_t first = 0; first < held.row_count && !table_queue_have_all_stopped(send->queue);
-         first += batch_rows) {
+    for (size_t first = 0; first < held.row_count && !send_is_stopped(op); first += batch_rows) {
         TRY(statement_check(op->statement, err));
         arena_reset(scratch);
         const Batch slice =
@@ -198,4 +202,5 @@ const OperatorOps send_ops = {.state_bytes = sizeof(Send),
                               .prepare = send_prepare,
                               .produce = send_produce,
                               .consume = send_consume,
+                              .is_stopped = send_is_stopped,
                               .destroy = send_destroy};

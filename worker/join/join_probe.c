@@ -107,7 +107,7 @@ static Status flag_probe_rows(const Probe *probe, const Pairs *pairs, Error *err
 
 static Status handle_pairs(const Probe *probe, Pairs pairs, Error *err)
 {
-    TRY(statement_check(probe->op->statement, err));
+    TRY(operator_emit_nothing(probe->op, probe->flow, err));
     arena_reset(&probe->local->pair_scratch);
     if (pairs.count > 0 && probe->local->pair_test != NULL)
         TRY(test_pairs(probe, &pairs, err));

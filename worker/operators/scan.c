@@ -64,7 +64,7 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     local->pending_count += count;
     if (2 * local->pending_count >= op->plan->options.batch_rows)
         return emit_pending(op, server, flow, err);
-    return statement_check(op->statement, err);
+    return operator_emit_nothing(op, flow, err);
 }
 
 static Status scan_granule(Operator *op, Server *server, const Granule *granule, Flow *flow,
