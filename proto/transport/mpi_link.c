@@ -11,6 +11,15 @@
 #include <mpi.h>
 #include <time.h>
 
+/* Open MPI leaks in start-up and in MPI_Finalize, from modules that it unloads and that no
+ * suppression can then name. So the leak check skips the one and runs before the other. */
+#if HAS_ADDRESS_SANITIZER
+#include <sanitizer/lsan_interface.h>
+#define FOR_LEAK_CHECK(call) call
+#else
+#define FOR_LEAK_CHECK(call)
+#endif
+
 enum {
     MESSAGE_TAG = 1,
     /* A probe looks first and makes progress afterwards, so one miss proves nothing. */
@@ -134,6 +143,7 @@ static void wait_politely(MPI_Request *request)
         pause_briefly();
 }
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait to end a request. */
 static void gather_words_on_host(MpiLink *link, uint32_t own, uint32_t *words)
 {
     MPI_Request request;
@@ -162,6 +172,7 @@ HostParts mpi_link_gather_on_host(MpiLink *link, Arena *arena, Text own)
         parts[index] = (Text){all + index * stride, lengths[index]};
     return (HostParts){.count = count, .ranks = link->host_ranks, .parts = parts};
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static void share_doorbells(MpiLink *link)
 {
@@ -193,7 +204,9 @@ Status mpi_link_open(MpiLink **out, JobLayout *layout, Error *err)
     launcher_configure_mpi();
     int thread_level = 0;
     const sigset_t signals = thread_block_signals();
+    FOR_LEAK_CHECK(__lsan_disable());
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &thread_level);
+    FOR_LEAK_CHECK(__lsan_enable());
     thread_restore_signals(&signals);
     if (thread_level < MPI_THREAD_SERIALIZED)
         return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
@@ -207,7 +220,9 @@ Status mpi_link_open(MpiLink **out, JobLayout *layout, Error *err)
     pthread_mutex_init(&link->lock, NULL);
     link->layout = (JobLayout){.rank = (uint32_t)rank, .size = (uint32_t)size};
     link->sent_counts = ARENA_ZEROED(&link->arena, uint64_t, link->layout.size);
+    FOR_LEAK_CHECK(__lsan_disable());
     share_doorbells(link);
+    FOR_LEAK_CHECK(__lsan_enable());
     *layout = link->layout;
     *out = link;
     return STATUS_OK;
@@ -230,6 +245,7 @@ static void drain(MpiLink *link)
 void mpi_link_close(MpiLink *link)
 {
     drain(link);
+    FOR_LEAK_CHECK(__lsan_do_leak_check());
     MPI_Win_free(&link->window);
     MPI_Comm_free(&link->host);
     MPI_Finalize();

@@ -42,6 +42,7 @@ void producer_destroy(Producer *producer)
 
 static size_t prepare_column(Arena *arena, Vector *vector, size_t count)
 {
+    assert(count > 0);
     const size_t null_bytes = vector->nulls != NULL;
     const bool stays_coded =
         vector_is_constant(vector) ||
