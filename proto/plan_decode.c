@@ -47,7 +47,8 @@ static Type decode_type(Decoder *decoder, const Wire__Type *wire)
                   .precision = (uint8_t)wire->precision,
                   .scale = (uint8_t)wire->scale,
                   .trims_zeros = wire->trims_zeros,
-                  .max_length = wire->max_length};
+                  .max_length = wire->max_length,
+                  .element = below(decoder, wire->element, TYPE_ARRAY)};
 }
 
 static Value decode_value(const Wire__Value *wire)

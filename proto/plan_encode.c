@@ -29,6 +29,7 @@ static Wire__Type *encode_type(Encoder *encoder, Type type)
     wire->scale = type.scale;
     wire->trims_zeros = type.trims_zeros;
     wire->max_length = type.max_length;
+    wire->element = type.element;
     return wire;
 }
 

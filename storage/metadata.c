@@ -198,7 +198,7 @@ bool change_record_unpack(Arena *arena, Text bytes, ChangeRecord *out)
                           .column_count = stored->contents->n_sketches,
                           .contents = stored->contents};
     for (size_t column = 0; column < stored->n_columns; column++) {
-        if (stored->columns[column]->type_id >= TYPE_ID_COUNT)
+        if (stored->columns[column]->type_id >= TYPE_ARRAY)
             return false;
         LIST_APPEND(arena, &out->columns, decode_column(arena, stored->columns[column]));
     }

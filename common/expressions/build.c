@@ -1,5 +1,6 @@
 /* Constants, casts, logic and branches. Comparisons and calls have files of their own. */
 #include "common/expressions/construct.h"
+#include "common/types/cast.h"
 #include "common/types/parse.h"
 
 #include <stdio.h>
@@ -28,7 +29,7 @@ const Expr *expr_constant(Arena *arena, Type type, Value value)
     Expr *expr = expr_node(arena, EXPR_CONSTANT, type, NULL, 0);
     if (value.is_null)
         expr->value.is_null = true;
-    else if (type.id == TYPE_TEXT)
+    else if (type_class(type) == CLASS_TEXT)
         expr->value.text = text_copy(arena, value.text);
     else
         expr->value = value;
@@ -144,12 +145,15 @@ Status build_cast(Arena *arena, const Expr *argument, Type type, CastContext con
     return STATUS_FAILED;
 }
 
-static Status parse_like_peer(Text text, Type peer, Type *type, Value *value, Error *err)
+static Status parse_like_peer(Arena *arena, Text text, Type peer, Type *type, Value *value,
+                              Error *err)
 {
     int32_t days;
     int64_t timestamp;
     double real;
     *type = peer;
+    if (peer.id == TYPE_ARRAY)
+        return cast_value(arena, type_of(TYPE_TEXT), peer, true, (Value){.text = text}, value, err);
     if (type_is_exact_number(peer) && parse_double(text, &real))
         return parse_number_literal(text, type, value, err);
     if (peer.id == TYPE_DATE && !parse_date(text, &days) && parse_timestamp(text, &timestamp))
@@ -163,7 +167,8 @@ Status adapt_text_constant(Arena *arena, const Expr **expr, Type peer, int32_t p
         return STATUS_OK;
     Type type = peer;
     Value value = (*expr)->value;
-    if (!value.is_null && parse_like_peer(value.text, peer, &type, &value, err) != STATUS_OK) {
+    if (!value.is_null &&
+        parse_like_peer(arena, value.text, peer, &type, &value, err) != STATUS_OK) {
         err->position = position;
         return STATUS_FAILED;
     }

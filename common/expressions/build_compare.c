@@ -64,7 +64,8 @@ static const Expr *comparable_as(Arena *arena, const Expr *expr, Type common)
 {
     if (type_is_exact_number(common) && expr->type.id != TYPE_NULL)
         return comparable_at_scale(arena, expr, common.scale);
-    return expr->type.id == common.id ? expr : expr_cast(arena, expr, common);
+    const bool suits = expr->type.id == common.id && common.id != TYPE_ARRAY;
+    return suits ? expr : expr_cast(arena, expr, common);
 }
 
 static Status adapt_text_constants(Arena *arena, const Expr **left, const Expr **right,
@@ -128,6 +129,9 @@ Status build_compare(Arena *arena, Comparison comparison, const Expr *left, cons
     if (expr_is_value(right))
         coarsen_constant(arena, left->type, &comparison, &right);
     TRY(build_comparable(arena, &left, &right, position, err));
+    if (left->type.id == TYPE_ARRAY && comparison != comparison_mirror(comparison))
+        return error_at(err, position, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                        "comparing arrays by order is not supported");
     Expr *node =
         expr_node(arena, EXPR_COMPARE, type_of(TYPE_BOOLEAN), (const Expr *[]){left, right}, 2);
     node->comparison = comparison;

@@ -48,11 +48,11 @@ static void prepare_comparison(Compiler *compiler, Node *node)
     const Expr *expr = node->expr;
     const Expr *right = expr_argument(expr, 1);
     node->test = test_comparison;
-    node->is_costly |= right->type.id == TYPE_TEXT;
+    node->is_costly |= type_class(right->type) == CLASS_TEXT;
     if (!expr_is_value(right) || !expr_passes_nulls(expr))
         return;
     node->is_negated = expr->comparison == COMPARE_NOT_EQUAL;
-    if (right->type.id != TYPE_TEXT) {
+    if (type_class(right->type) != CLASS_TEXT) {
         node->test = test_interval;
         node->interval = interval_of(expr->comparison, right);
     } else if (node->is_negated || expr->comparison == COMPARE_EQUAL) {
@@ -163,7 +163,7 @@ static void choose_method(Compiler *compiler, Node *node)
     case EXPR_IN_LIST:
         node->test = test_membership;
         node->membership = membership_create(compiler->arena, expr);
-        node->is_costly |= expr_argument(expr, 0)->type.id == TYPE_TEXT;
+        node->is_costly |= type_class(expr_argument(expr, 0)->type) == CLASS_TEXT;
         break;
     case EXPR_CALL:
         node->run = run_call;

@@ -91,7 +91,7 @@ static void summarize_answers(DictionaryCache *cache)
 static Vector flatten_results(Arena *scratch, const Node *node, const Vector *results, size_t count)
 {
     Vector flat;
-    if (node->expr->type.id == TYPE_TEXT)
+    if (type_class(node->expr->type) == CLASS_TEXT)
         flat = vector_of_texts(vector_texts(scratch, results, count));
     else if (node->expr->type.id == TYPE_BOOLEAN)
         flat = vector_of_exact(vector_integers(scratch, results, count, 1), 1, 0, 1);
@@ -204,7 +204,7 @@ bool node_run_by_dictionary(Node *node, const Frame *frame, const Vector *codes,
     const DictionaryCache *cache = node->cache;
     const TypeId type = node->expr->type.id;
     const bool keeps_nulls = codes->nulls == NULL ? !cache->has_null_entries : cache->passes_nulls;
-    if (keeps_nulls && type == TYPE_TEXT) {
+    if (keeps_nulls && type_class(node->expr->type) == CLASS_TEXT) {
         *out = *codes;
         out->dictionary = &cache->texts;
         out->is_stable = false;

@@ -77,7 +77,7 @@ Status evaluate_constant(Arena *arena, const Expr *expr, Value *out, Error *err)
         evaluator_run(evaluator, &(Batch){.row_count = 1}, &scratch, &result, err);
     if (status == STATUS_OK) {
         *out = vector_value(&result, 0);
-        if (!out->is_null && expr->type.id == TYPE_TEXT)
+        if (!out->is_null && type_class(expr->type) == CLASS_TEXT)
             out->text = text_copy(arena, out->text);
     }
     arena_destroy(&scratch);

@@ -57,7 +57,7 @@ static uint64_t constant_word(const Expr *expr)
     const Value value = expr->value;
     if (value.is_null)
         return 0;
-    if (expr->type.id == TYPE_TEXT)
+    if (type_class(expr->type) == CLASS_TEXT)
         return hash_bytes(value.text.bytes, value.text.length);
     return expr->type.id == TYPE_DOUBLE ? (uint64_t)real_to_ordered(value.real)
                                         : (uint64_t)value.exact;

@@ -1,5 +1,6 @@
 #include "common/types/cast.h"
 
+#include "common/types/array.h"
 #include "common/types/calendar.h"
 #include "common/types/decimal.h"
 #include "common/types/format.h"
@@ -11,8 +12,9 @@ static Status cast_to_text(Arena *arena, Type from, Type to, bool is_assignment,
                            Value *out, Error *err)
 {
     char space[FORMAT_MAX_BYTES];
-    const Text whole =
-        from.id == TYPE_TEXT ? value.text : text_copy(arena, format_value(from, value, space));
+    const Text whole = type_class(from) == CLASS_TEXT
+                           ? value.text
+                           : text_copy(arena, format_value(from, value, space));
     out->text = whole;
     if (to.max_length != 0)
         out->text.length = utf8_prefix_bytes(whole, to.max_length);
@@ -44,6 +46,19 @@ static Status cast_to_date(bool is_assignment, Value timestamp, Value *out, Erro
                        out, err);
 }
 
+static Status cast_to_array(Arena *arena, Type from, Type to, bool is_assignment, Text array,
+                            Value *out, Error *err)
+{
+    const Type source = from.id == TYPE_ARRAY ? type_element_of(from) : type_of(TYPE_TEXT);
+    const Type target = type_element_of(to);
+    ElementList elements;
+    TRY(array_read(arena, array, source, &elements, err));
+    FOR_EACH (element, &elements)
+        TRY(cast_value(arena, source, target, is_assignment, *element, element, err));
+    out->text = array_write(arena, target, elements.items, elements.count);
+    return STATUS_OK;
+}
+
 Status cast_value(Arena *arena, Type from, Type to, bool is_assignment, Value value, Value *out,
                   Error *err)
 {
@@ -52,6 +67,8 @@ Status cast_value(Arena *arena, Type from, Type to, bool is_assignment, Value va
         return STATUS_OK;
     if (to.id == TYPE_TEXT)
         return cast_to_text(arena, from, to, is_assignment, value, out, err);
+    if (to.id == TYPE_ARRAY)
+        return cast_to_array(arena, from, to, is_assignment, value.text, out, err);
     if (from.id == TYPE_TEXT)
         return parse_value(value.text, to, out, err);
     if (type_is_exact_number(to))
@@ -73,7 +90,7 @@ bool cast_can_fail(Type from, Type to, bool is_assignment)
 {
     if (to.id == TYPE_TEXT)
         return is_assignment && to.max_length != 0 && !type_can_cast(from, to, CAST_IMPLICIT);
-    if (from.id == TYPE_TEXT)
+    if (type_class(from) == CLASS_TEXT)
         return true;
     if (!type_is_exact_number(to))
         return is_assignment && from.id == TYPE_TIMESTAMP && to.id == TYPE_DATE;
@@ -88,7 +105,7 @@ bool cast_can_fail(Type from, Type to, bool is_assignment)
 
 bool cast_keeps_order(Type from, Type to)
 {
-    if (from.id == TYPE_TEXT || to.id == TYPE_TEXT)
-        return from.id == to.id && type_can_cast(from, to, CAST_IMPLICIT);
+    if (type_class(from) == CLASS_TEXT || to.id == TYPE_TEXT)
+        return from.id == TYPE_TEXT && to.id == TYPE_TEXT && type_can_cast(from, to, CAST_IMPLICIT);
     return to.id != TYPE_BOOLEAN;
 }

@@ -96,6 +96,7 @@ Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES])
     const char *end;
     switch (type.id) {
     case TYPE_TEXT:
+    case TYPE_ARRAY:
         return value.text;
     case TYPE_BOOLEAN:
         end = stpcpy(space, value.exact != 0 ? "true" : "false");
@@ -142,7 +143,7 @@ void format_literal(Buffer *out, Type type, Value value)
         buffer_append(out, text.bytes, text.length);
         return;
     }
-    if (type.id != TYPE_TEXT)
+    if (type_class(type) != CLASS_TEXT)
         buffer_format(out, "%s ", type_name(type).text);
     append_quoted(out, text);
 }

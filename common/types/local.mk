@@ -8,3 +8,4 @@ libcommon_a_SOURCES += common/types/parse.c common/types/parse.h
 libcommon_a_SOURCES += common/types/type_rules.c common/types/type_rules.h
 libcommon_a_SOURCES += common/types/utf8.c common/types/utf8.h
 libcommon_a_SOURCES += common/types/parse_number.c common/types/parse_time.c common/types/scanner.h
+libcommon_a_SOURCES += common/types/array.c common/types/array.h

@@ -113,6 +113,9 @@ Status parse_value(Text text, Type type, Value *out, Error *err)
             return refuse_time(text, type, err);
         out->exact = timestamp;
         return STATUS_OK;
+    case TYPE_ARRAY:
+        out->text = text;
+        return check_text(text, type_of(TYPE_TEXT), err);
     case TYPE_TEXT:
         out->text = text;
         return check_text(text, type, err);

@@ -21,7 +21,7 @@ bool parse_timestamp(Text text, int64_t *microseconds);
 
 /* The value as a column of that type would store it: a DECIMAL is rounded to its scale, an integer
  * must be whole, and text must be UTF-8 within the type's length. A text result refers to `text`.
- */
+ * So does an array, which only cast_value checks and brings to its one form. */
 MUST_CHECK Status parse_value(Text text, Type type, Value *out, Error *err);
 
 /* An SQL number, with the type that its spelling gives: the narrowest of INTEGER, BIGINT and

@@ -13,6 +13,7 @@ typedef enum {
     TYPE_TEXT,
     TYPE_DATE,
     TYPE_TIMESTAMP,
+    TYPE_ARRAY, /* held as text: see array.h */
     TYPE_ID_COUNT
 } TypeId;
 
@@ -23,6 +24,7 @@ typedef struct Type {
     uint8_t precision, scale; /* DECIMAL alone; 0 otherwise */
     bool trims_zeros;         /* a DECIMAL that prints without trailing zeros */
     uint32_t max_length;      /* TEXT, in characters; 0 for no limit */
+    TypeId element;           /* ARRAY alone; the fields above then describe the element */
 } Type;
 
 /* How values are held. Exact ones are integers: 0 or 1 for BOOLEAN, the value times 10^scale for
@@ -51,9 +53,24 @@ static inline Type type_of(TypeId id)
     return (Type){.id = id};
 }
 
+/* An array of bare NULLs is one of text. */
+static inline Type type_array_of(Type element)
+{
+    element.element = element.id == TYPE_NULL ? TYPE_TEXT : element.id;
+    element.id = TYPE_ARRAY;
+    return element;
+}
+
+static inline Type type_element_of(Type array)
+{
+    array.id = array.element;
+    array.element = TYPE_NULL;
+    return array;
+}
+
 static inline TypeClass type_class(Type type)
 {
-    if (type.id == TYPE_TEXT)
+    if (type.id == TYPE_TEXT || type.id == TYPE_ARRAY)
         return CLASS_TEXT;
     return type.id == TYPE_DOUBLE ? CLASS_REAL : CLASS_EXACT;
 }

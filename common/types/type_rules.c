@@ -32,6 +32,7 @@ static const TypeSpelling spellings[] = {
     {"INT4", {.id = TYPE_INTEGER}, 0},
     {"BIGINT", {.id = TYPE_BIGINT}, 0},
     {"INT8", {.id = TYPE_BIGINT}, 0},
+    {"OID", {.id = TYPE_BIGINT}, 0},
     {"DECIMAL", BARE_NUMBER, 2},
     {"DEC", BARE_NUMBER, 2},
     {"NUMERIC", BARE_NUMBER, 2},
@@ -52,6 +53,8 @@ static const TypeSpelling spellings[] = {
     {"CHAR", {.id = TYPE_TEXT}, 1},
     {"CHARACTER", {.id = TYPE_TEXT}, 1},
     {"TEXT", {.id = TYPE_TEXT}, 0},
+    {"BPCHAR", {.id = TYPE_TEXT}, 1},
+    {"NAME", {.id = TYPE_TEXT}, 0},
     {"DATE", {.id = TYPE_DATE}, 0},
     {"TIMESTAMP", {.id = TYPE_TIMESTAMP}, 1},
     {"TIMESTAMP WITHOUT TIME ZONE", {.id = TYPE_TIMESTAMP}, 1},
@@ -72,7 +75,10 @@ static const char *bare_name(TypeId id)
 TypeName type_name(Type type)
 {
     TypeName name;
-    if (type_equal(type, (Type)BARE_NUMBER))
+    if (type.id == TYPE_ARRAY)
+        (void)snprintf(name.text, sizeof name.text, "%.29s[]",
+                       type_name(type_element_of(type)).text);
+    else if (type_equal(type, (Type)BARE_NUMBER))
         (void)snprintf(name.text, sizeof name.text, "NUMBER");
     else if (type.id == TYPE_DECIMAL)
         (void)snprintf(name.text, sizeof name.text, "DECIMAL(%d,%d)", type.precision, type.scale);
@@ -177,7 +183,8 @@ Type type_of_sum(Type type)
 bool type_equal(Type left, Type right)
 {
     return left.id == right.id && left.precision == right.precision && left.scale == right.scale &&
-           left.trims_zeros == right.trims_zeros && left.max_length == right.max_length;
+           left.trims_zeros == right.trims_zeros && left.max_length == right.max_length &&
+           left.element == right.element;
 }
 
 void type_range(Type type, Int128 *min, Int128 *max)
@@ -234,6 +241,11 @@ bool type_common(Type left, Type right, Type *out)
         *out = left.id == TYPE_NULL ? right : left;
     } else if (type_is_number(left) && type_is_number(right)) {
         *out = common_number(left, right);
+    } else if (left.id == TYPE_ARRAY && right.id == TYPE_ARRAY) {
+        Type element;
+        if (!type_common(type_element_of(left), type_element_of(right), &element))
+            return false;
+        *out = type_array_of(element);
     } else if (left.id == right.id) {
         *out = type_of(left.id);
         if (left.max_length != 0 && right.max_length != 0)
@@ -263,9 +275,13 @@ bool type_can_cast(Type from, Type to, CastContext context)
         return true;
     if (to.id == TYPE_NULL)
         return false;
+    if (from.id == TYPE_ARRAY && to.id == TYPE_ARRAY)
+        return type_can_cast(type_element_of(from), type_element_of(to), context);
     if (type_common(from, to, &common))
         return context != CAST_IMPLICIT || is_widening(from, to);
     if (from.id == TYPE_TEXT || to.id == TYPE_TEXT)
         return context != CAST_IMPLICIT;
+    if (from.id == TYPE_ARRAY || to.id == TYPE_ARRAY)
+        return false;
     return context == CAST_EXPLICIT && !type_is_temporal(from) && !type_is_temporal(to);
 }

@@ -154,6 +154,8 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
 
 static Status add_column(Binder *binder, TableColumn column, int32_t position, BoundStatement *out)
 {
+    if (column.type.id == TYPE_ARRAY)
+        return bind_refuse(binder, position, "an array column in a table");
     FOR_EACH (other, &out->columns)
         if (strcmp(other->name, column.name) == 0)
             return fail_repeated_column(binder, column.name, position);

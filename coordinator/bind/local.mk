@@ -24,3 +24,4 @@ libcoordinator_a_SOURCES += coordinator/bind/set_operation.c
 libcoordinator_a_SOURCES += coordinator/bind/sharing.c coordinator/bind/sharing.h
 libcoordinator_a_SOURCES += coordinator/bind/subquery.c coordinator/bind/subquery.h
 libcoordinator_a_SOURCES += coordinator/bind/values.c
+libcoordinator_a_SOURCES += coordinator/bind/arguments.h

@@ -1,6 +1,7 @@
 /* session.h: one user's settings and transaction, and their statements from text to result. It
  * knows nothing of terminals or protocols. One thread uses a session at a time. */
 #pragma once
+#include "coordinator/bind/arguments.h"
 #include "coordinator/result.h"
 #include "coordinator/session/instance.h"
 #include "coordinator/sql/ast.h"
@@ -16,14 +17,6 @@ typedef struct SessionIdentity {
 typedef struct CommandTag {
     char text[40];
 } CommandTag;
-
-/* The values of $1, $2 and so on. One of TYPE_NULL is untyped: its value is NULL or text, and is
- * read as a quoted literal would be. */
-typedef struct Arguments {
-    size_t count;
-    Type *types;
-    const Value *values; /* NULL when the statement is only described */
-} Arguments;
 
 /* Where COPY FROM STDIN and COPY TO STDOUT meet the client. */
 typedef struct CopyChannel {

@@ -28,7 +28,7 @@ static void append_string(Buffer *out, Text text)
 /* JSON has no dates, and no numbers that are not finite. */
 static bool needs_quotes(Type type, Value value)
 {
-    return type.id == TYPE_TEXT || type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP ||
+    return type_class(type) == CLASS_TEXT || type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP ||
            (type.id == TYPE_DOUBLE && !isfinite(value.real));
 }
 
