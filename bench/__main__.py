@@ -106,9 +106,10 @@ def _run(options: argparse.Namespace, folder: Path) -> Report:
 
     if set(options.reuse) != set(_ENGINES):
         warm_page_cache(data)
+    script = workload.load_script
     loads = {
-        name: load(start, folder / name, workload.load_script, name in options.reuse)
-        for name, start in zip(_ENGINES, (start_pxq, start_duckdb), strict=True)
+        "pxq": load(start_pxq, folder / "pxq", script, "pxq" in options.reuse),
+        "duckdb": load(start_duckdb, folder / "duckdb", script, "duckdb" in options.reuse),
     }
     answers = _reference_answers(folder / "duckdb", workload.queries)
 

@@ -68,7 +68,7 @@ class DuckDB:
 
     def time(self, query: str) -> float:
         started = time.perf_counter()
-        self._connection.execute(query).to_arrow_table()  # its cheapest way to hand rows over
+        self._connection.sql(query).to_arrow_table()  # its cheapest way to hand rows over
         return time.perf_counter() - started
 
     def answer(self, query: str) -> Answer:

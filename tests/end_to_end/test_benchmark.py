@@ -1,0 +1,18 @@
+"""The benchmark runs, and its queries get right answers. No time is judged here."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.harness.launch import Launch
+from tests.harness.paths import ROOT
+
+
+def test_operators_suite(launch: Launch, tmp_path: Path) -> None:
+    options = ["--scale=0.02", "--repeats=1", f"--workers={launch.workers}", f"--folder={tmp_path}"]
+    subprocess.run([sys.executable, "-m", "bench", "operators", *options], cwd=ROOT, check=True)
+    report = json.loads((tmp_path / "operators-0.02" / "report.json").read_text())
+    assert report["geometric_mean_ratio"] > 0
+    for query in report["queries"].values():
+        assert len(query["pxq_seconds"]) == len(query["duckdb_seconds"]) == 1

@@ -1,0 +1,28 @@
+# Each release lays out and judges code a little differently, so the version is pinned.
+CLANG_FORMAT = clang-format-14
+CLANG_TIDY = clang-tidy-14
+
+# Relative to the source folder. Generated code is ignored by git, and so left out.
+HANDWRITTEN_C = $(shell git -C $(srcdir) ls-files --cached --others --exclude-standard '*.[ch]')
+
+format:
+	cd $(srcdir) && $(CLANG_FORMAT) -i $(HANDWRITTEN_C)
+
+check-format:
+	cd $(srcdir) && $(CLANG_FORMAT) --dry-run --Werror $(HANDWRITTEN_C)
+
+# `make -j2 tidy` checks every file, and `make tidy/worker/foo.c` one.
+tidy: $(BUILT_SOURCES)
+	$(MAKE) --keep-going $(addprefix tidy/,$(filter %.c,$(HANDWRITTEN_C)))
+
+if X86_64
+TIDY_KERNEL_FLAGS = -DKERNEL_LEVEL=v4 -march=x86-64-v4
+else
+TIDY_KERNEL_FLAGS = -DKERNEL_LEVEL=v1
+endif
+
+tidy/%: $(BUILT_SOURCES)
+	$(AM_V_at)$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) $(AM_CPPFLAGS) $(CUNIT_CFLAGS) \
+		-std=c11 -fno-caret-diagnostics $(if $(filter $*,$(KERNEL_SOURCES)),$(TIDY_KERNEL_FLAGS))
+
+.PHONY: format check-format tidy
