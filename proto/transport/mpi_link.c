@@ -16,6 +16,17 @@
 #if HAS_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>
 #define FOR_LEAK_CHECK(call) call
+
+/* PMIx leaks on a thread of its own. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libpmix";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
 #else
 #define FOR_LEAK_CHECK(call)
 #endif
@@ -220,9 +231,7 @@ Status mpi_link_open(MpiLink **out, JobLayout *layout, Error *err)
     pthread_mutex_init(&link->lock, NULL);
     link->layout = (JobLayout){.rank = (uint32_t)rank, .size = (uint32_t)size};
     link->sent_counts = ARENA_ZEROED(&link->arena, uint64_t, link->layout.size);
-    FOR_LEAK_CHECK(__lsan_disable());
     share_doorbells(link);
-    FOR_LEAK_CHECK(__lsan_enable());
     *layout = link->layout;
     *out = link;
     return STATUS_OK;

@@ -18,3 +18,4 @@ unit_tests_SOURCES += tests/unit/distribution_test.c
 unit_tests_SOURCES += tests/unit/plan_codec_test.c
 unit_tests_SOURCES += tests/unit/table_queue_test.c
 unit_tests_SOURCES += tests/unit/topology_test.c
+unit_tests_SOURCES += tests/unit/dispatch_test.c
