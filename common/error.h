@@ -17,6 +17,10 @@
     X(BAD_COPY_FILE_FORMAT, "22P04")             \
     X(NOT_NULL_VIOLATION, "23502")               \
     X(SERIALIZATION_FAILURE, "40001")            \
+    X(READ_ONLY_TRANSACTION, "25006")            \
+    X(NO_ACTIVE_TRANSACTION, "25P01")            \
+    X(IN_FAILED_TRANSACTION, "25P02")            \
+    X(INVALID_SAVEPOINT, "3B001")                \
     X(INSUFFICIENT_PRIVILEGE, "42501")           \
     X(SYNTAX_ERROR, "42601")                     \
     X(DUPLICATE_COLUMN, "42701")                 \
@@ -41,6 +45,7 @@
     X(OBJECT_IN_USE, "55006")                    \
     X(CANT_CHANGE_PARAMETER, "55P02")            \
     X(QUERY_CANCELED, "57014")                   \
+    X(ADMIN_SHUTDOWN, "57P01")                   \
     X(IO_ERROR, "58030")                         \
     X(UNDEFINED_FILE, "58P01")                   \
     X(INTERNAL_ERROR, "XX000")                   \

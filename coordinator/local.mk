@@ -8,10 +8,10 @@ include coordinator/px/local.mk
 include coordinator/admission/local.mk
 include coordinator/explain/local.mk
 include coordinator/views/local.mk
+include coordinator/session/local.mk
 include coordinator/shell/local.mk
 
-libcoordinator_a_SOURCES += coordinator/session/copy_out.c coordinator/session/copy_out.h
 libcoordinator_a_SOURCES += coordinator/result.h
-libcoordinator_a_SOURCES += coordinator/session/session.c coordinator/session/session.h
 libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h
 include coordinator/monitor/local.mk
+libcoordinator_a_SOURCES += coordinator/parameters.c

@@ -1,49 +1,15 @@
 #include "coordinator/settings.h"
 
-#include "common/vectors/vector.h"
-#include "coordinator/px/degree.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #define KIB UINT64_C(1024)
 #define NS_PER_SECOND UINT64_C(1000000000)
-
-static const char *const join_distributions[] = {"auto", "hash", "broadcast", "broadcast_probe"};
-static const char *const switch_positions[] = {"off", "on"};
-
-const Parameter parameters[] = {
-    {"batch_rows", offsetof(Settings, batch_rows), UNIT_COUNT, .initial = BATCH_ROWS, .min = 1,
-     .max = BATCH_MAX_ROWS, .summary = "Rows in a batch. For tests."},
-    {"cpu_count", offsetof(Settings, cpu_count), UNIT_COUNT, .min = 1, .max = 4096,
-     .keyword = "AUTO", .is_fixed_at_start = true, .summary = "Cores that each worker uses."},
-    {"default_dop", offsetof(Settings, default_dop), UNIT_COUNT, .max = DEGREE_MAX,
-     .summary = "Acts as PARALLEL(n) on statements without such a hint; 0 is automatic."},
-    {"extent_rows", offsetof(Settings, extent_rows), UNIT_COUNT, .initial = 64 * KIB, .min = 1,
-     .max = 64 * KIB, .summary = "Rows in each extent that a load writes. For tests."},
-    {"join_distribution", offsetof(Settings, join_distribution), UNIT_CHOICE,
-     .max = COUNT_OF(join_distributions) - 1, .choices = join_distributions,
-     .summary = "How parallel joins distribute rows, where that is valid. For tests."},
-    {"memory_limit", offsetof(Settings, memory_limit_bytes), UNIT_BYTES, .min = KIB * KIB,
-     .max = UINT64_C(1) << 50, .keyword = "AUTO", .summary = "Memory that each worker may use."},
-    {"optimizer_rewrites", offsetof(Settings, optimizer_rewrites), UNIT_CHOICE, .initial = 1,
-     .max = 1, .choices = switch_positions,
-     .summary = "Whether the optimizer makes its optional rewrites. For tests."},
-    {"parallel_degree_limit", offsetof(Settings, degree_limit), UNIT_COUNT, .min = 1,
-     .max = DEGREE_MAX, .keyword = "CPU", .summary = "The highest automatic DOP."},
-    {"parallel_execution_message_size", offsetof(Settings, message_bytes), UNIT_BYTES,
-     .initial = 60 * KIB, .min = 64, .max = 16 * KIB * KIB,
-     .summary = "Bytes that a table queue gathers into one message."},
-    {"parallel_min_time_threshold", offsetof(Settings, min_time_threshold_ns), UNIT_SECONDS,
-     .initial = NS_PER_SECOND / 1000, .max = 1000000 * NS_PER_SECOND, .keyword = "AUTO",
-     .summary = "Estimated seconds below which a statement runs serially."},
-    {"temp_directory", offsetof(Settings, temp_directory), UNIT_PATH, .is_fixed_at_start = true,
-     .summary = "Where the temporary database goes."},
-};
-const size_t parameter_count = COUNT_OF(parameters);
 
 static const char *const byte_units[] = {"B", "KB", "MB", "GB", "TB"};
 
@@ -52,7 +18,7 @@ static uint64_t number_of(const Parameter *parameter, const Settings *settings)
     return *(const uint64_t *)((const char *)settings + parameter->offset);
 }
 
-static const char *path_of(const Parameter *parameter, const Settings *settings)
+static const char *text_in(const Parameter *parameter, const Settings *settings)
 {
     return (const char *)settings + parameter->offset;
 }
@@ -62,12 +28,27 @@ static void store_number(const Parameter *parameter, Settings *settings, uint64_
     *(uint64_t *)((char *)settings + parameter->offset) = number;
 }
 
+static void store_text(const Parameter *parameter, Settings *settings, const char *text)
+{
+    /* strncpy clears the rest, so that equal values have equal bytes. */
+    strncpy((char *)settings + parameter->offset, text, parameter->bytes);
+}
+
+static const char *initial_text(const Parameter *parameter)
+{
+    return parameter->initial_text != NULL ? parameter->initial_text : "";
+}
+
 Settings settings_defaults(void)
 {
+    assert(parameter_count <= 64);
     Settings settings = {0};
-    for (size_t index = 0; index < parameter_count; index++)
-        if (parameters[index].unit != UNIT_PATH)
-            store_number(&parameters[index], &settings, parameters[index].initial);
+    for (const Parameter *row = parameters; row < parameters + parameter_count; row++) {
+        if (row->unit == UNIT_TEXT)
+            store_text(row, &settings, initial_text(row));
+        else
+            store_number(row, &settings, row->initial);
+    }
     return settings;
 }
 
@@ -100,6 +81,8 @@ static const char *format_number(const Parameter *parameter, uint64_t number, Ar
         return format_bytes(arena, number);
     case UNIT_SECONDS:
         return arena_format(arena, "%.15g", (double)number / (double)NS_PER_SECOND);
+    case UNIT_MILLISECONDS:
+        return number == 0 ? "0" : arena_format(arena, "%.15gms", (double)number / 1e6);
     case UNIT_CHOICE:
         return parameter->choices[number];
     default:
@@ -107,14 +90,26 @@ static const char *format_number(const Parameter *parameter, uint64_t number, Ar
     }
 }
 
+static double time_factor(const char *suffix)
+{
+    static const struct {
+        const char *suffix;
+        double ns;
+    } units[] = {{"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
+    for (size_t index = 0; index < COUNT_OF(units); index++)
+        if (strcasecmp(suffix, units[index].suffix) == 0)
+            return units[index].ns;
+    return NAN;
+}
+
 /* What a number followed by `suffix` is multiplied by, or NaN if the suffix does not belong. */
 static double suffix_factor(ParameterUnit unit, const char *suffix)
 {
-    if (*suffix == '\0')
-        return unit == UNIT_SECONDS ? (double)NS_PER_SECOND : 1;
-    if (unit != UNIT_BYTES)
-        return NAN;
     suffix += strspn(suffix, " ");
+    if (unit == UNIT_SECONDS || unit == UNIT_MILLISECONDS)
+        return time_factor(*suffix != '\0' ? suffix : unit == UNIT_SECONDS ? "s" : "ms");
+    if (*suffix == '\0' || unit != UNIT_BYTES)
+        return *suffix == '\0' ? 1 : NAN;
     for (size_t power = 0; power < COUNT_OF(byte_units); power++) {
         const char *rest = suffix + 1;
         if (toupper((unsigned char)*suffix) == byte_units[power][0] &&
@@ -126,18 +121,25 @@ static double suffix_factor(ParameterUnit unit, const char *suffix)
 
 static bool parse_choice(const Parameter *parameter, const char *text, uint64_t *out)
 {
-    for (*out = 0; *out <= parameter->max; ++*out)
+    for (*out = 0; parameter->choices[*out] != NULL; ++*out)
         if (strcasecmp(text, parameter->choices[*out]) == 0)
             return true;
     return false;
 }
 
+static bool is_word(const char *text, const char *word)
+{
+    return word != NULL && strcasecmp(text, word) == 0;
+}
+
 static bool parse_number(const Parameter *parameter, const char *text, uint64_t *out)
 {
-    if (text == NULL || (parameter->keyword != NULL && !strcasecmp(text, parameter->keyword))) {
-        *out = parameter->initial;
+    *out = parameter->initial;
+    if (text == NULL || is_word(text, parameter->keyword) || is_word(text, parameter->synonym))
         return true;
-    }
+    *out = SETTING_OTHER;
+    if (is_word(text, parameter->other_keyword))
+        return true;
     if (parameter->unit == UNIT_CHOICE)
         return parse_choice(parameter, text, out);
     char *suffix = NULL;
@@ -155,8 +157,9 @@ static const char *describe_values(const Parameter *parameter, Arena *arena)
 {
     if (parameter->unit == UNIT_CHOICE) {
         const char *choices = parameter->choices[0];
-        for (size_t index = 1; index <= parameter->max; index++)
-            choices = arena_format(arena, "%s%s%s", choices, index < parameter->max ? ", " : " or ",
+        for (size_t index = 1; parameter->choices[index] != NULL; index++)
+            choices = arena_format(arena, "%s%s%s", choices,
+                                   parameter->choices[index + 1] != NULL ? ", " : " or ",
                                    parameter->choices[index]);
         return choices;
     }
@@ -178,40 +181,65 @@ static Status refuse_value(const Parameter *parameter, const char *value, Error 
     return STATUS_FAILED;
 }
 
-static Status set_path(const Parameter *parameter, Settings *settings, const char *path, Error *err)
+static Status set_text(const Parameter *parameter, Settings *settings, const char *text, Error *err)
 {
-    const size_t length = strlen(path);
-    if (length >= SETTING_PATH_BYTES)
+    if (strlen(text) >= parameter->bytes)
         return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "parameter \"%s\" is limited to %d bytes", parameter->name,
-                         SETTING_PATH_BYTES - 1);
-    memcpy((char *)settings + parameter->offset, path, length + 1);
+                         "parameter \"%s\" is limited to %zu bytes", parameter->name,
+                         parameter->bytes - 1);
+    store_text(parameter, settings, text);
     return STATUS_OK;
 }
 
 Status parameter_set(const Parameter *parameter, Settings *settings, const char *value, Error *err)
 {
-    if (parameter->unit == UNIT_PATH)
-        return set_path(parameter, settings, value == NULL ? "" : value, err);
     uint64_t number = 0;
-    if (!parse_number(parameter, value, &number))
+    if (parameter->unit == UNIT_TEXT)
+        TRY(set_text(parameter, settings, value != NULL ? value : initial_text(parameter), err));
+    else if (parse_number(parameter, value, &number))
+        store_number(parameter, settings, number);
+    else
         return refuse_value(parameter, value, err);
-    store_number(parameter, settings, number);
+    settings->given |= UINT64_C(1) << (parameter - parameters);
     return STATUS_OK;
 }
 
 const char *parameter_show(const Parameter *parameter, const Settings *settings, Arena *arena)
 {
-    if (parameter->unit == UNIT_PATH)
-        return arena_format(arena, "%s", path_of(parameter, settings));
+    if (parameter->unit == UNIT_TEXT)
+        return arena_format(arena, "%s", text_in(parameter, settings));
     if (parameter->keyword != NULL && parameter_is_default(parameter, settings))
         return parameter->keyword;
-    return format_number(parameter, number_of(parameter, settings), arena);
+    const uint64_t number = number_of(parameter, settings);
+    return number == SETTING_OTHER ? parameter->other_keyword
+                                   : format_number(parameter, number, arena);
 }
 
 bool parameter_is_default(const Parameter *parameter, const Settings *settings)
 {
-    if (parameter->unit == UNIT_PATH)
-        return *path_of(parameter, settings) == '\0';
+    if (parameter->unit == UNIT_TEXT)
+        return strcmp(text_in(parameter, settings), initial_text(parameter)) == 0;
     return number_of(parameter, settings) == parameter->initial;
+}
+
+bool parameter_was_given(const Parameter *parameter, const Settings *settings)
+{
+    return (settings->given >> (parameter - parameters) & 1) != 0;
+}
+
+bool parameter_equal(const Parameter *parameter, const Settings *first, const Settings *second)
+{
+    return memcmp(text_in(parameter, first), text_in(parameter, second), parameter->bytes) == 0;
+}
+
+void parameter_copy(const Parameter *parameter, Settings *target, const Settings *source)
+{
+    memcpy((char *)target + parameter->offset, text_in(parameter, source), parameter->bytes);
+}
+
+const char *settings_temporary_directory(const Settings *settings)
+{
+    const char *directory =
+        *settings->temp_directory != '\0' ? settings->temp_directory : getenv("TMPDIR");
+    return directory != NULL && *directory != '\0' ? directory : P_tmpdir;
 }

@@ -46,12 +46,6 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
         return bind_insert(binder, tree, out);
     case AST_STATEMENT_COPY_FROM:
         return bind_copy_from(binder, tree, out);
-    case AST_STATEMENT_SET:
-    case AST_STATEMENT_SHOW:
-        out->kind = tree->kind == AST_STATEMENT_SET ? BOUND_SET : BOUND_SHOW;
-        out->parameter_name = tree->name.text;
-        out->parameter_value = tree->text;
-        return STATUS_OK;
     default:
         return STATUS_OK;
     }

@@ -18,8 +18,8 @@ typedef struct BindCatalog {
     void *context;
     /* NULL if there is no such table. It must outlive the plan. */
     const Table *(*find_table)(void *context, const char *name);
-    /* Fills the zeroed *out from the arena, or returns false if there is no such view. */
-    bool (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out);
+    /* Fills the zeroed *out from the arena. It is left without columns if there is no such view. */
+    Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
 } BindCatalog;
 
 typedef enum {
@@ -30,9 +30,7 @@ typedef enum {
     BOUND_DROP_TABLE,
     BOUND_INSERT,
     BOUND_COPY_FROM,
-    BOUND_COPY_TO,
-    BOUND_SET,
-    BOUND_SHOW
+    BOUND_COPY_TO
 } BoundKind;
 
 typedef struct BoundStatement {
@@ -57,9 +55,6 @@ typedef struct BoundStatement {
 
     const char *path; /* COPY, as written */
     CsvOptions csv;   /* COPY */
-
-    const char *parameter_name;  /* SET and SHOW */
-    const char *parameter_value; /* SET: less any quotes; NULL for DEFAULT */
 } BoundStatement;
 
 /* *out lives in the arena, and points into the tree. */

@@ -38,17 +38,18 @@ static Relation scan_view(Binder *binder, const char *name, const ViewRows *view
     return relation;
 }
 
-static bool expand_view(Binder *binder, const char *name, ViewRows *out)
+static Status expand_view(Binder *binder, const char *name, ViewRows *out)
 {
     *out = (ViewRows){0};
     if (strcmp(name, "dual") != 0)
-        return binder->catalog->expand_view(binder->catalog->context, binder->arena, name, out);
+        return binder->catalog->expand_view(binder->catalog->context, binder->arena, name, out,
+                                            binder->err);
     LIST_APPEND(binder->arena, &out->column_names, "dummy");
     LIST_APPEND(binder->arena, &out->column_types, type_of(TYPE_TEXT));
     out->row_count = 1;
     out->values = ARENA_NEW(binder->arena, Value);
     out->values->text = text_copy(binder->arena, text_of("X"));
-    return true;
+    return STATUS_OK;
 }
 
 static Status copy_common_table(Binder *binder, const CommonTable *table, int32_t position,
@@ -72,10 +73,12 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     if (common != NULL)
         return copy_common_table(binder, common, tree->position, out);
     const Table *table = binder->catalog->find_table(binder->catalog->context, name);
-    ViewRows view;
+    ViewRows view = {0};
+    if (table == NULL)
+        TRY(expand_view(binder, name, &view));
     if (table != NULL)
         *out = scan_table(binder, table, tree->alias.name.text ? tree->alias.name.text : name);
-    else if (expand_view(binder, name, &view))
+    else if (view.column_names.count > 0)
         *out = scan_view(binder, name, &view);
     else
         return bind_error(binder, tree->position, UNDEFINED_TABLE, "table \"%s\" does not exist",

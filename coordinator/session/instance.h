@@ -9,6 +9,7 @@
 typedef struct Session Session;
 typedef struct Admission Admission;
 typedef struct Monitor Monitor;
+typedef struct Watchdog Watchdog;
 
 typedef struct Instance {
     Cluster *cluster;
@@ -16,21 +17,26 @@ typedef struct Instance {
     Admission *admission;
     Monitor *monitor;
     int shutdown_event; /* an eventfd, readable once somebody has said SHUTDOWN */
+    atomic_bool is_shutting_down;
 
     pthread_mutex_t lock; /* over the rest */
     Settings settings;    /* what new sessions start with */
     atomic_uint_fast64_t settings_version;
     Session *sessions; /* linked by `next` */
     uint32_t last_serial;
+    Watchdog *watchdog; /* NULL until a statement has a timeout */
 } Instance;
 
 /* Opens the database in `directory`, or a temporary one if that is NULL. Parameters that the call
- * left at their defaults take the values stored by ALTER SYSTEM. */
+ * did not give take the values stored by ALTER SYSTEM. */
 MUST_CHECK Status instance_open(Cluster *cluster, const char *directory, const Settings *settings,
                                 Instance **out, Error *err);
 /* Every session must have been closed. */
 void instance_close(Instance *instance);
 
 Settings instance_settings(Instance *instance);
+/* As ALTER SYSTEM SET ... SCOPE = MEMORY. */
+MUST_CHECK Status instance_set(Instance *instance, const Parameter *parameter, const char *value,
+                               Error *err);
 /* Async-signal-safe. */
 void instance_request_shutdown(Instance *instance);

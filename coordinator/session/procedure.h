@@ -21,8 +21,8 @@ typedef struct Procedure {
     Status (*run)(ProcedureCall *call, Error *err);
     const char *parameters[PROCEDURE_MAX_PARAMETERS]; /* their names, for `name => value` */
     size_t required_count;
-    bool runs_in_failed_transaction;
-    ResultColumns columns; /* of the rows that it gives the sink, if any */
+    bool controls_transaction; /* runs in a failed one too, and may find none begun */
+    ResultColumns columns;     /* of the rows that it gives the sink, if any */
 } Procedure;
 
 typedef struct ProcedureFamily {
@@ -33,6 +33,10 @@ typedef struct ProcedureFamily {
 /* Finds the procedure that the statement names, and puts its arguments in their places. */
 MUST_CHECK Status procedure_resolve(const AstStatement *tree, const Procedure **out,
                                     ProcedureCall *call, Error *err);
+
+/* An argument that may not be NULL. */
+MUST_CHECK Status procedure_argument(const ProcedureCall *call, size_t place, const char **out,
+                                     Error *err);
 
 /* Gives the sink a whole result of one text column. */
 MUST_CHECK Status result_give_texts(const ResultSink *sink, Arena *arena, ResultColumns columns,

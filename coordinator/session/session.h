@@ -59,6 +59,7 @@ MUST_CHECK Status session_end_batch(Session *session, Error *err);
 /* Fails the transaction as a failed statement would, for an error that arose elsewhere. */
 void session_fail(Session *session);
 TransactionState session_transaction_state(const Session *session);
+bool session_has_uncommitted_writes(const Session *session);
 
 /* As SET does, for a client's start-up parameters. */
 MUST_CHECK Status session_set(Session *session, const char *name, const char *value, Error *err);

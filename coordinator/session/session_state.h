@@ -6,6 +6,12 @@
 typedef struct Transaction Transaction;
 typedef struct SessionMonitor SessionMonitor;
 
+typedef struct Savepoint {
+    const char *name;
+    size_t mark;
+} Savepoint;
+typedef LIST(Savepoint) SavepointList;
+
 struct Session {
     /* These do not change, and other threads may read them under the instance's lock. */
     Instance *instance;
@@ -16,6 +22,8 @@ struct Session {
 
     Cancellation cancellation; /* any thread may request it */
     atomic_bool is_killed;
+    uint64_t deadline_ns; /* 0 if none; these two change under the instance's lock */
+    bool is_late;
 
     Arena arena;
     Settings settings;
@@ -24,6 +32,11 @@ struct Session {
 
     Transaction *transaction; /* never NULL while a statement runs */
     TransactionState transaction_state;
+    Arena transaction_arena;
+    SavepointList savepoints;
+    bool has_written, is_read_only, is_read_only_by_default, is_autocommit_off;
+    bool follows_autocommitted_write;
+    bool is_in_block; /* between BEGIN procedure() and its END */
 
     Arena queue_arena;
     QueueStatisticsList queues; /* of the last parallel statement */

@@ -8,12 +8,14 @@
 #include "coordinator/shell/printer.h"
 #include "coordinator/shell/prompt.h"
 
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 typedef struct Shell {
     const ShellOptions *options;
+    Instance *instance;
     Session *session;
     Printer printer;
     bool has_failed;
@@ -45,7 +47,9 @@ static bool run_statement(Shell *shell, Text statement, size_t first_line)
     Error err;
     const bool has_succeeded =
         interrupts_check(&err) == STATUS_OK &&
-        session_execute(shell->session, statement, &sink, &tag, &err) == STATUS_OK;
+        session_execute(shell->session, &(Request){.sql = statement, .sink = &sink}, &tag, &err) ==
+            STATUS_OK;
+    shell->must_stop |= shell->instance->is_shutting_down;
     printer_reset(&shell->printer);
     if (has_succeeded)
         report_success(shell, &tag, clock_now_ns() - started_ns);
@@ -152,14 +156,25 @@ static Status check_scripts(const ShellOptions *options, Error *err)
     return STATUS_OK;
 }
 
-static Status open_database(const ShellOptions *options, Database **out, Error *err)
+static void run_session(Shell *shell)
 {
-    if (options->database_directory != NULL)
-        return database_open(options->database_directory, out, err);
-    const char *parent = options->settings.temp_directory;
-    if (*parent == '\0')
-        parent = getenv("TMPDIR");
-    return database_open_temporary(parent != NULL && *parent != '\0' ? parent : P_tmpdir, out, err);
+    const struct passwd *account = getpwuid(geteuid());
+    const SessionIdentity identity = {
+        .user = account != NULL ? account->pw_name : "", .program = "pxq", .service = "pxq"};
+    Error err;
+    if (session_open(shell->instance, &identity, &shell->session, &err) != STATUS_OK) {
+        stop_with_error(shell, &err);
+        return;
+    }
+    interrupts_watch(shell->session);
+    run_input(shell);
+    interrupts_watch(NULL);
+    if (session_has_uncommitted_writes(shell->session) && !shell->has_failed) {
+        error_fill(&err, 0, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                   "the input ended without COMMIT, so its transaction was rolled back");
+        stop_with_error(shell, &err);
+    }
+    session_close(shell->session);
 }
 
 ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
@@ -171,18 +186,13 @@ ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
     }
     launcher_take_over_pipe();
     Shell shell = {.options = options, .printer.format = options->format};
-    Database *database = NULL;
     if (interrupts_install(&err) != STATUS_OK ||
-        open_database(options, &database, &err) != STATUS_OK) {
+        instance_open(cluster, options->database_directory, &options->settings, &shell.instance,
+                      &err) != STATUS_OK) {
         stop_with_error(&shell, &err);
         return SHELL_FAILURE;
     }
-    cluster_use_database(cluster, database_directory(database), database_is_durable(database));
-    shell.session = session_create(cluster, database, &options->settings);
-    interrupts_watch(shell.session);
-    run_input(&shell);
-    interrupts_watch(NULL);
-    session_destroy(shell.session);
-    database_close(database);
+    run_session(&shell);
+    instance_close(shell.instance);
     return shell.has_failed ? SHELL_FAILURE : SHELL_SUCCESS;
 }

@@ -187,8 +187,7 @@ typedef enum {
     AST_STATEMENT_INSERT,
     AST_STATEMENT_COPY_FROM,
     AST_STATEMENT_COPY_TO, /* always with a `query` */
-    AST_STATEMENT_SET,
-    AST_STATEMENT_SHOW
+    AST_STATEMENT_CALL     /* of the procedure `name`, with `options` as its arguments */
 } AstStatementKind;
 
 typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_ANALYZE } ExplainMode;
@@ -197,12 +196,13 @@ typedef struct AstStatement {
     AstStatementKind kind;
     ExplainMode explain;
     HintList hints; /* of every block, in the order written */
-    AstName name;   /* of the table or parameter */
+    AstName name;   /* of the table or procedure */
     AstNameList columns;
     AstColumnDefinitionList definitions;
     AstQuery *query;
     bool is_conditional; /* IF [NOT] EXISTS */
     bool replaces;       /* OR REPLACE */
-    const char *text;    /* COPY's path, or SET's value (NULL for DEFAULT) */
+    const char *text;    /* COPY's path */
+    bool opens_block;    /* a call that follows BEGIN */
     AstOptionList options;
 } AstStatement;

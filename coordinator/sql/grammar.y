@@ -46,7 +46,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 
 %token <Text> NUMBER STRING
 %token <Comparison> COMPARISON
-%token CONCATENATE DOUBLE_COLON
+%token ARROW CONCATENATE DOUBLE_COLON
 %token <AstName> IDENTIFIER
 %token <AstName> ALL ALTER ANALYZE AND ANY AS ASC BETWEEN BY CASE CAST COPY CREATE CROSS DEFAULT
 %token <AstName> DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXISTS EXPLAIN EXTRACT FALSE FETCH FILTER
@@ -112,9 +112,6 @@ statement
     | EXPLAIN analyze planned_statement { STATEMENT->explain = EXPLAIN_ANALYZE; }
     | CREATE or_replace TABLE new_table '(' column_definitions ')'
     | DROP TABLE old_table { STATEMENT->kind = AST_STATEMENT_DROP_TABLE; }
-    | SET assignment
-    | ALTER SESSION SET assignment
-    | SHOW label { STATEMENT->kind = AST_STATEMENT_SHOW; STATEMENT->name = $2; }
     ;
 
 analyze: ANALYZE | '(' ANALYZE ')' ;
@@ -182,14 +179,6 @@ option
     | label setting { APPEND(STATEMENT->options, (AstOption){$1, $2}); }
     | label '=' setting { APPEND(STATEMENT->options, (AstOption){$1, $3}); }
     ;
-
-assignment
-    : parameter setting { STATEMENT->text = $2; }
-    | parameter DEFAULT
-    ;
-
-parameter: name assigns { STATEMENT->kind = AST_STATEMENT_SET; STATEMENT->name = $1; } ;
-assigns: '=' | TO ;
 
 setting
     : STRING { $$ = $1.bytes; }

@@ -23,3 +23,4 @@ coordinator/sql/grammar.h: coordinator/sql/grammar.c
 	@touch $@
 coordinator/sql/scanner.h: coordinator/sql/scanner.c
 	@touch $@
+libcoordinator_a_SOURCES += coordinator/sql/commands.c coordinator/sql/commands.h

@@ -1,6 +1,7 @@
 #include "coordinator/sql/parser.h"
 
 #include "common/types/utf8.h"
+#include "coordinator/sql/commands.h"
 #include "coordinator/sql/grammar.h"
 
 #define YYSTYPE SQL_STYPE
@@ -37,16 +38,25 @@ static Status check_text(Text text, Error *err)
     return STATUS_OK;
 }
 
+/* Reads the text from its start, as a command or else by the grammar. */
+static Status scan(Parser parser, bool is_command, bool *is_read)
+{
+    if (sql_lex_init_extra(&parser, &parser.scanner) != 0)
+        return error_system(parser.err, "cannot start the SQL scanner");
+    *parser.statement = (AstStatement){0};
+    sql__scan_bytes(parser.text.bytes, (int)parser.text.length, parser.scanner);
+    *is_read = is_command ? command_parse(&parser) : sql_parse(&parser) == 0;
+    sql_lex_destroy(parser.scanner);
+    return parser.has_failed ? STATUS_FAILED : STATUS_OK;
+}
+
 Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err)
 {
     TRY(check_text(text, err));
     *out = ARENA_NEW(arena, AstStatement);
     Parser parser = {.arena = arena, .text = text, .statement = *out, .err = err};
     parser.token = parser.previous_token = text_of("");
-    if (sql_lex_init_extra(&parser, &parser.scanner) != 0)
-        return error_system(err, "cannot start the SQL scanner");
-    sql__scan_bytes(text.bytes, (int)text.length, parser.scanner);
-    sql_parse(&parser);
-    sql_lex_destroy(parser.scanner);
-    return parser.has_failed ? STATUS_FAILED : STATUS_OK;
+    bool is_read = false;
+    TRY(scan(parser, true, &is_read));
+    return is_read ? STATUS_OK : scan(parser, false, &is_read);
 }

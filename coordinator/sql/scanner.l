@@ -109,7 +109,7 @@ name    \"([^"]|\"\")*
 "::"         { return TOKEN_DOUBLE_COLON; }
 [-+*/%^=(),.;] { return yytext[0]; }
 
-"=>"         { return refuse(yyextra, *yylloc, "a named argument"); }
+"=>"         { return TOKEN_ARROW; }
 "(+)"        { return refuse(yyextra, *yylloc, "the outer join operator (+)"); }
 "["          { return refuse(yyextra, *yylloc, "an array"); }
 "?"|[$:][0-9]+ { return refuse(yyextra, *yylloc, "a statement parameter"); }

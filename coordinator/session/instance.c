@@ -1,0 +1,91 @@
+#include "coordinator/session/instance.h"
+
+#include "common/memory.h"
+#include "coordinator/session/timeouts.h"
+#include "storage/transaction.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static Status apply_stored_parameters(Instance *instance, Error *err)
+{
+    Transaction *transaction = transaction_begin(instance->database);
+    Status status = STATUS_OK;
+    for (size_t index = 0; index < parameter_count && status == STATUS_OK; index++) {
+        const Parameter *parameter = &parameters[index];
+        const char *value = transaction_find_entry(transaction, ENTRY_PARAMETER, parameter->name);
+        if (value != NULL && !parameter_was_given(parameter, &instance->settings))
+            status = parameter_set(parameter, &instance->settings, value, err);
+    }
+    transaction_rollback(transaction);
+    return status;
+}
+
+static void forget_files(void *cluster, const uint64_t *file_ids, size_t count)
+{
+    cluster_forget_files(cluster, file_ids, count);
+}
+
+static Status start(Instance *instance, const char *directory, Error *err)
+{
+    instance->shutdown_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (instance->shutdown_event < 0)
+        return error_system(err, "could not prepare for SHUTDOWN");
+    TRY(directory != NULL
+            ? database_open(directory, &instance->database, err)
+            : database_open_temporary(settings_temporary_directory(&instance->settings),
+                                      &instance->database, err));
+    cluster_use_database(instance->cluster, database_directory(instance->database),
+                         database_is_durable(instance->database));
+    database_on_files_freed(instance->database, forget_files, instance->cluster);
+    TRY(apply_stored_parameters(instance, err));
+    return STATUS_OK;
+}
+
+Status instance_open(Cluster *cluster, const char *directory, const Settings *settings,
+                     Instance **out, Error *err)
+{
+    Instance *instance = memory_allocate_zeroed(sizeof *instance);
+    instance->cluster = cluster;
+    instance->settings = *settings;
+    pthread_mutex_init(&instance->lock, NULL);
+    if (start(instance, directory, err) != STATUS_OK) {
+        instance_close(instance);
+        return STATUS_FAILED;
+    }
+    *out = instance;
+    return STATUS_OK;
+}
+
+void instance_close(Instance *instance)
+{
+    watchdog_destroy(instance);
+    database_close(instance->database);
+    if (instance->shutdown_event >= 0)
+        close(instance->shutdown_event);
+    pthread_mutex_destroy(&instance->lock);
+    memory_free(instance, sizeof *instance);
+}
+
+Settings instance_settings(Instance *instance)
+{
+    pthread_mutex_lock(&instance->lock);
+    const Settings settings = instance->settings;
+    pthread_mutex_unlock(&instance->lock);
+    return settings;
+}
+
+Status instance_set(Instance *instance, const Parameter *parameter, const char *value, Error *err)
+{
+    pthread_mutex_lock(&instance->lock);
+    const Status status = parameter_set(parameter, &instance->settings, value, err);
+    instance->settings_version++;
+    pthread_mutex_unlock(&instance->lock);
+    return status;
+}
+
+void instance_request_shutdown(Instance *instance)
+{
+    instance->is_shutting_down = true;
+    (void)eventfd_write(instance->shutdown_event, 1);
+}

@@ -1,0 +1,17 @@
+libcoordinator_a_SOURCES += coordinator/session/copy_out.c
+libcoordinator_a_SOURCES += coordinator/session/copy_out.h
+libcoordinator_a_SOURCES += coordinator/session/instance.c
+libcoordinator_a_SOURCES += coordinator/session/instance.h
+libcoordinator_a_SOURCES += coordinator/session/procedure.c
+libcoordinator_a_SOURCES += coordinator/session/procedure.h
+libcoordinator_a_SOURCES += coordinator/session/run.c
+libcoordinator_a_SOURCES += coordinator/session/run.h
+libcoordinator_a_SOURCES += coordinator/session/session.c
+libcoordinator_a_SOURCES += coordinator/session/session.h
+libcoordinator_a_SOURCES += coordinator/session/session_state.h
+libcoordinator_a_SOURCES += coordinator/session/setting_procedures.c
+libcoordinator_a_SOURCES += coordinator/session/system_procedures.c
+libcoordinator_a_SOURCES += coordinator/session/timeouts.c
+libcoordinator_a_SOURCES += coordinator/session/timeouts.h
+libcoordinator_a_SOURCES += coordinator/session/transactions.c
+libcoordinator_a_SOURCES += coordinator/session/transactions.h

@@ -1,0 +1,10 @@
+/* run.h: the path of a statement that goes through the binder, within the session's transaction. */
+#pragma once
+#include "coordinator/session/session_state.h"
+
+/* `request` has its tree. */
+MUST_CHECK Status statement_run(Session *session, Arena *arena, const Request *request,
+                                CommandTag *tag, Error *err);
+/* As session_describe. */
+MUST_CHECK Status statement_describe(Session *session, Arena *arena, const AstStatement *tree,
+                                     Arguments *arguments, ResultColumns *columns, Error *err);

@@ -1,0 +1,109 @@
+/* Views of the session's own settings and last statement, and of the nodes. */
+#include "coordinator/views/view.h"
+
+static const ViewColumn queue_columns[] = {
+    {"dfo_number", TYPE_INTEGER}, {"tq_id", TYPE_INTEGER},    {"server_type", TYPE_TEXT},
+    {"num_rows", TYPE_BIGINT},    {"bytes", TYPE_BIGINT},     {"open_time", TYPE_DOUBLE},
+    {"avg_latency", TYPE_DOUBLE}, {"waits", TYPE_BIGINT},     {"timeouts", TYPE_BIGINT},
+    {"process", TYPE_TEXT},       {"instance", TYPE_INTEGER},
+};
+
+/* A coordinator that is no worker is instance 0. */
+static uint32_t instance_of(const ClusterWorkerList *workers, uint32_t rank)
+{
+    FOR_EACH (worker, workers)
+        if (worker->rank == rank)
+            return worker->inst_id;
+    return 0;
+}
+
+static Status scan_queues(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    static const char *const roles[ROLE_COUNT] = {
+        [ROLE_PRODUCER] = "Producer", [ROLE_CONSUMER] = "Consumer", [ROLE_RANGER] = "Ranger"};
+    FOR_EACH (queue, &session->queues) {
+        put_exact(writer, 1); /* a statement has one DFO tree */
+        put_exact(writer, queue->queue_id);
+        put_text(writer, roles[queue->role]);
+        put_exact(writer, queue->rows);
+        put_exact(writer, queue->bytes);
+        put_real(writer, (double)queue->open_ns / 1e9);
+        put_real(writer, (double)queue->latency_ns / 1e6);
+        put_exact(writer, queue->waits);
+        put_exact(writer, 0); /* no wait has a time limit */
+        put_text(writer, queue->process == PROCESS_COORDINATOR
+                             ? "QC"
+                             : arena_format(writer->arena, "P%03u", queue->process));
+        put_exact(writer, instance_of(cluster_workers(session->instance->cluster), queue->rank));
+    }
+    return STATUS_OK;
+}
+
+static const ViewColumn node_columns[] = {
+    {"inst_id", TYPE_INTEGER}, {"host_name", TYPE_TEXT}, {"pid", TYPE_INTEGER},
+    {"cpus", TYPE_INTEGER},    {"status", TYPE_TEXT},
+};
+
+static Status scan_nodes(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    FOR_EACH (worker, cluster_workers(session->instance->cluster)) {
+        put_exact(writer, worker->inst_id);
+        put_text(writer, worker->host_name);
+        put_exact(writer, worker->pid);
+        put_exact(writer, worker->cpus);
+        put_text(writer, "ACTIVE"); /* the loss of a worker ends the job */
+    }
+    return STATUS_OK;
+}
+
+static const ViewColumn parameter_columns[] = {
+    {"name", TYPE_TEXT},
+    {"type", TYPE_INTEGER},
+    {"value", TYPE_TEXT},
+    {"display_value", TYPE_TEXT},
+    {"isdefault", TYPE_TEXT},
+    {"isses_modifiable", TYPE_TEXT},
+    {"issys_modifiable", TYPE_TEXT},
+    {"description", TYPE_TEXT},
+};
+
+static int oracle_type_of(const Parameter *parameter)
+{
+    enum { BOOLEAN = 1, STRING = 2, INTEGER = 3, BIG_INTEGER = 6 };
+    if (parameter->unit == UNIT_CHOICE && strcmp(parameter->choices[0], "FALSE") == 0)
+        return BOOLEAN;
+    if (parameter->keyword != NULL)
+        return STRING;
+    return parameter->unit == UNIT_COUNT   ? INTEGER
+           : parameter->unit == UNIT_BYTES ? BIG_INTEGER
+                                           : STRING;
+}
+
+static Status scan_parameters(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    for (size_t index = 0; index < parameter_count; index++) {
+        const Parameter *parameter = &parameters[index];
+        const char *value = parameter_show(parameter, &session->settings, writer->arena);
+        put_text(writer, parameter->name);
+        put_exact(writer, oracle_type_of(parameter));
+        put_text(writer, value);
+        put_text(writer, value);
+        put_text(writer, parameter_is_default(parameter, &session->settings) ? "TRUE" : "FALSE");
+        const ParameterScope scope = parameter->scope;
+        put_text(writer, scope == SCOPE_BOTH || scope == SCOPE_SESSION ? "TRUE" : "FALSE");
+        put_text(writer, scope == SCOPE_BOTH || scope == SCOPE_SYSTEM ? "IMMEDIATE" : "FALSE");
+        put_text(writer, parameter->summary);
+    }
+    return STATUS_OK;
+}
+
+static const SystemView rows[] = {
+    {"v$parameter", parameter_columns, COUNT_OF(parameter_columns), scan_parameters},
+    {"v$pq_tqstat", queue_columns, COUNT_OF(queue_columns), scan_queues},
+    {"v$px_node", node_columns, COUNT_OF(node_columns), scan_nodes},
+};
+
+const ViewFamily session_views = {rows, COUNT_OF(rows)};
