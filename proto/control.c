@@ -3,6 +3,7 @@
 
 #include "proto/control.pb-c.h"
 #include "proto/protobuf.h"
+#include "proto/server_codec.h"
 
 MessageHeader control_header(MessageKind kind, uint32_t source, uint64_t statement_id)
 {
@@ -134,6 +135,8 @@ Message *report_encode(MessageHeader header, const Report *report)
     wire.queues = protobuf_new_list(&arena, &wire__queue_statistics__descriptor, wire.n_queues);
     for (size_t index = 0; index < wire.n_queues; index++)
         encode_queue(&statistics->queues.items[index], wire.queues[index]);
+    wire.n_servers = statistics->servers.count;
+    wire.servers = servers_encode(&arena, &statistics->servers);
     Message *message = protobuf_pack(header, &wire.base);
     arena_destroy(&arena);
     return message;
@@ -157,5 +160,6 @@ Status report_decode(Arena *arena, const Message *message, Report *out, Error *e
             return message_refuse(rank, "report", err);
         LIST_APPEND(arena, &out->statistics.queues, decode_queue(wire->queues[index], rank));
     }
-    return STATUS_OK;
+    return servers_decode(arena, wire->servers, wire->n_servers, rank, &out->statistics.servers,
+                          err);
 }

@@ -1,6 +1,7 @@
 /* statistics.h: what was measured while a statement ran. */
 #pragma once
 #include "common/list.h"
+#include "common/wait_event.h"
 
 typedef struct StepStatistics {
     uint64_t rows;    /* emitted */
@@ -27,7 +28,39 @@ typedef struct QueueStatistics {
 } QueueStatistics;
 typedef LIST(QueueStatistics) QueueStatisticsList;
 
+/* Of rows through table queues. A local message stays within its node. */
+typedef enum {
+    MESSAGES_LOCAL_SENT,
+    MESSAGES_DISTRIBUTED_SENT,
+    MESSAGES_LOCAL_RECEIVED,
+    MESSAGES_DISTRIBUTED_RECEIVED,
+    MESSAGE_COUNTER_COUNT
+} MessageCounter;
+
+typedef struct ServerUsage {
+    uint64_t elapsed_ns, cpu_ns;
+    uint64_t messages[MESSAGE_COUNTER_COUNT];
+    WaitProfile waits; /* that have ended */
+    bool is_waiting;
+    WaitEvent event; /* of the wait in progress, which has lasted `waited_ns` */
+    uint64_t waited_ns;
+} ServerUsage;
+
+/* One thread's part in a statement, so far. */
+typedef struct ServerStatistics {
+    uint64_t statement_id;
+    uint32_t rank, process;
+    uint32_t team;   /* a TeamId */
+    uint32_t number; /* within its set, from 1, over all the statement's workers */
+    ServerUsage usage;
+    /* By node id: 0 if the thread has not started the step, else 1 + the rows that it emitted. */
+    uint64_t *progress;
+    size_t node_count;
+} ServerStatistics;
+typedef LIST(ServerStatistics) ServerStatisticsList;
+
 typedef struct RunStatistics {
     LIST(StepStatistics) steps; /* by node id */
     QueueStatisticsList queues;
+    ServerStatisticsList servers;
 } RunStatistics;

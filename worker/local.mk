@@ -15,3 +15,4 @@ libworker_a_SOURCES += worker/server_pool.c worker/server_pool.h
 libworker_a_SOURCES += worker/service.c
 libworker_a_SOURCES += worker/statement.c worker/statement.h worker/statement_life.h
 libworker_a_SOURCES += worker/topology.c worker/topology.h
+libworker_a_SOURCES += worker/server_meter.c worker/server_meter.h

@@ -46,6 +46,7 @@ Status operator_run(Operator *op, Server *server, Error *err)
             TRY(operator_run(op->inputs[turn], server, err));
         return STATUS_OK;
     }
+    atomic_store_explicit(&op->slots[server->index].has_started, true, memory_order_relaxed);
     Operator *caller = charge_time_to(server, op);
     const Status status = op->ops->produce(op, server, err);
     charge_time_to(server, caller);
@@ -85,7 +86,7 @@ Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flo
     TRY(statement_check(op->statement, err));
     assert(batch->row_count <= BATCH_MAX_ROWS && batch->column_count == op->node->outputs.count);
     TRY(memory_admit(0, err));
-    op->slots[server->index].rows += batch->row_count;
+    operator_count_rows(op, server, batch->row_count);
     Operator *parent = op->parent;
     Flow parent_flow = FLOW_NEED_INPUT;
     Operator *caller = charge_time_to(server, parent);
@@ -102,7 +103,9 @@ Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flo
 
 void operator_count_rows(Operator *op, const Server *server, size_t count)
 {
-    op->slots[server->index].rows += count;
+    _Atomic uint64_t *rows = &op->slots[server->index].rows;
+    atomic_store_explicit(rows, atomic_load_explicit(rows, memory_order_relaxed) + count,
+                          memory_order_relaxed);
 }
 
 const size_t *operator_output_positions(const Operator *op, const ColumnList *layout)
@@ -157,7 +160,16 @@ static Status work_on_inflows(Server *server, bool *has_worked, Error *err)
     return status;
 }
 
-Status server_wait(Server *server, WaitCondition *is_met, void *context, Error *err)
+static Status sleep_on(Server *server, WaitEvent event, uint64_t epoch, Error *err)
+{
+    meter_wait_begin(&server->meter, event);
+    const Status status = statement_sleep(server->statement, epoch, err);
+    meter_wait_end(&server->meter);
+    return status;
+}
+
+Status server_wait(Server *server, WaitEvent event, WaitCondition *is_met, void *context,
+                   Error *err)
 {
     Operator *caller = charge_time_to(server, NULL);
     for (;;) {
@@ -167,7 +179,7 @@ Status server_wait(Server *server, WaitCondition *is_met, void *context, Error *
         bool has_worked = false;
         TRY(work_on_inflows(server, &has_worked, err));
         if (!has_worked)
-            TRY(statement_sleep(server->statement, epoch, err));
+            TRY(sleep_on(server, event, epoch, err));
     }
     charge_time_to(server, caller);
     return STATUS_OK;
@@ -190,8 +202,10 @@ Status operator_barrier(Operator *op, Server *server, Error *err)
         return STATUS_OK;
     const size_t earlier = atomic_fetch_add(&op->barrier_arrivals, 1);
     BarrierWait wait = {&op->barrier_arrivals, (earlier / op->team_size + 1) * op->team_size};
+    /* The servers of a send meet only to agree on range bounds. */
+    const WaitEvent event = op->node->kind == PLAN_SEND ? WAIT_RANGE_KEYS : WAIT_EXECUTION_MESSAGE;
     if (earlier + 1 < wait.needed)
-        return server_wait(server, has_everybody_arrived, &wait, err);
+        return server_wait(server, event, has_everybody_arrived, &wait, err);
     statement_signal(op->statement);
     return STATUS_OK;
 }

@@ -16,6 +16,7 @@
 #pragma once
 #include "common/vectors/vector.h"
 #include "partitioning/granules.h"
+#include "worker/server_meter.h"
 #include "worker/statement.h"
 
 #include <stdatomic.h>
@@ -34,6 +35,7 @@ typedef struct Server {
     const Inflow *inflows;
     Operator *timed_operator; /* which is being charged for the time since timed_since_ns */
     uint64_t timed_since_ns;
+    ServerMeter meter;
 } Server;
 
 /* Progress, never failure: FLOW_DONE says that no more rows are wanted from anybody. */
@@ -115,9 +117,11 @@ MUST_CHECK Status operator_emit_from(Operator *op, Server *server, const Batch *
 /* Returns when every server of the team on this node has called it as often. */
 MUST_CHECK Status operator_barrier(Operator *op, Server *server, Error *err);
 
-/* Waits for a condition that statement_signal announces, working on the inflows meanwhile. */
+/* Waits for a condition that statement_signal announces, working on the inflows meanwhile. The time
+ * spent asleep is charged to `event`. */
 typedef bool WaitCondition(void *context);
-MUST_CHECK Status server_wait(Server *server, WaitCondition *is_met, void *context, Error *err);
+MUST_CHECK Status server_wait(Server *server, WaitEvent event, WaitCondition *is_met, void *context,
+                              Error *err);
 
 /* A table queue above the server's place in the walk. A receive links one into server->inflows
  * while it runs its input. */

@@ -5,7 +5,10 @@
 struct OperatorSlot {
     void *local;
     Arena scratch;
-    uint64_t rows, time_ns;
+    uint64_t time_ns;
+    /* Only the server writes these, but a view may read them while it runs. */
+    _Atomic uint64_t rows;
+    atomic_bool has_started;
     char padding[128]; /* keeps two servers' counters off one cache line */
 };
 

@@ -110,6 +110,34 @@ static void destroy(Statement *statement)
     memory_free(statement, sizeof(Statement));
 }
 
+static uint32_t number_in_set(const StatementInfo *info, const Server *server)
+{
+    uint32_t number = (uint32_t)server->index + 1;
+    for (size_t index = 0; server->team != TEAM_COORDINATOR && index < info->worker_index; index++)
+        number += info->plan->workers.items[index].server_count;
+    return number;
+}
+
+void statement_measure(Statement *statement, Arena *arena, ServerStatisticsList *out)
+{
+    const uint32_t node_count = statement->info.plan->node_count;
+    FOR_EACH (task, &statement->tasks) {
+        Server *server = &task->server;
+        uint64_t *progress = ARENA_ARRAY(arena, uint64_t, node_count);
+        for (uint32_t node_id = 0; node_id < node_count; node_id++)
+            progress[node_id] = execution_progress(statement->execution, server, node_id);
+        LIST_APPEND(arena, out,
+                    (ServerStatistics){.statement_id = statement->id,
+                                       .rank = statement->info.rank,
+                                       .process = server->process,
+                                       .team = server->team,
+                                       .number = number_in_set(&statement->info, server),
+                                       .usage = meter_read(&server->meter),
+                                       .progress = progress,
+                                       .node_count = node_count});
+    }
+}
+
 static Message *write_report(Statement *statement)
 {
     Report report = {.statistics.queues = exchange_statistics(statement->exchange)};
@@ -118,6 +146,7 @@ static Message *write_report(Statement *statement)
     for (uint32_t node_id = 0; node_id < statement->info.plan->node_count; node_id++)
         LIST_APPEND(&statement->arena, &report.statistics.steps,
                     execution_statistics(statement->execution, node_id));
+    statement_measure(statement, &statement->arena, &report.statistics.servers);
     return report_encode(control_header(MESSAGE_REPORT, statement->info.rank, statement->id),
                          &report);
 }
@@ -137,10 +166,12 @@ static void serve(void *argument)
     Server *server = argument;
     Statement *statement = server->statement;
     Error err;
+    meter_start(&server->meter);
     if (execution_serve(statement->execution, server, &err) != STATUS_OK) {
         record_failure(statement, &err);
         statement_signal(statement);
     }
+    meter_stop(&server->meter);
     if (atomic_fetch_sub(&statement->running_tasks, 1) == 1)
         conclude(statement);
 }
@@ -178,7 +209,8 @@ static void add_task(Statement *statement, TeamId team, size_t index, PoolThread
     const Server server = {.statement = statement,
                            .team = team,
                            .index = index,
-                           .process = pool_thread_process(thread)};
+                           .process = pool_thread_process(thread),
+                           .meter.lock = PTHREAD_MUTEX_INITIALIZER};
     LIST_APPEND(&statement->arena, &statement->tasks, (Task){.server = server, .thread = thread});
 }
 

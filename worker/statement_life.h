@@ -23,6 +23,9 @@ MUST_CHECK Status statement_create(const StatementHost *host, const Message *sta
 /* The statement may be gone by the time that this returns. */
 void statement_launch(Statement *statement);
 
+/* Appends what each of its threads has done so far. */
+void statement_measure(Statement *statement, Arena *arena, ServerStatisticsList *out);
+
 uint64_t statement_id(const Statement *statement);
 /* Takes a message. It sends nothing, and does not wake the statement's threads. */
 void statement_deliver(Statement *statement, Message *message);

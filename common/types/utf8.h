@@ -22,3 +22,12 @@ size_t utf8_prefix_bytes(Text text, size_t characters);
 /* A copy in one case, in the arena. Bytes that are not UTF-8 are kept. */
 Text utf8_lower(Arena *arena, Text text);
 Text utf8_upper(Arena *arena, Text text);
+
+/* The longest start of the text that has whole characters and at most `limit` bytes. */
+static inline Text utf8_prefix_within(Text text, size_t limit)
+{
+    size_t length = MIN(text.length, limit);
+    while (length > 0 && length < text.length && utf8_is_continuation(text.bytes[length]))
+        length--;
+    return (Text){text.bytes, length};
+}

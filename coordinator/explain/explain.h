@@ -1,5 +1,6 @@
 /* explain.h: a plan in the form of Oracle's DBMS_XPLAN. */
 #pragma once
+#include "coordinator/explain/plan_table.h"
 #include "coordinator/px/parallelize.h"
 
 typedef struct ExplainRequest {
@@ -11,5 +12,7 @@ typedef struct ExplainRequest {
     uint64_t planning_ns, execution_ns;
 } ExplainRequest;
 
+/* In the plan's arena. */
+PlanTable explain_table(const ExplainRequest *request);
 /* The lines of the report, in the plan's arena. */
 NameList explain_plan(const ExplainRequest *request);

@@ -49,5 +49,6 @@ Status all_gather(Operator *op, Server *server, Text own, const Text **parts, Er
     for (size_t index = 0; index < workers.worker_count; index++)
         link->send(link->context, workers.workers[index].rank, message_retain(message));
     message_release(message);
-    return server_wait(server, has_every_part, &gathering, err);
+    const WaitEvent event = op->node->kind == PLAN_SEND ? WAIT_SAMPLE : WAIT_EXECUTION_MESSAGE;
+    return server_wait(server, event, has_every_part, &gathering, err);
 }

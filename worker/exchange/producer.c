@@ -86,9 +86,12 @@ static Status claim_credit(Producer *producer, size_t consumer, size_t row_count
     Claim claim = {producer->queue, consumer};
     if (!has_claimed(&claim)) {
         producer->statistics.waits++;
-        TRY(server_wait(producer->server, has_claimed, &claim, err));
+        TRY(server_wait(producer->server, WAIT_SEND_BLOCKED, has_claimed, &claim, err));
     }
     if (!table_queue_has_stopped(producer->queue, consumer)) {
+        const bool is_local = consumer == table_queue_own_consumer(producer->queue);
+        meter_count_message(&producer->server->meter,
+                            is_local ? MESSAGES_LOCAL_SENT : MESSAGES_DISTRIBUTED_SENT);
         producer->statistics.rows += row_count;
         producer->statistics.bytes += bytes;
     }

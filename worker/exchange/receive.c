@@ -71,6 +71,8 @@ static Status take_parcel(Operator *op, Server *server, bool *took, Error *err)
     }
     Consumer *consumer = operator_local(op, server->index);
     consumer->parcel_count++;
+    meter_count_message(&server->meter, parcel->message == NULL ? MESSAGES_LOCAL_RECEIVED
+                                                                : MESSAGES_DISTRIBUTED_RECEIVED);
     consumer->inbox_time_ns += clock_now_ns() - parcel->arrived_at_ns;
     const Status status = emit_parcel(op, server, parcel, err);
     table_queue_release(receive->queue, parcel);
@@ -109,7 +111,7 @@ static Status drain(Operator *op, Server *server, Error *err)
         TRY(take_parcel(op, server, &took, err));
         if (!took && !has_news(op)) {
             consumer->statistics.waits++;
-            TRY(server_wait(server, has_news, op, err));
+            TRY(server_wait(server, WAIT_TABLE_QUEUE, has_news, op, err));
         }
     }
     return STATUS_OK;

@@ -30,7 +30,7 @@ static Status result_consume(Operator *op, Server *server, size_t turn, const Ba
     const PeerLink *link = exchange_link(exchange);
     const Batch rows = batch_project(scratch, batch, result->positions, op->node->outputs.count);
     Message *message = NULL;
-    TRY(server_wait(server, has_claimed_credit, exchange, err));
+    TRY(server_wait(server, WAIT_SEND_BLOCKED, has_claimed_credit, exchange, err));
     TRY(batch_encode(scratch, &rows, control_header(MESSAGE_RESULT, link->rank, link->statement_id),
                      &message, err));
     link->send(link->context, COORDINATOR_RANK, message);

@@ -9,6 +9,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "proto/control.h"
+#include "worker/server_meter.h"
 
 #include <pthread.h>
 
@@ -183,7 +184,7 @@ static void add_parcel(TableQueue *queue, Parcel contents)
     Parcel *parcel = memory_allocate(sizeof(Parcel));
     *parcel = contents;
     parcel->arrived_at_ns = clock_now_ns();
-    pthread_mutex_lock(&queue->lock);
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     ParcelList *inbox = &queue->sources[queue->shape.is_ordered ? parcel->producer : 0].inbox;
     if (queue->is_stopped) {
         destroy_parcel(parcel);
@@ -196,7 +197,7 @@ static void add_parcel(TableQueue *queue, Parcel contents)
 
 static void note_end(TableQueue *queue, size_t producer)
 {
-    pthread_mutex_lock(&queue->lock);
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     queue->sources[producer].has_ended = true;
     queue->ended_count++;
     settle_and_unlock(queue);
@@ -233,7 +234,7 @@ Status table_queue_deliver(TableQueue *queue, Message *message, Error *err)
 RowBuffer *table_queue_new_buffer(TableQueue *queue)
 {
     RowBuffer *spare = NULL;
-    pthread_mutex_lock(&queue->lock);
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     if (queue->spare_buffers.count > 0)
         spare = queue->spare_buffers.items[--queue->spare_buffers.count];
     pthread_mutex_unlock(&queue->lock);
@@ -312,7 +313,7 @@ Parcel *table_queue_take(TableQueue *queue)
 {
     if (table_queue_inbox_state(queue) != INBOX_READY)
         return NULL;
-    pthread_mutex_lock(&queue->lock);
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     Parcel *parcel = pop_parcel(&queue->sources[queue->turn].inbox);
     const size_t credit = parcel != NULL ? owe_credit(queue, parcel->producer) : 0;
     settle_and_unlock(queue);
@@ -325,7 +326,7 @@ void table_queue_release(TableQueue *queue, Parcel *parcel)
 {
     if (parcel->rows != NULL) {
         row_buffer_clear(parcel->rows);
-        pthread_mutex_lock(&queue->lock);
+        meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
         LIST_APPEND(&queue->arena, &queue->spare_buffers, parcel->rows);
         pthread_mutex_unlock(&queue->lock);
         parcel->rows = NULL;
@@ -340,7 +341,7 @@ InboxState table_queue_inbox_state(const TableQueue *queue)
 
 void table_queue_stop(TableQueue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     const bool is_news = !queue->is_stopped;
     queue->is_stopped = true;
     empty_inboxes(queue);

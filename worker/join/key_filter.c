@@ -38,7 +38,7 @@ static bool is_ready(void *context)
 
 Status key_filter_await(KeyFilter *filter, Server *server, Error *err)
 {
-    return server_wait(server, is_ready, filter, err);
+    return server_wait(server, WAIT_EXECUTION_MESSAGE, is_ready, filter, err);
 }
 
 static int64_t clamp_to_int64(Int128 value)

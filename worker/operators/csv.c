@@ -210,7 +210,7 @@ static Status report_failure(Operator *op, Server *server, Error *err)
     const CsvScanState *scan = op->state;
     const CsvLocal *local = operator_local(op, server->index);
     if (local->failed_range != scan->first_failed_range)
-        return server_wait(server, never, NULL, err);
+        return server_wait(server, WAIT_EXECUTION_MESSAGE, never, NULL, err);
     *err = local->error;
     csv_reader_locate_error(local->reader, err);
     return STATUS_FAILED;

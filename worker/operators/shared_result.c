@@ -77,7 +77,7 @@ static Status shared_scan_produce(Operator *op, Server *server, Error *err)
 {
     SharedScan *scan = op->state;
     Arena *scratch = operator_scratch(op, server);
-    TRY(server_wait(server, is_materialized, scan->source, err));
+    TRY(server_wait(server, WAIT_EXECUTION_MESSAGE, is_materialized, scan->source, err));
     for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
         const size_t number = atomic_fetch_add(&scan->pieces_taken, 1);
         const RowBuffer *piece = find_piece(scan->source, number);

@@ -1,0 +1,11 @@
+/* server_codec.h: what was measured of servers, on the wire. For the encoders alone. */
+#pragma once
+#include "common/error.h"
+#include "proto/control.pb-c.h"
+#include "proto/statistics.h"
+
+/* The result points into the list. */
+Wire__ServerStatistics **servers_encode(Arena *arena, const ServerStatisticsList *servers);
+/* Appends servers that point into the wire's messages. */
+MUST_CHECK Status servers_decode(Arena *arena, Wire__ServerStatistics *const *wire, size_t count,
+                                 uint32_t rank, ServerStatisticsList *out, Error *err);
