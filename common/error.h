@@ -4,6 +4,8 @@
 #include "common/compiler.h"
 
 #define SQLSTATES(X)                             \
+    X(CONNECTION_FAILURE, "08006")               \
+    X(PROTOCOL_VIOLATION, "08P01")               \
     X(FEATURE_NOT_SUPPORTED, "0A000")            \
     X(CARDINALITY_VIOLATION, "21000")            \
     X(STRING_TOO_LONG, "22001")                  \
@@ -16,6 +18,8 @@
     X(INVALID_TEXT_REPRESENTATION, "22P02")      \
     X(BAD_COPY_FILE_FORMAT, "22P04")             \
     X(NOT_NULL_VIOLATION, "23502")               \
+    X(INVALID_AUTHORIZATION, "28000")            \
+    X(INVALID_PASSWORD, "28P01")                 \
     X(SERIALIZATION_FAILURE, "40001")            \
     X(READ_ONLY_TRANSACTION, "25006")            \
     X(NO_ACTIVE_TRANSACTION, "25P01")            \
@@ -39,6 +43,7 @@
     X(INSUFFICIENT_RESOURCES, "53000")           \
     X(DISK_FULL, "53100")                        \
     X(OUT_OF_MEMORY, "53200")                    \
+    X(TOO_MANY_CONNECTIONS, "53300")             \
     X(PROGRAM_LIMIT_EXCEEDED, "54000")           \
     X(STATEMENT_TOO_COMPLEX, "54001")            \
     X(OBJECT_NOT_IN_PREREQUISITE_STATE, "55000") \

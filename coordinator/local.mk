@@ -15,3 +15,4 @@ libcoordinator_a_SOURCES += coordinator/result.h
 libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h
 include coordinator/monitor/local.mk
 libcoordinator_a_SOURCES += coordinator/parameters.c
+include coordinator/pgwire/local.mk

@@ -1,0 +1,2 @@
+libcoordinator_a_SOURCES += coordinator/pgwire/connection.h
+libcoordinator_a_SOURCES += coordinator/pgwire/message.h
