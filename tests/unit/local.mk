@@ -20,3 +20,4 @@ unit_tests_SOURCES += tests/unit/table_queue_test.c
 unit_tests_SOURCES += tests/unit/topology_test.c
 unit_tests_SOURCES += tests/unit/statement_queue_test.c
 unit_tests_SOURCES += tests/unit/dispatch_test.c
+unit_tests_SOURCES += tests/unit/transaction_test.c
