@@ -5,6 +5,7 @@
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/view.h"
 
 #include <time.h>
 
@@ -42,6 +43,10 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
         return bind_create_table(binder, tree, out);
     case AST_STATEMENT_DROP_TABLE:
         return bind_drop_table(binder, tree, out);
+    case AST_STATEMENT_CREATE_VIEW:
+        return bind_create_view(binder, tree, out);
+    case AST_STATEMENT_DROP_VIEW:
+        return bind_drop_view(binder, tree, out);
     case AST_STATEMENT_INSERT:
         return bind_insert(binder, tree, out);
     case AST_STATEMENT_COPY_FROM:
@@ -61,11 +66,13 @@ Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStateme
                      .catalog = catalog,
                      .plan = plan,
                      .start_time = current_timestamp()};
-    *out = (BoundStatement){.kind = BOUND_EMPTY, .hints = tree->hints};
+    *out = (BoundStatement){.kind = BOUND_EMPTY};
     TRY(bind_by_kind(&binder, tree, out));
     if (plan->root == NULL)
         return STATUS_OK;
     out->plan = plan;
+    LIST_EXTEND(arena, &out->hints, &tree->hints);
+    LIST_EXTEND(arena, &out->hints, &binder.view_hints);
     out->explain = tree->explain;
     return finish_plan(&binder);
 }

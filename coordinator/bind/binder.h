@@ -20,6 +20,8 @@ typedef struct BindCatalog {
     const Table *(*find_table)(void *context, const char *name);
     /* Fills the zeroed *out from the arena. It is left without columns if there is no such view. */
     Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
+    /* The definition of a view that has a query, or NULL. It must outlive the plan. */
+    const char *(*find_view)(void *context, const char *name);
 } BindCatalog;
 
 typedef enum {
@@ -28,6 +30,8 @@ typedef enum {
     BOUND_CREATE_TABLE,
     BOUND_CREATE_TABLE_AS,
     BOUND_DROP_TABLE,
+    BOUND_CREATE_VIEW,
+    BOUND_DROP_VIEW,
     BOUND_INSERT,
     BOUND_COPY_FROM,
     BOUND_COPY_TO
@@ -48,7 +52,8 @@ typedef struct BoundStatement {
      * binder has refused a table that is missing, or one that is in the way. */
     const char *table_name;
     const Table *table;
-    TableColumnList columns; /* of the table to create */
+    TableColumnList columns;     /* of the table to create */
+    const char *view_definition; /* to store under `table_name`; NULL for DROP VIEW */
     /* IF [NOT] EXISTS leaves nothing to do. A CREATE that has a `table` and is not skipped
      * replaces it. */
     bool is_skipped;

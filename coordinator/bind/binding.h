@@ -15,12 +15,16 @@ enum {
     BIND_MAX_REPEATS = 4000000
 };
 
+typedef struct OpenView OpenView;
+
 typedef struct Binder {
     Arena *arena;
     Error *err;
     const BindCatalog *catalog;
     Plan *plan;
-    int64_t start_time; /* a TIMESTAMP */
+    OpenView *view;      /* the innermost whose query is being bound, or NULL */
+    HintList view_hints; /* of the views bound so far */
+    int64_t start_time;  /* a TIMESTAMP */
     size_t join_count, repeat_count, expression_depth;
 } Binder;
 

@@ -3,6 +3,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/view.h"
 
 static ColumnId define_column(Binder *binder, Relation *relation, const char *table,
                               const char *name, Type type)
@@ -73,6 +74,9 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     if (common != NULL)
         return copy_common_table(binder, common, tree->position, out);
     const Table *table = binder->catalog->find_table(binder->catalog->context, name);
+    const char *definition = table == NULL ? find_view_definition(binder, name) : NULL;
+    if (definition != NULL)
+        return bind_view(binder, name, definition, tree->position, out);
     ViewRows view = {0};
     if (table == NULL)
         TRY(expand_view(binder, name, &view));

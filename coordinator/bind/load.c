@@ -4,6 +4,7 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/view.h"
 #include "storage/csv/csv_source.h"
 
 /* The columns that a statement fills, in the order of its values. */
@@ -23,6 +24,7 @@ static Status require_table(Binder *binder, const AstStatement *tree, BoundState
     find_table(binder, tree, out);
     if (out->table != NULL)
         return STATUS_OK;
+    TRY(refuse_view(binder, &tree->name));
     return bind_error(binder, tree->name.position, UNDEFINED_TABLE, "table \"%s\" does not exist",
                       tree->name.text);
 }
@@ -188,12 +190,10 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         return bind_error(binder, tree->name.position, SYNTAX_ERROR,
                           "OR REPLACE and IF NOT EXISTS cannot be used together");
     find_table(binder, tree, out);
-    out->is_skipped = out->table != NULL && tree->is_conditional;
+    out->is_skipped = tree->is_conditional && is_name_taken(binder, tree->name.text);
     if (out->is_skipped)
         return STATUS_OK;
-    if (out->table != NULL && !tree->replaces)
-        return bind_error(binder, tree->name.position, DUPLICATE_TABLE,
-                          "table \"%s\" already exists", tree->name.text);
+    TRY(tree->replaces ? refuse_view(binder, &tree->name) : refuse_taken_name(binder, &tree->name));
     if (tree->query != NULL)
         return bind_create_as(binder, tree, out);
     FOR_EACH (definition, &tree->definitions) {
@@ -212,5 +212,5 @@ Status bind_drop_table(Binder *binder, const AstStatement *tree, BoundStatement 
         return require_table(binder, tree, out);
     find_table(binder, tree, out);
     out->is_skipped = out->table == NULL;
-    return STATUS_OK;
+    return refuse_view(binder, &tree->name);
 }

@@ -25,3 +25,4 @@ libcoordinator_a_SOURCES += coordinator/bind/sharing.c coordinator/bind/sharing.
 libcoordinator_a_SOURCES += coordinator/bind/subquery.c coordinator/bind/subquery.h
 libcoordinator_a_SOURCES += coordinator/bind/values.c
 libcoordinator_a_SOURCES += coordinator/bind/arguments.h
+libcoordinator_a_SOURCES += coordinator/bind/view.c coordinator/bind/view.h

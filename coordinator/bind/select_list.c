@@ -2,6 +2,7 @@
 
 #include "common/types/parse.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/view.h"
 
 static const char *own_name(const AstExpr *tree);
 
@@ -56,9 +57,11 @@ static Status expand_star(Binder *binder, const Scope *scope, const AstExpr *sta
     if (scope->columns.count == 0)
         return bind_error(binder, star->position, SYNTAX_ERROR, "SELECT * needs a FROM clause");
     FOR_EACH (column, &scope->columns)
-        if (table->text != NULL ? name_matches(table, column->table) : !column->needs_qualifier)
+        if (table->text != NULL ? name_matches(table, column->table) : !column->needs_qualifier) {
             LIST_APPEND(binder->arena, out,
                         (SelectItem){column->name, star->position, .column = column});
+            view_note_star_column(binder, column->name);
+        }
     return STATUS_OK;
 }
 

@@ -15,3 +15,4 @@ libcoordinator_a_SOURCES += coordinator/session/timeouts.c
 libcoordinator_a_SOURCES += coordinator/session/timeouts.h
 libcoordinator_a_SOURCES += coordinator/session/transactions.c
 libcoordinator_a_SOURCES += coordinator/session/transactions.h
+libcoordinator_a_SOURCES += coordinator/session/statistics_procedures.c

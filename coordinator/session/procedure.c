@@ -1,11 +1,13 @@
 #include "coordinator/session/procedure.h"
 
 extern const ProcedureFamily setting_procedures;
+extern const ProcedureFamily statistics_procedures;
 extern const ProcedureFamily system_procedures;
 extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
     &setting_procedures,
+    &statistics_procedures,
     &system_procedures,
     &transaction_procedures,
 };

@@ -43,6 +43,12 @@ static const Table *find_table(void *context, const char *name)
     return transaction_find_table(session->transaction, name);
 }
 
+static const char *find_view(void *context, const char *name)
+{
+    const Session *session = context;
+    return transaction_find_entry(session->transaction, ENTRY_VIEW, name);
+}
+
 static Status expand_view(void *context, Arena *arena, const char *name, ViewRows *out, Error *err)
 {
     const SystemView *view = view_find(name);
@@ -51,8 +57,10 @@ static Status expand_view(void *context, Arena *arena, const char *name, ViewRow
 
 static Status bind(Command *command, Error *err)
 {
-    const BindCatalog catalog = {
-        .context = command->session, .find_table = find_table, .expand_view = expand_view};
+    const BindCatalog catalog = {.context = command->session,
+                                 .find_table = find_table,
+                                 .expand_view = expand_view,
+                                 .find_view = find_view};
     return bind_statement(command->arena, &catalog, command->request->tree, &command->bound, err);
 }
 
@@ -147,6 +155,14 @@ static Status stage_change(Command *command, Error *err)
                               &command->row_count, err);
 }
 
+static Status stage_view(Command *command, Error *err)
+{
+    (void)err;
+    transaction_put_entry(command->session->transaction, ENTRY_VIEW, command->bound.table_name,
+                          command->bound.view_definition);
+    return STATUS_OK;
+}
+
 static Status take_files(void *context, const Batch *batch, bool *is_done, Error *err)
 {
     (void)err;
@@ -178,6 +194,8 @@ static const CommandKind command_kinds[] = {
     [BOUND_CREATE_TABLE] = {stage_change, "CREATE TABLE", .writes = true},
     [BOUND_CREATE_TABLE_AS] = {run_load, "SELECT", true, "CREATE TABLE STATEMENT", .writes = true},
     [BOUND_DROP_TABLE] = {stage_change, "DROP TABLE", .writes = true},
+    [BOUND_CREATE_VIEW] = {stage_view, "CREATE VIEW", .writes = true},
+    [BOUND_DROP_VIEW] = {stage_view, "DROP VIEW", .writes = true},
     [BOUND_INSERT] = {run_load, "INSERT 0", true, "INSERT STATEMENT", .writes = true},
     [BOUND_COPY_FROM] = {run_load, "COPY", true, "COPY STATEMENT", .writes = true},
     [BOUND_COPY_TO] = {run_copy_to, "COPY", true, "COPY STATEMENT"},

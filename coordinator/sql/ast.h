@@ -184,6 +184,8 @@ typedef enum {
     AST_STATEMENT_QUERY,
     AST_STATEMENT_CREATE_TABLE, /* with `definitions` or a `query` */
     AST_STATEMENT_DROP_TABLE,
+    AST_STATEMENT_CREATE_VIEW, /* `text` is its `query` as written */
+    AST_STATEMENT_DROP_VIEW,
     AST_STATEMENT_INSERT,
     AST_STATEMENT_COPY_FROM,
     AST_STATEMENT_COPY_TO, /* always with a `query` */

@@ -54,6 +54,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> IS JOIN LAST LEFT LIKE LIMIT MATERIALIZED NATURAL NOT NULL NULLS OFFSET ON ONLY OR
 %token <AstName> ORDER OUTER POSITION PRECISION REPLACE RIGHT ROWS SELECT SESSION SET SHOW SUBSTRING
 %token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH WITHOUT
+%token <AstName> VIEW
 /* Classes of words: current_date and its like; LEADING, TRAILING and BOTH; YEAR to MICROSECOND;
  * and two for features that are refused, of which the first may be names. */
 %token <AstName> CLOCK TRIM_SIDE UNIT CLAUSE_WORD RESERVED
@@ -112,6 +113,14 @@ statement
     | EXPLAIN analyze planned_statement { STATEMENT->explain = EXPLAIN_ANALYZE; }
     | CREATE or_replace TABLE new_table '(' column_definitions ')'
     | DROP TABLE old_table { STATEMENT->kind = AST_STATEMENT_DROP_TABLE; }
+    | CREATE or_replace VIEW target column_names AS query
+        {
+            STATEMENT->kind = AST_STATEMENT_CREATE_VIEW;
+            STATEMENT->columns = $5;
+            STATEMENT->query = $7;
+            STATEMENT->text = parser_rest_of_statement(parser, @7);
+        }
+    | DROP VIEW old_table { STATEMENT->kind = AST_STATEMENT_DROP_VIEW; }
     ;
 
 analyze: ANALYZE | '(' ANALYZE ')' ;
@@ -548,7 +557,7 @@ table_name
 
 plain_word
     : IDENTIFIER | ALTER | BY | COPY | DROP | EXPLAIN | FIRST | IF | INSERT | LAST | MATERIALIZED
-    | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN
+    | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN | VIEW
     ;
 
 special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;

@@ -14,7 +14,9 @@ typedef struct MissingFeature {
 } MissingFeature;
 
 static const MissingFeature missing_features[] = {
+    {"alter", "view", "ALTER VIEW"},
     {"create", "global", "a temporary table"},
+    {"create", "recursive", "a recursive view"},
     {"create", "temp", "a temporary table"},
     {"create", "temporary", "a temporary table"},
     {"create", "unique", "an index"},
@@ -82,7 +84,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "unique", "a UNIQUE constraint"},
     {NULL, "unpivot", "UNPIVOT"},
     {NULL, "update", "UPDATE"},
-    {NULL, "view", "a view"},
     {NULL, "window", "WINDOW"},
     {NULL, "within", "WITHIN GROUP"},
 };

@@ -21,3 +21,5 @@ void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char
 void parser_refuse(Parser *parser, int32_t position, const char *feature);
 /* Blames the newest token, or names the missing feature that it belongs to. */
 void parser_fail_at_token(Parser *parser, int32_t position);
+/* For a rule that ends the statement: its text from `position` to its last token. */
+RETURNS_NONNULL const char *parser_rest_of_statement(const Parser *parser, int32_t position);

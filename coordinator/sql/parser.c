@@ -20,6 +20,14 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser)
     return kind;
 }
 
+const char *parser_rest_of_statement(const Parser *parser, int32_t position)
+{
+    const bool has_looked_ahead = parser->token_kind == ';' || parser->token_kind == TOKEN_YYEOF;
+    const Text last = has_looked_ahead ? parser->previous_token : parser->token;
+    const char *start = parser->text.bytes + position - 1;
+    return arena_string(parser->arena, start, (size_t)(last.bytes + last.length - start));
+}
+
 static Status check_text(Text text, Error *err)
 {
     if (text.length > SQL_MAX_STATEMENT_BYTES)

@@ -144,6 +144,7 @@ static const Keyword keywords[] = {
     {"using", TOKEN_USING},
     {"values", TOKEN_VALUES},
     {"varying", TOKEN_VARYING},
+    {"view", TOKEN_VIEW},
     {"week", TOKEN_UNIT},
     {"weeks", TOKEN_UNIT},
     {"when", TOKEN_WHEN},

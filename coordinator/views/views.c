@@ -2,9 +2,11 @@
 
 #include <strings.h>
 
+extern const ViewFamily dictionary_views;
 extern const ViewFamily session_views;
 
 static const ViewFamily *const families[] = {
+    &dictionary_views,
     &session_views,
 };
 

@@ -1,0 +1,71 @@
+/* statistics_procedures.c: DBMS_STATS. Every load brings its table's statistics up to date from all
+ * of its rows, so there is never anything to gather, nor any gathering to tune. */
+#include "common/types/parse.h"
+#include "common/types/utf8.h"
+#include "coordinator/session/procedure.h"
+#include "coordinator/session/transactions.h"
+#include "storage/transaction.h"
+
+#include <strings.h>
+
+enum { OWNER, TABLE, PARTITION, PERCENT, BLOCK_SAMPLE, METHOD, DEGREE, GRANULARITY, CASCADE };
+
+/* The argument is a name as SQL would have it, or as USER_TABLES shows it. */
+static const char *table_name_of(const ProcedureCall *call, const char *argument)
+{
+    const size_t length = strlen(argument);
+    if (length > 2 && argument[0] == '"' && argument[length - 1] == '"')
+        return arena_string(call->arena, argument + 1, length - 2);
+    if (transaction_find_table(call->session->transaction, argument) != NULL)
+        return argument;
+    const Text lower = utf8_lower(call->arena, text_of(argument));
+    return arena_string(call->arena, lower.bytes, lower.length);
+}
+
+static Status check_owner(const ProcedureCall *call, Error *err)
+{
+    const char *owner = call->arguments[OWNER];
+    if (owner == NULL || strcasecmp(owner, call->session->identity.user) == 0 ||
+        strcasecmp(owner, "public") == 0)
+        return STATUS_OK;
+    error_fill(err, 0, SQLSTATE_UNDEFINED_OBJECT, "owner \"%s\" has no tables", owner);
+    return error_hint(err, "Give NULL, or the OWNER that ALL_TABLES shows.");
+}
+
+/* A constant of the package, such as DBMS_STATS.AUTO_SAMPLE_SIZE, passes for any type. */
+static Status check_type(const char *argument, TypeId type, Error *err)
+{
+    static const char package[] = "dbms_stats.";
+    if (argument == NULL || strncasecmp(argument, package, strlen(package)) == 0)
+        return STATUS_OK;
+    Value value;
+    return parse_value(text_of(argument), type_of(type), &value, err);
+}
+
+static Status gather_table_stats(ProcedureCall *call, Error *err)
+{
+    const char *name;
+    TRY(procedure_argument(call, TABLE, &name, err));
+    TRY(check_owner(call, err));
+    if (call->arguments[PARTITION] != NULL)
+        return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "a partition is not supported");
+    TRY(check_type(call->arguments[PERCENT], TYPE_DOUBLE, err));
+    TRY(check_type(call->arguments[BLOCK_SAMPLE], TYPE_BOOLEAN, err));
+    TRY(check_type(call->arguments[DEGREE], TYPE_INTEGER, err));
+    TRY(check_type(call->arguments[CASCADE], TYPE_BOOLEAN, err));
+    TRY(transactions_allow_write(call->session, err));
+    const TableChange change = {.kind = CHANGE_ANALYZE, .table_name = table_name_of(call, name)};
+    uint64_t row_count;
+    return transaction_change(call->session->transaction, call->arena, &change, &row_count, err);
+}
+
+static const Procedure procedures[] = {
+    {.name = "dbms_stats.gather_table_stats",
+     .tag = "CALL",
+     .run = gather_table_stats,
+     .parameters = {"ownname", "tabname", "partname", "estimate_percent", "block_sample",
+                    "method_opt", "degree", "granularity", "cascade"},
+     .required_count = 2},
+};
+
+const ProcedureFamily statistics_procedures = {procedures, COUNT_OF(procedures)};

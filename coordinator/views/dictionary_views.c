@@ -1,0 +1,119 @@
+/* dictionary_views.c: Oracle's views of tables, indexes and segments. Every user may use every
+ * table, so each is shown as the owner of all. */
+#include "common/types/utf8.h"
+#include "coordinator/views/view.h"
+#include "storage/transaction.h"
+
+enum { BLOCK_BYTES = 8192 }; /* Oracle's usual block, which scripts multiply by */
+
+/* A name that needed quotes for its capitals is left as it is. */
+static void put_name(RowWriter *writer, const char *name)
+{
+    const Text text = text_of(name);
+    const bool is_lower = text_equal(utf8_lower(writer->arena, text), text);
+    const Text shown = is_lower ? utf8_upper(writer->arena, text) : text;
+    put_text(writer, arena_string(writer->arena, shown.bytes, shown.length));
+}
+
+static void put_degree(RowWriter *writer, uint32_t degree)
+{
+    put_text(writer, degree == TABLE_DEGREE_DEFAULT ? "DEFAULT"
+                                                    : arena_format(writer->arena, "%u", degree));
+}
+
+static const ViewColumn table_columns[] = {
+    {"owner", TYPE_TEXT},      {"table_name", TYPE_TEXT},         {"tablespace_name", TYPE_TEXT},
+    {"degree", TYPE_TEXT},     {"instances", TYPE_TEXT},          {"partitioned", TYPE_TEXT},
+    {"num_rows", TYPE_BIGINT}, {"last_analyzed", TYPE_TIMESTAMP},
+};
+
+static void put_table(RowWriter *writer, const Table *table)
+{
+    put_name(writer, table->name);
+    put_null(writer);
+    put_degree(writer, table->degree);
+    put_degree(writer, table->degree == TABLE_DEGREE_DEFAULT ? TABLE_DEGREE_DEFAULT : 1);
+    put_text(writer, "NO");
+    put_exact(writer, table->row_count);
+    if (table->analyzed_at == 0)
+        put_null(writer);
+    else
+        put_exact(writer, table->analyzed_at);
+}
+
+static const ViewColumn segment_columns[] = {
+    {"owner", TYPE_TEXT},        {"segment_name", TYPE_TEXT},    {"partition_name", TYPE_TEXT},
+    {"segment_type", TYPE_TEXT}, {"tablespace_name", TYPE_TEXT}, {"bytes", TYPE_BIGINT},
+    {"blocks", TYPE_BIGINT},     {"extents", TYPE_BIGINT},
+};
+
+static void put_segment(RowWriter *writer, const Table *table)
+{
+    put_name(writer, table->name);
+    put_null(writer);
+    put_text(writer, "TABLE");
+    put_null(writer);
+    put_exact(writer, table->disk_bytes);
+    put_exact(writer, (table->disk_bytes + BLOCK_BYTES - 1) / BLOCK_BYTES);
+    put_exact(writer, table->extents.count);
+}
+
+static Status put_each_table(Session *session, RowWriter *writer, bool has_owner,
+                             void (*put_row)(RowWriter *, const Table *))
+{
+    NameList names = {0};
+    transaction_list_tables(session->transaction, writer->arena, &names);
+    FOR_EACH (name, &names) {
+        if (has_owner)
+            put_name(writer, session->identity.user);
+        put_row(writer, transaction_find_table(session->transaction, *name));
+    }
+    return STATUS_OK;
+}
+
+static Status scan_user_tables(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    return put_each_table(session, writer, false, put_table);
+}
+
+static Status scan_all_tables(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    return put_each_table(session, writer, true, put_table);
+}
+
+static Status scan_segments(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    return put_each_table(session, writer, true, put_segment);
+}
+
+static const ViewColumn index_columns[] = {
+    {"owner", TYPE_TEXT},      {"index_name", TYPE_TEXT},         {"table_name", TYPE_TEXT},
+    {"uniqueness", TYPE_TEXT}, {"tablespace_name", TYPE_TEXT},    {"status", TYPE_TEXT},
+    {"degree", TYPE_TEXT},     {"instances", TYPE_TEXT},          {"partitioned", TYPE_TEXT},
+    {"num_rows", TYPE_BIGINT}, {"last_analyzed", TYPE_TIMESTAMP},
+};
+
+/* No table has an index. */
+static Status scan_indexes(Session *session, RowWriter *writer, Error *err)
+{
+    (void)session;
+    (void)writer;
+    (void)err;
+    return STATUS_OK;
+}
+
+/* A USER_ view leaves out the first column, the owner. */
+static const SystemView views[] = {
+    {"user_tables", table_columns + 1, COUNT_OF(table_columns) - 1, scan_user_tables},
+    {"all_tables", table_columns, COUNT_OF(table_columns), scan_all_tables},
+    {"dba_tables", table_columns, COUNT_OF(table_columns), scan_all_tables},
+    {"user_indexes", index_columns + 1, COUNT_OF(index_columns) - 1, scan_indexes},
+    {"all_indexes", index_columns, COUNT_OF(index_columns), scan_indexes},
+    {"dba_indexes", index_columns, COUNT_OF(index_columns), scan_indexes},
+    {"dba_segments", segment_columns, COUNT_OF(segment_columns), scan_segments},
+};
+
+const ViewFamily dictionary_views = {views, COUNT_OF(views)};
