@@ -1,20 +1,11 @@
 #include "coordinator/bind/binder.h"
 
-#include "common/types/calendar.h"
+#include "common/clock.h"
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/view.h"
-
-#include <time.h>
-
-static int64_t current_timestamp(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * MICROSECONDS_PER_SECOND + now.tv_nsec / 1000;
-}
 
 static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement *out)
 {
@@ -65,7 +56,7 @@ Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStateme
                      .err = err,
                      .catalog = catalog,
                      .plan = plan,
-                     .start_time = current_timestamp()};
+                     .start_time = clock_wall_us()};
     *out = (BoundStatement){.kind = BOUND_EMPTY};
     TRY(bind_by_kind(&binder, tree, out));
     if (plan->root == NULL)

@@ -95,7 +95,7 @@ static Status bind_text(Binder *binder, const char *name, Text query, uint64_t *
 static Status blame_view(Binder *binder, const char *name, int32_t position)
 {
     binder->err->position = position;
-    if (binder->err->detail[0] == '\0')
+    if (binder->err->detail[0] == '\0' && binder->err->sqlstate != SQLSTATE_STATEMENT_TOO_COMPLEX)
         error_fill_detail(binder->err, "The error is in the query of view \"%s\".", name);
     return STATUS_FAILED;
 }

@@ -39,6 +39,31 @@ def test_commit_survives_a_kill(launch: Launch, tmp_path: Path) -> None:
         assert reopened.rows(_SUMMARY) == _EXPECTED_SUMMARY
 
 
+def test_open_transaction_dies_with_the_job(launch: Launch, tmp_path: Path) -> None:
+    session = Session(launch.on(tmp_path))
+    try:
+        session.execute(f"{series_table('t', _ROW_COUNT)}; CREATE VIEW v (a, b, c) AS {_SUMMARY}")
+        committed = sorted(tmp_path.glob("data-*"))
+        session.execute("BEGIN; INSERT INTO t SELECT * FROM t; DROP VIEW v")
+        kill_session(session.process.pid)
+    finally:
+        session.kill()
+    with Session(Launch().on(tmp_path)) as reopened:
+        assert reopened.rows("SELECT * FROM v") == _EXPECTED_SUMMARY
+    assert sorted(tmp_path.glob("data-*")) == committed
+
+
+def test_error_in_a_view_points_at_its_name() -> None:
+    statement = "SELECT 1 FROM v"
+    setup = "CREATE TABLE t (a INT); CREATE VIEW v AS SELECT a FROM t; DROP TABLE t"
+    ended = Launch().run("-c", setup, "-c", statement)
+    assert only_error(ended) == '42P01: table "t" does not exist'
+    _, line, caret, detail = ended.stderr[ended.stderr.index("ERROR") :].splitlines()
+    assert line.endswith(statement)
+    assert caret.index("^") == len(line) - 1
+    assert 'view "v"' in detail
+
+
 def test_second_writer_is_refused(launch: Launch, tmp_path: Path) -> None:
     with Session(Launch().on(tmp_path)) as first:
         first.execute(series_table("t", _ROW_COUNT))

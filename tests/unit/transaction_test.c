@@ -317,7 +317,7 @@ UNIT_TEST(transaction, threads_append_to_two_tables_in_step)
         pthread_join(client->thread, NULL);
         CU_ASSERT_EQUAL(client->faults, 0);
     }
-    CU_ASSERT_EQUAL(data_files(&fixture), THREADS * ROUNDS);
+    CU_ASSERT_EQUAL(data_files(&fixture), (size_t)THREADS * ROUNDS);
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
     CU_ASSERT_EQUAL(rows_committed(&fixture, "left"), THREADS * ROUNDS / 2);
     CU_ASSERT_EQUAL(rows_committed(&fixture, "right"), THREADS * ROUNDS / 2);
