@@ -5,7 +5,9 @@ set -euo pipefail
 source "$(dirname "$0")/../deploy/steps.sh"
 cd "$root"
 
-deploy/install-packages.sh libcunit1-dev python3-venv
+# Debian ships pgbench with the PostgreSQL server.
+deploy/install-packages.sh libcunit1-dev python3-venv \
+    default-jdk-headless libpostgresql-jdbc-java postgresql postgresql-client
 configure_build build "$@"
 build build
 build build unit_tests

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import pytest
 
 from tests.harness.launch import Launch
+from tests.harness.server import Server
 from tests.harness.session import Session
 
 pytest.register_assert_rewrite("tests.end_to_end.support")
@@ -17,3 +18,9 @@ def launch(request: pytest.FixtureRequest) -> Launch:
 def session(launch: Launch) -> Iterator[Session]:
     with Session(launch) as opened:
         yield opened
+
+
+@pytest.fixture
+def server(launch: Launch) -> Iterator[Server]:
+    with Server(launch) as started:
+        yield started

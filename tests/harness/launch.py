@@ -30,6 +30,7 @@ class Launch:
     database: Path | None = None
     program: Path = PXQ
     timeout_seconds: float = 60
+    subcommand: str | None = None
 
     def with_settings(self, **settings: object) -> Self:
         return replace(self, settings={**self.settings, **settings})
@@ -40,6 +41,8 @@ class Launch:
     def command(self, *arguments: str | Path) -> list[str]:
         words = [*_MPIRUN, "-np", str(self.workers + 1)] if self.workers else []
         words.append(str(self.program))
+        if self.subcommand is not None:
+            words.append(self.subcommand)
         if self.database is not None:
             words += ["-d", str(self.database)]
         for name, value in self.settings.items():
