@@ -15,6 +15,7 @@ typedef LIST(Granule) GranuleList;
 
 struct GranuleQueue {
     GranuleList granules;
+    uint64_t cacheable_rows;
     atomic_size_t next;
 };
 
@@ -173,6 +174,8 @@ GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
                           readers, &share);
 
     GranuleQueue *queue = ARENA_NEW(arena, GranuleQueue);
+    for (size_t index = 0; index < share.count; index++)
+        queue->cacheable_rows += share.pieces[index].may_cache ? share.pieces[index].row_count : 0;
     const size_t server_count = readers.workers[readers.own_index].server_count;
     if (server_count > 1)
         cut_granules(arena, &share, server_count, &queue->granules);
@@ -188,4 +191,9 @@ bool granule_queue_next(GranuleQueue *queue, Granule *out)
         return false;
     *out = queue->granules.items[index];
     return true;
+}
+
+uint64_t granule_queue_cacheable_rows(const GranuleQueue *queue)
+{
+    return queue->cacheable_rows;
 }

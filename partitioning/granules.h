@@ -22,9 +22,11 @@ typedef struct Granule {
 typedef struct GranuleQueue GranuleQueue;
 
 /* This worker's granules, in table order. Over all the readers, each row is in exactly one.
- * `home_ranks` lists every worker of the cluster. The queue lives as long as the arena. */
+ * `home_ranks` lists every active worker. The queue lives as long as the arena. */
 RETURNS_NONNULL GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
                                                    const uint32_t *home_ranks, size_t home_count,
                                                    ScanReaders readers);
 /* Thread-safe. False when none is left. */
 bool granule_queue_next(GranuleQueue *queue, Granule *out);
+/* Those of its granules that may be cached. */
+uint64_t granule_queue_cacheable_rows(const GranuleQueue *queue);

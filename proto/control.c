@@ -70,6 +70,26 @@ Status file_ids_decode(Arena *arena, const Message *message, FileIds *out, Error
     return STATUS_OK;
 }
 
+Message *node_orders_encode(MessageHeader header, const NodeOrders *orders)
+{
+    Wire__NodeOrders wire = WIRE__NODE_ORDERS__INIT;
+    wire.min_servers = orders->pool.min_servers;
+    wire.max_servers = orders->pool.max_servers;
+    wire.idle_ns = orders->pool.idle_ns;
+    wire.is_drained = orders->is_drained;
+    return protobuf_pack(header, &wire.base);
+}
+
+Status node_orders_decode(Arena *arena, const Message *message, NodeOrders *out, Error *err)
+{
+    const Wire__NodeOrders *wire =
+        protobuf_unpack(arena, &wire__node_orders__descriptor, message_text(message));
+    if (wire == NULL || wire->min_servers > wire->max_servers || wire->idle_ns == 0)
+        return message_refuse(message->header.source, "set of limits", err);
+    *out = (NodeOrders){{wire->min_servers, wire->max_servers, wire->idle_ns}, wire->is_drained};
+    return STATUS_OK;
+}
+
 static Wire__Failure *encode_failure(Arena *arena, const Error *failure)
 {
     Wire__Failure *wire = protobuf_new(arena, &wire__failure__descriptor);

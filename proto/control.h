@@ -15,6 +15,7 @@ typedef enum {
     MESSAGE_HELLO, /* answered by NODE_INFO */
     MESSAGE_USE_DATABASE,
     MESSAGE_FORGET_FILES,
+    MESSAGE_CONFIGURE,
     MESSAGE_SHUT_DOWN,
     MESSAGE_START, /* a plan */
     MESSAGE_CANCEL,
@@ -55,6 +56,16 @@ typedef struct FileIds {
     size_t count;
 } FileIds;
 
+typedef struct PoolLimits {
+    uint32_t min_servers, max_servers;
+    uint64_t idle_ns; /* after which a server above the minimum retires */
+} PoolLimits;
+
+typedef struct NodeOrders {
+    PoolLimits pool;
+    bool is_drained; /* it is home to no extent */
+} NodeOrders;
+
 typedef struct Report {
     const Error *failure; /* NULL if the node succeeded, or only followed a CANCEL */
     RunStatistics statistics;
@@ -70,6 +81,9 @@ MUST_CHECK Status database_info_decode(Arena *arena, const Message *message, Dat
 
 RETURNS_NONNULL Message *file_ids_encode(MessageHeader header, FileIds files);
 MUST_CHECK Status file_ids_decode(Arena *arena, const Message *message, FileIds *out, Error *err);
+
+RETURNS_NONNULL Message *node_orders_encode(MessageHeader header, const NodeOrders *orders);
+MUST_CHECK Status node_orders_decode(Arena *arena, const Message *message, NodeOrders *out, Error *err);
 
 RETURNS_NONNULL Message *report_encode(MessageHeader header, const Report *report);
 MUST_CHECK Status report_decode(Arena *arena, const Message *message, Report *out, Error *err);

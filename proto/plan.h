@@ -51,6 +51,9 @@ typedef struct ScanNode {
     ExtentList extents;
     ColumnList columns;      /* all that it reads, for its conditions too */
     LIST(uint32_t) ordinals; /* where each of them stands in the table */
+    /* For the workers' caches. */
+    uint32_t table_id;
+    double table_row_bytes, read_row_bytes; /* of all its columns, and of those that it reads */
 } ScanNode;
 
 typedef struct ValuesNode {
@@ -269,6 +272,7 @@ typedef struct RunOptions {
     uint32_t batch_rows, extent_rows, message_bytes;
     uint64_t memory_limit_bytes; /* 0: each worker's share of its host */
     bool is_timed;               /* EXPLAIN ANALYZE */
+    bool prefers_direct_reads; /* in-memory parallel execution is off */
 } RunOptions;
 
 typedef struct Plan {

@@ -152,6 +152,9 @@ static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
     wire->columns = encode_columns(&scan->columns, &wire->n_columns);
     wire->n_ordinals = scan->ordinals.count;
     wire->ordinals = scan->ordinals.items;
+    wire->table_id = scan->table_id;
+    wire->table_row_bytes = scan->table_row_bytes;
+    wire->read_row_bytes = scan->read_row_bytes;
     return wire;
 }
 
@@ -447,6 +450,7 @@ static void encode_resources(Encoder *encoder, Wire__Plan *wire)
     wire->options->extent_rows = plan->options.extent_rows;
     wire->options->message_bytes = plan->options.message_bytes;
     wire->options->memory_limit_bytes = plan->options.memory_limit_bytes;
+    wire->options->prefers_direct_reads = plan->options.prefers_direct_reads;
     wire->options->is_timed = plan->options.is_timed;
 }
 

@@ -64,3 +64,13 @@ typedef struct RunStatistics {
     QueueStatisticsList queues;
     ServerStatisticsList servers;
 } RunStatistics;
+
+/* One table in one node's cache. */
+typedef struct CacheStatistics {
+    uint32_t table_id;
+    uint64_t statement_count; /* that have read it */
+    uint64_t cached_extents;  /* those with any column in the cache */
+    uint64_t cached_bytes;
+    uint64_t disk_bytes, direct_bytes; /* loaded from disk, and the part of that not kept */
+} CacheStatistics;
+typedef LIST(CacheStatistics) CacheStatisticsList;

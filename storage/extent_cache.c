@@ -25,7 +25,7 @@ struct ExtentCache {
     Buffer files;         /* CachedFile *, by id */
     Buffer residents;     /* Resident */
     size_t cached_bytes, reader_count;
-    uint64_t epoch;
+    CachedTable *tables;
     uint64_t exhausted_before; /* all that could be evicted of what was used before this, was */
     bool has_forgotten_files;
 };
@@ -72,8 +72,8 @@ static int compare_last_use(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-/* Frees about `bytes` of what was last used before that epoch, and says whether it could. */
-static bool evict(ExtentCache *cache, size_t bytes, uint64_t epoch)
+/* Frees about `bytes` of what was last used before the horizon, and says whether it could. */
+static bool evict(ExtentCache *cache, size_t bytes, uint64_t horizon)
 {
     Resident *residents = (Resident *)cache->residents.bytes;
     const size_t count = cache->residents.length / sizeof(Resident);
@@ -86,7 +86,7 @@ static bool evict(ExtentCache *cache, size_t bytes, uint64_t epoch)
     const size_t wanted = MAX(bytes, cache->cached_bytes / EVICTION_SHARE);
     const size_t goal = cache->cached_bytes - MIN(wanted, cache->cached_bytes);
     for (size_t index = 0; index < count && cache->cached_bytes > goal; index++)
-        if (residents[index].last_use < epoch)
+        if (residents[index].last_use < horizon)
             try_to_evict(cache, residents[index].slot);
     drop_evicted_residents(cache);
     return cache->cached_bytes <= goal;
@@ -100,11 +100,36 @@ static void reclaim(void *context, size_t bytes)
     pthread_mutex_unlock(&cache->lock);
 }
 
+void extent_cache_empty(ExtentCache *cache)
+{
+    reclaim(cache, SIZE_MAX);
+}
+
 static void destroy_file(CachedFile *file)
 {
+    file->table->file_count--;
     memory_free(file->slots, slot_count(file) * sizeof(ChunkSlot));
     buffer_destroy(&file->footer.chunks);
     memory_free(file, sizeof *file);
+}
+
+static void evict_file(ExtentCache *cache, CachedFile *file)
+{
+    for (size_t slot = 0; slot < slot_count(file); slot++)
+        try_to_evict(cache, &file->slots[slot]);
+}
+
+static void free_tables_without_files(ExtentCache *cache)
+{
+    for (CachedTable **link = &cache->tables; *link != NULL;) {
+        CachedTable *table = *link;
+        if (table->file_count > 0) {
+            link = &table->next;
+        } else {
+            *link = table->next;
+            memory_free(table, sizeof *table);
+        }
+    }
 }
 
 static void free_forgotten_files(ExtentCache *cache)
@@ -113,8 +138,8 @@ static void free_forgotten_files(ExtentCache *cache)
         return;
     CachedFile **files = files_of(cache);
     for (size_t index = 0; index < file_count(cache); index++)
-        for (size_t slot = 0; files[index]->is_forgotten && slot < slot_count(files[index]); slot++)
-            try_to_evict(cache, &files[index]->slots[slot]);
+        if (files[index]->is_forgotten)
+            evict_file(cache, files[index]);
     drop_evicted_residents(cache);
 
     size_t kept = 0;
@@ -126,6 +151,7 @@ static void free_forgotten_files(ExtentCache *cache)
     }
     cache->files.length = kept * sizeof(CachedFile *);
     cache->has_forgotten_files = false;
+    free_tables_without_files(cache);
 }
 
 ExtentCache *extent_cache_create(const char *directory)
@@ -144,7 +170,8 @@ void extent_cache_destroy(ExtentCache *cache)
     assert(cache->reader_count == 0);
     memory_set_reclaimer(NULL, NULL);
     for (size_t index = 0; index < file_count(cache); index++)
-        files_of(cache)[index]->is_forgotten = cache->has_forgotten_files = true;
+        files_of(cache)[index]->is_forgotten = true;
+    cache->has_forgotten_files = true;
     free_forgotten_files(cache);
     buffer_destroy(&cache->files);
     buffer_destroy(&cache->residents);
@@ -158,13 +185,31 @@ const char *extent_cache_directory(const ExtentCache *cache)
     return cache->directory.bytes;
 }
 
-uint64_t extent_cache_enter(ExtentCache *cache)
+static size_t capacity_bytes(void)
+{
+    return memory_limit() / 100 * CACHED_PERCENT;
+}
+
+static CachedTable *find_or_add_table(ExtentCache *cache, uint32_t id)
+{
+    CachedTable **link = &cache->tables;
+    while (*link != NULL && (*link)->id != id)
+        link = &(*link)->next;
+    if (*link == NULL) {
+        *link = memory_allocate_zeroed(sizeof(CachedTable));
+        (*link)->id = id;
+    }
+    return *link;
+}
+
+CacheVisit extent_cache_enter(ExtentCache *cache, const ScanProfile *scan)
 {
     pthread_mutex_lock(&cache->lock);
-    cache->epoch += cache->reader_count++ == 0;
-    const uint64_t epoch = cache->epoch;
+    cache->reader_count++;
+    CachedTable *table = find_or_add_table(cache, scan->node->table_id);
+    const CacheVerdict verdict = cache_policy_judge(scan, capacity_bytes(), &table->history);
     pthread_mutex_unlock(&cache->lock);
-    return epoch;
+    return (CacheVisit){table, scan->statement_id, verdict};
 }
 
 void extent_cache_leave(ExtentCache *cache)
@@ -200,7 +245,7 @@ CachedFile *extent_cache_find_file(ExtentCache *cache, uint64_t id)
     return file;
 }
 
-CachedFile *extent_cache_add_file(ExtentCache *cache, uint64_t id, DataFileFooter footer)
+CachedFile *extent_cache_add_file(ExtentCache *cache, CachedTable *table, uint64_t id, DataFileFooter footer)
 {
     size_t place;
     pthread_mutex_lock(&cache->lock);
@@ -209,7 +254,8 @@ CachedFile *extent_cache_add_file(ExtentCache *cache, uint64_t id, DataFileFoote
         buffer_destroy(&footer.chunks);
     } else {
         file = memory_allocate(sizeof *file);
-        *file = (CachedFile){.id = id, .footer = footer};
+        *file = (CachedFile){.id = id, .table = table, .footer = footer};
+        table->file_count++;
         file->slots = memory_allocate_zeroed(slot_count(file) * sizeof(ChunkSlot));
         buffer_extend(&cache->files, sizeof(CachedFile *));
         CachedFile **files = files_of(cache);
@@ -227,29 +273,34 @@ void extent_cache_forget(ExtentCache *cache, const uint64_t *file_ids, size_t co
     for (size_t index = 0; index < count; index++) {
         size_t place;
         CachedFile *file = locate_file(cache, file_ids[index], &place);
-        if (file != NULL)
-            file->is_forgotten = cache->has_forgotten_files = true;
+        if (file == NULL)
+            continue;
+        file->is_forgotten = cache->has_forgotten_files = true;
+        evict_file(cache, file); /* a busy node may go long without a moment free of readers */
     }
+    drop_evicted_residents(cache);
     free_forgotten_files(cache);
     pthread_mutex_unlock(&cache->lock);
 }
 
-static bool make_room(ExtentCache *cache, size_t bytes, uint64_t epoch)
+static bool make_room(ExtentCache *cache, size_t bytes, uint64_t horizon)
 {
-    const size_t capacity = memory_limit() / 100 * CACHED_PERCENT;
-    if (cache->cached_bytes + bytes > capacity && epoch > cache->exhausted_before &&
-        !evict(cache, cache->cached_bytes + bytes - capacity, epoch))
-        cache->exhausted_before = epoch;
+    const size_t capacity = capacity_bytes();
+    if (cache->cached_bytes + bytes > capacity && horizon > cache->exhausted_before &&
+        !evict(cache, cache->cached_bytes + bytes - capacity, horizon))
+        cache->exhausted_before = horizon;
     return cache->cached_bytes + bytes <= capacity;
 }
 
-bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk, uint64_t epoch)
+bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk, const CacheVisit *visit)
 {
+    if (!visit->verdict.may_cache)
+        return false;
     pthread_mutex_lock(&cache->lock);
-    const bool is_admitted = slot->chunk == NULL && make_room(cache, chunk->block_bytes, epoch);
+    const bool is_admitted = slot->chunk == NULL && make_room(cache, chunk->block_bytes, visit->verdict.horizon);
     if (is_admitted) {
         slot->chunk = chunk;
-        atomic_store(&slot->last_use, epoch);
+        atomic_store(&slot->last_use, visit->statement_id);
         atomic_store(&slot->holders, 2);
         *(Resident *)buffer_extend(&cache->residents, sizeof(Resident)) = (Resident){.slot = slot};
         cache->cached_bytes += chunk->block_bytes;
@@ -270,4 +321,36 @@ bool extent_cache_reserve_stable(ExtentCache *cache, size_t bytes)
 void extent_cache_release_stable(ExtentCache *cache, size_t bytes)
 {
     atomic_fetch_sub(&cache->stable_bytes, bytes);
+}
+
+static void add_file_statistics(const CachedFile *file, CacheStatistics *statistics)
+{
+    const ChunkSlot *slot = file->slots;
+    for (size_t extent = 0; extent < file->footer.extent_count; extent++) {
+        size_t bytes = 0;
+        for (size_t column = 0; column < file->footer.column_count; column++, slot++)
+            bytes += slot->chunk != NULL ? slot->chunk->block_bytes : 0;
+        statistics->cached_bytes += bytes;
+        statistics->cached_extents += bytes > 0;
+    }
+}
+
+CacheStatisticsList extent_cache_statistics(ExtentCache *cache, Arena *arena)
+{
+    CacheStatisticsList list = {0};
+    pthread_mutex_lock(&cache->lock);
+    for (CachedTable *table = cache->tables; table != NULL; table = table->next) {
+        table->place = list.count;
+        LIST_APPEND(arena, &list,
+                    (CacheStatistics){.table_id = table->id,
+                                      .statement_count = table->history.statement_count,
+                                      .disk_bytes = atomic_load(&table->disk_bytes),
+                                      .direct_bytes = atomic_load(&table->direct_bytes)});
+    }
+    for (size_t index = 0; list.count > 0 && index < file_count(cache); index++) {
+        const CachedFile *file = files_of(cache)[index];
+        add_file_statistics(file, &list.items[file->table->place]);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return list;
 }

@@ -14,7 +14,7 @@ typedef struct Hold {
 
 struct ExtentReader {
     ExtentCache *cache;
-    uint64_t epoch;
+    CacheVisit visit;
     CachedFile *recent_files[RECENT_FILE_COUNT]; /* by id; they spare the cache's lock */
     Buffer extent_holds, statement_holds;        /* Hold */
     size_t stable_bytes;
@@ -30,11 +30,11 @@ struct ExtentReader {
     bool may_cache;
 };
 
-ExtentReader *extent_reader_create(ExtentCache *cache)
+ExtentReader *extent_reader_create(ExtentCache *cache, const ScanProfile *scan)
 {
     ExtentReader *reader = memory_allocate_zeroed(sizeof *reader);
     reader->cache = cache;
-    reader->epoch = extent_cache_enter(cache);
+    reader->visit = extent_cache_enter(cache, scan);
     return reader;
 }
 
@@ -89,7 +89,7 @@ static Status find_current_file(ExtentReader *reader, CachedFile **out, Error *e
         buffer_destroy(&footer.chunks);
         return STATUS_FAILED;
     }
-    *out = extent_cache_add_file(reader->cache, reader->file_id, footer);
+    *out = extent_cache_add_file(reader->cache, reader->visit.table, reader->file_id, footer);
     return STATUS_OK;
 }
 
@@ -148,14 +148,17 @@ static Status load_chunk(ExtentReader *reader, const ChunkInfo *info, LoadedChun
 static Status hold_chunk(ExtentReader *reader, uint32_t ordinal, Hold *hold, Error *err)
 {
     hold->slot = &reader->slots[ordinal];
-    if (chunk_slot_pin(hold->slot, reader->epoch)) {
+    if (chunk_slot_pin(hold->slot, reader->visit.statement_id)) {
         hold->chunk = hold->slot->chunk;
         return STATUS_OK;
     }
     TRY(load_chunk(reader, &reader->infos[ordinal], &hold->chunk, err));
+    atomic_fetch_add(&reader->visit.table->disk_bytes, hold->chunk->block_bytes);
     if (!reader->may_cache ||
-        !extent_cache_admit(reader->cache, hold->slot, hold->chunk, reader->epoch))
+        !extent_cache_admit(reader->cache, hold->slot, hold->chunk, &reader->visit)) {
+        atomic_fetch_add(&reader->visit.table->direct_bytes, hold->chunk->block_bytes);
         hold->slot = NULL;
+    }
     return STATUS_OK;
 }
 

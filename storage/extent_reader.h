@@ -2,7 +2,8 @@
 #pragma once
 #include "common/error.h"
 #include "common/vectors/vector.h"
-#include "proto/plan.h"
+#include "proto/statistics.h"
+#include "storage/cache_policy.h"
 
 /* One per process; thread-safe. It gives memory back when memory_admit asks. */
 typedef struct ExtentCache ExtentCache;
@@ -11,16 +12,20 @@ RETURNS_NONNULL ExtentCache *extent_cache_create(const char *directory);
 void extent_cache_destroy(ExtentCache *cache);
 /* Forgets files that no statement will read again. */
 void extent_cache_forget(ExtentCache *cache, const uint64_t *file_ids, size_t count);
+/* Frees every chunk that nobody is reading. */
+void extent_cache_empty(ExtentCache *cache);
+/* Of each table that this node has read. The list lives in the arena. */
+CacheStatisticsList extent_cache_statistics(ExtentCache *cache, Arena *arena);
 
 /* One per server and scan. */
 typedef struct ExtentReader ExtentReader;
 
-RETURNS_NONNULL ExtentReader *extent_reader_create(ExtentCache *cache);
+RETURNS_NONNULL ExtentReader *extent_reader_create(ExtentCache *cache, const ScanProfile *scan);
 /* Unpins the chunks whose text it gave out as stable, so call it when the statement ends. */
 void extent_reader_destroy(ExtentReader *reader);
 
 /* Moves to an extent, and ends the life of the last one's vectors. Chunks that are not yet cached
- * are added to the cache only if `may_cache`, and if they fit. */
+ * are added to the cache only if `may_cache`, and as cache_policy.h allows. */
 MUST_CHECK Status extent_reader_seek(ExtentReader *reader, ExtentRef extent, bool may_cache,
                                      Error *err);
 /* Reads no data. */

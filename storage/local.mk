@@ -22,3 +22,4 @@ libstorage_a_SOURCES += storage/chunk_text.c
 libstorage_a_SOURCES += storage/database.c
 libstorage_a_SOURCES += storage/extent_reader.c
 libstorage_a_SOURCES += storage/database_state.h storage/transaction.c storage/transaction.h
+libstorage_a_SOURCES += storage/cache_policy.c storage/cache_policy.h

@@ -1,16 +1,17 @@
 #include "worker/server_pool.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/thread.h"
 #include "proto/statistics.h"
+#include "proto/transport/doorbell.h"
 
 #include <sched.h>
-#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { IDLE_SECONDS = 300, NAME_BYTES = 32 };
+enum { NAME_BYTES = 32, BELL = 1 };
 
 #define NO_CPU SIZE_MAX
 
@@ -21,19 +22,22 @@ struct PoolThread {
     uint32_t process;
     pthread_t handle;
     atomic_uint thread_id;
-    sem_t has_task;
+    Doorbell doorbell; /* rung for a task, and when the limits change */
+    atomic_bool has_task;
     ThreadTask *task; /* NULL asks the thread to end */
     void *argument;
     /* Under the pool's lock. */
     ThreadState state;
     bool is_reserved;
     size_t cpu_index;
+    uint64_t idle_since_ns;
 };
 typedef LIST(PoolThread *) ThreadList;
 
 struct ServerPool {
     const Topology *topology;
     pthread_mutex_t lock;
+    PoolLimits limits;
     Arena arena;
     ThreadList servers, executors;
     size_t *loads;         /* reserved servers, by CPU */
@@ -44,6 +48,7 @@ ServerPool *server_pool_create(const Topology *topology)
 {
     ServerPool *pool = memory_allocate_zeroed(sizeof(ServerPool));
     pool->topology = topology;
+    pool->limits = (PoolLimits){.max_servers = UINT32_MAX, .idle_ns = NO_TIMEOUT};
     pool->loads = ARENA_ZEROED(&pool->arena, size_t, topology->cpus.count);
     pthread_mutex_init(&pool->lock, NULL);
     return pool;
@@ -60,7 +65,6 @@ static void end_threads(const ThreadList *threads)
             pool_thread_run(thread, NULL, NULL);
             pthread_join(thread->handle, NULL);
         }
-        sem_destroy(&thread->has_task);
     }
 }
 
@@ -73,28 +77,44 @@ void server_pool_destroy(ServerPool *pool)
     memory_free(pool, sizeof(ServerPool));
 }
 
-static bool try_to_retire(PoolThread *thread)
+/* How much longer the thread may stay idle. */
+static uint64_t idle_ns_left(const PoolThread *thread)
+{
+    const PoolLimits *limits = &thread->pool->limits;
+    const bool is_server = thread->process != PROCESS_COORDINATOR;
+    if (limits->idle_ns == NO_TIMEOUT || (is_server && thread->process < limits->min_servers))
+        return NO_TIMEOUT;
+    if (thread->is_reserved)
+        return limits->idle_ns;
+    if (is_server && thread->process >= limits->max_servers)
+        return 0;
+    return limits->idle_ns - MIN(clock_now_ns() - thread->idle_since_ns, limits->idle_ns);
+}
+
+/* Returns 0 if the thread has retired, and otherwise when to ask again. */
+static uint64_t try_to_retire(PoolThread *thread)
 {
     pthread_mutex_lock(&thread->pool->lock);
-    const bool retires = !thread->is_reserved;
-    if (retires) {
+    const uint64_t left_ns = idle_ns_left(thread);
+    if (left_ns == 0) {
         thread->state = THREAD_RETIRED;
         thread->pool->counters.shut_down += thread->process != PROCESS_COORDINATOR;
     }
     pthread_mutex_unlock(&thread->pool->lock);
-    return retires;
+    return left_ns;
 }
 
 static bool await_task(PoolThread *thread)
 {
-    do {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_sec += IDLE_SECONDS;
-        if (sem_timedwait(&thread->has_task, &deadline) == 0)
+    for (;;) {
+        const uint32_t ticket = doorbell_arm(&thread->doorbell, BELL);
+        if (atomic_exchange(&thread->has_task, false))
             return thread->task != NULL;
-    } while (!try_to_retire(thread));
-    return false;
+        const uint64_t left_ns = try_to_retire(thread);
+        if (left_ns == 0)
+            return false;
+        doorbell_wait(&thread->doorbell, BELL, ticket, left_ns);
+    }
 }
 
 static void *run_tasks(void *argument)
@@ -117,6 +137,7 @@ static Status bring_to_life(PoolThread *thread, Error *err)
         pthread_join(thread->handle, NULL);
     thread->state = THREAD_ABSENT;
     thread->cpu_index = NO_CPU;
+    thread->idle_since_ns = clock_now_ns();
     atomic_store(&thread->thread_id, 0);
     char name[NAME_BYTES] = "pxq_qc";
     if (thread->process != PROCESS_COORDINATOR)
@@ -127,19 +148,45 @@ static Status bring_to_life(PoolThread *thread, Error *err)
     return STATUS_OK;
 }
 
+static void add_thread(ServerPool *pool, ThreadList *threads)
+{
+    PoolThread *added = ARENA_NEW(&pool->arena, PoolThread);
+    added->pool = pool;
+    added->process = threads == &pool->servers ? (uint32_t)threads->count : PROCESS_COORDINATOR;
+    LIST_APPEND(&pool->arena, threads, added);
+}
+
+static void ring_threads(const ThreadList *threads)
+{
+    FOR_EACH (thread, threads)
+        doorbell_ring(&(*thread)->doorbell, BELL);
+}
+
+void server_pool_set_limits(ServerPool *pool, PoolLimits limits)
+{
+    assert(limits.min_servers <= limits.max_servers && limits.idle_ns > 0);
+    pthread_mutex_lock(&pool->lock);
+    pool->limits = limits;
+    ring_threads(&pool->servers);
+    ring_threads(&pool->executors);
+    Error err;
+    for (size_t index = 0; index < limits.min_servers; index++) {
+        if (index == pool->servers.count)
+            add_thread(pool, &pool->servers);
+        if (bring_to_life(pool->servers.items[index], &err) != STATUS_OK)
+            break;
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
 /* Takes the first free thread from place *next on, and moves *next past it. */
 static Status reserve_thread(ServerPool *pool, ThreadList *threads, size_t *next, PoolThread **out,
                              Error *err)
 {
     while (*next < threads->count && threads->items[*next]->is_reserved)
         ++*next;
-    if (*next == threads->count) {
-        PoolThread *added = ARENA_NEW(&pool->arena, PoolThread);
-        added->pool = pool;
-        added->process = threads == &pool->servers ? (uint32_t)*next : PROCESS_COORDINATOR;
-        sem_init(&added->has_task, false, 0);
-        LIST_APPEND(&pool->arena, threads, added);
-    }
+    if (*next == threads->count)
+        add_thread(pool, threads);
     *out = threads->items[(*next)++];
     TRY(bring_to_life(*out, err));
     (*out)->is_reserved = true;
@@ -208,6 +255,9 @@ void server_pool_release(ServerPool *pool, PoolThread *thread)
 {
     pthread_mutex_lock(&pool->lock);
     thread->is_reserved = false;
+    thread->idle_since_ns = clock_now_ns();
+    if (thread->process != PROCESS_COORDINATOR && thread->process >= pool->limits.max_servers)
+        doorbell_ring(&thread->doorbell, BELL);
     if (thread->process != PROCESS_COORDINATOR) {
         pool->loads[thread->cpu_index]--;
         pool->counters.in_use--;
@@ -233,7 +283,8 @@ void pool_thread_run(PoolThread *thread, ThreadTask *task, void *argument)
 {
     thread->task = task;
     thread->argument = argument;
-    sem_post(&thread->has_task);
+    atomic_store(&thread->has_task, true);
+    doorbell_ring(&thread->doorbell, BELL);
 }
 
 uint32_t pool_thread_process(const PoolThread *thread)

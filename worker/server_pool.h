@@ -2,6 +2,7 @@
  * Servers are named pxq_p000 and so on, and pinned; the coordinator's executors are neither
  * counted among them nor pinned. Thread-safe. */
 #pragma once
+#include "proto/control.h"
 #include "worker/topology.h"
 
 typedef struct ServerPool ServerPool;
@@ -10,6 +11,11 @@ typedef struct PoolThread PoolThread;
 RETURNS_NONNULL ServerPool *server_pool_create(const Topology *topology);
 /* Every thread must have been released. */
 void server_pool_destroy(ServerPool *pool);
+
+/* Starts the minimum; a server that cannot start is left to the statement that needs it. Idle
+ * servers above the maximum retire at once, but it is the coordinator that keeps statements under
+ * it. Until the first call, no thread retires. */
+void server_pool_set_limits(ServerPool *pool, PoolLimits limits);
 
 /* Reserves the lowest free servers, set after set, or none. Each set is spread over the least
  * loaded CPUs, and server i of every set shares one. */

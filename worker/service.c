@@ -132,6 +132,19 @@ static Status forget_files(Service *service, const Message *message, Error *err)
     return status;
 }
 
+static Status configure(Service *service, const Message *message, Error *err)
+{
+    Arena arena = {0};
+    NodeOrders orders;
+    const Status status = node_orders_decode(&arena, message, &orders, err);
+    arena_destroy(&arena);
+    TRY(status);
+    server_pool_set_limits(service->host.pool, orders.pool);
+    if (orders.is_drained && service->host.cache != NULL)
+        extent_cache_empty(service->host.cache);
+    return STATUS_OK;
+}
+
 static Status obey(Service *service, const Message *message, Error *err)
 {
     switch (message->header.kind) {
@@ -142,6 +155,8 @@ static Status obey(Service *service, const Message *message, Error *err)
         return use_database(service, message, err);
     case MESSAGE_FORGET_FILES:
         return forget_files(service, message, err);
+    case MESSAGE_CONFIGURE:
+        return configure(service, message, err);
     case MESSAGE_SHUT_DOWN:
         sem_post(&service->is_told_to_stop);
         return STATUS_OK;

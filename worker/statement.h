@@ -9,6 +9,7 @@ typedef struct Statement Statement;
 
 /* What a node knows when a statement starts. It does not change. */
 typedef struct StatementInfo {
+    uint64_t id;
     const Plan *plan;
     uint32_t rank;
     size_t worker_index;           /* in plan->workers, or SIZE_MAX */

@@ -188,6 +188,14 @@ void cluster_forget_files(Cluster *cluster, const uint64_t *file_ids, size_t cou
                                              (FileIds){file_ids, count}));
 }
 
+void cluster_configure(Cluster *cluster, uint32_t rank, const NodeOrders *orders)
+{
+    Message *message = node_orders_encode(order_header(MESSAGE_CONFIGURE, 0), orders);
+    pthread_mutex_lock(&cluster->order_lock);
+    transport_send(cluster->transport, rank, message);
+    pthread_mutex_unlock(&cluster->order_lock);
+}
+
 void cluster_cancel(Cluster *cluster, Cancellation *cancellation)
 {
     atomic_store(&cancellation->is_requested, true);

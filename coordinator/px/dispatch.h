@@ -2,6 +2,7 @@
  * run at once, each on its caller's thread. */
 #pragma once
 #include "common/vectors/vector.h"
+#include "proto/control.h"
 #include "proto/plan.h"
 #include "proto/statistics.h"
 #include "proto/transport/doorbell.h"
@@ -29,6 +30,9 @@ RETURNS_NONNULL const ClusterWorkerList *cluster_workers(const Cluster *cluster)
 void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable);
 /* Drops files that no statement will read again from every node's cache. */
 void cluster_forget_files(Cluster *cluster, const uint64_t *file_ids, size_t count);
+
+/* Statements that start later find the orders carried out. */
+void cluster_configure(Cluster *cluster, uint32_t rank, const NodeOrders *orders);
 
 /* Takes result rows, in order, on the thread that called cluster_run. The columns are the root's
  * outputs, and the batch is valid during the call. Setting *is_done ends the statement early,

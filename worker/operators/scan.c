@@ -95,7 +95,12 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     const ColumnList *columns = &op->node->scan.columns;
     ScanLocal *local = operator_local(op, server->index);
     Arena *arena = &server->arena;
-    local->reader = extent_reader_create(statement_info(op->statement)->cache);
+    const StatementInfo *info = statement_info(op->statement);
+    const ScanProfile profile = {.node = &op->node->scan,
+                                 .statement_id = info->id,
+                                 .cacheable_rows = granule_queue_cacheable_rows(scan->granules),
+                                 .prefers_direct = op->plan->options.prefers_direct_reads};
+    local->reader = extent_reader_create(info->cache, &profile);
     local->bounds = ARENA_ARRAY(arena, ValueBounds, columns->count);
     local->extent.columns = ARENA_ARRAY(arena, Vector, columns->count);
     local->extent.column_count = columns->count;
