@@ -1,0 +1,25 @@
+#include "coordinator/admission/caching.h"
+
+#include "coordinator/px/plan_nodes.h"
+#include "storage/table.h"
+
+static void describe_table(ScanNode *scan)
+{
+    const TableColumnList *columns = &scan->table->columns;
+    scan->table_id = scan->table->id;
+    scan->table_row_bytes = scan->read_row_bytes = 0;
+    FOR_EACH (column, columns)
+        scan->table_row_bytes += column->statistics.stored_bytes;
+    FOR_EACH (ordinal, &scan->ordinals)
+        scan->read_row_bytes += columns->items[*ordinal].statistics.stored_bytes;
+}
+
+void caching_prepare(Plan *plan, const Settings *settings)
+{
+    plan->options.prefers_direct_reads =
+        plan->set_count > 0 && settings->degree_policy != POLICY_AUTO;
+    const PlanNodeList nodes = plan_nodes(plan);
+    FOR_EACH (node, &nodes)
+        if ((*node)->kind == PLAN_SCAN)
+            describe_table(&(*node)->scan);
+}
