@@ -25,12 +25,14 @@
     X(NO_ACTIVE_TRANSACTION, "25P01")            \
     X(IN_FAILED_TRANSACTION, "25P02")            \
     X(INVALID_SAVEPOINT, "3B001")                \
+    X(INVALID_CATALOG_NAME, "3D000")             \
     X(INSUFFICIENT_PRIVILEGE, "42501")           \
     X(SYNTAX_ERROR, "42601")                     \
     X(DUPLICATE_COLUMN, "42701")                 \
     X(AMBIGUOUS_COLUMN, "42702")                 \
     X(UNDEFINED_COLUMN, "42703")                 \
     X(UNDEFINED_OBJECT, "42704")                 \
+    X(DUPLICATE_OBJECT, "42710")                 \
     X(DUPLICATE_ALIAS, "42712")                  \
     X(GROUPING_ERROR, "42803")                   \
     X(DATATYPE_MISMATCH, "42804")                \

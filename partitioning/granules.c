@@ -89,6 +89,9 @@ static uint32_t *find_home_readers(Arena *arena, const ExtentList *extents,
                                    const uint32_t *home_ranks, size_t home_count,
                                    ScanReaders readers)
 {
+    if (home_count == 0) /* every node is drained */
+        return memset(ARENA_ARRAY(arena, uint32_t, extents->count), 0xff,
+                      extents->count * sizeof(uint32_t));
     uint32_t *reader_of_home = ARENA_ARRAY(arena, uint32_t, home_count);
     for (size_t home = 0; home < home_count; home++) {
         reader_of_home[home] = NO_BIN;

@@ -83,7 +83,8 @@ RETURNS_NONNULL Message *file_ids_encode(MessageHeader header, FileIds files);
 MUST_CHECK Status file_ids_decode(Arena *arena, const Message *message, FileIds *out, Error *err);
 
 RETURNS_NONNULL Message *node_orders_encode(MessageHeader header, const NodeOrders *orders);
-MUST_CHECK Status node_orders_decode(Arena *arena, const Message *message, NodeOrders *out, Error *err);
+MUST_CHECK Status node_orders_decode(Arena *arena, const Message *message, NodeOrders *out,
+                                     Error *err);
 
 RETURNS_NONNULL Message *report_encode(MessageHeader header, const Report *report);
 MUST_CHECK Status report_decode(Arena *arena, const Message *message, Report *out, Error *err);

@@ -272,7 +272,7 @@ typedef struct RunOptions {
     uint32_t batch_rows, extent_rows, message_bytes;
     uint64_t memory_limit_bytes; /* 0: each worker's share of its host */
     bool is_timed;               /* EXPLAIN ANALYZE */
-    bool prefers_direct_reads; /* in-memory parallel execution is off */
+    bool prefers_direct_reads;   /* in-memory parallel execution is off */
 } RunOptions;
 
 typedef struct Plan {

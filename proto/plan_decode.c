@@ -138,9 +138,9 @@ static Placement decode_placement(Decoder *decoder, const Wire__Placement *wire)
 static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
 {
     ScanNode scan = {.table_name = wire->table_name,
-.table_id = wire->table_id,
-.table_row_bytes = wire->table_row_bytes,
-.read_row_bytes = wire->read_row_bytes,
+                     .table_id = wire->table_id,
+                     .table_row_bytes = wire->table_row_bytes,
+                     .read_row_bytes = wire->read_row_bytes,
                      .alias = wire->alias,
                      .columns = decode_columns(decoder, wire->columns, wire->n_columns),
                      .ordinals = {wire->ordinals, wire->n_ordinals, wire->n_ordinals}};
@@ -403,7 +403,7 @@ static void decode_resources(Decoder *decoder, const Wire__Plan *wire)
                                  .extent_rows = wire->options->extent_rows,
                                  .message_bytes = wire->options->message_bytes,
                                  .memory_limit_bytes = wire->options->memory_limit_bytes,
-.prefers_direct_reads = wire->options->prefers_direct_reads,
+                                 .prefers_direct_reads = wire->options->prefers_direct_reads,
                                  .is_timed = wire->options->is_timed};
 }
 

@@ -245,7 +245,8 @@ CachedFile *extent_cache_find_file(ExtentCache *cache, uint64_t id)
     return file;
 }
 
-CachedFile *extent_cache_add_file(ExtentCache *cache, CachedTable *table, uint64_t id, DataFileFooter footer)
+CachedFile *extent_cache_add_file(ExtentCache *cache, CachedTable *table, uint64_t id,
+                                  DataFileFooter footer)
 {
     size_t place;
     pthread_mutex_lock(&cache->lock);
@@ -292,12 +293,14 @@ static bool make_room(ExtentCache *cache, size_t bytes, uint64_t horizon)
     return cache->cached_bytes + bytes <= capacity;
 }
 
-bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk, const CacheVisit *visit)
+bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
+                        const CacheVisit *visit)
 {
     if (!visit->verdict.may_cache)
         return false;
     pthread_mutex_lock(&cache->lock);
-    const bool is_admitted = slot->chunk == NULL && make_room(cache, chunk->block_bytes, visit->verdict.horizon);
+    const bool is_admitted =
+        slot->chunk == NULL && make_room(cache, chunk->block_bytes, visit->verdict.horizon);
     if (is_admitted) {
         slot->chunk = chunk;
         atomic_store(&slot->last_use, visit->statement_id);

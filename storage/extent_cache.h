@@ -57,12 +57,13 @@ void extent_cache_leave(ExtentCache *cache);
 /* NULL if its footer has not been read. */
 CachedFile *extent_cache_find_file(ExtentCache *cache, uint64_t id);
 /* Takes the footer. */
-RETURNS_NONNULL CachedFile *extent_cache_add_file(ExtentCache *cache, CachedTable *table, uint64_t id,
-                                                  DataFileFooter footer);
+RETURNS_NONNULL CachedFile *extent_cache_add_file(ExtentCache *cache, CachedTable *table,
+                                                  uint64_t id, DataFileFooter footer);
 
 /* Takes the chunk and pins it, or returns false if the slot is filled, or the visit's verdict
  * forbids it or leaves no room. */
-bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk, const CacheVisit *visit);
+bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
+                        const CacheVisit *visit);
 
 /* Asks leave to keep that much pinned until the statement ends, and gives it back. */
 bool extent_cache_reserve_stable(ExtentCache *cache, size_t bytes);

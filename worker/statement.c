@@ -250,6 +250,7 @@ static Status build(Statement *statement, const Message *start, Error *err)
     Plan *plan = NULL;
     TRY(plan_decode(&statement->arena, start, &plan, err));
     statement->info = describe(statement->host, plan);
+    statement->info.id = statement->id;
     TRY(reserve_threads(statement, err));
     const uint64_t limit_bytes = plan->options.memory_limit_bytes;
     memory_set_limit(limit_bytes != 0 ? limit_bytes : statement->host->default_memory_limit_bytes);

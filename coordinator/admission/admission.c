@@ -7,6 +7,7 @@
 #include "coordinator/admission/services.h"
 #include "coordinator/admission/statement_queue.h"
 #include "coordinator/monitor/monitor.h"
+#include "proto/control.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -180,13 +181,13 @@ static void set_scope(AdmissionTicket *ticket)
     place->membership_version = admission->membership_version;
 }
 
-Status admission_begin(Session *session, Arena *arena, AdmissionTicket *ticket, Error *err)
+void admission_begin(Session *session, Arena *arena, AdmissionTicket *ticket)
 {
     Admission *admission = session->instance->admission;
     AdmissionPlace *place = ARENA_NEW(arena, AdmissionPlace);
     *place = (AdmissionPlace){.admission = admission, .session = session, .arena = arena};
     *ticket = (AdmissionTicket){.place = place};
-    TRY(session_nodes(session, arena, &place->may_use, err));
+    place->may_use = session_nodes(session, arena);
     place->claim.may_use = place->may_use;
     place->claim.shares = ARENA_ZEROED(arena, uint32_t, admission->workers->count);
     pthread_mutex_lock(&admission->lock);
@@ -194,7 +195,6 @@ Status admission_begin(Session *session, Arena *arena, AdmissionTicket *ticket, 
         keep_local_node(admission, place->may_use);
     set_scope(ticket);
     pthread_mutex_unlock(&admission->lock);
-    return STATUS_OK;
 }
 
 static Demand plan_demand(const AdmissionPlace *place, const Plan *plan, bool is_queued)
@@ -225,8 +225,7 @@ static Status refuse_timed_out(const AdmissionPlace *place, Error *err)
 {
     const QueueLoad load = queue_load(&place->admission->queue, place->may_use);
     const Demand *demand = &place->claim.demand;
-    error_fill(err, 0, SQLSTATE_QUERY_CANCELED,
-               "ORA-07454: queue timeout, %g second(s), exceeded",
+    error_fill(err, 0, SQLSTATE_QUERY_CANCELED, "ORA-07454: queue timeout, %g second(s), exceeded",
                (double)place->session->settings.queue_timeout_ns / 1e9);
     error_fill_detail(err, "The statement needs %u servers; %zu are busy, and the target is %zu.",
                       demand->dop * demand->set_count, (size_t)load.busy, (size_t)load.target);
@@ -270,7 +269,8 @@ static Status claim_servers(AdmissionTicket *ticket, Demand demand, Error *err)
     Admission *admission = place->admission;
     if (!place->has_claim && !demand.is_queued && admission->is_adaptive) {
         demand.dop = adaptive_dop(place, demand.dop);
-        ticket->downgrade = demand.dop < ticket->requested_dop ? DOWNGRADE_ADAPTIVE : DOWNGRADE_NONE;
+        ticket->downgrade =
+            demand.dop < ticket->requested_dop ? DOWNGRADE_ADAPTIVE : DOWNGRADE_NONE;
     }
     place->has_claim = true;
     queue_submit(&admission->queue, &place->claim, demand);
@@ -363,6 +363,7 @@ Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_q
     }
     const Demand demand = plan_demand(place, plan, is_subject_to_queue && !place->has_timed_out);
     if (!place->has_claim) {
+        TRY(session_require_instance_group(place->session, place->arena, err));
         ticket->requested_dop = demand.dop;
         ticket->requested_servers = demand.dop * demand.set_count;
         report_grant(ticket, 0, 0);

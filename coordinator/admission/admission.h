@@ -3,7 +3,7 @@
  *     admission_begin
  *     do  plan within ticket.scope,  admission_admit  while it says to plan again
  *     run
- *     admission_end, on every path after admission_begin has succeeded */
+ *     admission_end, on every path */
 #pragma once
 #include "coordinator/session/session_state.h"
 
@@ -38,8 +38,7 @@ void admission_destroy(Admission *admission);
 void admission_configure(Admission *admission, const Settings *settings);
 
 /* Fills in the scope from the session's service and parameters. The ticket lives in the arena. */
-MUST_CHECK Status admission_begin(Session *session, Arena *arena, AdmissionTicket *ticket,
-                                  Error *err);
+void admission_begin(Session *session, Arena *arena, AdmissionTicket *ticket);
 /* Reserves the plan's servers, after waiting its turn if `is_subject_to_queue`, and may move
  * plan->workers to less busy nodes. If the plan does not suit what was granted, it changes the
  * scope and sets *must_plan_again; the statement keeps its turn. A serial plan passes at once. */

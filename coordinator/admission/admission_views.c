@@ -38,7 +38,7 @@ static void put_service(Session *session, RowWriter *writer, const AdmissionStat
         }
     }
     put_text(writer, name);
-    put_text(writer, numbers.length > 0 ? arena_string(writer->arena, numbers.bytes, numbers.length) : NULL);
+    put_text(writer, numbers.length > 0 ? buffer_string(&numbers) : NULL);
     put_exact(writer, active);
     put_exact(writer, target);
     put_exact(writer, max);

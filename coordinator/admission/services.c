@@ -90,23 +90,26 @@ bool *service_nodes(Session *session, Arena *arena, const char *name)
     return has_node;
 }
 
-Status session_nodes(Session *session, Arena *arena, bool **out, Error *err)
+bool *session_nodes(Session *session, Arena *arena)
 {
-    *out = service_nodes(session, arena, session->identity.service);
-    if (*out == NULL) /* it has been dropped */
-        *out = ARENA_ZEROED(arena, bool, node_count(session));
+    bool *has_node = service_nodes(session, arena, session->identity.service);
+    if (has_node == NULL) /* it has been dropped */
+        return ARENA_ZEROED(arena, bool, node_count(session));
     const char *group = session->settings.instance_group;
-    if (*group == '\0')
+    const bool *in_group = *group != '\0' ? service_nodes(session, arena, group) : NULL;
+    for (size_t node = 0; in_group != NULL && node < node_count(session); node++)
+        has_node[node] &= in_group[node];
+    return has_node;
+}
+
+Status session_require_instance_group(Session *session, Arena *arena, Error *err)
+{
+    const char *group = session->settings.instance_group;
+    if (*group == '\0' || service_nodes(session, arena, group) != NULL)
         return STATUS_OK;
-    const bool *in_group = service_nodes(session, arena, group);
-    if (in_group == NULL) {
-        error_fill(err, 0, SQLSTATE_UNDEFINED_OBJECT,
-                   "service \"%s\", which parallel_instance_group names, does not exist", group);
-        return error_hint(err, "Create the service, or RESET parallel_instance_group.");
-    }
-    for (size_t node = 0; node < node_count(session); node++)
-        (*out)[node] &= in_group[node];
-    return STATUS_OK;
+    error_fill(err, 0, SQLSTATE_UNDEFINED_OBJECT,
+               "service \"%s\", which parallel_instance_group names, does not exist", group);
+    return error_hint(err, "Create the service, or RESET parallel_instance_group.");
 }
 
 static Status create_service(ProcedureCall *call, Error *err)

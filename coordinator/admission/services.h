@@ -10,4 +10,6 @@ MUST_CHECK Status service_require(Instance *instance, const char *name, Error *e
 /* A flag for each of cluster_workers, in the arena; NULL if the session sees no such service. */
 bool *service_nodes(Session *session, Arena *arena, const char *name);
 /* Likewise, for the nodes that both its service and its parallel_instance_group have. */
-MUST_CHECK Status session_nodes(Session *session, Arena *arena, bool **out, Error *err);
+RETURNS_NONNULL bool *session_nodes(Session *session, Arena *arena);
+/* Fails if parallel_instance_group names no service. Only a parallel statement need care. */
+MUST_CHECK Status session_require_instance_group(Session *session, Arena *arena, Error *err);

@@ -271,9 +271,9 @@ static Status take_reply(Run *run, const Message *message, Error *err)
     return run->is_ending ? STATUS_OK : take_result(run, message, err);
 }
 
-static Status check_cancellation(const RunRequest *request, Error *err)
+Status cancellation_check(const Cancellation *cancellation, Error *err)
 {
-    if (request->cancellation != NULL && atomic_load(&request->cancellation->is_requested))
+    if (cancellation != NULL && atomic_load(&cancellation->is_requested))
         return error_set(err, SQLSTATE_QUERY_CANCELED, "the statement was cancelled on request");
     return STATUS_OK;
 }
@@ -283,7 +283,7 @@ static void await_reports(Run *run)
     Error err;
     while (run->awaited_reports > 0) {
         const uint64_t epoch = mailbox_epoch(run->cluster, &run->mailbox);
-        if (check_cancellation(run->request, &err) != STATUS_OK)
+        if (cancellation_check(run->request->cancellation, &err) != STATUS_OK)
             end_early(run, &err);
         Message *message = take_or_sleep(run->cluster, &run->mailbox, epoch);
         if (message != NULL && take_reply(run, message, &err) != STATUS_OK)
@@ -326,7 +326,7 @@ Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
                    RunStatistics *statistics, Error *err)
 {
     Message *plan_message = NULL;
-    TRY(check_cancellation(request, err));
+    TRY(cancellation_check(request->cancellation, err));
     TRY(plan_encode(request->plan, order_header(MESSAGE_START, 0), &plan_message, err));
     Run run = {.cluster = cluster, .request = request, .failure = err, .arena = arena};
     for (uint32_t node_id = 0; node_id < request->plan->node_count; node_id++)

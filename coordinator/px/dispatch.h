@@ -2,13 +2,13 @@
  * run at once, each on its caller's thread. */
 #pragma once
 #include "common/vectors/vector.h"
-#include "proto/control.h"
 #include "proto/plan.h"
 #include "proto/statistics.h"
 #include "proto/transport/doorbell.h"
 #include "proto/transport/transport.h"
 
 typedef struct Cluster Cluster;
+typedef struct NodeOrders NodeOrders;
 
 typedef struct ClusterWorker {
     uint32_t inst_id; /* from 1, in order of rank */
@@ -44,6 +44,9 @@ typedef struct Cancellation {
     atomic_bool is_requested;
     Doorbell doorbell; /* rung by a request, for an owner that waits outside cluster_run */
 } Cancellation;
+
+/* Fails with 57014 if it has been requested. NULL never is. */
+MUST_CHECK Status cancellation_check(const Cancellation *cancellation, Error *err);
 
 typedef struct RunRequest {
     const Plan *plan; /* its root is a PLAN_RESULT, and its nodes have their ids */

@@ -1,6 +1,8 @@
 #include "coordinator/session/instance.h"
 
 #include "common/memory.h"
+#include "coordinator/admission/admission.h"
+#include "coordinator/monitor/monitor.h"
 #include "coordinator/session/timeouts.h"
 #include "storage/transaction.h"
 
@@ -39,6 +41,7 @@ static Status start(Instance *instance, const char *directory, Error *err)
                          database_is_durable(instance->database));
     database_on_files_freed(instance->database, forget_files, instance->cluster);
     TRY(apply_stored_parameters(instance, err));
+    instance->admission = admission_create(instance->cluster, &instance->settings);
     return STATUS_OK;
 }
 
@@ -48,6 +51,7 @@ Status instance_open(Cluster *cluster, const char *directory, const Settings *se
     Instance *instance = memory_allocate_zeroed(sizeof *instance);
     instance->cluster = cluster;
     instance->settings = *settings;
+    instance->monitor = monitor_create();
     pthread_mutex_init(&instance->lock, NULL);
     if (start(instance, directory, err) != STATUS_OK) {
         instance_close(instance);
@@ -60,10 +64,12 @@ Status instance_open(Cluster *cluster, const char *directory, const Settings *se
 void instance_close(Instance *instance)
 {
     watchdog_destroy(instance);
+    admission_destroy(instance->admission);
     database_close(instance->database);
     if (instance->shutdown_event >= 0)
         close(instance->shutdown_event);
     pthread_mutex_destroy(&instance->lock);
+    monitor_destroy(instance->monitor);
     memory_free(instance, sizeof *instance);
 }
 
@@ -80,6 +86,7 @@ Status instance_set(Instance *instance, const Parameter *parameter, const char *
     pthread_mutex_lock(&instance->lock);
     const Status status = parameter_set(parameter, &instance->settings, value, err);
     instance->settings_version++;
+    admission_configure(instance->admission, &instance->settings);
     pthread_mutex_unlock(&instance->lock);
     return status;
 }

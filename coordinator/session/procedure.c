@@ -1,15 +1,14 @@
 #include "coordinator/session/procedure.h"
 
+extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
 extern const ProcedureFamily system_procedures;
 extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
-    &setting_procedures,
-    &statistics_procedures,
-    &system_procedures,
-    &transaction_procedures,
+    &service_procedures, &setting_procedures,     &statistics_procedures,
+    &system_procedures,  &transaction_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)

@@ -1,6 +1,8 @@
 #include "coordinator/session/run.h"
 
 #include "common/clock.h"
+#include "coordinator/admission/admission.h"
+#include "coordinator/admission/caching.h"
 #include "coordinator/bind/binder.h"
 #include "coordinator/explain/explain.h"
 #include "coordinator/optimize/optimizer.h"
@@ -22,6 +24,7 @@ typedef struct Command {
     const Request *request;
     BoundStatement bound;
     const ResultSink *sink; /* NULL while rows are only counted */
+    AdmissionTicket ticket;
     ParallelReport parallel;
     RunStatistics statistics;
     TableChange change;
@@ -64,6 +67,26 @@ static Status bind(Command *command, Error *err)
     return bind_statement(command->arena, &catalog, command->request->tree, &command->bound, err);
 }
 
+static void parallelize_in_scope(Command *command)
+{
+    const AdmissionScope *scope = &command->ticket.scope;
+    const bool has_workers = scope->workers.count > 0;
+    Plan *plan = command->bound.plan;
+    Settings settings = command->session->settings;
+    const HintList *hints = &command->bound.hints;
+    const HintList no_hints = {0};
+    if (scope->granted_dop != 0 || !has_workers) {
+        settings.default_dop = has_workers ? scope->granted_dop : 1;
+        hints = &no_hints;
+    }
+    command->parallel = parallelize(
+        plan, hints,
+        has_workers ? &scope->workers : cluster_workers(command->session->instance->cluster),
+        &settings);
+    plan->home_ranks.items = scope->home_ranks;
+    plan->home_ranks.count = plan->home_ranks.capacity = scope->home_count;
+}
+
 /* Planning changes the bound plan in place, so each time starts from the syntax tree. */
 static Status plan_statement(Command *command, Error *err)
 {
@@ -74,9 +97,21 @@ static Status plan_statement(Command *command, Error *err)
         return STATUS_OK;
     optimize(plan,
              (OptimizerOptions){.skips_optional_rewrites = !session->settings.optimizer_rewrites});
-    command->parallel =
-        parallelize(plan, &command->bound.hints, cluster_workers(session->instance->cluster),
-                    &session->settings);
+    parallelize_in_scope(command);
+    caching_prepare(plan, &session->settings);
+    return STATUS_OK;
+}
+
+/* Waits for servers, and leaves a plan that suits those granted. */
+static Status admit(Command *command, Error *err)
+{
+    const bool is_subject_to_queue = command->session->settings.degree_policy == POLICY_AUTO;
+    for (bool must_plan_again = command->bound.plan != NULL; must_plan_again;) {
+        TRY(admission_admit(&command->ticket, command->bound.plan, is_subject_to_queue,
+                            &must_plan_again, err));
+        if (must_plan_again)
+            TRY(plan_statement(command, err));
+    }
     return STATUS_OK;
 }
 
@@ -86,6 +121,7 @@ static Status dispatch(Command *command, ResultConsumer *consume, Error *err)
     const RunRequest request = {command->bound.plan, consume, command, &session->cancellation};
     TRY(cluster_run(session->instance->cluster, &request, command->arena, &command->statistics,
                     err));
+    admission_end(&command->ticket);
     if (request.plan->set_count > 0) {
         arena_reset(&session->queue_arena);
         session->queues = (QueueStatisticsList){0};
@@ -231,6 +267,8 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     const CommandKind *kind = &command_kinds[skips_creation ? BOUND_CREATE_TABLE : bound->kind];
     if (kind->writes && bound->explain != EXPLAIN_PLAN)
         TRY(transactions_allow_write(command->session, err));
+    if (bound->explain != EXPLAIN_PLAN && !bound->is_skipped)
+        TRY(admit(command, err));
     if (bound->explain != EXPLAIN_NONE && !bound->is_skipped) {
         *tag = (CommandTag){"EXPLAIN"};
         return run_explain(command, kind, err);
@@ -252,7 +290,10 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
                        .request = request,
                        .sink = request->sink,
                        .started_ns = clock_now_ns()};
-    return execute(&command, tag, err);
+    admission_begin(session, arena, &command.ticket);
+    const Status status = execute(&command, tag, err);
+    admission_end(&command.ticket);
+    return status;
 }
 
 Status statement_describe(Session *session, Arena *arena, const AstStatement *tree,

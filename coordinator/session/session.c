@@ -1,4 +1,6 @@
 #include "common/memory.h"
+#include "coordinator/admission/services.h"
+#include "coordinator/monitor/monitor.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/timeouts.h"
@@ -36,13 +38,14 @@ static void leave_instance(Session *session)
 
 Status session_open(Instance *instance, const SessionIdentity *identity, Session **out, Error *err)
 {
-    (void)err;
+    TRY(service_require(instance, identity->service, err));
     Session *session = memory_allocate_zeroed(sizeof *session);
     session->instance = instance;
     session->identity = *identity;
     session->identity.user = arena_format(&session->arena, "%s", identity->user);
     session->identity.program = arena_format(&session->arena, "%s", identity->program);
     session->identity.service = arena_format(&session->arena, "%s", identity->service);
+    session->monitor = session_monitor_create(instance->monitor);
     join_instance(session);
     *out = session;
     return STATUS_OK;
@@ -52,6 +55,7 @@ void session_close(Session *session)
 {
     transactions_roll_back(session);
     leave_instance(session);
+    session_monitor_destroy(session->monitor);
     arena_destroy(&session->transaction_arena);
     arena_destroy(&session->queue_arena);
     arena_destroy(&session->arena);

@@ -2,10 +2,12 @@
 
 #include <strings.h>
 
+extern const ViewFamily admission_views;
 extern const ViewFamily dictionary_views;
 extern const ViewFamily session_views;
 
 static const ViewFamily *const families[] = {
+    &admission_views,
     &dictionary_views,
     &session_views,
 };

@@ -43,7 +43,7 @@ static Stored round_trip(Type type, const Value *values, size_t count)
                       count, (LoadShape){1, 777, 65536}));
     CU_ASSERT_FATAL(table->extents.count == 1 && table->row_count == count);
     ExtentCache *cache = extent_cache_create(fixture.directory);
-    ExtentReader *reader = extent_reader_create(cache);
+    ExtentReader *reader = extent_reader_create(cache, &(ScanProfile){.node = &(ScanNode){0}});
     Stored stored = {.statistics = table->columns.items[0].statistics};
     CU_ASSERT_FATAL(extent_reader_seek(reader, table->extents.items[0], true, &fixture.err) ==
                         STATUS_OK &&

@@ -5,13 +5,14 @@
 #include "tests/unit/unit.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { MEGABYTE = 1 << 20, THREAD_COUNT = 4 };
 
 typedef struct Scan {
     ExtentCache *cache;
     const Table *table;
-    bool may_cache;
+    bool may_cache, prefers_direct;
     size_t good_extents; /* those read, before the first error, that hold the expected series */
     Error err;
 } Scan;
@@ -19,7 +20,15 @@ typedef struct Scan {
 static void *run_scan(void *argument)
 {
     Scan *scan = argument;
-    ExtentReader *reader = extent_reader_create(scan->cache);
+    static atomic_uint_fast64_t last_statement_id;
+    const double row_bytes = scan->table->columns.items[0].statistics.stored_bytes;
+    const ScanNode node = {.extents = scan->table->extents,
+                           .table_id = scan->table->id,
+                           .table_row_bytes = row_bytes,
+                           .read_row_bytes = row_bytes};
+    const ScanProfile profile = {&node, ++last_statement_id, scan->table->row_count,
+                                 scan->prefers_direct};
+    ExtentReader *reader = extent_reader_create(scan->cache, &profile);
     Int128 next = 0;
     FOR_EACH (extent, &scan->table->extents) {
         Vector vector;
