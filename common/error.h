@@ -13,6 +13,7 @@
     X(INVALID_DATETIME_FORMAT, "22007")          \
     X(DATETIME_OUT_OF_RANGE, "22008")            \
     X(DIVISION_BY_ZERO, "22012")                 \
+    X(INVALID_REGULAR_EXPRESSION, "2201B")       \
     X(INVALID_ENCODING, "22021")                 \
     X(INVALID_PARAMETER_VALUE, "22023")          \
     X(INVALID_TEXT_REPRESENTATION, "22P02")      \
@@ -26,6 +27,7 @@
     X(IN_FAILED_TRANSACTION, "25P02")            \
     X(INVALID_SAVEPOINT, "3B001")                \
     X(INVALID_CATALOG_NAME, "3D000")             \
+    X(INVALID_SCHEMA_NAME, "3F000")              \
     X(INSUFFICIENT_PRIVILEGE, "42501")           \
     X(SYNTAX_ERROR, "42601")                     \
     X(DUPLICATE_COLUMN, "42701")                 \
@@ -40,6 +42,7 @@
     X(CANNOT_COERCE, "42846")                    \
     X(UNDEFINED_FUNCTION, "42883")               \
     X(UNDEFINED_TABLE, "42P01")                  \
+    X(UNDEFINED_PARAMETER, "42P02")              \
     X(DUPLICATE_TABLE, "42P07")                  \
     X(INVALID_COLUMN_REFERENCE, "42P10")         \
     X(INVALID_OBJECT_DEFINITION, "42P17")        \

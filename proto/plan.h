@@ -115,7 +115,8 @@ typedef enum {
     AGGREGATE_SUM_COUNTS, /* a SUM that gives 0 for no rows */
     AGGREGATE_MIN,
     AGGREGATE_MAX,
-    AGGREGATE_ANY /* some value that is not NULL, if there is one */
+    AGGREGATE_CONCATENATE, /* texts run together, in any order */
+    AGGREGATE_ANY          /* some value that is not NULL, if there is one */
 } AggregateKind;
 
 /* AVG is bound as SUM and COUNT. */

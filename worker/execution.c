@@ -1,5 +1,6 @@
 #include "worker/execution.h"
 
+#include "common/expressions/sleep.h"
 #include "worker/join/key_filter.h"
 #include "worker/operator_slot.h"
 
@@ -105,11 +106,24 @@ Execution *execution_create(Statement *statement)
     return execution;
 }
 
-Status execution_serve(Execution *execution, Server *server, Error *err)
+static Status check_statement(void *statement, Error *err)
+{
+    return statement_check(statement, err);
+}
+
+static Status run_roots(Execution *execution, Server *server, Error *err)
 {
     FOR_EACH (root, &execution->roots)
         TRY(operator_run(*root, server, err));
     return STATUS_OK;
+}
+
+Status execution_serve(Execution *execution, Server *server, Error *err)
+{
+    sleep_allow((Interruption){check_statement, execution->statement});
+    const Status status = run_roots(execution, server, err);
+    sleep_allow((Interruption){0});
+    return status;
 }
 
 StepStatistics execution_statistics(const Execution *execution, uint32_t node_id)

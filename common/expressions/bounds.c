@@ -157,7 +157,8 @@ static ValueBounds bounds_of_coalesce(const Knowledge *known, const Expr *expr)
 
 static ValueBounds bounds_of_call(const Knowledge *known, const Expr *call)
 {
-    if (call->function->handles_nulls || call->arguments.count > FUNCTION_MAX_PARAMETERS)
+    if (call->function->handles_nulls || call->function->is_volatile ||
+        call->arguments.count > FUNCTION_MAX_PARAMETERS)
         return anything;
     ValueBounds arguments[FUNCTION_MAX_PARAMETERS];
     ValueBounds bounds = anything;

@@ -79,3 +79,7 @@ MUST_CHECK Status build_in_list(Arena *arena, const Expr *value, const ExprList 
  * "negate", "||", and "like" and "ilike", whose optional third argument is the escape. */
 MUST_CHECK Status build_call(Arena *arena, const char *name, const ExprList *arguments,
                              int32_t position, const Expr **out, Error *err);
+/* The type that suits an argument which is a NULL text constant, where the others have the type
+ * `peer` in common. TYPE_NULL if the call does not settle one. */
+Type call_wanted_type(Arena *arena, const char *name, const ExprList *arguments, size_t index,
+                      Type peer);

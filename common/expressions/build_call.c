@@ -6,11 +6,22 @@
 #include <ctype.h>
 
 /* What an argument is cast to if it does not suit as it is. */
-static const TypeId parameter_types[] = {
-    [PARAMETER_INTEGER] = TYPE_BIGINT,      [PARAMETER_EXACT] = TYPE_INTEGER,
-    [PARAMETER_DOUBLE] = TYPE_DOUBLE,       [PARAMETER_TEXT] = TYPE_TEXT,
-    [PARAMETER_PRINTED] = TYPE_TEXT,        [PARAMETER_DATE] = TYPE_DATE,
-    [PARAMETER_TIMESTAMP] = TYPE_TIMESTAMP, [PARAMETER_ANY] = TYPE_NULL};
+static const TypeId parameter_types[] = {[PARAMETER_INTEGER] = TYPE_BIGINT,
+                                         [PARAMETER_EXACT] = TYPE_INTEGER,
+                                         [PARAMETER_DOUBLE] = TYPE_DOUBLE,
+                                         [PARAMETER_TEXT] = TYPE_TEXT,
+                                         [PARAMETER_PRINTED] = TYPE_TEXT,
+                                         [PARAMETER_DATE] = TYPE_DATE,
+                                         [PARAMETER_TIMESTAMP] = TYPE_TIMESTAMP,
+                                         [PARAMETER_ARRAY] = TYPE_ARRAY,
+                                         [PARAMETER_ANY] = TYPE_NULL};
+
+static Type parameter_type(ParameterKind parameter)
+{
+    if (parameter == PARAMETER_ARRAY)
+        return type_array_of(type_of(TYPE_TEXT));
+    return type_of(parameter_types[parameter]);
+}
 
 static size_t parameter_count(const Function *function)
 {
@@ -35,11 +46,13 @@ static bool accepts(ParameterKind parameter, Type type)
         return type_is_exact_number(type) && type.scale == 0;
     case PARAMETER_EXACT:
         return type_is_exact_number(type);
+    case PARAMETER_ARRAY:
+        return type.id == TYPE_ARRAY;
     case PARAMETER_PRINTED:
     case PARAMETER_ANY:
         return true;
     default:
-        return type_can_cast(type, type_of(parameter_types[parameter]), CAST_IMPLICIT);
+        return type_can_cast(type, parameter_type(parameter), CAST_IMPLICIT);
     }
 }
 
@@ -49,7 +62,7 @@ static const Expr *fit_argument(Arena *arena, ParameterKind parameter, const Exp
     const bool suits = parameter == PARAMETER_ANY || type.id == parameter_types[parameter] ||
                        (parameter == PARAMETER_EXACT && type.id != TYPE_NULL) ||
                        (parameter == PARAMETER_INTEGER && type_is_integer(type));
-    return suits ? argument : expr_cast(arena, argument, type_of(parameter_types[parameter]));
+    return suits ? argument : expr_cast(arena, argument, parameter_type(parameter));
 }
 
 /* The call with its arguments fitted, or NULL if this row does not take them. */
@@ -67,9 +80,8 @@ static Expr *match_row(Arena *arena, const Function *function, const ExprList *a
         const ParameterKind parameter = parameter_at(function, index);
         const Expr **argument = &call->arguments.items[index];
         Error unreadable;
-        if (reads_text_constants &&
-            adapt_text_constant(arena, argument, type_of(parameter_types[parameter]), 0,
-                                &unreadable) != STATUS_OK)
+        if (reads_text_constants && adapt_text_constant(arena, argument, parameter_type(parameter),
+                                                        0, &unreadable) != STATUS_OK)
             return NULL;
         if (!accepts(parameter, (*argument)->type))
             return NULL;
@@ -88,13 +100,37 @@ static Expr *match_any_row(Arena *arena, const Function *first, const ExprList *
     return call;
 }
 
+static Expr *match_call(Arena *arena, const Function *first, const ExprList *arguments)
+{
+    Expr *call = match_any_row(arena, first, arguments, false);
+    return call != NULL ? call : match_any_row(arena, first, arguments, true);
+}
+
+Type call_wanted_type(Arena *arena, const char *name, const ExprList *arguments, size_t index,
+                      Type peer)
+{
+    const Expr *call = match_call(arena, function_find(name), arguments);
+    if (call == NULL)
+        return type_of(TYPE_NULL);
+    const ParameterKind parameter = parameter_at(call->function, index);
+    if (parameter == PARAMETER_EXACT)
+        return type_is_exact_number(peer) && parameter_at(call->function, 1) == parameter
+                   ? peer
+                   : type_number();
+    return parameter == PARAMETER_ANY ? peer : parameter_type(parameter);
+}
+
 static void describe_rows(const Function *first, Buffer *out)
 {
-    static const char *const names[] = {
-        [PARAMETER_INTEGER] = "integer",     [PARAMETER_EXACT] = "DECIMAL",
-        [PARAMETER_DOUBLE] = "DOUBLE",       [PARAMETER_TEXT] = "VARCHAR",
-        [PARAMETER_PRINTED] = "any",         [PARAMETER_DATE] = "DATE",
-        [PARAMETER_TIMESTAMP] = "TIMESTAMP", [PARAMETER_ANY] = "any"};
+    static const char *const names[] = {[PARAMETER_INTEGER] = "integer",
+                                        [PARAMETER_EXACT] = "DECIMAL",
+                                        [PARAMETER_DOUBLE] = "DOUBLE",
+                                        [PARAMETER_TEXT] = "VARCHAR",
+                                        [PARAMETER_PRINTED] = "any",
+                                        [PARAMETER_DATE] = "DATE",
+                                        [PARAMETER_TIMESTAMP] = "TIMESTAMP",
+                                        [PARAMETER_ARRAY] = "array",
+                                        [PARAMETER_ANY] = "any"};
     for (const Function *row = first; row != NULL; row = function_next_overload(row)) {
         const size_t count = parameter_count(row);
         buffer_append_string(out, row == first ? "(" : " or (");
@@ -130,9 +166,7 @@ Status build_call(Arena *arena, const char *name, const ExprList *arguments, int
     if (first == NULL)
         return error_at(err, position, SQLSTATE_UNDEFINED_FUNCTION,
                         "function \"%s\" does not exist", name);
-    Expr *call = match_any_row(arena, first, arguments, false);
-    if (call == NULL)
-        call = match_any_row(arena, first, arguments, true);
+    Expr *call = match_call(arena, first, arguments);
     if (call == NULL)
         return refuse_arguments(first, arguments, position, err);
 

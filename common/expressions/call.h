@@ -48,6 +48,12 @@ bool call_always_can_fail(const Expr *call);
 /* Fills in the error for a result that the call's type does not hold. */
 MUST_CHECK Status call_out_of_range(const Call *call, Error *err);
 
+/* Fails unless a result may be that long and there is memory for it. */
+MUST_CHECK Status call_admit_text(const Call *call, Int128 bytes, Error *err);
+/* The parts run together, in the scratch arena. */
+MUST_CHECK Status call_join_texts(const Call *call, const Text *parts, size_t count, Text *out,
+                                  Error *err);
+
 /* The registry is these, in this order. */
 typedef struct FunctionFamily {
     const Function *rows;
@@ -55,4 +61,4 @@ typedef struct FunctionFamily {
 } FunctionFamily;
 
 extern const FunctionFamily arithmetic_functions, math_functions, time_functions, text_functions,
-    pattern_functions;
+    pattern_functions, regex_functions, array_functions, list_functions, sleep_functions;

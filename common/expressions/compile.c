@@ -168,6 +168,11 @@ static void choose_method(Compiler *compiler, Node *node)
     case EXPR_CALL:
         node->run = run_call;
         node->is_costly |= !expr->function->is_cheap;
+        if (expr->function->is_volatile) {
+            /* Neither it nor what is above it may run once per dictionary entry. */
+            node->has_columns = true;
+            node->only_column = NULL;
+        }
         break;
     }
 }

@@ -40,6 +40,8 @@ static inline bool case_is_result(const Expr *expr, size_t index)
     return index % 2 == 1 || index + 1 == expr->arguments.count;
 }
 
+bool expr_is_volatile_call(const Expr *expr);
+
 /* Whether the node is NULL exactly where one of its arguments is. */
 bool expr_passes_nulls(const Expr *expr);
 

@@ -107,7 +107,7 @@ static const Expr *compute(Arena *arena, const Expr *expr)
 
 static const Expr *simplify_operation(Arena *arena, const Expr *expr)
 {
-    bool is_constant = true;
+    bool is_constant = !expr_is_volatile_call(expr);
     FOR_EACH (argument, &expr->arguments) {
         if (expr_is_null_constant(*argument) && expr_passes_nulls(expr))
             return expr_null(arena, expr->type);

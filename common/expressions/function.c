@@ -3,7 +3,8 @@
 #include <strings.h>
 
 static const FunctionFamily *const families[] = {
-    &arithmetic_functions, &math_functions, &time_functions, &text_functions, &pattern_functions};
+    &arithmetic_functions, &math_functions,  &time_functions, &text_functions, &pattern_functions,
+    &regex_functions,      &array_functions, &list_functions, &sleep_functions};
 
 size_t function_count(void)
 {

@@ -17,10 +17,11 @@ typedef enum {
     PARAMETER_PRINTED, /* anything, cast to text */
     PARAMETER_DATE,
     PARAMETER_TIMESTAMP,
+    PARAMETER_ARRAY,
     PARAMETER_ANY
 } ParameterKind;
 
-enum { FUNCTION_MAX_PARAMETERS = 3 };
+enum { FUNCTION_MAX_PARAMETERS = 4 };
 
 /* A call whose arguments suit the parameters, on its way to being an expression. */
 typedef struct Resolution {
@@ -49,7 +50,9 @@ struct Function {
     uint8_t variant;        /* tells apart the rows that share an implementation */
     bool is_variadic;       /* the last parameter repeats */
     bool handles_nulls;     /* otherwise the result is NULL exactly where an argument is */
-    bool is_cheap;          /* so that computing unwanted rows beats picking out the others */
+    bool makes_nulls;       /* it handles NULLs, and may give one where no argument is */
+    bool is_volatile; /* it has an effect, so runs once for each row and each place it is written */
+    bool is_cheap;    /* so that computing unwanted rows beats picking out the others */
     const char *summary;
 };
 

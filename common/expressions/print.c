@@ -32,10 +32,16 @@ typedef struct Operator {
 } Operator;
 
 static const Operator operators[] = {
-    {"+", "+", LEVEL_SUM},          {"-", "-", LEVEL_SUM},
-    {"*", "*", LEVEL_PRODUCT},      {"/", "/", LEVEL_PRODUCT},
-    {"%", "%", LEVEL_PRODUCT},      {"||", "||", LEVEL_CONCATENATION},
-    {"like", " LIKE ", LEVEL_TEST}, {"ilike", " ILIKE ", LEVEL_TEST},
+    {"+", "+", LEVEL_SUM},
+    {"-", "-", LEVEL_SUM},
+    {"*", "*", LEVEL_PRODUCT},
+    {"/", "/", LEVEL_PRODUCT},
+    {"%", "%", LEVEL_PRODUCT},
+    {"||", "||", LEVEL_CONCATENATION},
+    {"like", " LIKE ", LEVEL_TEST},
+    {"ilike", " ILIKE ", LEVEL_TEST},
+    {"~", " ~ ", LEVEL_CONCATENATION},
+    {"~*", " ~* ", LEVEL_CONCATENATION},
 };
 
 static void print_at(const Printer *printer, const Expr *expr, Level level);

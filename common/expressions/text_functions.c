@@ -9,14 +9,18 @@ enum { TEXT_MAX_BYTES = 1 << 30, ADMITTED_BYTES = 4096 };
 
 typedef enum { SIDE_LEFT = 1, SIDE_RIGHT = 2, SIDE_BOTH = 3 } Side;
 
-/* Makes room for a result, which starts empty. */
-static Status start_text(const Call *call, Int128 bytes, Text *out, Error *err)
+Status call_admit_text(const Call *call, Int128 bytes, Error *err)
 {
     if (bytes > TEXT_MAX_BYTES)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "result of \"%s\" is longer than 1 GiB", call->expr->function->name);
-    if (bytes >= ADMITTED_BYTES)
-        TRY(memory_admit((size_t)bytes, err));
+    return bytes >= ADMITTED_BYTES ? memory_admit((size_t)bytes, err) : STATUS_OK;
+}
+
+/* Makes room for a result, which starts empty. */
+static Status start_text(const Call *call, Int128 bytes, Text *out, Error *err)
+{
+    TRY(call_admit_text(call, bytes, err));
     *out = (Text){arena_allocate(call->scratch, (size_t)bytes), 0};
     return STATUS_OK;
 }
@@ -26,6 +30,17 @@ static void append(Text *text, Text part)
 {
     memcpy((char *)text->bytes + text->length, part.bytes, part.length);
     text->length += part.length;
+}
+
+Status call_join_texts(const Call *call, const Text *parts, size_t count, Text *out, Error *err)
+{
+    Int128 bytes = 0;
+    for (size_t index = 0; index < count; index++)
+        bytes += parts[index].length;
+    TRY(start_text(call, bytes, out, err));
+    for (size_t index = 0; index < count; index++)
+        append(out, parts[index]);
+    return STATUS_OK;
 }
 
 /* Any count beyond the longest text acts alike, so this keeps sums of counts from overflowing. */

@@ -34,7 +34,7 @@ bool expr_same_operation(const Expr *left, const Expr *right)
     case EXPR_COMPARE:
         return left->comparison == right->comparison;
     case EXPR_CALL:
-        return left->function == right->function;
+        return left->function == right->function && (left == right || !expr_is_volatile_call(left));
     default:
         return true;
     }
@@ -149,6 +149,11 @@ void expr_split_disjuncts(Arena *arena, const Expr *condition, ExprList *disjunc
     split_terms(arena, condition, EXPR_OR, disjuncts);
 }
 
+bool expr_is_volatile_call(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL && expr->function->is_volatile;
+}
+
 bool expr_passes_nulls(const Expr *expr)
 {
     switch (expr->kind) {
@@ -173,6 +178,9 @@ bool expr_may_be_null(const Expr *expr, ColumnTest *column_may_be_null, void *co
         return column_may_be_null(context, expr->column);
     if (expr->kind == EXPR_IS_NULL || (expr->kind == EXPR_COMPARE && !expr_passes_nulls(expr)))
         return false;
+    /* Knowing a volatile call not to be NULL would let COUNT or IS NULL leave it out. */
+    if (expr->kind == EXPR_CALL && (expr->function->makes_nulls || expr->function->is_volatile))
+        return true;
     size_t nullable_count = 0;
     for (size_t index = 0; index < expr->arguments.count; index++)
         if (expr->kind != EXPR_CASE || case_is_result(expr, index))

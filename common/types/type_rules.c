@@ -157,6 +157,11 @@ Type type_decimal(unsigned precision, unsigned scale)
                   .scale = (uint8_t)scale};
 }
 
+Type type_number(void)
+{
+    return (Type)BARE_NUMBER;
+}
+
 Type type_for_range(Int128 min, Int128 max, unsigned scale)
 {
     if (scale == 0 && min >= INT32_MIN && max <= INT32_MAX)

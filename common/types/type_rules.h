@@ -39,6 +39,9 @@ static inline bool type_is_temporal(Type type)
 /* The precision is cut to DECIMAL_MAX_DIGITS. */
 Type type_decimal(unsigned precision, unsigned scale);
 
+/* Bare NUMBER. */
+Type type_number(void);
+
 /* The narrowest of INTEGER, BIGINT and DECIMAL(p,0) that holds both, or else DECIMAL(38,0). */
 Type type_for_integers(Int128 min, Int128 max);
 /* The same for numbers of any scale, given as the integers that hold them. */

@@ -2,15 +2,40 @@
 
 #include "common/clock.h"
 #include "coordinator/bind/copy_options.h"
+#include "coordinator/bind/expression.h"
 #include "coordinator/bind/load.h"
+#include "coordinator/bind/parameters.h"
+#include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/view.h"
+
+/* A constant's value can narrow the type of what is computed from it, and a client has been told
+ * the types already. */
+static Status keep_described_types(Binder *binder, int32_t position, Relation *relation)
+{
+    const ExprList values = relation_exprs(binder, relation);
+    for (size_t index = 0; index < values.count; index++) {
+        const Expr **value = &values.items[index];
+        const Type described = binder->result_types[index];
+        if (type_is_integer(described) && (*value)->type.scale > 0)
+            return bind_error(
+                binder, position, DATATYPE_MISMATCH,
+                "a parameter has a fraction where its type was taken to be an integer");
+        TRY(build_cast(binder->arena, *value, described, CAST_ASSIGNMENT, position, value,
+                       binder->err));
+    }
+    const ColumnList columns = project_columns(binder, &relation->node, &values);
+    relation_set_columns(relation, &columns);
+    return STATUS_OK;
+}
 
 static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement *out)
 {
     Relation relation;
     TRY(bind_query(binder, NULL, query, &relation));
+    if (binder->result_types != NULL)
+        TRY(keep_described_types(binder, query->position, &relation));
     PlanNode *root = plan_node_new(binder->plan, PLAN_RESULT, relation.node, NULL);
     FOR_EACH (column, &relation.columns) {
         LIST_APPEND(binder->arena, &root->outputs, column->column);
@@ -47,23 +72,71 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
     }
 }
 
-Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStatement *tree,
-                      BoundStatement *out, Error *err)
+static Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arguments, Error *err)
 {
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->arena = arena;
-    Binder binder = {.arena = arena,
-                     .err = err,
-                     .catalog = catalog,
-                     .plan = plan,
-                     .start_time = clock_wall_us()};
+    return (Binder){.arena = arena,
+                    .err = err,
+                    .catalog = catalog,
+                    .plan = plan,
+                    .arguments = arguments,
+                    .start_time = clock_wall_us()};
+}
+
+static Status run_binder(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
     *out = (BoundStatement){.kind = BOUND_EMPTY};
-    TRY(bind_by_kind(&binder, tree, out));
-    if (plan->root == NULL)
+    TRY(bind_by_kind(binder, tree, out));
+    if (binder->plan->root == NULL)
         return STATUS_OK;
-    out->plan = plan;
-    LIST_EXTEND(arena, &out->hints, &tree->hints);
-    LIST_EXTEND(arena, &out->hints, &binder.view_hints);
+    out->plan = binder->plan;
+    LIST_EXTEND(binder->arena, &out->hints, &tree->hints);
+    LIST_EXTEND(binder->arena, &out->hints, &binder->view_hints);
     out->explain = tree->explain;
-    return finish_plan(&binder);
+    return finish_plan(binder);
+}
+
+static bool lacks_types(const Arguments *arguments)
+{
+    for (size_t index = 0; index < arguments->count; index++)
+        if (arguments->types[index].id == TYPE_NULL)
+            return true;
+    return false;
+}
+
+Status describe_statement(Arena *arena, const BindCatalog *catalog, const AstStatement *tree,
+                          Arguments *arguments, BoundStatement *out, Error *err)
+{
+    const Arguments given = catalog->arguments;
+    const size_t count = MAX(given.count, tree->parameter_count);
+    *arguments = (Arguments){.count = count, .types = ARENA_ZEROED(arena, Type, count)};
+    for (size_t index = 0; index < given.count; index++)
+        arguments->types[index] = given.types[index];
+    if (lacks_types(arguments)) {
+        Binder trial = new_binder(arena, catalog, *arguments, err);
+        parameters_start_inferring(&trial);
+        TRY(run_binder(&trial, tree, out));
+    }
+    for (size_t index = 0; index < count; index++)
+        if (arguments->types[index].id == TYPE_NULL)
+            arguments->types[index] = type_of(TYPE_TEXT);
+    Binder binder = new_binder(arena, catalog, *arguments, err);
+    return run_binder(&binder, tree, out);
+}
+
+Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStatement *tree,
+                      BoundStatement *out, Error *err)
+{
+    Binder binder = new_binder(arena, catalog, catalog->arguments, err);
+    /* A query that needs its values to bind has not been described to anybody. */
+    if (tree->kind == AST_STATEMENT_QUERY && catalog->arguments.count > 0 &&
+        describe_statement(arena, catalog, tree, &(Arguments){0}, out, err) == STATUS_OK) {
+        const ColumnList *outputs = &out->plan->root->outputs;
+        Type *types = ARENA_ARRAY(arena, Type, outputs->count);
+        for (size_t index = 0; index < outputs->count; index++)
+            types[index] = plan_column_type(out->plan, outputs->items[index]);
+        binder.result_types = types;
+    }
+    return run_binder(&binder, tree, out);
 }

@@ -2,6 +2,7 @@
  * It changes nothing: the session carries out the statement. */
 #pragma once
 #include "common/error.h"
+#include "coordinator/bind/arguments.h"
 #include "coordinator/sql/ast.h"
 #include "storage/table.h"
 
@@ -22,6 +23,7 @@ typedef struct BindCatalog {
     Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
     /* The definition of a view that has a query, or NULL. It must outlive the plan. */
     const char *(*find_view)(void *context, const char *name);
+    Arguments arguments; /* of the statement, if it has parameters */
 } BindCatalog;
 
 typedef enum {
@@ -65,3 +67,9 @@ typedef struct BoundStatement {
 /* *out lives in the arena, and points into the tree. */
 MUST_CHECK Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStatement *tree,
                                  BoundStatement *out, Error *err);
+/* Binds a statement for its columns and not to run it, with a NULL for each parameter. *arguments
+ * gets as many types as the statement needs, those that the catalog's arguments lack being
+ * inferred. The columns have the types that bind_statement gives them with any values. */
+MUST_CHECK Status describe_statement(Arena *arena, const BindCatalog *catalog,
+                                     const AstStatement *tree, Arguments *arguments,
+                                     BoundStatement *out, Error *err);

@@ -24,7 +24,10 @@ typedef struct Binder {
     Plan *plan;
     OpenView *view;      /* the innermost whose query is being bound, or NULL */
     HintList view_hints; /* of the views bound so far */
-    int64_t start_time;  /* a TIMESTAMP */
+    Arguments arguments;
+    Expr *placeholders;       /* per argument while types are inferred, else NULL */
+    const Type *result_types; /* that the result was described with, or NULL */
+    int64_t start_time;       /* a TIMESTAMP */
     size_t join_count, repeat_count, expression_depth;
 } Binder;
 

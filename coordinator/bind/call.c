@@ -1,9 +1,11 @@
 /* call.c: operators and function calls, among them those that stand for other expressions. */
 #include "common/expressions/function.h"
 #include "common/types/calendar.h"
+#include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"
+#include "coordinator/bind/parameters.h"
 
 typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
                          const Expr **out);
@@ -17,6 +19,7 @@ typedef struct Macro {
 static Status expand_coalesce(Binder *binder, const ExprList *arguments, int32_t position,
                               const Expr **out)
 {
+    infer_among(binder, arguments->items, arguments->count);
     return build_coalesce(binder->arena, arguments, position, out, binder->err);
 }
 
@@ -25,6 +28,7 @@ static Status expand_nullif(Binder *binder, const ExprList *arguments, int32_t p
 {
     const Expr *value = arguments->items[0];
     const Expr *is_equal;
+    infer_among(binder, arguments->items, arguments->count);
     TRY(charge_expr(binder, value, 1, position));
     TRY(build_compare(binder->arena, COMPARE_EQUAL, value, arguments->items[1], position, &is_equal,
                       binder->err));
@@ -72,6 +76,7 @@ static Status expand_extract(Binder *binder, const ExprList *arguments, int32_t 
         return bind_error(binder, position, INVALID_PARAMETER_VALUE,
                           "\"%s\" is not a field that EXTRACT knows", name);
     const ExprList source = {.items = arguments->items + 1, .count = 1};
+    infer_type(binder, source.items[0], type_of(TYPE_TIMESTAMP));
     return build_call(binder->arena, name, &source, position, out, binder->err);
 }
 
@@ -91,10 +96,10 @@ static const Macro macros[] = {
 
 /* Well-known SQL that looks like a call. Other names are simply unknown. */
 static const char *const missing_functions[] = {
-    "array_agg",   "corr",        "covar_pop",  "covar_samp", "cube",       "dense_rank",
-    "first_value", "grouping",    "lag",        "last_value", "lead",       "listagg",
-    "median",      "ntile",       "rank",       "rollup",     "row_number", "stddev",
-    "stddev_pop",  "stddev_samp", "string_agg", "var_pop",    "var_samp",   "variance"};
+    "corr",        "covar_pop", "covar_samp", "cube",       "dense_rank", "first_value",
+    "grouping",    "lag",       "last_value", "lead",       "listagg",    "median",
+    "ntile",       "rank",      "rollup",     "row_number", "stddev",     "stddev_pop",
+    "stddev_samp", "var_pop",   "var_samp",   "variance"};
 
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {
@@ -103,6 +108,8 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
         if (strcmp(name, missing_functions[index]) == 0)
             return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                               "%s(...) is not supported", name);
+    if (tree->call.order_by.count > 0)
+        return bind_refuse(binder, tree->position, "ORDER BY in this function's arguments");
     if (tree->call.is_distinct || tree->call.filter != NULL)
         return bind_error(binder, tree->position, UNDEFINED_FUNCTION,
                           "%s is for aggregate functions, and \"%s\" is not one",
@@ -121,12 +128,14 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
         if (strcmp(tree->name.text, macro->name) == 0 && arguments.count >= macro->min_arguments &&
             arguments.count <= macro->max_arguments)
             return macro->expand(binder, &arguments, tree->position, out);
+    infer_in_call(binder, tree->name.text, &arguments);
     return build_call(binder->arena, tree->name.text, &arguments, tree->position, out, binder->err);
 }
 
 static Status bind_sign(Binder *binder, const AstExpr *tree, const ExprList *operands,
                         const Expr **out)
 {
+    infer_type(binder, operands->items[0], type_number());
     if (tree->name.text[0] == '-')
         return build_call(binder->arena, "negate", operands, tree->position, out, binder->err);
     *out = operands->items[0];
@@ -144,5 +153,9 @@ Status bind_operator(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     TRY(bind_exprs(binder, scope, &tree->arguments, &operands));
     if (operands.count == 1)
         return bind_sign(binder, tree, &operands, out);
+    if (strcmp(tree->name.text, "||") == 0 &&
+        (operands.items[0]->type.id == TYPE_ARRAY || operands.items[1]->type.id == TYPE_ARRAY))
+        return concatenate_arrays(binder, &operands, tree->position, out);
+    infer_in_call(binder, tree->name.text, &operands);
     return build_call(binder->arena, tree->name.text, &operands, tree->position, out, binder->err);
 }

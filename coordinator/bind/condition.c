@@ -3,6 +3,7 @@
 #include "common/expressions/evaluator.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
+#include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/subquery.h"
 
@@ -57,6 +58,7 @@ static Status bind_signed(Binder *binder, Scope *scope, const AstExpr *tree, Tes
         return STATUS_OK;
     }
     TRY(bind_expr(binder, scope, tree, out));
+    infer_type(binder, *out, type_of(TYPE_BOOLEAN));
     TRY(build_condition(binder->arena, *out, construct, tree->position, out, binder->err));
     if (test.is_negated)
         *out = expr_not(binder->arena, *out);

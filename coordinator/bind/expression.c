@@ -2,8 +2,10 @@
 
 #include "common/types/cast.h"
 #include "common/types/parse.h"
+#include "coordinator/bind/arrays.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"
+#include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/subquery.h"
 
@@ -85,13 +87,17 @@ Status bind_type(Binder *binder, const AstType *tree, Type *out)
             return bind_error(binder, tree->name.position, INVALID_PARAMETER_VALUE,
                               "%s is not a valid size for type \"%s\"",
                               tree->modifiers.items[index], tree->name.text);
-    return type_lookup(tree->name.text, modifiers, tree->modifiers.count, tree->name.position, out,
-                       binder->err);
+    TRY(type_lookup(tree->name.text, modifiers, tree->modifiers.count, tree->name.position, out,
+                    binder->err));
+    if (tree->is_array)
+        *out = type_array_of(*out);
+    return STATUS_OK;
 }
 
 Status cast_eagerly(Binder *binder, const Expr *value, Type type, CastContext context,
                     int32_t position, const Expr **out)
 {
+    infer_type(binder, value, type);
     TRY(build_cast(binder->arena, value, type, context, position, out, binder->err));
     Value converted;
     if (value->kind == EXPR_CONSTANT && (*out)->kind != EXPR_CONSTANT &&
@@ -108,6 +114,7 @@ static Status bind_cast(Binder *binder, Scope *scope, const AstExpr *tree, const
     const AstExpr *operand = tree->arguments.items[0];
     TRY(bind_expr(binder, scope, operand, &value));
     TRY(bind_type(binder, &tree->type, &type));
+    infer_type(binder, value, type);
     /* A literal such as DATE '2020-02-30' is wrong whether or not a row reaches it. */
     const bool is_literal = tree->type.name.position < operand->position;
     if (is_literal)
@@ -137,6 +144,7 @@ Status compare_rows(Binder *binder, Comparison comparison, const ExprList *left,
         return bind_refuse(binder, position, "comparing rows by order");
     ExprList terms = {0};
     for (size_t index = 0; index < left->count; index++) {
+        infer_among(binder, (const Expr *[]){left->items[index], right->items[index]}, 2);
         TRY(build_compare(binder->arena, comparison, left->items[index], right->items[index],
                           position, out, binder->err));
         LIST_APPEND(binder->arena, &terms, *out);
@@ -209,6 +217,7 @@ static Status bind_in_list(Binder *binder, Scope *scope, const AstExpr *tree, co
     ExprList all = {0};
     TRY(bind_exprs(binder, scope, &tree->arguments, &all));
     assert(all.count >= 2);
+    infer_among(binder, all.items, all.count);
     const ExprList items = {.items = all.items + 1, .count = all.count - 1};
     size_t comparison_count = 0;
     FOR_EACH (item, &items)
@@ -225,16 +234,20 @@ static Status bind_case(Binder *binder, Scope *scope, const AstExpr *tree, const
     if (is_simple)
         TRY(bind_subject(binder, scope, tree, last / 2, &value));
     ExprList arguments = {0};
+    ExprList results = {0};
     for (size_t index = is_simple; index <= last; index++) {
         const AstExpr *part = tree->arguments.items[index];
-        if (index == last || arguments.count % 2 == 1)
+        if (index == last || arguments.count % 2 == 1) {
             TRY(bind_expr(binder, scope, part, out));
-        else if (is_simple)
+            LIST_APPEND(binder->arena, &results, *out);
+        } else if (is_simple) {
             TRY(compare_with(binder, scope, &value, COMPARE_EQUAL, part, part->position, out));
-        else
+        } else {
             TRY(bind_truth(binder, scope, part, USE_CONDITION, "WHEN", out));
+        }
         LIST_APPEND(binder->arena, &arguments, *out);
     }
+    infer_among(binder, results.items, results.count);
     return build_case(binder->arena, &arguments, tree->position, out, binder->err);
 }
 
@@ -252,6 +265,12 @@ static Status bind_by_kind(Binder *binder, Scope *scope, const AstExpr *tree, co
         return STATUS_OK;
     case AST_NUMBER:
         return bind_number(binder, tree, out);
+    case AST_PARAMETER:
+        return bind_parameter(binder, tree, out);
+    case AST_ARRAY:
+        return bind_array(binder, scope, tree, out);
+    case AST_ANY_ELEMENT:
+        return bind_any_element(binder, scope, tree, out);
     case AST_COLUMN:
         return bind_column(binder, scope, tree, out);
     case AST_STAR:
@@ -308,21 +327,27 @@ Status bind_exprs(Binder *binder, Scope *scope, const AstExprList *trees, ExprLi
     return STATUS_OK;
 }
 
+Status bind_integer(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    TRY(bind_expr(binder, scope, tree, out));
+    const Type type = (*out)->type;
+    const bool is_whole = type_is_exact_number(type) && type.scale == 0;
+    if (!is_whole && type.id != TYPE_NULL && type.id != TYPE_TEXT)
+        return bind_error(binder, tree->position, DATATYPE_MISMATCH, "%s takes integers, not %s",
+                          scope->clause, type_name(type).text);
+    return cast_eagerly(binder, *out, type_of(TYPE_BIGINT), CAST_ASSIGNMENT, tree->position, out);
+}
+
 Status bind_constant_integer(Binder *binder, Scope *parent, const AstExpr *tree, const char *clause,
                              Value *out)
 {
     Rows rows = rows_of(make_single_row(binder));
     Scope scope = {.parent = parent, .clause = clause, .rows = &rows};
     const Expr *expr;
-    TRY(bind_expr(binder, &scope, tree, &expr));
+    TRY(bind_integer(binder, &scope, tree, &expr));
     if (expr_has_columns(expr))
         return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                           "a column or subquery in %s is not supported", clause);
-    const bool is_whole = type_is_exact_number(expr->type) && expr->type.scale == 0;
-    if (!is_whole && expr->type.id != TYPE_NULL && expr->type.id != TYPE_TEXT)
-        return bind_error(binder, tree->position, DATATYPE_MISMATCH, "%s takes integers, not %s",
-                          clause, type_name(expr->type).text);
-    TRY(cast_eagerly(binder, expr, type_of(TYPE_BIGINT), CAST_ASSIGNMENT, tree->position, &expr));
     if (expr->kind != EXPR_CONSTANT)
         return bind_error(binder, tree->position, INVALID_PARAMETER_VALUE,
                           "the value for %s cannot be computed", clause);

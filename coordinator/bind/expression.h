@@ -35,6 +35,8 @@ MUST_CHECK Status compare_rows(Binder *binder, Comparison comparison, const Expr
 MUST_CHECK Status cast_eagerly(Binder *binder, const Expr *value, Type type, CastContext context,
                                int32_t position, const Expr **out);
 
+/* As a BIGINT, for scope->clause. */
+MUST_CHECK Status bind_integer(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out);
 /* A BIGINT or NULL that is known before the statement runs. */
 MUST_CHECK Status bind_constant_integer(Binder *binder, Scope *parent, const AstExpr *tree,
                                         const char *clause, Value *out);

@@ -90,49 +90,14 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     return STATUS_OK;
 }
 
-static Status bind_series_bounds(Binder *binder, Scope *parent, const AstExpr *call,
-                                 SeriesNode *series)
-{
-    enum { START, STOP, STEP, BOUND_COUNT };
-    Value bounds[BOUND_COUNT] = {[STEP] = {.exact = 1}};
-    if (call->arguments.count <= STOP || call->arguments.count > BOUND_COUNT ||
-        call->call.is_distinct)
-        return bind_error(binder, call->position, UNDEFINED_FUNCTION,
-                          "generate_series takes a start, a stop and optionally a step");
-    for (size_t index = 0; index < call->arguments.count; index++)
-        TRY(bind_constant_integer(binder, parent, call->arguments.items[index], "generate_series",
-                                  &bounds[index]));
-    *series = (SeriesNode){.step = 1};
-    if (bounds[START].is_null || bounds[STOP].is_null || bounds[STEP].is_null)
-        return STATUS_OK;
-    const Int128 step = bounds[STEP].exact;
-    if (step == 0)
-        return bind_error(binder, call->position, INVALID_PARAMETER_VALUE,
-                          "the step of generate_series must not be zero");
-    const Int128 span = bounds[STOP].exact - bounds[START].exact;
-    const Int128 row_count = span != 0 && (span < 0) != (step < 0) ? 0 : span / step + 1;
-    if (row_count > INT64_MAX)
-        return bind_error(binder, call->position, PROGRAM_LIMIT_EXCEEDED,
-                          "generate_series would give more rows than a BIGINT can count");
-    *series = (SeriesNode){.start = (int64_t)bounds[START].exact,
-                           .step = (int64_t)step,
-                           .row_count = (uint64_t)row_count};
-    return STATUS_OK;
-}
-
 static Status bind_table_function(Binder *binder, Scope *parent, const AstTable *tree,
                                   Relation *out)
 {
     const char *name = tree->function->name.text;
-    if (strcmp(name, "generate_series") != 0)
-        return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
-                          "table function %s is not supported", name);
-    *out = (Relation){.node = plan_node_new(binder->plan, PLAN_SERIES, NULL, NULL)};
-    TRY(bind_series_bounds(binder, parent, tree->function, &out->node->series));
-    if (tree->alias.name.text != NULL)
-        name = tree->alias.name.text;
-    out->node->series.column = define_column(binder, out, name, name, type_of(TYPE_BIGINT));
-    return STATUS_OK;
+    if (is_series_function(name))
+        return bind_series(binder, parent, tree, out);
+    return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
+                      "table function %s is not supported", name);
 }
 
 Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)

@@ -1,5 +1,6 @@
 #include "coordinator/bind/grouping.h"
 
+#include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/nullability.h"
 #include "coordinator/bind/plan_build.h"
@@ -11,9 +12,14 @@ typedef struct AggregateFunction {
 } AggregateFunction;
 
 static const AggregateFunction aggregate_functions[] = {
-    {"any_value", AGGREGATE_ANY, false}, {"avg", AGGREGATE_SUM, true},
-    {"count", AGGREGATE_COUNT, false},   {"max", AGGREGATE_MAX, false},
-    {"min", AGGREGATE_MIN, false},       {"sum", AGGREGATE_SUM, false},
+    {"any_value", AGGREGATE_ANY, false},
+    {"avg", AGGREGATE_SUM, true},
+    {"count", AGGREGATE_COUNT, false},
+    {"max", AGGREGATE_MAX, false},
+    {"min", AGGREGATE_MIN, false},
+    {"sum", AGGREGATE_SUM, false},
+    {"array_agg", AGGREGATE_CONCATENATE, false},
+    {"string_agg", AGGREGATE_CONCATENATE, false},
 };
 
 static const AggregateFunction *find_aggregate_function(const AstExpr *tree)
@@ -46,6 +52,9 @@ static void find_nearest_column(Scope *scope, const AstExpr *tree, size_t *level
     }
     if (tree->kind == AST_FUNCTION && tree->call.filter != NULL)
         find_nearest_column(scope, tree->call.filter, levels);
+    if (tree->kind == AST_FUNCTION)
+        FOR_EACH (item, &tree->call.order_by)
+            find_nearest_column(scope, item->expr, levels);
     FOR_EACH (argument, &tree->arguments)
         find_nearest_column(scope, *argument, levels);
 }
@@ -86,12 +95,16 @@ static Status bind_argument(Binder *binder, Scope *scope, const AstExpr *call, A
     if (call->arguments.count != 1)
         return bind_error(binder, call->position, UNDEFINED_FUNCTION,
                           "function %s takes one argument", call->name.text);
+    if (call->call.order_by.count > 0)
+        return bind_refuse(binder, call->position, "ORDER BY in this function's arguments");
     if (kind == AGGREGATE_COUNT && call->arguments.items[0]->kind == AST_STAR)
         *out = expr_boolean(binder->arena, true);
     else
         TRY(bind_expr(binder, scope, call->arguments.items[0], out));
     if (kind == AGGREGATE_SUM)
         TRY(require_number(binder, call, out));
+    if (kind == AGGREGATE_MIN || kind == AGGREGATE_MAX)
+        TRY(require_order(binder, *out, call->position));
     if (call->call.filter == NULL)
         return STATUS_OK;
     const Expr *condition;
@@ -124,6 +137,8 @@ Status bind_aggregate(Binder *binder, Scope *scope, const AstExpr *tree, const E
     const AggregateFunction *function = find_aggregate_function(tree);
     Scope *input = owner->grouping->input;
     PlanNode *node = owner->grouping->node;
+    if (function->kind == AGGREGATE_CONCATENATE)
+        return bind_list_aggregate(binder, input, node, tree, out);
     const Expr *argument;
     TRY(bind_argument(binder, input, tree, function->kind, &argument));
     node->inputs.items[0] = input->rows->node;

@@ -26,3 +26,7 @@ libcoordinator_a_SOURCES += coordinator/bind/subquery.c coordinator/bind/subquer
 libcoordinator_a_SOURCES += coordinator/bind/values.c
 libcoordinator_a_SOURCES += coordinator/bind/arguments.h
 libcoordinator_a_SOURCES += coordinator/bind/view.c coordinator/bind/view.h
+libcoordinator_a_SOURCES += coordinator/bind/arrays.c coordinator/bind/arrays.h
+libcoordinator_a_SOURCES += coordinator/bind/list_aggregate.c
+libcoordinator_a_SOURCES += coordinator/bind/parameters.c coordinator/bind/parameters.h
+libcoordinator_a_SOURCES += coordinator/bind/series.c

@@ -62,7 +62,7 @@ const AstExpr *scope_find_alias(const Scope *scope, const AstExpr *reference)
 
 const CommonTable *scope_find_common_table(const Scope *scope, const AstName *name)
 {
-    for (; scope != NULL; scope = scope->parent)
+    for (; scope != NULL && name->schema == NULL; scope = scope->parent)
         FOR_EACH (table, &scope->common_tables)
             if (name_matches(name, table->name))
                 return table;
@@ -86,7 +86,7 @@ static bool references_equal(Scope *scope, const AstExpr *left, const AstExpr *r
 
 static bool types_equal(const AstType *left, const AstType *right)
 {
-    if (!texts_equal(left->name.text, right->name.text) ||
+    if (!texts_equal(left->name.text, right->name.text) || left->is_array != right->is_array ||
         left->modifiers.count != right->modifiers.count)
         return false;
     for (size_t index = 0; index < left->modifiers.count; index++)
@@ -100,6 +100,8 @@ static bool details_equal(Scope *scope, const AstExpr *left, const AstExpr *righ
     switch (left->kind) {
     case AST_COLUMN:
         return references_equal(scope, left, right);
+    case AST_PARAMETER:
+        return left->number == right->number;
     case AST_BOOLEAN:
         return left->truth == right->truth;
     case AST_NUMBER:
@@ -110,6 +112,7 @@ static bool details_equal(Scope *scope, const AstExpr *left, const AstExpr *righ
     case AST_FUNCTION:
         return texts_equal(left->name.text, right->name.text) &&
                left->call.is_distinct == right->call.is_distinct &&
+               left->call.order_by.items == right->call.order_by.items &&
                left->call.filter == right->call.filter;
     default:
         return texts_equal(left->name.text, right->name.text) && left->query == right->query &&

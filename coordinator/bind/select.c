@@ -1,4 +1,5 @@
 /* select.c: the clauses of one SELECT after FROM, in the order in which they apply. */
+#include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/plan_build.h"
@@ -126,6 +127,7 @@ static Status bind_values_and_keys(Select *select)
     FOR_EACH (item, select->order_by) {
         size_t position;
         TRY(find_sort_value(select, item->expr, &position));
+        TRY(require_order(binder, select->values.items[position], item->expr->position));
         if (!sorts_on(&select->keys, position))
             LIST_APPEND(binder->arena, &select->keys,
                         (SortKey){(ColumnId)position, item->is_descending, item->nulls_first});

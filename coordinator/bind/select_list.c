@@ -24,6 +24,8 @@ static const char *own_name(const AstExpr *tree)
         return tree->name.text;
     case AST_FUNCTION:
         return tree->call.label;
+    case AST_ARRAY:
+        return "array";
     case AST_EXISTS:
         return "exists";
     case AST_SUBQUERY:

@@ -33,7 +33,7 @@ void share_if_costly(Binder *binder, PlanNode *node)
 
 bool aggregate_may_vary(const Aggregate *aggregate)
 {
-    return aggregate->kind == AGGREGATE_ANY ||
+    return aggregate->kind == AGGREGATE_ANY || aggregate->kind == AGGREGATE_CONCATENATE ||
            (aggregate->kind == AGGREGATE_SUM && aggregate->argument->type.id == TYPE_DOUBLE);
 }
 

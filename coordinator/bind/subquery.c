@@ -24,6 +24,18 @@ static Rows *choose_side(Binder *binder, const Scope *scope, const PlanNode *sub
     return needs_other_alone ? scope->other_rows : scope->rows;
 }
 
+Subquery subquery_of(Binder *binder, const Scope *scope, const Relation *relation,
+                     const ExprList *operands, int32_t position)
+{
+    Rows *outer = choose_side(binder, scope, relation->node, operands);
+    const Correlation correlation = correlation_of(binder, outer, relation->node, position);
+    return (Subquery){.node = relation->node,
+                      .values = relation_exprs(binder, relation),
+                      .outer = outer,
+                      .is_correlated = correlation.columns.count > 0,
+                      .position = position};
+}
+
 Status subquery_bind(Binder *binder, Scope *scope, const AstExpr *tree, const ExprList *operands,
                      Subquery *out)
 {
@@ -32,13 +44,7 @@ Status subquery_bind(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     TRY(bind_query(binder, scope, tree->query, &relation));
     if (relation.node->kind == PLAN_SORT)
         relation.node = relation.node->inputs.items[0];
-    Rows *outer = choose_side(binder, scope, relation.node, operands);
-    const Correlation correlation = correlation_of(binder, outer, relation.node, tree->position);
-    *out = (Subquery){.node = relation.node,
-                      .values = relation_exprs(binder, &relation),
-                      .outer = outer,
-                      .is_correlated = correlation.columns.count > 0,
-                      .position = tree->position};
+    *out = subquery_of(binder, scope, &relation, operands, tree->position);
     return STATUS_OK;
 }
 
@@ -181,20 +187,26 @@ Status bind_scalar_subquery(Binder *binder, Scope *scope, const AstExpr *tree, c
         return bind_error(binder, tree->position, SYNTAX_ERROR,
                           "a subquery used as a value must have one column, not %zu",
                           subquery.values.count);
-    const Type type = subquery.values.items[0]->type;
+    return subquery_join_scalar(binder, &subquery, out);
+}
+
+Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out)
+{
+    const Type type = subquery->values.items[0]->type;
     const Expr *has_row = expr_boolean(binder->arena, true);
-    const PlanNode *source = find_only_row(subquery.node, true);
-    if (source != NULL && (subquery.is_correlated || source->kind == PLAN_VALUES)) {
-        TRY(subquery_join_one_row(binder, &subquery, &has_row));
-    } else if (subquery.is_correlated) {
-        TRY(join_single(binder, &subquery, &has_row));
+    const PlanNode *source = find_only_row(subquery->node, true);
+    if (source != NULL && (subquery->is_correlated || source->kind == PLAN_VALUES)) {
+        TRY(subquery_join_one_row(binder, subquery, &has_row));
+    } else if (subquery->is_correlated) {
+        TRY(join_single(binder, subquery, &has_row));
     } else {
         const JoinKind kind =
-            find_only_row(subquery.node, false) != NULL ? JOIN_INNER : JOIN_SINGLE;
-        subquery.outer->node = make_join(binder, kind, subquery.outer->node, subquery.node, NULL);
+            find_only_row(subquery->node, false) != NULL ? JOIN_INNER : JOIN_SINGLE;
+        subquery->outer->node =
+            make_join(binder, kind, subquery->outer->node, subquery->node, NULL);
     }
     *out =
-        expr_if(binder->arena, has_row, subquery.values.items[0], expr_null(binder->arena, type));
+        expr_if(binder->arena, has_row, subquery->values.items[0], expr_null(binder->arena, type));
     return STATUS_OK;
 }
 

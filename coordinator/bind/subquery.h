@@ -31,6 +31,12 @@ typedef struct Subquery {
 MUST_CHECK Status subquery_bind(Binder *binder, Scope *scope, const AstExpr *tree,
                                 const ExprList *operands, Subquery *out);
 
+/* The same for a query that is bound already. */
+Subquery subquery_of(Binder *binder, const Scope *scope, const Relation *relation,
+                     const ExprList *operands, int32_t position);
+/* The value of one that has one column and may have at most one row. */
+MUST_CHECK Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out);
+
 /* Moves the projections at the top of its plan into its values. */
 MUST_CHECK Status subquery_lift_values(Binder *binder, Subquery *subquery);
 

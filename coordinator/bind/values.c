@@ -1,6 +1,7 @@
 /* values.c: VALUES. Its constant rows make one node, and each other row a branch of a union. */
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/load.h"
+#include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 
@@ -101,9 +102,11 @@ Status bind_values(Binder *binder, Scope *parent, const AstQuery *tree,
     grid.cells = ARENA_ARRAY(binder->arena, const Expr *, grid.row_count *grid.width);
     grid.inputs = ARENA_ZEROED(binder->arena, PlanNode *, grid.row_count);
     TRY(bind_cells(binder, parent, tree, targets, &grid));
-    for (size_t column = 0; targets == NULL && column < grid.width; column++)
+    for (size_t column = 0; targets == NULL && column < grid.width; column++) {
+        infer_among(binder, cell(&grid, 0, column), grid.row_count);
         TRY(build_common_type(binder->arena, cell(&grid, 0, column), grid.row_count, "VALUES",
                               tree->position, binder->err));
+    }
 
     *out = (Relation){.node = gather_constant_rows(binder, &grid)};
     ColumnList columns = out->node->values.columns;

@@ -58,12 +58,18 @@ static Status expand_view(void *context, Arena *arena, const char *name, ViewRow
     return view != NULL ? view_expand(view, context, arena, out, err) : STATUS_OK;
 }
 
+static BindCatalog catalog_of(const Command *command)
+{
+    return (BindCatalog){.context = command->session,
+                         .find_table = find_table,
+                         .expand_view = expand_view,
+                         .find_view = find_view,
+                         .arguments = command->request->arguments};
+}
+
 static Status bind(Command *command, Error *err)
 {
-    const BindCatalog catalog = {.context = command->session,
-                                 .find_table = find_table,
-                                 .expand_view = expand_view,
-                                 .find_view = find_view};
+    const BindCatalog catalog = catalog_of(command);
     return bind_statement(command->arena, &catalog, command->request->tree, &command->bound, err);
 }
 
@@ -302,7 +308,8 @@ Status statement_describe(Session *session, Arena *arena, const AstStatement *tr
     static const Type text_type = {.id = TYPE_TEXT};
     const Request request = {.tree = tree, .arguments = *arguments};
     Command command = {.session = session, .arena = arena, .request = &request};
-    TRY(bind(&command, err));
+    const BindCatalog catalog = catalog_of(&command);
+    TRY(describe_statement(arena, &catalog, tree, arguments, &command.bound, err));
     if (command.bound.explain != EXPLAIN_NONE)
         *columns = (ResultColumns){1, &plan_column_name, &text_type, .is_report = true};
     else if (command.bound.kind == BOUND_QUERY)

@@ -15,12 +15,14 @@ typedef struct AstName {
     const char *text; /* in lower case unless quoted; NULL for a name that was left out */
     int32_t position;
     bool is_quoted;
+    const char *schema; /* if one was written */
 } AstName;
 typedef LIST(AstName) AstNameList;
 
 typedef struct AstType {
     AstName name;       /* such as "double precision" */
     NameList modifiers; /* the numbers in parentheses */
+    bool is_array;
 } AstType;
 
 typedef enum {
@@ -28,6 +30,7 @@ typedef enum {
     AST_BOOLEAN,
     AST_NUMBER,
     AST_STRING,
+    AST_PARAMETER,
     AST_COLUMN,
     AST_STAR,
     AST_ROW,      /* two or more arguments in parentheses */
@@ -44,10 +47,18 @@ typedef enum {
     AST_IN_LIST,     /* value, items */
     AST_CASE,        /* condition, result, ..., ELSE result */
     AST_SIMPLE_CASE, /* value, then as AST_CASE with candidates for conditions */
+    AST_ARRAY,       /* of its arguments, or of the rows of its query */
+    AST_ANY_ELEMENT, /* value `comparison` ANY (array) */
     AST_SUBQUERY,
     AST_EXISTS,
     AST_ANY /* argument `comparison` ANY (query); IN and ALL are written with it */
 } AstExprKind;
+
+typedef struct AstOrderItem {
+    AstExpr *expr;
+    bool is_descending, nulls_first;
+} AstOrderItem;
+typedef LIST(AstOrderItem) AstOrderList;
 
 struct AstExpr {
     AstExprKind kind;
@@ -55,16 +66,18 @@ struct AstExpr {
     uint32_t depth; /* of the tree below */
     AstExprList arguments;
     AstName name;          /* COLUMN, OPERATOR, FUNCTION and INTERVAL */
-    AstQuery *query;       /* SUBQUERY, EXISTS and ANY */
-    Comparison comparison; /* COMPARE and ANY */
+    AstQuery *query;       /* SUBQUERY, EXISTS, ANY and ARRAY */
+    Comparison comparison; /* COMPARE, ANY and ANY_ELEMENT */
     union {
         bool truth;        /* BOOLEAN */
         Text literal;      /* NUMBER and STRING; terminated */
+        uint32_t number;   /* PARAMETER; from 1 */
         AstName qualifier; /* COLUMN and STAR */
         AstType type;      /* CAST */
         struct {
             bool is_distinct;
             AstExpr *filter;
+            AstOrderList order_by;
             const char *label; /* names the result column where the function's name does not */
         } call;                /* FUNCTION */
     };
@@ -119,12 +132,6 @@ typedef struct AstSelect {
     AstExpr *where, *having;
     AstGroupBy group_by;
 } AstSelect;
-
-typedef struct AstOrderItem {
-    AstExpr *expr;
-    bool is_descending, nulls_first;
-} AstOrderItem;
-typedef LIST(AstOrderItem) AstOrderList;
 
 typedef struct AstLimit {
     AstExpr *count, *offset; /* either may be NULL */
@@ -202,9 +209,10 @@ typedef struct AstStatement {
     AstNameList columns;
     AstColumnDefinitionList definitions;
     AstQuery *query;
-    bool is_conditional; /* IF [NOT] EXISTS */
-    bool replaces;       /* OR REPLACE */
-    const char *text;    /* COPY's path */
-    bool opens_block;    /* a call that follows BEGIN */
+    uint32_t parameter_count; /* the highest $n */
+    bool is_conditional;      /* IF [NOT] EXISTS */
+    bool replaces;            /* OR REPLACE */
+    const char *text;         /* COPY's path */
+    bool opens_block;         /* a call that follows BEGIN */
     AstOptionList options;
 } AstStatement;

@@ -54,6 +54,14 @@ AstExpr *ast_boolean(Parser *parser, int32_t position, bool truth)
     return expr;
 }
 
+AstExpr *ast_parameter(Parser *parser, int32_t position, uint32_t number)
+{
+    AstExpr *expr = ast_expr(parser, AST_PARAMETER, position, NO_OPERANDS);
+    expr->number = number;
+    parser->statement->parameter_count = MAX(parser->statement->parameter_count, number);
+    return expr;
+}
+
 AstExpr *ast_column(Parser *parser, AstName qualifier, AstName name)
 {
     const int32_t position = qualifier.text != NULL ? qualifier.position : name.position;
@@ -106,6 +114,22 @@ AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter)
 {
     call->call.filter = filter;
     ADOPT(parser, call, filter);
+    return call;
+}
+
+AstExpr *ast_order_call(Parser *parser, AstExpr *call, AstOrderList order_by)
+{
+    call->call.order_by = order_by;
+    FOR_EACH (item, &order_by)
+        ADOPT(parser, call, item->expr);
+    return call;
+}
+
+AstExpr *ast_subscript(Parser *parser, int32_t position, AstExpr *array, AstExpr *index)
+{
+    AstExpr *call = ast_function(parser, "array_element", position, AST_LIST(parser, array, index));
+    if (array->kind == AST_COLUMN)
+        call->call.label = array->name.text;
     return call;
 }
 
@@ -189,6 +213,14 @@ AstExpr *ast_all(Parser *parser, int32_t position, AstExpr *value, Comparison co
 {
     AstExpr *exception = ast_any(parser, position, value, comparison_negate(comparison), query);
     return ast_not_if(parser, true, exception);
+}
+
+AstExpr *ast_compare_elements(Parser *parser, int32_t position, AstExpr *value,
+                              Comparison comparison, bool is_all, AstExpr *array)
+{
+    AstExpr *any = ast_expr(parser, AST_ANY_ELEMENT, position, AST_LIST(parser, value, array));
+    any->comparison = is_all ? comparison_negate(comparison) : comparison;
+    return ast_not_if(parser, is_all, any);
 }
 
 AstTable *ast_table(Parser *parser, AstTable table)

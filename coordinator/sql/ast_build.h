@@ -14,6 +14,7 @@ void ast_fail_too_deep(Parser *parser, int32_t position);
 AstExpr *ast_expr(Parser *parser, AstExprKind kind, int32_t position, AstExprList arguments);
 AstExpr *ast_literal(Parser *parser, AstExprKind kind, int32_t position, Text text);
 AstExpr *ast_boolean(Parser *parser, int32_t position, bool truth);
+AstExpr *ast_parameter(Parser *parser, int32_t position, uint32_t number);
 AstExpr *ast_column(Parser *parser, AstName qualifier, AstName name);
 AstExpr *ast_star(Parser *parser, int32_t position, AstName qualifier);
 AstExpr *ast_operator(Parser *parser, const char *symbol, int32_t position, AstExprList operands);
@@ -23,6 +24,8 @@ AstExpr *ast_extract(Parser *parser, int32_t position, const char *field, AstExp
 AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *source,
                   AstExpr *characters);
 AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter);
+AstExpr *ast_order_call(Parser *parser, AstExpr *call, AstOrderList order_by);
+AstExpr *ast_subscript(Parser *parser, int32_t position, AstExpr *array, AstExpr *index);
 AstExpr *ast_cast(Parser *parser, int32_t position, AstExpr *operand, AstType type);
 AstExpr *ast_interval(Parser *parser, int32_t position, AstExpr *amount, AstName unit);
 AstExpr *ast_compare(Parser *parser, int32_t position, Comparison comparison, AstExpr *left,
@@ -40,6 +43,9 @@ AstExpr *ast_any(Parser *parser, int32_t position, AstExpr *value, Comparison co
                  AstQuery *query);
 AstExpr *ast_all(Parser *parser, int32_t position, AstExpr *value, Comparison comparison,
                  AstQuery *query);
+/* `value comparison ANY (array)`, or with ALL. */
+AstExpr *ast_compare_elements(Parser *parser, int32_t position, AstExpr *value,
+                              Comparison comparison, bool is_all, AstExpr *array);
 
 AstTable *ast_table(Parser *parser, AstTable table);
 AstTable *ast_join(Parser *parser, int32_t position, AstJoin join);

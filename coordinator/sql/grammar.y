@@ -21,6 +21,7 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser);
 
 %code {
 #include "coordinator/sql/ast_build.h"
+#include "coordinator/sql/qualified_names.h"
 
 #undef yylex
 #define yylex parser_next_token
@@ -47,6 +48,9 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <Text> NUMBER STRING
 %token <Comparison> COMPARISON
 %token ARROW CONCATENATE DOUBLE_COLON
+%token <const char *> MATCHES
+%token <uint32_t> PARAMETER
+%token <AstName> ARRAY COLLATE
 %token <AstName> IDENTIFIER
 %token <AstName> ALL ALTER ANALYZE AND ANY AS ASC BETWEEN BY CASE CAST COPY CREATE CROSS DEFAULT
 %token <AstName> DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXISTS EXPLAIN EXTRACT FALSE FETCH FILTER
@@ -63,7 +67,8 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstName> item_alias type_name
 %type <AstNameList> names column_names
 %type <NameList> type_modifiers
-%type <AstType> type
+%type <AstName> collation
+%type <AstType> type element_type
 %type <AstColumnDefinition> column_definition
 %type <const char *> setting like_operator
 %type <bool> not distinct descending
@@ -97,6 +102,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %left '+' '-'
 %left '*' '/' '%'
 %left '^'
+%precedence COLLATE
 %precedence PREFIX
 /* These outrank PREFIX so that a word or parenthesis continues what stands before it. */
 %precedence DOUBLE_COLON UNIT ')'
@@ -133,7 +139,7 @@ planned_statement
     | COPY table_name column_names FROM copy_file
         {
             STATEMENT->kind = AST_STATEMENT_COPY_FROM;
-            STATEMENT->name = $2;
+            STATEMENT->name = writable_name(parser, $2);
             STATEMENT->columns = $3;
         }
     | COPY table_name column_names TO copy_file
@@ -155,7 +161,7 @@ new_table
 
 old_table: target | IF EXISTS target { STATEMENT->is_conditional = true; } ;
 
-target: table_name { STATEMENT->name = $1; } ;
+target: table_name { STATEMENT->name = writable_name(parser, $1); } ;
 
 inserted_rows
     : query { STATEMENT->query = $1; }
@@ -264,6 +270,8 @@ select_item
     : expr item_alias { $$ = (AstSelectItem){$1, $2}; }
     | '*' { $$ = (AstSelectItem){.expr = ast_star(parser, @1, NO_NAME)}; }
     | name '.' '*' { $$ = (AstSelectItem){.expr = ast_star(parser, @1, $1)}; }
+    | name '.' label '.' '*'
+        { check_schema(parser, $1); $$ = (AstSelectItem){.expr = ast_star(parser, @1, $3)}; }
     ;
 
 item_alias: %empty { CLEAR($$); } | bare_alias | AS label { $$ = $2; } ;
@@ -328,7 +336,10 @@ tables: table { START($$, $1); } | tables ',' table { $$ = $1; APPEND($$, $3); }
 
 table
     : table_name optional_alias
-        { $$ = ast_table(parser, (AstTable){AST_TABLE_NAMED, @1, .alias = $2, .name = $1}); }
+        {
+            const AstAlias alias = default_alias($1, $2);
+            $$ = ast_table(parser, (AstTable){AST_TABLE_NAMED, @1, .alias = alias, .name = $1});
+        }
     | call optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = $1}); }
     | query_in_parentheses optional_alias
@@ -386,6 +397,8 @@ expr
     | expr comparison expr %prec COMPARISON { $$ = ast_compare(parser, @2, $2, $1, $3); }
     | expr comparison ANY query_in_parentheses { $$ = ast_any(parser, @2, $1, $2, $4); }
     | expr comparison ALL query_in_parentheses { $$ = ast_all(parser, @2, $1, $2, $4); }
+    | expr comparison ANY '(' expr ')' { $$ = ast_compare_elements(parser, @2, $1, $2, false, $5); }
+    | expr comparison ALL '(' expr ')' { $$ = ast_compare_elements(parser, @2, $1, $2, true, $5); }
     | expr IS not NULL
         { $$ = ast_not_if(parser, $3, ast_expr(parser, AST_IS_NULL, @2, OPERANDS($1))); }
     | expr IS not UNKNOWN
@@ -411,6 +424,12 @@ predicate
     | operand not IN '(' exprs ')' { $$ = ast_not_if(parser, $2, ast_in_list(parser, @3, $1, $5)); }
     | operand not IN query_in_parentheses
         { $$ = ast_not_if(parser, $2, ast_any(parser, @3, $1, COMPARE_EQUAL, $4)); }
+    | operand MATCHES operand
+        {
+            const bool is_negated = $2[0] == '!';
+            AstExpr *match = ast_operator(parser, $2 + is_negated, @2, OPERANDS($1, $3));
+            $$ = ast_not_if(parser, is_negated, match);
+        }
     | operand not like_operator operand
         { $$ = ast_not_if(parser, $2, ast_operator(parser, $3, @3, OPERANDS($1, $4))); }
     | operand not like_operator operand ESCAPE operand
@@ -431,7 +450,10 @@ operand
     | '+' operand %prec PREFIX { $$ = ast_operator(parser, "+", @1, OPERANDS($2)); }
     | '-' operand %prec PREFIX { $$ = ast_operator(parser, "-", @1, OPERANDS($2)); }
     | operand DOUBLE_COLON type { $$ = ast_cast(parser, @2, $1, $3); }
+    | operand COLLATE collation { check_collation(parser, $3); $$ = $1; }
     ;
+
+collation: label | label '.' label { $$ = qualified_name(parser, $1, $3); } ;
 
 primary
     : literal
@@ -441,6 +463,11 @@ primary
     | call FILTER '(' WHERE expr ')' { $$ = ast_filter(parser, $1, $5); }
     | name { $$ = ast_column(parser, NO_NAME, $1); }
     | name '.' label { $$ = ast_column(parser, $1, $3); }
+    | name '.' label '.' label { check_schema(parser, $1); $$ = ast_column(parser, $3, $5); }
+    | primary '[' expr ']' { $$ = ast_subscript(parser, @2, $1, $3); }
+    | ARRAY '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
+    | ARRAY '[' exprs ']' { $$ = ast_expr(parser, AST_ARRAY, @1, $3); }
+    | ARRAY query_in_parentheses { $$ = ast_subquery(parser, AST_ARRAY, @1, $2); }
     | IDENTIFIER STRING
         {
             AstExpr *text = ast_literal(parser, AST_STRING, @2, $2);
@@ -456,6 +483,7 @@ primary
 literal
     : NUMBER { $$ = ast_literal(parser, AST_NUMBER, @1, $1); }
     | STRING { $$ = ast_literal(parser, AST_STRING, @1, $1); }
+    | PARAMETER { $$ = ast_parameter(parser, @1, $1); }
     | TRUE { $$ = ast_boolean(parser, @1, true); }
     | FALSE { $$ = ast_boolean(parser, @1, false); }
     | NULL { $$ = ast_expr(parser, AST_NULL, @1, NO_OPERANDS); }
@@ -490,8 +518,7 @@ call
         {
             $$ = ast_function(parser, $1.text, @1, $4);
             $$->call.is_distinct = $3;
-            if ($5.count > 0)
-                parser_refuse(parser, @5, "ORDER BY in a function's arguments");
+            ast_order_call(parser, $$, $5);
         }
     ;
 
@@ -520,14 +547,22 @@ special_call
     | TRIM '(' TRIM_SIDE expr FROM expr ')' { $$ = ast_trim(parser, @1, $3.text, $6, $4); }
     ;
 
-type
+type: element_type | element_type '[' ']' { $$ = $1; $$.is_array = true; } ;
+
+element_type
     : type_name { $$ = (AstType){.name = $1}; }
-    | type_name '(' type_modifiers ')' { $$ = (AstType){$1, $3}; }
+    | type_name '(' type_modifiers ')' { $$ = (AstType){$1, .modifiers = $3}; }
+    | type_name '(' type_modifiers ')' WITHOUT IDENTIFIER IDENTIFIER
+        {
+            $$ = (AstType){$1, .modifiers = $3};
+            $$.name.text = arena_format(parser->arena, "%s without %s %s", $1.text, $6.text, $7.text);
+        }
     ;
 
 type_name
     : IDENTIFIER
     | INTERVAL
+    | IDENTIFIER '.' label { $$ = qualified_name(parser, $1, $3); }
     | IDENTIFIER PRECISION
         { $$ = $1; $$.text = arena_format(parser->arena, "%s precision", $1.text); }
     | IDENTIFIER VARYING { $$ = $1; $$.text = arena_format(parser->arena, "%s varying", $1.text); }
@@ -552,7 +587,7 @@ names: name { START($$, $1); } | names ',' name { $$ = $1; APPEND($$, $3); } ;
 
 table_name
     : name
-    | name '.' name { $$ = $3; parser_refuse(parser, @1, "a schema name before a table's name"); }
+    | name '.' name { $$ = qualified_name(parser, $1, $3); }
     ;
 
 plain_word
@@ -561,7 +596,7 @@ plain_word
     ;
 
 special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
-function_name: plain_word | LEFT | RIGHT ;
+function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
 name: bare_alias | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT ;
@@ -573,4 +608,5 @@ label
     | GROUP | HAVING | ILIKE | IN | INNER | INTERSECT | INTO | IS | JOIN | LEFT | LIKE | LIMIT
     | NATURAL | NOT | NULL | OFFSET | ON | OR | ORDER | OUTER | RESERVED | RIGHT | SELECT | TABLE
     | THEN | TO | TRIM_SIDE | TRUE | UNION | USING | VALUES | WHEN | WHERE | WITH
+    | ARRAY | COLLATE
     ;

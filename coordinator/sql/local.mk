@@ -24,3 +24,5 @@ coordinator/sql/grammar.h: coordinator/sql/grammar.c
 coordinator/sql/scanner.h: coordinator/sql/scanner.c
 	@touch $@
 libcoordinator_a_SOURCES += coordinator/sql/commands.c coordinator/sql/commands.h
+libcoordinator_a_SOURCES += coordinator/sql/escapes.c
+libcoordinator_a_SOURCES += coordinator/sql/qualified_names.c coordinator/sql/qualified_names.h

@@ -49,7 +49,7 @@ static const MissingFeature missing_features[] = {
     {NULL, "at", "AT TIME ZONE"},
     {NULL, "cascade", "CASCADE"},
     {NULL, "check", "a CHECK constraint"},
-    {NULL, "collate", "COLLATE"},
+    {NULL, "collate", "a column's COLLATE clause"},
     {NULL, "connect", "CONNECT BY"},
     {NULL, "constraint", "a named constraint"},
     {NULL, "database", "a DATABASE statement"},

@@ -12,6 +12,7 @@ typedef struct Parser {
     Text token, previous_token; /* as written; empty at either end of the text */
     int token_kind;
     size_t comment_start, comment_depth;
+    Text dollar_tag; /* that opened the string being scanned; it lies in `text` */
     Error *err;
     bool has_failed;
 } Parser;

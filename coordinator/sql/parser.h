@@ -6,6 +6,7 @@
 enum {
     SQL_MAX_STATEMENT_BYTES = 256 << 20,
     SQL_MAX_NAME_BYTES = 128,
+    SQL_MAX_PARAMETERS = 65535,
     /* Of expressions, joins and queries within each other. It bounds every later recursion. */
     SQL_MAX_DEPTH = 1000
 };
@@ -19,7 +20,9 @@ typedef struct ScriptSplitter {
     size_t offset;        /* of the first byte not yet examined */
     size_t comment_depth; /* block comments nest */
     char closer;          /* the byte that ends the open quotation or line comment, or 0 */
-    bool has_statement;   /* something other than blanks and comments has been seen */
+    bool has_escapes;     /* the open quotation is E'...' */
+    size_t word_start, word_length; /* of the word that ends at `offset`, or of an open $tag$ */
+    bool has_statement;             /* something other than blanks and comments has been seen */
 } ScriptSplitter;
 
 /* The length of the first statement of `script`, with its semicolon. The splitter is then zeroed,

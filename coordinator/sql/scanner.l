@@ -16,6 +16,12 @@
 #define YY_USER_ACTION                      \
     *yylloc = (int32_t)yyextra->offset + 1; \
     yyextra->offset += (size_t)yyleng;
+#define KEEP_BYTES(count)                        \
+    do {                                         \
+        const int kept = (int)(count);           \
+        yyextra->offset -= (size_t)(yyleng - kept); \
+        yyless(kept);                            \
+    } while (0)
 
 static int fail(Parser *parser, int32_t position, const char *message)
 {
@@ -40,14 +46,33 @@ static void end_block_comment(Parser *parser)
     const size_t body_start = parser->comment_start + 2;
     token_comment(parser, (Text){parser->text.bytes + body_start, parser->offset - 2 - body_start});
 }
+
+static int32_t dollar_string_position(const Parser *parser)
+{
+    return (int32_t)(parser->dollar_tag.bytes - parser->text.bytes) + 1;
+}
+
+/* The string whose closing tag has just been scanned. */
+static Text dollar_string(Parser *parser)
+{
+    const Text tag = parser->dollar_tag;
+    const char *start = tag.bytes + tag.length;
+    const size_t length = (size_t)(parser->text.bytes + parser->offset - tag.length - start);
+    return (Text){arena_string(parser->arena, start, length), length};
+}
 %}
 
-%x BLOCK_COMMENT
+%x BLOCK_COMMENT DOLLAR_STRING
+%s IN_OPERATOR
 
 letter  [A-Za-z_\x80-\xff]
 word    {letter}({letter}|[0-9$#])*
 number  ([0-9]+(\.[0-9]*)?|\.[0-9]+)([Ee][-+]?[0-9]+)?
 string  '([^']|'')*
+escaped [Ee]'([^'\\]|''|\\(.|\n))*
+tag     \$({letter}({letter}|[0-9])*)?\$
+blanks  [[:space:]]*
+symbol  "="|"<>"|"!="|[<>]=?|"||"|!?~\*?
 name    \"([^"]|\"\")*
 
 %%
@@ -87,11 +112,43 @@ name    \"([^"]|\"\")*
                  yylval->TOKEN_STRING = token_string(yyextra, MATCH);
                  return TOKEN_STRING;
              }
-[Ee]{string}' {
+{escaped}'   {
                  yylval->TOKEN_STRING = token_escape_string(yyextra, MATCH, *yylloc);
                  return TOKEN_STRING;
              }
-[Ee]?{string} { return fail(yyextra, *yylloc, "unterminated quoted string"); }
+{string}|{escaped} { return fail(yyextra, *yylloc, "unterminated quoted string"); }
+
+{tag}        {
+                 yyextra->dollar_tag = (Text){yyextra->text.bytes + *yylloc - 1, MATCH.length};
+                 BEGIN(DOLLAR_STRING);
+             }
+
+<DOLLAR_STRING>{
+{tag}        {
+                 if (text_equal(MATCH, yyextra->dollar_tag)) {
+                     BEGIN(INITIAL);
+                     *yylloc = dollar_string_position(yyextra);
+                     yylval->TOKEN_STRING = dollar_string(yyextra);
+                     return TOKEN_STRING;
+                 }
+                 /* Its last $ may begin the closing tag. */
+                 KEEP_BYTES(yyleng - 1);
+             }
+[^$]+|"$"    {}
+<<EOF>>      { return fail(yyextra, dollar_string_position(yyextra), "unterminated quoted string"); }
+}
+
+"$"[0-9]+    {
+                 yylval->TOKEN_PARAMETER = token_parameter(yyextra, MATCH, *yylloc);
+                 return TOKEN_PARAMETER;
+             }
+
+    /* OPERATOR(pg_catalog.~) is scanned as the symbol alone. */
+(?i:operator){blanks}"("{blanks}((?i:pg_catalog)".")?{symbol}{blanks}")" {
+                 KEEP_BYTES(strcspn(yytext, "=<>!|~"));
+                 BEGIN(IN_OPERATOR);
+             }
+<IN_OPERATOR>")" { BEGIN(INITIAL); }
 
 {number}     {
                  yylval->TOKEN_NUMBER = text_of(arena_string(yyextra->arena, yytext, MATCH.length));
@@ -107,12 +164,15 @@ name    \"([^"]|\"\")*
 ">="         { return comparison(yylval, COMPARE_GREATER_EQUAL); }
 "||"         { return TOKEN_CONCATENATE; }
 "::"         { return TOKEN_DOUBLE_COLON; }
-[-+*/%^=(),.;] { return yytext[0]; }
+!?~\*?       {
+                 yylval->TOKEN_MATCHES = arena_string(yyextra->arena, yytext, MATCH.length);
+                 return TOKEN_MATCHES;
+             }
+[-+*/%^=(),.;[\]] { return yytext[0]; }
 
 "=>"         { return TOKEN_ARROW; }
 "(+)"        { return refuse(yyextra, *yylloc, "the outer join operator (+)"); }
-"["          { return refuse(yyextra, *yylloc, "an array"); }
-"?"|[$:][0-9]+ { return refuse(yyextra, *yylloc, "a statement parameter"); }
+"?"|":"[0-9]+ { return refuse(yyextra, *yylloc, "a parameter that is not written as $1"); }
 .            { return TOKEN_SQL_UNDEF; }
 
 <<EOF>>      {

@@ -1,5 +1,6 @@
 #include "coordinator/sql/tokens.h"
 
+#include "common/types/parse.h"
 #include "coordinator/sql/grammar.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ static const Keyword keywords[] = {
     {"and", TOKEN_AND},
     {"anti", TOKEN_CLAUSE_WORD},
     {"any", TOKEN_ANY},
+    {"array", TOKEN_ARRAY},
     {"as", TOKEN_AS},
     {"asc", TOKEN_ASC},
     {"asof", TOKEN_CLAUSE_WORD},
@@ -30,7 +32,7 @@ static const Keyword keywords[] = {
     {"centuries", TOKEN_UNIT},
     {"century", TOKEN_UNIT},
     {"check", TOKEN_RESERVED},
-    {"collate", TOKEN_CLAUSE_WORD},
+    {"collate", TOKEN_COLLATE},
     {"connect", TOKEN_CLAUSE_WORD},
     {"constraint", TOKEN_RESERVED},
     {"copy", TOKEN_COPY},
@@ -207,26 +209,14 @@ AstName token_quoted_name(Parser *parser, Text text, int32_t position)
     return (AstName){.text = name.bytes, .position = position, .is_quoted = true};
 }
 
-Text token_escape_string(Parser *parser, Text text, int32_t position)
+uint32_t token_parameter(Parser *parser, Text text, int32_t position)
 {
-    static const char letters[] = "bfnrt\\";
-    static const char meanings[] = "\b\f\n\r\t\\";
-    const Text source = token_string(parser, (Text){text.bytes + 1, text.length - 1});
-    char *bytes = arena_allocate_zeroed(parser->arena, source.length + 1);
-    size_t length = 0;
-    for (size_t offset = 0; offset < source.length; offset++) {
-        if (source.bytes[offset] != '\\') {
-            bytes[length++] = source.bytes[offset];
-            continue;
-        }
-        const char *letter = memchr(letters, source.bytes[++offset], sizeof letters - 1);
-        if (letter == NULL) {
-            parser_refuse(parser, position, "an escape other than \\b, \\f, \\n, \\r, \\t or \\\\");
-            break;
-        }
-        bytes[length++] = meanings[letter - letters];
-    }
-    return (Text){bytes, length};
+    int64_t number;
+    if (parse_int64(text_after(text, 1), &number) && number >= 1 && number <= SQL_MAX_PARAMETERS)
+        return (uint32_t)number;
+    parser_fail(parser, position, SQLSTATE_UNDEFINED_PARAMETER,
+                "a parameter's number must be between 1 and %d", SQL_MAX_PARAMETERS);
+    return 1;
 }
 
 void token_comment(Parser *parser, Text body)

@@ -11,3 +11,5 @@ void token_comment(Parser *parser, Text body);
 
 /* The grammar's token for a word in lower case. */
 int token_of_word(const char *word);
+/* The number of $1, $2 and so on. */
+uint32_t token_parameter(Parser *parser, Text text, int32_t position);

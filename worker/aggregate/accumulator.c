@@ -223,6 +223,30 @@ static void add_texts(Accumulator *accumulator, const Vector *values, Grouping g
     }
 }
 
+static Status concatenate_texts(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                                Arena *scratch, Error *err)
+{
+    enum { MAX_BYTES = 1 << 30 };
+    const Text *texts = vector_texts(scratch, values, grouping.row_count);
+    TextState *states = (TextState *)accumulator->states.bytes;
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        TextState *state = &states[grouping.groups[row]];
+        const size_t length = state->text.length + texts[row].length;
+        if (length > MAX_BYTES)
+            return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                             "one group of string_agg or array_agg takes more than 1 GiB");
+        if (state->storage == NULL || length > state->capacity) {
+            state->capacity = MAX(length, 2 * state->capacity);
+            state->storage = arena_allocate(&accumulator->text_bytes, state->capacity);
+            if (state->text.length > 0)
+                memcpy(state->storage, state->text.bytes, state->text.length);
+        }
+        memcpy(state->storage + state->text.length, texts[row].bytes, texts[row].length);
+        state->text = (Text){state->storage, length};
+    }
+    return STATUS_OK;
+}
+
 static Vector without_nulls(const Vector *values, Grouping *grouping, Arena *scratch)
 {
     const size_t count = grouping->row_count;
@@ -264,6 +288,8 @@ Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_m
     note_values(accumulator, grouping);
     if (is_sum(accumulator) && accumulator->class == CLASS_EXACT)
         return add_exact_sum(accumulator, &input, grouping, scratch, err);
+    if (accumulator->kind == AGGREGATE_CONCATENATE)
+        return concatenate_texts(accumulator, &input, grouping, scratch, err);
     if (is_sum(accumulator))
         add_real_sum(accumulator, &input, grouping, scratch);
     else if (accumulator->class == CLASS_TEXT)
