@@ -21,3 +21,4 @@ unit_tests_SOURCES += tests/unit/topology_test.c
 unit_tests_SOURCES += tests/unit/statement_queue_test.c
 unit_tests_SOURCES += tests/unit/dispatch_test.c
 unit_tests_SOURCES += tests/unit/transaction_test.c
+unit_tests_SOURCES += tests/unit/cache_policy_test.c
