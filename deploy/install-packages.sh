@@ -6,7 +6,7 @@ set -euo pipefail
 packages=(
     autoconf automake bison flex gcc libc6-dev make pkg-config protobuf-c-compiler
     libedit-dev libhwloc-dev liblz4-dev libopenmpi-dev libprotobuf-c-dev libutf8proc-dev
-    libpcre2-dev libxxhash-dev openmpi-bin
+    libpcre2-dev libssl-dev libxxhash-dev openmpi-bin
     "$@"
 )
 

@@ -213,6 +213,7 @@ static void end_after_grace(int signal_number)
 void service_wait(Service *service)
 {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_after_grace}, NULL);
     while (sem_wait(&service->is_told_to_stop) != 0)
         continue;

@@ -1,6 +1,6 @@
 /* connection.h: PostgreSQL's messages to and from one client, buffered, with or without TLS.
- * One thread uses a connection. After a failed read or write it is broken, and all later ones
- * fail too. */
+ * One thread uses a connection. After a failed read or write it is broken: nothing more can be
+ * read, though after a failed read the client may still be told why. */
 #pragma once
 #include "coordinator/pgwire/message.h"
 #include "coordinator/session/session.h"
@@ -17,12 +17,16 @@ void connection_set_login_deadline(Connection *connection, uint64_t deadline_ns)
 /* Fails if the client has sent anything that is still unread. */
 MUST_CHECK Status connection_start_tls(Connection *connection, TlsContext *context, Error *err);
 bool connection_is_broken(const Connection *connection);
+/* Makes reads, and writes that would wait, fail with 57P01. Any thread may call it. */
+void connection_interrupt(Connection *connection);
+/* Sends the output and a last error, as far as the socket takes them at once. */
+void connection_send_fatal(Connection *connection, const Error *reason);
 
 /* Waits for a message, which is valid until the next read. It does not flush. A client that has
  * left is an error, as are an oversized message and one that stalls half-way. */
-MUST_CHECK Status connection_read(Connection *connection, Message *out, Error *err);
+MUST_CHECK Status connection_read(Connection *connection, PgMessage *out, Error *err);
 /* The same for a connection's first messages, which have no type. */
-MUST_CHECK Status connection_read_untyped(Connection *connection, Message *out, Error *err);
+MUST_CHECK Status connection_read_untyped(Connection *connection, PgMessage *out, Error *err);
 
 /* Where to build messages. Nothing is sent before a flush. */
 RETURNS_NONNULL Buffer *connection_output(Connection *connection);

@@ -1,2 +1,9 @@
-libcoordinator_a_SOURCES += coordinator/pgwire/connection.h
-libcoordinator_a_SOURCES += coordinator/pgwire/message.h
+libcoordinator_a_SOURCES += coordinator/pgwire/connection.c coordinator/pgwire/connection.h
+libcoordinator_a_SOURCES += coordinator/pgwire/message.c coordinator/pgwire/message.h
+libcoordinator_a_SOURCES += coordinator/pgwire/acceptor.c coordinator/pgwire/acceptor.h
+libcoordinator_a_SOURCES += coordinator/pgwire/client_thread.c coordinator/pgwire/client_thread.h
+libcoordinator_a_SOURCES += coordinator/pgwire/connection_files.c coordinator/pgwire/connection_files.h
+libcoordinator_a_SOURCES += coordinator/pgwire/credentials.c coordinator/pgwire/credentials.h
+libcoordinator_a_SOURCES += coordinator/pgwire/listeners.c coordinator/pgwire/listeners.h
+libcoordinator_a_SOURCES += coordinator/pgwire/scram.c coordinator/pgwire/scram.h
+libcoordinator_a_SOURCES += coordinator/pgwire/startup.c coordinator/pgwire/startup.h

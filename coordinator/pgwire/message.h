@@ -5,19 +5,19 @@
 #include "common/text.h"
 
 /* Reading past the end yields zeros and empty strings, and makes message_finish fail. */
-typedef struct Message {
+typedef struct PgMessage {
     char type;
     Text rest; /* the fields not yet read */
     bool is_malformed;
-} Message;
+} PgMessage;
 
-uint8_t message_read_byte(Message *message);
-int16_t message_read_int16(Message *message);
-int32_t message_read_int32(Message *message);
-Text message_read_bytes(Message *message, size_t length);
-RETURNS_NONNULL const char *message_read_string(Message *message);
+uint8_t message_read_byte(PgMessage *message);
+int16_t message_read_int16(PgMessage *message);
+int32_t message_read_int32(PgMessage *message);
+Text message_read_bytes(PgMessage *message, size_t length);
+RETURNS_NONNULL const char *message_read_string(PgMessage *message);
 /* Fails unless the fields that were read are exactly the message's. */
-MUST_CHECK Status message_finish(const Message *message, Error *err);
+MUST_CHECK Status message_finish(const PgMessage *message, Error *err);
 
 /* Returns what message_end needs to fill in the length. */
 size_t message_begin(Buffer *out, char type);

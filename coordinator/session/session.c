@@ -77,6 +77,12 @@ void session_cancel(Session *session)
     cluster_cancel(session->instance->cluster, &session->cancellation);
 }
 
+void session_kill(Session *session)
+{
+    session->is_killed = true;
+    session_cancel(session);
+}
+
 void session_resume(Session *session)
 {
     atomic_store(&session->cancellation.is_requested, false);
@@ -126,11 +132,18 @@ static Status run_tree(Session *session, Arena *arena, const Request *request, C
     return status;
 }
 
+static Status check_alive(const Session *session, Error *err)
+{
+    if (session->is_killed)
+        return error_set(err, SQLSTATE_ADMIN_SHUTDOWN,
+                         "the session was ended by a shutdown or by KILL SESSION");
+    return STATUS_OK;
+}
+
 static Status run_request(Session *session, Arena *arena, Request request, CommandTag *tag,
                           Error *err)
 {
-    if (session->is_killed)
-        return error_set(err, SQLSTATE_ADMIN_SHUTDOWN, "the session has been killed");
+    TRY(check_alive(session, err));
     if (request.tree == NULL) {
         AstStatement *tree = NULL;
         TRY(parse_statement(arena, request.sql, &tree, err));
@@ -138,7 +151,11 @@ static Status run_request(Session *session, Arena *arena, Request request, Comma
     }
     TRY(timeout_start(session, err));
     const Status status = run_tree(session, arena, &request, tag, err);
-    if (timeout_stop(session) && status != STATUS_OK && err->sqlstate == SQLSTATE_QUERY_CANCELED)
+    const bool has_timed_out = timeout_stop(session);
+    if (status == STATUS_OK || err->sqlstate != SQLSTATE_QUERY_CANCELED)
+        return status;
+    TRY(check_alive(session, err));
+    if (has_timed_out)
         return error_set(err, SQLSTATE_QUERY_CANCELED, "the statement ran past statement_timeout");
     return status;
 }

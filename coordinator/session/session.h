@@ -69,3 +69,5 @@ uint32_t session_id(const Session *session);
 /* Makes the running statement fail, and later ones until session_resume. Async-signal-safe. */
 void session_cancel(Session *session);
 void session_resume(Session *session);
+/* As session_cancel, but for good. */
+void session_kill(Session *session);

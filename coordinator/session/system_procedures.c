@@ -10,8 +10,7 @@ static bool kill_session(Instance *instance, unsigned long id, unsigned long ser
     while (victim != NULL && (victim->id != id || victim->serial != serial))
         victim = victim->next;
     if (victim != NULL) {
-        victim->is_killed = true;
-        session_cancel(victim);
+        session_kill(victim);
         if (victim->identity.disconnect != NULL)
             victim->identity.disconnect(victim->identity.context);
     }
