@@ -193,6 +193,8 @@ static Text self_contained_query(Arena *arena, const AstStatement *tree)
 
 Status bind_create_view(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
+    if (tree->parameter_count > 0)
+        return bind_refuse(binder, tree->query->position, "a parameter in a view");
     const Binder unused = *binder;
     out->kind = BOUND_CREATE_VIEW;
     out->table_name = tree->name.text;
