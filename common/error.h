@@ -17,14 +17,18 @@
     X(INVALID_ENCODING, "22021")                 \
     X(INVALID_PARAMETER_VALUE, "22023")          \
     X(INVALID_TEXT_REPRESENTATION, "22P02")      \
+    X(INVALID_BINARY, "22P03")                   \
     X(BAD_COPY_FILE_FORMAT, "22P04")             \
     X(NOT_NULL_VIOLATION, "23502")               \
+    X(ACTIVE_TRANSACTION, "25001")               \
     X(INVALID_AUTHORIZATION, "28000")            \
     X(INVALID_PASSWORD, "28P01")                 \
     X(SERIALIZATION_FAILURE, "40001")            \
     X(READ_ONLY_TRANSACTION, "25006")            \
     X(NO_ACTIVE_TRANSACTION, "25P01")            \
     X(IN_FAILED_TRANSACTION, "25P02")            \
+    X(UNDEFINED_STATEMENT, "26000")              \
+    X(UNDEFINED_CURSOR, "34000")                 \
     X(INVALID_SAVEPOINT, "3B001")                \
     X(INVALID_CATALOG_NAME, "3D000")             \
     X(INVALID_SCHEMA_NAME, "3F000")              \
@@ -42,6 +46,8 @@
     X(CANNOT_COERCE, "42846")                    \
     X(UNDEFINED_FUNCTION, "42883")               \
     X(UNDEFINED_TABLE, "42P01")                  \
+    X(DUPLICATE_CURSOR, "42P03")                 \
+    X(DUPLICATE_STATEMENT, "42P05")              \
     X(UNDEFINED_PARAMETER, "42P02")              \
     X(DUPLICATE_TABLE, "42P07")                  \
     X(INVALID_COLUMN_REFERENCE, "42P10")         \

@@ -14,6 +14,12 @@
 
 enum { FILE_PERMISSIONS = 0600, DIRECTORY_PERMISSIONS = 0700, STREAM_READ_BYTES = 1 << 16 };
 
+static File file_of(const char *path, int descriptor)
+{
+    const size_t path_bytes = strlen(path) + 1;
+    return (File){memcpy(memory_allocate(path_bytes), path, path_bytes), descriptor};
+}
+
 Status file_open(const char *path, FileMode mode, File *out, Error *err)
 {
     static const int flags[] = {[FILE_READ] = O_RDONLY,
@@ -22,8 +28,19 @@ Status file_open(const char *path, FileMode mode, File *out, Error *err)
     const int descriptor = open(path, flags[mode] | O_CLOEXEC, FILE_PERMISSIONS);
     if (descriptor < 0)
         return error_system(err, "could not open \"%s\"", path);
-    const size_t path_bytes = strlen(path) + 1;
-    *out = (File){memcpy(memory_allocate(path_bytes), path, path_bytes), descriptor};
+    *out = file_of(path, descriptor);
+    return STATUS_OK;
+}
+
+Status file_open_unnamed(const char *directory, File *out, Error *err)
+{
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/pxq-XXXXXX", directory);
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        return error_system(err, "could not create a file in \"%s\"", directory);
+    file_remove(path);
+    *out = file_of(path, descriptor);
     return STATUS_OK;
 }
 

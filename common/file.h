@@ -18,6 +18,8 @@ typedef enum {
 } FileMode;
 
 MUST_CHECK Status file_open(const char *path, FileMode mode, File *out, Error *err);
+/* A new file in the directory that has no name, so that nothing is left however the job ends. */
+MUST_CHECK Status file_open_unnamed(const char *directory, File *out, Error *err);
 /* Does nothing to a closed file. */
 void file_close(File *file);
 /* Closes a file that was written: network file systems report failed writes only now. */

@@ -16,5 +16,3 @@ libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h
 include coordinator/monitor/local.mk
 libcoordinator_a_SOURCES += coordinator/parameters.c
 include coordinator/pgwire/local.mk
-libcoordinator_a_SOURCES += coordinator/pgwire/pg_types.c coordinator/pgwire/pg_types.h
-libcoordinator_a_SOURCES += coordinator/pgwire/protocol.h

@@ -121,19 +121,53 @@ double real_power_of_ten(unsigned exponent)
     return powers[exponent];
 }
 
+/* The most decimal places that leave DBL_DIG digits or fewer, within exact powers of ten. */
+static unsigned scale_for_few_digits(double magnitude)
+{
+    unsigned scale = REAL_EXACT_EXPONENT;
+    while (scale > 0 && magnitude * real_power_of_ten(scale) >= real_power_of_ten(DBL_DIG))
+        scale--;
+    return scale;
+}
+
 /* At most one number of DBL_DIG digits reads as a given double, and arithmetic can find it. */
 static bool find_few_digits(double magnitude, uint64_t *digits, int *exponent)
 {
     const double limit = real_power_of_ten(DBL_DIG);
-    unsigned scale = REAL_EXACT_EXPONENT;
-    while (scale > 0 && magnitude * real_power_of_ten(scale) >= limit)
-        scale--;
+    const unsigned scale = scale_for_few_digits(magnitude);
     const double whole = rint(magnitude * real_power_of_ten(scale));
     if (whole > limit || whole / real_power_of_ten(scale) != magnitude)
         return false;
     *digits = (uint64_t)whole;
     *exponent = -(int)scale;
     return true;
+}
+
+/* Rounds to more and more places, exactly, until the error is under half the gap between doubles.
+ * In this range the products fit 128 bits, no rounding lands half-way between two doubles, and the
+ * powers of two, whose lower gap is narrower, have few digits. */
+static bool find_digits_by_integers(double magnitude, uint64_t *digits, int *exponent)
+{
+    if (magnitude < 1e-5 || magnitude >= real_power_of_ten(DBL_DIG))
+        return false;
+    int binary_exponent;
+    const uint64_t mantissa = (uint64_t)(frexp(magnitude, &binary_exponent) * REAL_EXACT_MAX);
+    const int shift = DBL_MANT_DIG - binary_exponent;
+    const UInt128 one = (UInt128)1 << shift;
+    const unsigned least = scale_for_few_digits(magnitude);
+    for (unsigned scale = least; scale <= least + DBL_DECIMAL_DIG - DBL_DIG; scale++) {
+        const UInt128 gap = (UInt128)power_of_ten(scale);
+        const UInt128 product = mantissa * gap;
+        const UInt128 fraction = product & (one - 1);
+        const uint64_t whole = (uint64_t)(product >> shift);
+        const bool rounds_up = 2 * fraction + (whole & 1) > one;
+        if (2 * (rounds_up ? one - fraction : fraction) < gap) {
+            *digits = whole + rounds_up;
+            *exponent = -(int)scale;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void find_many_digits(double magnitude, uint64_t *digits, int *exponent)
@@ -154,7 +188,8 @@ static void find_many_digits(double magnitude, uint64_t *digits, int *exponent)
 
 void real_shortest_digits(double real, uint64_t *digits, int *exponent)
 {
-    if (!find_few_digits(fabs(real), digits, exponent))
+    if (!find_few_digits(fabs(real), digits, exponent) &&
+        !find_digits_by_integers(fabs(real), digits, exponent))
         find_many_digits(fabs(real), digits, exponent);
     if (*digits == 0)
         *exponent = 0;

@@ -1,5 +1,6 @@
 #include "coordinator/session/procedure.h"
 
+extern const ProcedureFamily client_procedures;
 extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
@@ -7,8 +8,8 @@ extern const ProcedureFamily system_procedures;
 extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
-    &service_procedures, &setting_procedures,     &statistics_procedures,
-    &system_procedures,  &transaction_procedures,
+    &client_procedures,     &service_procedures, &setting_procedures,
+    &statistics_procedures, &system_procedures,  &transaction_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)

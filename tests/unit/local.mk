@@ -22,3 +22,4 @@ unit_tests_SOURCES += tests/unit/statement_queue_test.c
 unit_tests_SOURCES += tests/unit/dispatch_test.c
 unit_tests_SOURCES += tests/unit/transaction_test.c
 unit_tests_SOURCES += tests/unit/cache_policy_test.c
+unit_tests_SOURCES += tests/unit/pg_values_test.c

@@ -1,0 +1,90 @@
+#include "coordinator/pgwire/frontend.h"
+
+#include "coordinator/pgwire/client_commands.h"
+#include "coordinator/pgwire/portal.h"
+
+typedef struct Delivery {
+    const Job *job;
+    RowShape shape;
+    const Type *types;
+} Delivery;
+
+static Status begin_rows(void *context, ResultColumns columns, Error *err)
+{
+    Delivery *delivery = context;
+    const Job *job = delivery->job;
+    delivery->shape = job->shape != NULL ? *job->shape : (RowShape){.columns = columns};
+    delivery->types = columns.types;
+    TRY(data_rows_check(&delivery->shape, columns, err));
+    if (job->shape == NULL)
+        data_rows_describe(job->out->buffer, &delivery->shape);
+    return STATUS_OK;
+}
+
+static Status write_rows(void *context, const Batch *batch, Error *err)
+{
+    const Delivery *delivery = context;
+    return data_rows_add(delivery->job->out, &delivery->shape, delivery->types, batch, err);
+}
+
+static Status end_rows(void *context, Error *err)
+{
+    (void)context;
+    (void)err;
+    return STATUS_OK;
+}
+
+static bool is_in_transaction(const Frontend *client)
+{
+    return session_transaction_state(client->session) != TRANSACTION_IDLE;
+}
+
+Status frontend_run(Frontend *client, const Job *job, CommandTag *tag, Error *err)
+{
+    if (client_command_matches(job->tree))
+        return client_command_run(client, job, tag, err);
+    Delivery delivery = {.job = job};
+    const ResultSink sink = {&delivery, begin_rows, write_rows, end_rows};
+    const Request request = {.sql = job->sql,
+                             .tree = job->tree,
+                             .arguments = job->arguments,
+                             .sink = &sink,
+                             .copy = &client->copy,
+                             .is_batched = true};
+    const bool was_in_transaction = is_in_transaction(client);
+    TRY(session_execute(client->session, &request, tag, err));
+    if (was_in_transaction && !is_in_transaction(client))
+        portals_end_transaction(client, strcmp(tag->text, "ROLLBACK") != 0);
+    return STATUS_OK;
+}
+
+Status frontend_end_batch(Frontend *client, Error *err)
+{
+    TRY(session_end_batch(client->session, err));
+    if (!is_in_transaction(client))
+        portals_end_transaction(client, true);
+    return STATUS_OK;
+}
+
+void frontend_fail(Frontend *client)
+{
+    session_fail(client->session);
+    if (!is_in_transaction(client))
+        portals_end_transaction(client, false);
+}
+
+Status frontend_finish_message(Frontend *client, const PgMessage *message, Error *err)
+{
+    const Status status = message_finish(message, err);
+    client->must_end = status != STATUS_OK;
+    return status;
+}
+
+void frontend_complete(Frontend *client, const CommandTag *tag)
+{
+    const size_t length = strlen(tag->text);
+    if (length > 0)
+        message_add(client->output.buffer, 'C', (Text){tag->text, length + 1});
+    else
+        message_add(client->output.buffer, 'I', text_of(""));
+}
