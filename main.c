@@ -2,6 +2,7 @@
  * speaks to the user and gives an exit status, so that a launcher shows each once. */
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/launcher.h"
+#include "coordinator/shell/serve.h"
 #include "coordinator/shell/shell.h"
 #include "worker/service.h"
 
@@ -21,7 +22,8 @@ static ExitStatus coordinate(Transport *transport, const ShellOptions *options)
     Error err;
     if (cluster_open(transport, &cluster, &err) != STATUS_OK)
         abandon_job(&err);
-    const ExitStatus status = shell_run(options, cluster);
+    const ExitStatus status =
+        options->serves ? serve_run(options, cluster) : shell_run(options, cluster);
     cluster_close(cluster);
     return status;
 }

@@ -30,6 +30,7 @@ Status interrupts_install(Error *err)
     const struct sigaction action = {.sa_handler = handle_signal};
     (void)sigaction(SIGINT, &action, NULL);
     (void)sigaction(SIGTERM, &action, NULL);
+    (void)sigaction(SIGUSR1, &action, NULL); /* how Slurm warns of a job's end */
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
         (void)sigaction(SIGHUP, &action, NULL);
@@ -48,6 +49,11 @@ Interrupt interrupts_pending(void)
     if (atomic_load(&is_terminating))
         return INTERRUPT_TERMINATE;
     return atomic_load(&is_cancelling) ? INTERRUPT_CANCEL : INTERRUPT_NONE;
+}
+
+int interrupts_descriptor(void)
+{
+    return doorbell;
 }
 
 void interrupts_clear(void)

@@ -1,5 +1,5 @@
-/* interrupts.h: Ctrl-C, SIGTERM and SIGHUP. Each cancels the running statement, and ends any wait
- * for input or for room to write. */
+/* interrupts.h: Ctrl-C, SIGTERM, SIGHUP and SIGUSR1. Each cancels the running statement, and ends
+ * any wait for input or for room to write. */
 #pragma once
 #include "coordinator/session/session.h"
 
@@ -11,6 +11,8 @@ MUST_CHECK Status interrupts_install(Error *err);
 void interrupts_watch(Session *session);
 
 Interrupt interrupts_pending(void);
+/* Readable while an interrupt is pending. */
+int interrupts_descriptor(void);
 /* Forgets a Ctrl-C, but never a request to terminate. */
 void interrupts_clear(void);
 

@@ -6,5 +6,6 @@ libcoordinator_a_SOURCES += coordinator/shell/options.c coordinator/shell/option
 libcoordinator_a_SOURCES += coordinator/shell/printer.c coordinator/shell/printer.h
 libcoordinator_a_SOURCES += coordinator/shell/prompt.c coordinator/shell/prompt.h
 libcoordinator_a_SOURCES += coordinator/shell/script.c coordinator/shell/script.h
+libcoordinator_a_SOURCES += coordinator/shell/serve.c coordinator/shell/serve.h
 libcoordinator_a_SOURCES += coordinator/shell/shell.c coordinator/shell/shell.h
 libcoordinator_a_SOURCES += coordinator/shell/table_format.c coordinator/shell/table_format.h

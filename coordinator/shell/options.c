@@ -12,8 +12,11 @@ enum { MAX_WORKERS = 4096 };
 enum {
     OPTION_FORMAT = 256,
     OPTION_KEEP_GOING,
+    OPTION_LISTEN,
+    OPTION_PORT,
     OPTION_READ_ONLY,
     OPTION_SET,
+    OPTION_SOCKET_DIRECTORY,
     OPTION_TIMING,
     OPTION_VERSION,
     OPTION_WORKERS
@@ -23,8 +26,11 @@ static const struct option long_options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"help", no_argument, NULL, 'h'},
     {"keep-going", no_argument, NULL, OPTION_KEEP_GOING},
+    {"listen", required_argument, NULL, OPTION_LISTEN},
+    {"port", required_argument, NULL, OPTION_PORT},
     {"read-only", no_argument, NULL, OPTION_READ_ONLY},
     {"set", required_argument, NULL, OPTION_SET},
+    {"socket-dir", required_argument, NULL, OPTION_SOCKET_DIRECTORY},
     {"timing", no_argument, NULL, OPTION_TIMING},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"workers", required_argument, NULL, OPTION_WORKERS},
@@ -35,7 +41,8 @@ static const char usage[] =
     "pxq is a parallel SQL database that runs as one process or as an MPI job.\n"
     "\n"
     "Usage: pxq [OPTION]...\n"
-    "       mpirun -np RANKS --bind-to none pxq [OPTION]...\n"
+    "       pxq serve [OPTION]...\n"
+    "       mpirun -np RANKS --bind-to none pxq [serve] [OPTION]...\n"
     "\n"
     "  -d DIR            the database, created if absent; without it, a temporary one\n"
     "  -c SQL            run these statements\n"
@@ -51,6 +58,13 @@ static const char usage[] =
     "-c and -f may be repeated, and run in order. With neither, pxq prompts on a terminal and\n"
     "otherwise reads standard input. Results go to standard output, and all else to standard\n"
     "error. The exit status is 0 for success, 1 for a failed statement and 2 for a wrong call.\n"
+    "\n"
+    "serve takes statements from PostgreSQL clients, until SIGTERM or SHUTDOWN. It accepts -d,\n"
+    "--set, --workers and:\n"
+    "\n"
+    "  --socket-dir DIR  a private directory for the Unix socket; without it, a new one\n"
+    "  --port N          the port: by default 5432, or the system's choice with --listen\n"
+    "  --listen ADDRESS  also listen on TCP, with TLS and a generated password\n"
     "\n"
     "Parameters:\n";
 
@@ -90,6 +104,24 @@ static Status parse_worker_count(const char *text, uint32_t *out, Error *err)
     return STATUS_OK;
 }
 
+static Status parse_port(const char *text, uint16_t *out, Error *err)
+{
+    char *end = NULL;
+    const long port = strtol(text, &end, 10);
+    if (end == text || *end != '\0' || port < 0 || port > UINT16_MAX)
+        return wrong_call(err, "--port takes a number from 0 to %d, not \"%s\"", UINT16_MAX, text);
+    *out = (uint16_t)port;
+    return STATUS_OK;
+}
+
+static Status take_name(const char *option, const char **out, Error *err)
+{
+    if (*out != NULL || *optarg == '\0')
+        return wrong_call(err, "%s takes one name", option);
+    *out = optarg;
+    return STATUS_OK;
+}
+
 /* `word` is the argument in which getopt found the option. */
 static Status apply_option(Arena *arena, int option, const char *word, ShellOptions *out,
                            Error *err)
@@ -113,6 +145,12 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
     case OPTION_KEEP_GOING:
         out->keeps_going = true;
         return STATUS_OK;
+    case OPTION_LISTEN:
+        return take_name("--listen", &out->listen.address, err);
+    case OPTION_PORT:
+        return parse_port(optarg, &out->listen.port, err);
+    case OPTION_SOCKET_DIRECTORY:
+        return take_name("--socket-dir", &out->listen.socket_directory, err);
     case OPTION_READ_ONLY:
         return wrong_call(err, "--read-only is not supported");
     case OPTION_SET:
@@ -129,26 +167,51 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
     }
 }
 
+static bool is_for_scripts(int option)
+{
+    return option == 'c' || option == 'f' || option == OPTION_FORMAT ||
+           option == OPTION_KEEP_GOING || option == OPTION_TIMING;
+}
+
+static bool is_for_serving(int option)
+{
+    return option == OPTION_LISTEN || option == OPTION_PORT || option == OPTION_SOCKET_DIRECTORY;
+}
+
 Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out, Error *err)
 {
     *out = (ShellOptions){.settings = settings_defaults()};
     optind = 1;
+    const char *script_option = NULL;
+    const char *serving_option = NULL;
     for (;;) {
         const int first = optind;
         /* "+" keeps the arguments in order, and ":" leaves reporting to the caller. */
         const int option = getopt_long(count, arguments, "+:c:d:f:h", long_options, NULL);
-        if (option == -1)
+        if (option != -1) {
+            TRY(apply_option(arena, option, arguments[first], out, err));
+        } else if (!out->serves && optind < count && strcmp(arguments[optind], "serve") == 0) {
+            out->serves = true;
+            optind++;
+        } else {
             break;
-        TRY(apply_option(arena, option, arguments[first], out, err));
+        }
+        if (is_for_scripts(option))
+            script_option = arguments[first];
+        if (is_for_serving(option))
+            serving_option = arguments[first];
         for (int index = first; index < optind && option != OPTION_WORKERS; index++)
             LIST_APPEND(arena, &out->rank_arguments, arguments[index]);
     }
-    if (optind == count)
-        return STATUS_OK;
-    if (strcmp(arguments[optind], "serve") == 0)
-        return wrong_call(err, "serve is not supported");
-    (void)wrong_call(err, "unexpected argument \"%s\"", arguments[optind]);
-    return error_hint(err, "Give a database with -d, SQL with -c and a script with -f.");
+    if (optind < count) {
+        (void)wrong_call(err, "unexpected argument \"%s\"", arguments[optind]);
+        return error_hint(err, "Give a database with -d, SQL with -c and a script with -f.");
+    }
+    const char *misplaced = out->serves ? script_option : serving_option;
+    if (misplaced != NULL)
+        return wrong_call(err, "option \"%s\" %s serve", misplaced,
+                          out->serves ? "does not go with" : "goes only with");
+    return STATUS_OK;
 }
 
 void options_print_information(ShellAction action)

@@ -1,6 +1,7 @@
 /* options.h: the command line. */
 #pragma once
 #include "common/list.h"
+#include "coordinator/pgwire/listeners.h"
 #include "coordinator/settings.h"
 
 typedef enum { OUTPUT_TABLE, OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
@@ -18,6 +19,8 @@ typedef struct ShellOptions {
     LIST(ScriptSource) sources;
     OutputFormat format;
     bool is_timing, keeps_going;
+    bool serves;
+    ListenOptions listen;
     Settings settings;
     uint32_t worker_count;   /* 0 unless --workers asks for a launcher */
     NameList rank_arguments; /* all but --workers, for the ranks that it starts */
