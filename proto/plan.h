@@ -47,6 +47,7 @@ typedef LIST(ExtentRef) ExtentList;
 
 typedef struct ScanNode {
     const Table *table; /* on the coordinator alone */
+    bool is_serial;     /* likewise: one server reads it, even in a parallel plan */
     const char *table_name, *alias;
     ExtentList extents;
     ColumnList columns;      /* all that it reads, for its conditions too */
@@ -106,6 +107,7 @@ typedef struct JoinNode {
     uint32_t build_input;
     /* Each worker builds from a part of the rows, so workers merge their filters. */
     bool is_build_partial;
+    bool is_merge; /* both inputs come sorted by the keys, the build side from one server */
 } JoinNode;
 
 typedef enum {
@@ -158,7 +160,15 @@ typedef struct SortNode {
     LimitNode window;
     bool emits_in_order; /* one server gives all the worker's rows, in order */
     uint32_t filter_id;  /* the bound of a top-N, or 0 */
+    bool is_for_join;    /* for EXPLAIN */
 } SortNode;
+
+/* Numbers the rows of each partition from 1. One server gives it them, sorted by the keys. */
+typedef struct WindowNode {
+    SortKeyList keys; /* those of the partition, then those of the order */
+    uint32_t partition_count;
+    ColumnId number;
+} WindowNode;
 
 /* Input i gives sources.items[i].items[c] as outputs.items[c], in that column's class and scale. */
 typedef struct UnionNode {
@@ -191,6 +201,7 @@ typedef enum { TEAM_COORDINATOR, TEAM_SET_1, TEAM_SET_2, TEAM_COUNT } TeamId;
 typedef struct Placement {
     TeamId team;
     bool is_single_worker; /* only the servers of the statement's first worker */
+    bool is_single_server; /* and only the first of them: a PX SELECTOR */
 } Placement;
 
 typedef enum {
@@ -225,6 +236,7 @@ typedef enum {
     PLAN_JOIN,
     PLAN_AGGREGATE,
     PLAN_SORT,
+    PLAN_WINDOW,
     PLAN_LIMIT,
     PLAN_UNION_ALL,
     PLAN_MATERIALIZE, /* the root of a shared subplan, and of its DFO */
@@ -256,6 +268,7 @@ struct PlanNode {
         JoinNode join;
         AggregateNode aggregate;
         SortNode sort;
+        WindowNode window;
         LimitNode limit;
         UnionNode union_all;
         Placement materialize;

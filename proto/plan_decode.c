@@ -132,7 +132,8 @@ static SortKeyList decode_sort_keys(Decoder *decoder, Wire__SortKey *const *wire
 
 static Placement decode_placement(Decoder *decoder, const Wire__Placement *wire)
 {
-    return (Placement){below(decoder, wire->team, TEAM_COUNT), wire->is_single_worker};
+    return (Placement){below(decoder, wire->team, TEAM_COUNT), wire->is_single_worker,
+                       wire->is_single_server};
 }
 
 static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
@@ -197,7 +198,8 @@ static JoinNode decode_join(Decoder *decoder, const Wire__Join *wire)
     JoinNode join = {.kind = below(decoder, wire->kind, JOIN_SINGLE + 1),
                      .mark = wire->kind == JOIN_MARK ? decode_column(decoder, wire->mark) : 0,
                      .build_input = below(decoder, wire->build_input, 2),
-                     .is_build_partial = wire->is_build_partial};
+                     .is_build_partial = wire->is_build_partial,
+                     .is_merge = wire->is_merge};
     for (size_t index = 0; index < wire->n_keys; index++) {
         const Wire__JoinKey *key = wire->keys[index];
         LIST_APPEND(
@@ -237,6 +239,13 @@ static SortNode decode_sort(Decoder *decoder, const Wire__Sort *wire)
                       .window = decode_limit(wire->window),
                       .emits_in_order = wire->emits_in_order,
                       .filter_id = decode_filter_id(decoder, wire->filter_id)};
+}
+
+static WindowNode decode_window(Decoder *decoder, const Wire__Window *wire)
+{
+    return (WindowNode){.keys = decode_sort_keys(decoder, wire->keys, wire->n_keys),
+                        .partition_count = below(decoder, wire->partition_count, wire->n_keys + 1),
+                        .number = decode_column(decoder, wire->number)};
 }
 
 static UnionNode decode_union(Decoder *decoder, const Wire__UnionAll *wire)
@@ -293,6 +302,7 @@ static bool has_particulars(const Wire__Node *wire, PlanKind kind)
                                                   [PLAN_JOIN] = wire->join,
                                                   [PLAN_AGGREGATE] = wire->aggregate,
                                                   [PLAN_SORT] = wire->sort,
+                                                  [PLAN_WINDOW] = wire->window,
                                                   [PLAN_LIMIT] = wire->limit,
                                                   [PLAN_UNION_ALL] = wire->union_all,
                                                   [PLAN_MATERIALIZE] = wire->materialize,
@@ -333,6 +343,9 @@ static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNod
         break;
     case PLAN_SORT:
         node->sort = decode_sort(decoder, wire->sort);
+        break;
+    case PLAN_WINDOW:
+        node->window = decode_window(decoder, wire->window);
         break;
     case PLAN_LIMIT:
         node->limit = decode_limit(wire->limit);

@@ -130,6 +130,7 @@ static Wire__Placement *encode_placement(Encoder *encoder, Placement placement)
 {
     Wire__Placement *wire = protobuf_new(encoder->arena, &wire__placement__descriptor);
     wire->team = placement.team;
+    wire->is_single_server = placement.is_single_server;
     wire->is_single_worker = placement.is_single_worker;
     return wire;
 }
@@ -239,6 +240,7 @@ static Wire__Join *encode_join(Encoder *encoder, const JoinNode *join)
     }
     wire->mark = join->mark;
     wire->build_input = join->build_input;
+    wire->is_merge = join->is_merge;
     wire->is_build_partial = join->is_build_partial;
     return wire;
 }
@@ -279,6 +281,15 @@ static Wire__Sort *encode_sort(Encoder *encoder, const SortNode *sort)
     wire->window = encode_limit(encoder, sort->window);
     wire->emits_in_order = sort->emits_in_order;
     wire->filter_id = sort->filter_id;
+    return wire;
+}
+
+static Wire__Window *encode_window(Encoder *encoder, const WindowNode *window)
+{
+    Wire__Window *wire = protobuf_new(encoder->arena, &wire__window__descriptor);
+    wire->keys = encode_sort_keys(encoder, &window->keys, &wire->n_keys);
+    wire->partition_count = window->partition_count;
+    wire->number = window->number;
     return wire;
 }
 
@@ -354,6 +365,9 @@ static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Nod
         break;
     case PLAN_SORT:
         wire->sort = encode_sort(encoder, &node->sort);
+        break;
+    case PLAN_WINDOW:
+        wire->window = encode_window(encoder, &node->window);
         break;
     case PLAN_LIMIT:
         wire->limit = encode_limit(encoder, node->limit);

@@ -26,6 +26,7 @@ static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
     [PLAN_JOIN] = &join_ops,
     [PLAN_AGGREGATE] = &aggregate_ops,
     [PLAN_SORT] = &sort_ops,
+    [PLAN_WINDOW] = &window_ops,
     [PLAN_LIMIT] = &limit_ops,
     [PLAN_UNION_ALL] = &union_all_ops,
     [PLAN_MATERIALIZE] = &materialize_ops,
@@ -48,7 +49,8 @@ static size_t team_size_here(const StatementInfo *info, Placement placement)
 {
     const bool is_elsewhere =
         placement.team != TEAM_COORDINATOR && placement.is_single_worker && info->worker_index != 0;
-    return is_elsewhere ? 0 : info->team_sizes[placement.team];
+    const size_t size = is_elsewhere ? 0 : info->team_sizes[placement.team];
+    return placement.is_single_server ? MIN(size, 1) : size;
 }
 
 static Operator *create_operator(Execution *execution, const PlanNode *node, Operator *parent,
@@ -66,6 +68,8 @@ static Operator *create_operator(Execution *execution, const PlanNode *node, Ope
                      .turn = turn,
                      .inputs = ARENA_ARRAY(arena, Operator *, node->inputs.count),
                      .placement = placement_of(node, parent)};
+    if (op->placement.is_single_server)
+        op->selector = (PlanWorker){execution->plan->workers.items[0].rank, 1};
     op->team_size = team_size_here(statement_info(execution->statement), op->placement);
     execution->by_node_id[node->id] = op;
     for (size_t input = 0; input < node->inputs.count; input++)

@@ -21,6 +21,8 @@ ScanReaders operator_workers(const Operator *op)
         static const PlanWorker coordinator = {.rank = 0, .server_count = 1};
         return (ScanReaders){&coordinator, 1, 0};
     }
+    if (op->placement.is_single_server)
+        return (ScanReaders){&op->selector, 1, info->worker_index};
     const size_t count = op->placement.is_single_worker ? 1 : op->plan->workers.count;
     return (ScanReaders){op->plan->workers.items, count, info->worker_index};
 }
@@ -41,7 +43,7 @@ static Operator *charge_time_to(Server *server, Operator *op)
 
 Status operator_run(Operator *op, Server *server, Error *err)
 {
-    if (op->team_size == 0 || op->placement.team != server->team) {
+    if (server->index >= op->team_size || op->placement.team != server->team) {
         for (size_t turn = 0; turn < op->node->inputs.count; turn++)
             TRY(operator_run(op->inputs[turn], server, err));
         return STATUS_OK;

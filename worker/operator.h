@@ -72,7 +72,8 @@ struct Operator {
     size_t turn;       /* among the parent's inputs */
     Operator **inputs; /* in the order that they run */
     Placement placement;
-    size_t team_size; /* servers that run it on this node; may be 0 */
+    PlanWorker selector; /* the one worker of a single-server DFO, with that one server */
+    size_t team_size;    /* servers that run it on this node; may be 0 */
     void *state;
     OperatorSlot *slots;
     atomic_size_t barrier_arrivals;

@@ -119,6 +119,8 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
 
 Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
+    if (tree->call.window != NULL)
+        return bind_window_call(binder, scope, tree, out);
     if (is_aggregate_call(tree))
         return bind_aggregate(binder, scope, tree, out);
     TRY(check_plain_call(binder, tree));

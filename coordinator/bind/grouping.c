@@ -34,7 +34,7 @@ static const AggregateFunction *find_aggregate_function(const AstExpr *tree)
 
 bool is_aggregate_call(const AstExpr *tree)
 {
-    return find_aggregate_function(tree) != NULL;
+    return find_aggregate_function(tree) != NULL && tree->call.window == NULL;
 }
 
 /* Lowers *levels to the number of scopes between this one and the nearest column in the tree. */

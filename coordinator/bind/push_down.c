@@ -165,6 +165,8 @@ static Status push(const Correlation *correlation, PlanNode *node, Pushed *out)
         return push_into_union(correlation, node, out);
     case PLAN_SORT:
         return push(correlation, node->inputs.items[0], out);
+    case PLAN_WINDOW:
+        return bind_refuse(binder, correlation->position, "row_number in a correlated subquery");
     case PLAN_LIMIT:
         return bind_refuse(binder, correlation->position,
                            "LIMIT or OFFSET in a correlated subquery");

@@ -67,8 +67,8 @@ static void add_hint_report(Report *report)
 static void add_note(Report *report)
 {
     add_heading(report, "Note");
-    add_line(report,
-             arena_format(report->arena, "   - %s", report->request->parallel->degree.note));
+    FOR_EACH (note, &report->request->parallel->degree.notes)
+        add_line(report, arena_format(report->arena, "   - %s", *note));
 }
 
 static NameList write_section(const ExplainRequest *request, void (*add_section)(Report *report))

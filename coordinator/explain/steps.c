@@ -59,15 +59,31 @@ static FilterLabel *label_filters(const Plan *plan)
     return labels;
 }
 
-static const char *join_operation(const Plan *plan, const JoinNode *join)
+static const char *join_method(const PlanNode *node)
 {
+    if (node->join.keys.count > 0)
+        return node->join.is_merge ? "MERGE JOIN" : "HASH JOIN";
+    return node->join.kind == JOIN_INNER && node->conditions.count == 0 ? "MERGE JOIN CARTESIAN"
+                                                                        : "NESTED LOOPS";
+}
+
+static const char *sort_operation(const SortNode *sort)
+{
+    if (sort->is_for_join)
+        return "SORT JOIN";
+    return sort->window.limit == NO_LIMIT ? "SORT ORDER BY" : "SORT ORDER BY STOPKEY";
+}
+
+static const char *join_operation(const Plan *plan, const PlanNode *node)
+{
+    const JoinNode *join = &node->join;
     static const char *const kinds[] = {
         [JOIN_INNER] = "",         [JOIN_LEFT] = " OUTER", [JOIN_FULL] = " FULL OUTER",
         [JOIN_SEMI] = " SEMI",     [JOIN_ANTI] = " ANTI",  [JOIN_MARK] = " MARK",
         [JOIN_SINGLE] = " SINGLE",
     };
     const bool has_sides = join->kind != JOIN_INNER && join->kind != JOIN_FULL;
-    return arena_format(plan->arena, "%s%s%s", join->keys.count > 0 ? "HASH JOIN" : "NESTED LOOPS",
+    return arena_format(plan->arena, "%s%s%s", join_method(node),
                         has_sides && join->build_input == 1 ? " RIGHT" : "", kinds[join->kind]);
 }
 
@@ -88,6 +104,7 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         [PLAN_SHARED_SCAN] = "TABLE ACCESS FULL",
         [PLAN_FILTER] = "FILTER",
         [PLAN_PROJECT] = "PROJECTION",
+        [PLAN_WINDOW] = "WINDOW NOSORT",
         [PLAN_LIMIT] = "COUNT STOPKEY",
         [PLAN_UNION_ALL] = "UNION-ALL",
         [PLAN_MATERIALIZE] = "LOAD AS SELECT (CURSOR DURATION MEMORY)",
@@ -96,11 +113,11 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
     case PLAN_VALUES:
         return node->values.name != NULL ? "FIXED TABLE FULL" : "VALUES SCAN";
     case PLAN_JOIN:
-        return join_operation(writer->plan, &node->join);
+        return join_operation(writer->plan, node);
     case PLAN_AGGREGATE:
         return aggregate_operation(&node->aggregate);
     case PLAN_SORT:
-        return node->sort.window.limit == NO_LIMIT ? "SORT ORDER BY" : "SORT ORDER BY STOPKEY";
+        return sort_operation(&node->sort);
     case PLAN_LOAD:
         return writer->creates_table ? "LOAD AS SELECT NEW" : "LOAD AS SELECT";
     case PLAN_SEND:
@@ -156,7 +173,9 @@ static Step *add_step(StepWriter *writer, Position *position, const PlanNode *no
                        .operation = operation,
                        .name = name,
                        .queue = position->queue,
-                       .in_out = is_parallel(position) ? "PCWP" : "",
+                       .in_out = position->placement.is_single_server ? "SCWP"
+                                 : is_parallel(position)              ? "PCWP"
+                                                                      : "",
                        .distribution = "",
                        .node = node});
     return &writer->steps.items[writer->steps.count - 1];
@@ -169,7 +188,9 @@ static void add_source_steps(StepWriter *writer, Position *position, const PlanN
         add_step(writer, position, node,
                  filter->is_top_n ? "STOPKEY FILTER USE" : "JOIN FILTER USE", filter->name);
     }
-    if (node->inputs.count == 0 && is_parallel(position))
+    if (node->inputs.count == 0 && position->placement.is_single_server)
+        add_step(writer, position, node, "PX SELECTOR", "")->in_out = "SCWC";
+    else if (node->inputs.count == 0 && is_parallel(position))
         add_step(writer, position, node, "PX BLOCK ITERATOR", "")->in_out = "PCWC";
 }
 
@@ -198,7 +219,9 @@ static void add_subtree(StepWriter *writer, Position position, const PlanNode *n
     step->is_operator = true;
     step->predicates = node_predicates(&writer->columns, node);
     if (node->kind == PLAN_SEND) {
-        step->in_out = has_parallel_parent ? "P->P" : "P->S";
+        step->in_out = node->send.placement.is_single_server ? "S->P"
+                       : has_parallel_parent                 ? "P->P"
+                                                             : "P->S";
         step->distribution = sends[node->send.distribution].label;
     }
     for (size_t turn = 0; turn < node->inputs.count; turn++) {

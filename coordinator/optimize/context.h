@@ -1,5 +1,6 @@
 /* context.h: the state that the optimizer's passes share. It lasts for one statement. */
 #pragma once
+#include "coordinator/sql/hints.h"
 #include "storage/table.h"
 
 typedef struct ColumnEstimate {
@@ -23,6 +24,7 @@ typedef struct Optimizer {
     Plan *plan;
     Arena *arena;
     bool rewrites; /* whether the optional rewrites are on */
+    HintList hints;
     LIST(ColumnFacts) facts;
 } Optimizer;
 

@@ -156,6 +156,7 @@ static double node_ns(const Plan *plan, const PlanNode *node)
         return join_node_ns(plan, node);
     case PLAN_AGGREGATE:
         return aggregate_node_ns(plan, node);
+    case PLAN_WINDOW:
     case PLAN_SORT:
         return sort_ns(node, input_rows);
     case PLAN_MATERIALIZE:

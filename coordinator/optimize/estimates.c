@@ -327,6 +327,11 @@ static double node_rows(Optimizer *optimizer, PlanNode *node)
         return window_rows(node, node->limit);
     case PLAN_UNION_ALL:
         return union_rows(optimizer, node);
+    case PLAN_WINDOW:
+        series_rows(optimizer,
+                    &(SeriesNode){node->window.number, 1, 1,
+                                  (uint64_t)fmin(node->inputs.items[0]->estimated_rows, 1e15)});
+        return node->inputs.items[0]->estimated_rows;
     case PLAN_LOAD:
         return 1;
     default:

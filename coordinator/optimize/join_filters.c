@@ -7,6 +7,7 @@
 #include "common/types/type_rules.h"
 #include "coordinator/optimize/costs.h"
 #include "coordinator/optimize/estimates.h"
+#include "coordinator/optimize/join_hints.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 
@@ -84,7 +85,8 @@ bool filter_reaches_source(Optimizer *optimizer, const PlanNode *node, ColumnId 
             if (filter_reaches_source(optimizer, node->inputs.items[input], *lower))
                 return true;
     }
-    return node->inputs.count == 0 && node->kind != PLAN_VALUES;
+    return node->inputs.count == 0 && node->kind != PLAN_VALUES &&
+           !join_hints_ask(optimizer, "NO_PX_JOIN_FILTER", node);
 }
 
 static void open_filter(Optimizer *optimizer, OpenFilterList *filters, const PlanNode *node,
@@ -128,7 +130,8 @@ static void open_own_filters(Optimizer *optimizer, PlanNode *node, OpenFilterLis
         const ColumnEstimate built = estimate_expr(&scope, key->sides[1 - probe]);
         const ColumnEstimate probing = estimate_expr(&scope, key->sides[probe]);
         const double pass = match_fraction(&built, &probing);
-        if (pass <= FILTER_MAX_PASS)
+        if (join_hints_ask(optimizer, "PX_JOIN_FILTER", node->inputs.items[probe]) ||
+            pass <= FILTER_MAX_PASS)
             open_filter(optimizer, filters, node->inputs.items[probe],
                         (OpenFilter){key, column, pass});
     }

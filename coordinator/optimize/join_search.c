@@ -2,6 +2,8 @@
  * first cut down to that many, by making the smallest joins. */
 #include "coordinator/optimize/join_search.h"
 
+#include "coordinator/optimize/join_hints.h"
+
 enum {
     MAX_SEARCHED_RELATIONS = 10,
     /* Costing a join takes longer in a large graph, so less of one is searched. */
@@ -45,6 +47,15 @@ static void join_smallest_pair(Forest *forest, double *pair_rows)
     size_pairs_with(forest, second, pair_rows);
 }
 
+static void close_gaps(Forest *forest)
+{
+    size_t kept = 0;
+    for (size_t tree = 0; tree < forest->count; tree++)
+        if (forest->trees[tree] != NULL)
+            forest->trees[kept++] = forest->trees[tree];
+    forest->count = kept;
+}
+
 static void join_greedily(Forest *forest, size_t wanted_count)
 {
     double *pair_rows =
@@ -53,12 +64,7 @@ static void join_greedily(Forest *forest, size_t wanted_count)
         size_pairs_with(forest, tree, pair_rows);
     for (size_t count = forest->count; count > wanted_count; count--)
         join_smallest_pair(forest, pair_rows);
-
-    size_t kept = 0;
-    for (size_t tree = 0; tree < forest->count; tree++)
-        if (forest->trees[tree] != NULL)
-            forest->trees[kept++] = forest->trees[tree];
-    forest->count = kept;
+    close_gaps(forest);
 }
 
 /* The best trees for one set of the forest's; NULL if there is none. */
@@ -109,6 +115,8 @@ const JoinTree *join_search(const JoinGraph *graph, const EarlyAggregation *earl
     Forest forest = {graph, .count = graph->relations.count};
     for (size_t relation = 0; relation < forest.count; relation++)
         forest.trees[relation] = join_tree_for_relation(graph, relation);
+    join_hints_lead(graph, forest.trees);
+    close_gaps(&forest);
     if (forest.count > MAX_SEARCHED_RELATIONS)
         join_greedily(&forest, SEARCHED_TREES_OF_LARGE_GRAPH);
 

@@ -170,8 +170,8 @@ static bool keeps_final_groups(const JoinGraph *graph, const JoinChoice *choice)
     return grouped->has_final_groups && choice->rows <= kept->rows * ONE_MATCH_GROWTH;
 }
 
-static JoinChoice cost_join(const JoinGraph *graph, const JoinTree *build, const JoinTree *probe,
-                            double rows)
+JoinChoice join_choice_of(const JoinGraph *graph, const JoinTree *build, const JoinTree *probe,
+                          double rows)
 {
     JoinChoice choice = {build, probe, .shrinkage = build->shrinkage * probe->shrinkage, .pass = 1,
                          .filtered = NO_RELATION};
@@ -216,8 +216,8 @@ static void keep_better(JoinChoice *best, JoinChoice choice)
 void join_choice_consider(const JoinGraph *graph, const JoinTree *first, const JoinTree *second,
                           double rows, JoinChoice *best)
 {
-    keep_better(best, cost_join(graph, second, first, rows));
-    keep_better(best, cost_join(graph, first, second, rows));
+    keep_better(best, join_choice_of(graph, second, first, rows));
+    keep_better(best, join_choice_of(graph, first, second, rows));
 }
 
 static void combine_states(const JoinChoice *choice, JoinTree *tree)

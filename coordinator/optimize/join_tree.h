@@ -43,6 +43,8 @@ JoinTree *join_tree_copy(const JoinGraph *graph, const JoinTree *tree);
 
 bool join_trees_can_join(const JoinGraph *graph, const JoinTree *first, const JoinTree *second);
 
+JoinChoice join_choice_of(const JoinGraph *graph, const JoinTree *build, const JoinTree *probe,
+                          double rows);
 /* Keeps in *best the best of it and the two ways of joining the trees. `rows` is the graph's
  * estimate for their relations together. */
 void join_choice_consider(const JoinGraph *graph, const JoinTree *first, const JoinTree *second,

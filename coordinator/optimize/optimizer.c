@@ -1,6 +1,7 @@
 #include "coordinator/optimize/optimizer.h"
 
 #include "coordinator/optimize/hazards.h"
+#include "coordinator/optimize/join_hints.h"
 #include "coordinator/optimize/passes.h"
 
 typedef PlanNode *TreePass(Optimizer *optimizer, PlanNode *node);
@@ -23,7 +24,8 @@ static PlanNode *push_own_conditions(Optimizer *optimizer, PlanNode *node)
 
 void optimize(Plan *plan, OptimizerOptions options)
 {
-    Optimizer optimizer = {plan, plan->arena, .rewrites = !options.skips_optional_rewrites};
+    Optimizer optimizer = {plan, plan->arena, .rewrites = !options.skips_optional_rewrites,
+                           .hints = options.hints};
 
     run(&optimizer, rewrite_distinct_aggregates);
     order_shared_plans(&optimizer);
@@ -41,6 +43,7 @@ void optimize(Plan *plan, OptimizerOptions options)
         run(&optimizer, merge_projections);
 
     run(&optimizer, order_joins);
+    run(&optimizer, join_hints_choose_methods);
     if (optimizer.rewrites)
         run(&optimizer, reduce_build_sides);
     prune_columns(&optimizer);

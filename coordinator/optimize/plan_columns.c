@@ -66,6 +66,9 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_SORT:
         add_sort_keys(arena, &node->sort.keys, columns);
         break;
+    case PLAN_WINDOW:
+        add_sort_keys(arena, &node->window.keys, columns);
+        break;
     case PLAN_UNION_ALL:
         add_union(arena, &node->union_all, columns);
         break;
@@ -119,6 +122,9 @@ void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *c
         append_assigned(arena, &node->aggregate.keys, columns);
         FOR_EACH (aggregate, &node->aggregate.aggregates)
             LIST_APPEND(arena, columns, aggregate->column);
+        break;
+    case PLAN_WINDOW:
+        LIST_APPEND(arena, columns, node->window.number);
         break;
     case PLAN_SHARED_SCAN:
     case PLAN_UNION_ALL:

@@ -80,10 +80,10 @@ static void map_aggregate(Plan *plan, const ColumnMap *map, AggregateNode *node)
     }
 }
 
-static void map_sort(Plan *plan, const ColumnMap *map, SortNode *sort)
+static void map_sort_keys(Plan *plan, const ColumnMap *map, SortKeyList *keys)
 {
-    UNSHARE(plan->arena, &sort->keys);
-    FOR_EACH (key, &sort->keys)
+    UNSHARE(plan->arena, keys);
+    FOR_EACH (key, keys)
         key->column = column_map_find(map, key->column);
 }
 
@@ -130,7 +130,11 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
         map_aggregate(plan, map, &node->aggregate);
         break;
     case PLAN_SORT:
-        map_sort(plan, map, &node->sort);
+        map_sort_keys(plan, map, &node->sort.keys);
+        break;
+    case PLAN_WINDOW:
+        map_sort_keys(plan, map, &node->window.keys);
+        node->window.number = column_map_find(map, node->window.number);
         break;
     case PLAN_UNION_ALL:
         map_union(plan, map, &node->union_all);

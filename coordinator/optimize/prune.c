@@ -87,6 +87,8 @@ static bool is_idle(Optimizer *optimizer, const PlanNode *node, const bool *is_n
 {
     if (node->kind == PLAN_PROJECT)
         return node->project.count == 0;
+    if (node->kind == PLAN_WINDOW)
+        return !is_needed[node->window.number];
     if (node->kind != PLAN_JOIN || !optimizer->rewrites)
         return false;
     if (node->join.kind == JOIN_MARK)

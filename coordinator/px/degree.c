@@ -1,141 +1,218 @@
+/* Each table that a statement reads, and the one that it loads, asks for a degree. It takes the
+ * first of these that applies: a hint about the statement, a hint about it, the session's FORCE,
+ * the automatic DOP, and its declared degree. The statement gets the highest, and a table that
+ * asked for 1 stays serial. */
 #include "coordinator/px/degree.h"
 
+#include "coordinator/px/auto_degree.h"
 #include "coordinator/px/plan_nodes.h"
-#include "partitioning/affinity.h"
-#include "partitioning/granules.h"
+#include "storage/table.h"
 
-#include <math.h>
+typedef enum { BY_TABLE, BY_AUTO, BY_SESSION, BY_HINT } Source;
 
-static const double work_per_server_ns = 500000;
-/* To read, check and decode one stored value. */
-static const double uncached_value_ns = 4;
+typedef struct Wish {
+    uint32_t dop;
+    Source source;
+    AutoDegree automatic; /* BY_AUTO */
+} Wish;
 
 typedef struct Chooser {
-    const Plan *plan;
-    const ClusterWorkerList *workers;
-    const Settings *settings;
-    uint32_t cores;
-    bool is_cache_remote; /* the coordinator's process is home to no data */
+    Plan *plan;
+    const ParallelRequest *request;
+    DirectiveList *directives;
+    const Directive *statement_hint;
+    bool is_automatic;
+    AutoDegree automatic;
 } Chooser;
-
-static double uncached_read_ns(const ScanNode *scan)
-{
-    const uint64_t rows = extents_row_count(&scan->extents);
-    return rows <= SMALL_TABLE_ROWS ? 0 : (double)(rows * scan->columns.count) * uncached_value_ns;
-}
-
-/* How long the coordinator would take alone. */
-static double serial_cost_ns(const Chooser *chooser)
-{
-    double cost = 0;
-    const PlanNodeList nodes = plan_nodes(chooser->plan);
-    FOR_EACH (node, &nodes) {
-        cost += (*node)->estimated_cost_ns;
-        if ((*node)->kind == PLAN_SCAN && chooser->is_cache_remote)
-            cost += uncached_read_ns(&(*node)->scan);
-    }
-    return cost;
-}
-
-static Degree automatic_result(const Chooser *chooser, uint32_t dop, const char *reason)
-{
-    return (Degree){.dop = dop,
-                    .is_serial = dop == 1,
-                    .note = arena_format(chooser->plan->arena,
-                                         "automatic DOP: Computed Degree of Parallelism is %u%s",
-                                         dop, reason)};
-}
-
-static Degree automatic_degree(const Chooser *chooser, bool must_be_parallel)
-{
-    const Settings *settings = chooser->settings;
-    const double cost = serial_cost_ns(chooser);
-    if (cost < (double)settings->min_time_threshold_ns)
-        return must_be_parallel
-                   ? automatic_result(chooser, 2, " because of no expensive parallel operation")
-                   : automatic_result(chooser, 1, " because of parallel threshold");
-
-    const double ideal =
-        fmax(ceil(cost / work_per_server_ns), fmax((double)chooser->workers->count, 2));
-    uint64_t limit = settings->degree_limit != 0 ? settings->degree_limit : chooser->cores;
-    limit = MIN(limit, (uint64_t)chooser->cores * DEGREE_MAX_PER_CORE);
-    if (must_be_parallel)
-        limit = MAX(limit, 2);
-    if (ideal <= (double)limit)
-        return automatic_result(chooser, (uint32_t)ideal, "");
-    Degree degree = automatic_result(chooser, (uint32_t)limit, " because of degree limit");
-    if (settings->degree_limit == 0 &&
-        (chooser->is_cache_remote || settings->min_time_threshold_ns == 0))
-        degree.is_serial = false;
-    return degree;
-}
-
-static Degree requested_degree(const Chooser *chooser, uint64_t requested, const char *source)
-{
-    const uint32_t dop = (uint32_t)MIN(requested, (uint64_t)chooser->cores * DEGREE_MAX_PER_CORE);
-    Arena *arena = chooser->plan->arena;
-    const char *note =
-        arena_format(arena, "Degree of Parallelism is %u because of %s", dop, source);
-    if (dop < requested)
-        note = arena_format(arena, "%s, lowered to %d servers per core", note, DEGREE_MAX_PER_CORE);
-    return (Degree){.dop = dop, .is_serial = dop == 1, .note = note};
-}
-
-static Degree directed_degree(const Chooser *chooser, const Directive *directive)
-{
-    if (directive->kind == DIRECTIVE_AUTO_DEGREE)
-        return automatic_degree(chooser, directive->degree > 1);
-    const bool is_default = directive->kind == DIRECTIVE_DEFAULT_DEGREE;
-    return requested_degree(chooser, is_default ? chooser->cores : directive->degree, "hint");
-}
 
 static bool sets_degree(const Directive *directive)
 {
     return directive->kind == DIRECTIVE_DEGREE || directive->kind == DIRECTIVE_DEFAULT_DEGREE ||
-           directive->kind == DIRECTIVE_AUTO_DEGREE;
+           directive->kind == DIRECTIVE_AUTO_DEGREE || directive->kind == DIRECTIVE_DECLARED_DEGREE;
 }
 
-/* The first hint about the statement, else the highest of those about tables; 0 if there is none.
- */
-static Degree hinted_degree(const Chooser *chooser, const DirectiveList *directives)
+/* The first hint about the node's table or, without a node, about the statement. */
+static const Directive *use_hint(const Chooser *chooser, const PlanNode *node)
 {
-    Degree highest = {0};
-    FOR_EACH (directive, directives) {
-        if (!sets_degree(directive))
+    FOR_EACH (directive, chooser->directives) {
+        const bool is_about_it =
+            node == NULL ? directive->table == NULL
+                         : directive->table != NULL && plan_node_is_named(node, directive->table);
+        if (sets_degree(directive) && is_about_it) {
+            directive->outcome = HINT_USED;
+            return directive;
+        }
+    }
+    return NULL;
+}
+
+static Wish automatic_wish(AutoDegree automatic)
+{
+    return (Wish){automatic.dop, BY_AUTO, automatic};
+}
+
+static Wish declared_wish(const Chooser *chooser, uint32_t declared)
+{
+    return (Wish){.dop = declared == TABLE_DEGREE_DEFAULT ? default_degree(chooser->request)
+                                                          : MAX(declared, 1),
+                  .source = BY_TABLE};
+}
+
+static Wish hinted_wish(const Chooser *chooser, const Directive *hint, uint32_t declared)
+{
+    if (hint->kind == DIRECTIVE_AUTO_DEGREE)
+        return automatic_wish(auto_degree(chooser->plan, chooser->request, hint->degree > 1));
+    if (hint->kind == DIRECTIVE_DECLARED_DEGREE)
+        return declared_wish(chooser, declared);
+    return (Wish){.dop = hint->kind == DIRECTIVE_DEFAULT_DEGREE
+                             ? default_degree(chooser->request)
+                             : (uint32_t)MIN(hint->degree, DEGREE_MAX),
+                  .source = BY_HINT};
+}
+
+static Wish wish_of(const Chooser *chooser, const PlanNode *node, Operation operation,
+                    uint32_t declared)
+{
+    const Directive *hint =
+        chooser->statement_hint != NULL ? chooser->statement_hint : use_hint(chooser, node);
+    if (hint != NULL)
+        return hinted_wish(chooser, hint, declared);
+    const Settings *settings = chooser->request->settings;
+    const ParallelSetting said = settings->parallel[operation];
+    if (said.mode == PARALLEL_DISABLED)
+        return (Wish){.dop = 1, .source = BY_SESSION};
+    if (said.mode == PARALLEL_FORCED)
+        return (Wish){.dop = said.degree != 0 ? (uint32_t)said.degree
+                                              : default_degree(chooser->request),
+                      .source = BY_SESSION};
+    if (settings->default_dop != 0)
+        return (Wish){.dop = (uint32_t)settings->default_dop, .source = BY_SESSION};
+    return chooser->is_automatic ? automatic_wish(chooser->automatic)
+                                 : declared_wish(chooser, declared);
+}
+
+static Wish higher_wish(Wish first, Wish second)
+{
+    const bool is_second =
+        second.dop != first.dop ? second.dop > first.dop : second.source > first.source;
+    return is_second ? second : first;
+}
+
+static uint32_t declared_degree(const PlanNode *node)
+{
+    return node->kind == PLAN_SCAN && node->scan.table != NULL ? node->scan.table->degree : 1;
+}
+
+static bool uses_auto_degree(const ParallelRequest *request, const PlanNodeList *nodes)
+{
+    bool touches_default = request->target_degree == TABLE_DEGREE_DEFAULT;
+    FOR_EACH (node, nodes)
+        touches_default |= declared_degree(*node) == TABLE_DEGREE_DEFAULT;
+    const uint64_t policy = request->settings->degree_policy;
+    return policy == POLICY_AUTO || (policy == POLICY_LIMITED && touches_default);
+}
+
+static bool allows_parallel_load(const Chooser *chooser)
+{
+    const ParallelRequest *request = chooser->request;
+    const ParallelMode mode = request->settings->parallel[request->load_operation].mode;
+    if (request->load_operation != OPERATION_DML)
+        return mode != PARALLEL_DISABLED;
+    FOR_EACH (directive, chooser->directives) {
+        if (directive->kind == DIRECTIVE_ENABLE_DML || directive->kind == DIRECTIVE_DISABLE_DML) {
+            directive->outcome = HINT_USED;
+            return directive->kind == DIRECTIVE_ENABLE_DML;
+        }
+    }
+    return mode == PARALLEL_UNSAID ? request->settings->degree_policy == POLICY_AUTO
+                                   : mode != PARALLEL_DISABLED;
+}
+
+static Wish scans_wish(const Chooser *chooser, const PlanNodeList *nodes)
+{
+    Wish highest = {0};
+    FOR_EACH (node, nodes) {
+        if ((*node)->kind != PLAN_SCAN)
             continue;
-        const Degree degree = directed_degree(chooser, directive);
-        if (directive->table == NULL)
-            return degree;
-        if (degree.dop > highest.dop)
-            highest = degree;
+        const Wish wish = wish_of(chooser, *node, OPERATION_QUERY, declared_degree(*node));
+        (*node)->scan.is_serial = wish.dop == 1 && !wish.automatic.uses_server;
+        highest = higher_wish(highest, wish);
     }
     return highest;
 }
 
-Degree degree_choose(const Plan *plan, const ClusterWorkerList *workers, const Settings *settings,
-                     DirectiveList *directives)
+/* A load that asks for nothing of its own goes along with the query. */
+static Wish add_load_wish(const Chooser *chooser, const PlanNodeList *nodes, const PlanNode *load,
+                          Wish query, Degree *degree)
 {
-    Chooser chooser = {.plan = plan,
-                       .workers = workers,
-                       .settings = settings,
-                       .is_cache_remote = workers->count > 1 || workers->items[0].rank != 0};
-    FOR_EACH (worker, workers)
-        chooser.cores += worker->cpus;
+    const ParallelRequest *request = chooser->request;
+    degree->loads_serially = !allows_parallel_load(chooser);
+    if (degree->loads_serially)
+        return query;
+    const Wish wish = wish_of(chooser, load, request->load_operation, request->target_degree);
+    const bool is_ddl = request->load_operation == OPERATION_DDL;
+    degree->loads_serially =
+        wish.dop == 1 && (wish.source == BY_HINT || (wish.source == BY_TABLE && is_ddl));
+    FOR_EACH (node, nodes)
+        if ((*node)->kind == PLAN_SCAN && is_ddl && wish.dop > 1 &&
+            use_hint(chooser, *node) == NULL)
+            (*node)->scan.is_serial = false;
+    return wish.source == BY_AUTO && query.dop != 0 ? query : higher_wish(query, wish);
+}
 
-    const Degree hinted = hinted_degree(&chooser, directives);
-    FOR_EACH (directive, directives) {
-        if (!sets_degree(directive))
-            continue;
-        if (directed_degree(&chooser, directive).dop == hinted.dop)
-            directive->outcome = HINT_USED;
-        else
-            directive->reason = "another hint sets the statement's degree";
-    }
-    if (hinted.dop != 0)
-        return hinted;
-    if (settings->default_dop != 0)
-        return requested_degree(&chooser, settings->default_dop, "session");
-    return automatic_degree(&chooser, false);
+static const char *note_for(const Chooser *chooser, Wish wish)
+{
+    static const char *const sources[] = {
+        [BY_TABLE] = "table property", [BY_SESSION] = "session", [BY_HINT] = "hint"};
+    Arena *arena = chooser->plan->arena;
+    if (wish.source == BY_AUTO)
+        return arena_format(arena, "automatic DOP: Computed Degree of Parallelism is %u%s",
+                            wish.dop, wish.automatic.reason);
+    return arena_format(arena, "Degree of Parallelism is %u because of %s", wish.dop,
+                        sources[wish.source]);
+}
+
+static void apply_limits(const Chooser *chooser, Degree *degree)
+{
+    const ParallelRequest *request = chooser->request;
+    const bool has_nodes = request->workers.count > 0;
+    const uint32_t granted = has_nodes ? request->granted_dop : 1;
+    if (degree->is_serial || granted == 0 || (granted > 1 && granted >= degree->dop))
+        return;
+    degree->dop = granted;
+    degree->is_serial = granted == 1;
+    LIST_APPEND(chooser->plan->arena, &degree->notes,
+                arena_format(chooser->plan->arena,
+                             "Degree of Parallelism was lowered to %u because %s", granted,
+                             has_nodes ? "too few servers were free" : "no node may be used"));
+}
+
+Degree degree_choose(Plan *plan, const ParallelRequest *request, DirectiveList *directives)
+{
+    const PlanNodeList nodes = plan_nodes(plan);
+    Chooser chooser = {plan, request, directives,
+                       .is_automatic = uses_auto_degree(request, &nodes)};
+    chooser.statement_hint = use_hint(&chooser, NULL);
+    if (chooser.is_automatic)
+        chooser.automatic = auto_degree(plan, request, false);
+
+    Degree degree = {.default_dop = default_degree(request)};
+    const PlanNode *top = plan->root->inputs.items[0];
+    Wish wish = scans_wish(&chooser, &nodes);
+    if (top->kind == PLAN_LOAD)
+        wish = add_load_wish(&chooser, &nodes, top, wish, &degree);
+    /* Without a table, rows that are generated or read from files still may be shared out. */
+    if (wish.dop == 0 || (wish.source == BY_TABLE && wish.dop == 1))
+        wish = higher_wish(wish, wish_of(&chooser, plan->root, OPERATION_QUERY, 1));
+
+    degree.dop = wish.dop;
+    degree.is_serial = wish.dop == 1 && !wish.automatic.uses_server;
+    LIST_APPEND(plan->arena, &degree.notes, note_for(&chooser, wish));
+    if (!degree.is_serial && top->kind == PLAN_LOAD && request->load_operation == OPERATION_DML &&
+        !allows_parallel_load(&chooser))
+        LIST_APPEND(plan->arena, &degree.notes, "PDML is disabled in current session");
+    apply_limits(&chooser, &degree);
+    return degree;
 }
 
 void degree_spread(Plan *plan, const ClusterWorkerList *workers, uint32_t dop)

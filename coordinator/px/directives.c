@@ -5,34 +5,43 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Oracle's hints that are recognised, so that the report tells them from misspellings. */
-static const char *const unsupported_hints[] = {
-    "APPEND",
-    "DISABLE_PARALLEL_DML",
-    "ENABLE_PARALLEL_DML",
-    "FULL",
-    "INDEX",
-    "LEADING",
-    "MONITOR",
-    "NOAPPEND",
-    "NOPARALLEL_INDEX",
-    "NO_MONITOR",
-    "NO_PARALLEL_INDEX",
-    "NO_PQ_CONCURRENT_UNION",
-    "NO_PQ_SKEW",
-    "NO_PX_JOIN_FILTER",
-    "NO_STATEMENT_QUEUING",
-    "NO_STMT_QUEUING",
-    "ORDERED",
-    "PARALLEL_INDEX",
-    "PQ_CONCURRENT_UNION",
-    "PQ_SKEW",
-    "PX_JOIN_FILTER",
-    "STATEMENT_QUEUING",
-    "STMT_QUEUING",
-    "USE_HASH",
-    "USE_MERGE",
-    "USE_NL",
+static const char no_join[] = "no join is left that it applies to";
+static const char no_index[] = "the table has no index";
+static const char not_supported[] = "the hint is not supported";
+
+/* The hints that take no argument or start with a table, and why each would go unused. */
+static const struct {
+    const char *name;
+    DirectiveKind kind;
+    bool names_table;
+    const char *reason; /* NULL if what it asks for always holds */
+} simple_hints[] = {
+    {"APPEND", .reason = NULL},
+    {"DISABLE_PARALLEL_DML", DIRECTIVE_DISABLE_DML, .reason = "the statement is not DML"},
+    {"ENABLE_PARALLEL_DML", DIRECTIVE_ENABLE_DML, .reason = "the statement is not DML"},
+    {"FULL", .names_table = true},
+    {"INDEX", .names_table = true, no_index},
+    {"LEADING", .names_table = true, no_join},
+    {"MONITOR", .reason = not_supported},
+    {"NOAPPEND", .reason = "every insert writes new extents"},
+    {"NOPARALLEL_INDEX", .names_table = true, no_index},
+    {"NO_MONITOR", .reason = not_supported},
+    {"NO_PARALLEL_INDEX", .names_table = true, no_index},
+    {"NO_PQ_CONCURRENT_UNION", .reason = NULL},
+    {"NO_PQ_SKEW", .names_table = true},
+    {"NO_PX_JOIN_FILTER", .names_table = true},
+    {"NO_STATEMENT_QUEUING", DIRECTIVE_SKIP_QUEUE, .reason = "a serial statement never queues"},
+    {"NO_STMT_QUEUING", DIRECTIVE_SKIP_QUEUE, .reason = "a serial statement never queues"},
+    {"ORDERED", .reason = no_join},
+    {"PARALLEL_INDEX", .names_table = true, no_index},
+    {"PQ_CONCURRENT_UNION", .reason = not_supported},
+    {"PQ_SKEW", .names_table = true, not_supported},
+    {"PX_JOIN_FILTER", .names_table = true, "the table probes no join on an integer key"},
+    {"STATEMENT_QUEUING", DIRECTIVE_QUEUE, .reason = "a serial statement never queues"},
+    {"STMT_QUEUING", DIRECTIVE_QUEUE, .reason = "a serial statement never queues"},
+    {"USE_HASH", .names_table = true, no_join},
+    {"USE_MERGE", .names_table = true, no_join},
+    {"USE_NL", .names_table = true, no_join},
 };
 
 /* What may follow the table in PQ_DISTRIBUTE. Those that need partitions have no kind. */
@@ -89,7 +98,7 @@ static Directive read_parallel(const NameList *words)
     if (words->count == 2)
         return read_degree(first, words->items[1]);
     if (strcasecmp(first, "MANUAL") == 0)
-        return (Directive){.reason = "tables have no declared degree"};
+        return (Directive){.kind = DIRECTIVE_DECLARED_DEGREE};
     return is_degree(first) ? read_degree(NULL, first) : read_degree(first, "DEFAULT");
 }
 
@@ -119,17 +128,40 @@ static Directive read_distribute(const NameList *words)
     return syntax_error("there is no such distribution");
 }
 
-static Directive read_hint(const Hint *hint)
+static Directive read_simple(const Hint *hint, size_t row)
+{
+    const bool names_table = simple_hints[row].names_table;
+    if (names_table != (hint->arguments.count > 0))
+        return syntax_error(names_table ? "it takes a table" : "it takes no arguments");
+    const char *reason =
+        hint->unused_reason != NULL ? hint->unused_reason : simple_hints[row].reason;
+    return (Directive){.kind = simple_hints[row].kind,
+                       .table = names_table ? hint->arguments.items[0] : NULL,
+                       .outcome = reason == NULL || hint->is_used ? HINT_USED : HINT_UNUSED,
+                       .reason = reason};
+}
+
+static Directive with_degree_reason(Directive directive, bool is_ignored)
+{
+    if (directive.outcome == HINT_SYNTAX_ERROR)
+        return directive;
+    if (is_ignored)
+        return (Directive){.reason = "optimizer_ignore_parallel_hints is set"};
+    directive.reason = "another hint, or the session, sets the degree";
+    return directive;
+}
+
+static Directive read_hint(const Hint *hint, bool ignores_degrees)
 {
     if (hint_is(hint, "PARALLEL"))
-        return read_parallel(&hint->arguments);
+        return with_degree_reason(read_parallel(&hint->arguments), ignores_degrees);
     if (hint_is(hint, "NO_PARALLEL") || hint_is(hint, "NOPARALLEL"))
-        return read_no_parallel(&hint->arguments);
+        return with_degree_reason(read_no_parallel(&hint->arguments), ignores_degrees);
     if (hint_is(hint, "PQ_DISTRIBUTE"))
         return read_distribute(&hint->arguments);
-    for (size_t index = 0; index < COUNT_OF(unsupported_hints); index++)
-        if (hint_is(hint, unsupported_hints[index]))
-            return (Directive){.reason = "the hint is not supported"};
+    for (size_t row = 0; row < COUNT_OF(simple_hints); row++)
+        if (hint_is(hint, simple_hints[row].name))
+            return read_simple(hint, row);
     return syntax_error(*hint->name == '\0' ? "the hint is malformed" : "there is no such hint");
 }
 
@@ -141,13 +173,13 @@ static bool names_a_table(const PlanNodeList *nodes, const char *name)
     return false;
 }
 
-DirectiveList directives_from_hints(const Plan *plan, const HintList *hints)
+DirectiveList directives_from_hints(const Plan *plan, const HintList *hints, bool ignores_degrees)
 {
     DirectiveList directives = {0};
     const PlanNodeList nodes = plan_nodes(plan);
     FOR_EACH (hint, hints) {
-        Directive directive = read_hint(hint);
-        if (directive.table != NULL && !names_a_table(&nodes, directive.table))
+        Directive directive = read_hint(hint, ignores_degrees);
+        if (directive.table != NULL && !hint->is_used && !names_a_table(&nodes, directive.table))
             directive = (Directive){.outcome = HINT_UNRESOLVED,
                                     .reason = "the plan has no table of that name or alias"};
         directive.text = hint->text;

@@ -8,6 +8,11 @@ typedef enum {
     DIRECTIVE_DEGREE,         /* `degree` servers */
     DIRECTIVE_DEFAULT_DEGREE, /* a server per core */
     DIRECTIVE_AUTO_DEGREE,    /* automatic, and at least `degree` */
+    DIRECTIVE_DECLARED_DEGREE,
+    DIRECTIVE_ENABLE_DML,
+    DIRECTIVE_DISABLE_DML,
+    DIRECTIVE_QUEUE,
+    DIRECTIVE_SKIP_QUEUE,
     DIRECTIVE_HASH_BOTH,
     DIRECTIVE_BROADCAST_OUTER,
     DIRECTIVE_BROADCAST_INNER,
@@ -28,4 +33,4 @@ typedef struct Directive {
 typedef LIST(Directive) DirectiveList;
 
 /* One for each hint, in the plan's arena. */
-DirectiveList directives_from_hints(const Plan *plan, const HintList *hints);
+DirectiveList directives_from_hints(const Plan *plan, const HintList *hints, bool ignores_degrees);

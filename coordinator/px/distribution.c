@@ -22,6 +22,7 @@ typedef struct Distributor {
     Plan *plan;
     DirectiveList *directives;
     JoinDistribution forced;
+    bool loads_serially;
     LIST(Fragment) shared; /* by index in plan->shared */
 } Distributor;
 
@@ -33,6 +34,12 @@ static Fragment stack(PlanNode *node, Fragment input)
     node->inputs.items[0] = input.node;
     input.node = node;
     return input;
+}
+
+static Fragment spread_serial_rows(Plan *plan, Fragment input)
+{
+    return input.site == SITE_ONE_SERVER ? fragment_send(plan, input, DISTRIBUTE_ROUND_ROBIN)
+                                         : input;
 }
 
 static Fragment gather(Plan *plan, Fragment input, Goal goal)
@@ -175,6 +182,20 @@ static Fragment place_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal
     return stack(node, input);
 }
 
+static Fragment place_window(Plan *plan, PlanNode *node, Fragment input, Goal goal)
+{
+    input.is_ordered = false;
+    input.is_shuffled = true;
+    if (fragment_is_together(plan, &input))
+        return stack(node, input);
+    ExprList keys = {0};
+    for (size_t key = 0; key < node->window.partition_count; key++)
+        LIST_APPEND(plan->arena, &keys,
+                    plan_column_expr(plan, node->window.keys.items[key].column));
+    return stack(node, keys.count > 0 ? fragment_send_hash(plan, input, keys, 0)
+                                      : gather(plan, input, goal));
+}
+
 static Fragment place_limit(Plan *plan, PlanNode *node, Fragment input, Goal goal)
 {
     if (fragment_is_together(plan, &input))
@@ -204,7 +225,9 @@ static bool spreads_load(const Distributor *distributor, const PlanNode *node,
 
 static Fragment place_load(const Distributor *distributor, PlanNode *node, Fragment input)
 {
-    if (spreads_load(distributor, node, &input))
+    if (distributor->loads_serially)
+        input = fragment_send_to_coordinator(distributor->plan, input);
+    else if (spreads_load(distributor, node, &input))
         input = fragment_send(distributor->plan, input, DISTRIBUTE_ROUND_ROBIN);
     input.is_ordered = false;
     return stack(node, input);
@@ -215,7 +238,8 @@ static Fragment distribute_union(Distributor *distributor, PlanNode *node)
     Fragment result = {.node = node, .site = SITE_ONE_WORKER, .is_shuffled = true};
     Fragment *branches = ARENA_ARRAY(distributor->plan->arena, Fragment, node->inputs.count);
     for (size_t index = 0; index < node->inputs.count; index++) {
-        branches[index] = distribute(distributor, node->inputs.items[index], GOAL_WORKERS);
+        branches[index] = spread_serial_rows(
+            distributor->plan, distribute(distributor, node->inputs.items[index], GOAL_WORKERS));
         if (branches[index].site == SITE_ALL_WORKERS)
             result.site = SITE_ALL_WORKERS;
     }
@@ -245,10 +269,10 @@ static Fragment place_shared_scan(const Distributor *distributor, PlanNode *node
     return (Fragment){.node = node, .site = source->site, .hashing = hashing, .is_shuffled = true};
 }
 
-static Goal input_goal(const PlanNode *node, Goal goal)
+static Goal input_goal(const Distributor *distributor, const PlanNode *node, Goal goal)
 {
     if (node->kind == PLAN_LOAD)
-        return GOAL_LOAD;
+        return distributor->loads_serially ? GOAL_RESULT : GOAL_LOAD;
     /* Only the coordinator can read ranges in turn. */
     const bool streams = node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER;
     return goal == GOAL_LOAD && !streams ? GOAL_WORKERS : goal;
@@ -257,7 +281,10 @@ static Goal input_goal(const PlanNode *node, Goal goal)
 static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal goal)
 {
     Plan *plan = distributor->plan;
-    Fragment input = distribute(distributor, node->inputs.items[0], input_goal(node, goal));
+    Fragment input =
+        distribute(distributor, node->inputs.items[0], input_goal(distributor, node, goal));
+    if (node->kind != PLAN_PROJECT && node->kind != PLAN_FILTER)
+        input = spread_serial_rows(plan, input);
     switch (node->kind) {
     case PLAN_PROJECT:
         note_assignments(plan, &input.hashing, &node->project);
@@ -266,6 +293,8 @@ static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal 
         return place_aggregate(plan, node, input, goal);
     case PLAN_SORT:
         return place_sort(plan, node, input, goal);
+    case PLAN_WINDOW:
+        return place_window(plan, node, input, goal);
     case PLAN_LIMIT:
         return place_limit(plan, node, input, goal);
     case PLAN_LOAD:
@@ -293,14 +322,18 @@ static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal)
         return distribute_union(distributor, node);
     if (node->kind == PLAN_SHARED_SCAN)
         return place_shared_scan(distributor, node);
+    if (node->kind == PLAN_SCAN && node->scan.is_serial)
+        return (Fragment){.node = node, .site = SITE_ONE_SERVER};
     if (node->inputs.count == 0)
         return (Fragment){.node = node, .site = SITE_ALL_WORKERS};
     return distribute_unary(distributor, node, goal);
 }
 
-void distribute_plan(Plan *plan, DirectiveList *directives, JoinDistribution forced)
+void distribute_plan(Plan *plan, DirectiveList *directives, JoinDistribution forced,
+                     bool loads_serially)
 {
-    Distributor distributor = {.plan = plan, .directives = directives, .forced = forced};
+    Distributor distributor = {
+        .loads_serially = loads_serially, .plan = plan, .directives = directives, .forced = forced};
     FOR_EACH (shared, &plan->shared)
         LIST_APPEND(plan->arena, &distributor.shared,
                     distribute(&distributor, *shared, GOAL_WORKERS));

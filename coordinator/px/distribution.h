@@ -5,4 +5,5 @@
 #include "coordinator/settings.h"
 
 /* Adds the table queues for plan->workers, but leaves teams and numbers to dfo.h. */
-void distribute_plan(Plan *plan, DirectiveList *directives, JoinDistribution forced);
+void distribute_plan(Plan *plan, DirectiveList *directives, JoinDistribution forced,
+                     bool loads_serially);

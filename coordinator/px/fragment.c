@@ -30,7 +30,8 @@ static Fragment add_queue(Plan *plan, Fragment fragment, SendNode description)
     assert(fragment.site != SITE_COORDINATOR);
     PlanNode *send = pass_through(plan, PLAN_SEND, fragment.node);
     send->send = description;
-    send->send.placement.is_single_worker = fragment.site == SITE_ONE_WORKER;
+    send->send.placement.is_single_worker = fragment.site != SITE_ALL_WORKERS;
+    send->send.placement.is_single_server = fragment.site == SITE_ONE_SERVER;
     return (Fragment){.node = pass_through(plan, PLAN_RECEIVE, send),
                       .site = receiving_site(description.distribution),
                       .is_ordered = description.distribution == DISTRIBUTE_QC_ORDER,

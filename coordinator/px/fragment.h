@@ -5,6 +5,7 @@
 typedef enum {
     SITE_ALL_WORKERS, /* each row on one of them; after a broadcast, on each */
     SITE_ONE_WORKER,
+    SITE_ONE_SERVER, /* a serial scan, with only filters and projections above it */
     SITE_COORDINATOR
 } Site;
 

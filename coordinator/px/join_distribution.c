@@ -135,7 +135,7 @@ static HashChoice cheapest_hash(const JoinPlanner *planner)
 static bool may_broadcast(const JoinPlanner *planner, size_t side)
 {
     const JoinKind kind = planner->node->join.kind;
-    return planner->inputs[1 - side].site == SITE_ALL_WORKERS &&
+    return planner->inputs[1 - side].site != SITE_ONE_WORKER &&
            (side == 0 ? kind == JOIN_INNER : kind != JOIN_FULL);
 }
 
@@ -167,8 +167,13 @@ static double method_cost(const JoinPlanner *planner, Method method)
 
 static Method cheapest_method(const JoinPlanner *planner)
 {
-    if (planner->plan->workers.count == 1)
-        return METHOD_NONE;
+    if (planner->plan->workers.count == 1) {
+        /* Only a serial input has to move, to reach the other servers. */
+        const size_t build = planner->node->join.build_input;
+        const bool is_serial = planner->inputs[build].site == SITE_ONE_SERVER;
+        return is_serial && is_valid(planner, broadcast_of(build)) ? broadcast_of(build)
+                                                                   : METHOD_NONE;
+    }
     Method best = METHOD_GATHER;
     for (Method method = METHOD_BROADCAST_LEFT; method < METHOD_GATHER; method++)
         if (is_valid(planner, method) && method_cost(planner, method) < method_cost(planner, best))
@@ -235,11 +240,13 @@ static Fragment move_input(const JoinPlanner *planner, Method method, size_t sid
     const Fragment input = planner->inputs[side];
     if (method == broadcast_of(side))
         return fragment_send(planner->plan, input, DISTRIBUTE_BROADCAST);
-    if (method == METHOD_GATHER && input.site == SITE_ALL_WORKERS)
+    if (method == METHOD_GATHER && input.site != SITE_ONE_WORKER)
         return fragment_send(planner->plan, input, DISTRIBUTE_SINGLE_WORKER);
     if (method == METHOD_HASH && !is_hashed_as(planner, &planner->hash, side))
         return fragment_send_hash(planner->plan, input, hash_keys_of(planner, &planner->hash, side),
                                   planner->hash.block_bits);
+    if (input.site == SITE_ONE_SERVER)
+        return fragment_send(planner->plan, input, DISTRIBUTE_ROUND_ROBIN);
     return input;
 }
 
@@ -282,5 +289,5 @@ Fragment distribute_join(Plan *plan, PlanNode *join, const Fragment inputs[2],
     return (Fragment){.node = join,
                       .site = planner.inputs[0].site,
                       .hashing = output_hashing(&planner, method),
-                      .is_shuffled = planner.inputs[1 - build].is_shuffled};
+                      .is_shuffled = planner.inputs[1 - build].is_shuffled || join->join.is_merge};
 }

@@ -6,8 +6,8 @@
 typedef struct ParallelReport {
     Degree degree;
     DirectiveList directives;
+    bool is_subject_to_queue;
 } ParallelReport;
 
 /* Fills in all of the plan but options.is_timed and a load's first_file_id. */
-ParallelReport parallelize(Plan *plan, const HintList *hints, const ClusterWorkerList *workers,
-                           const Settings *settings);
+ParallelReport parallelize(Plan *plan, const ParallelRequest *request);

@@ -1,6 +1,8 @@
 #include "coordinator/session/procedure.h"
 
+extern const ProcedureFamily calibration_procedures;
 extern const ProcedureFamily client_procedures;
+extern const ProcedureFamily degree_procedures;
 extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
@@ -8,8 +10,8 @@ extern const ProcedureFamily system_procedures;
 extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
-    &client_procedures,     &service_procedures, &setting_procedures,
-    &statistics_procedures, &system_procedures,  &transaction_procedures,
+    &calibration_procedures, &client_procedures,     &degree_procedures, &service_procedures,
+    &setting_procedures,     &statistics_procedures, &system_procedures, &transaction_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)

@@ -6,6 +6,8 @@
 #include "coordinator/bind/binder.h"
 #include "coordinator/explain/explain.h"
 #include "coordinator/optimize/optimizer.h"
+#include "coordinator/px/calibration.h"
+#include "coordinator/px/declared_degree.h"
 #include "coordinator/session/copy_out.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
@@ -73,24 +75,22 @@ static Status bind(Command *command, Error *err)
     return bind_statement(command->arena, &catalog, command->request->tree, &command->bound, err);
 }
 
-static void parallelize_in_scope(Command *command)
+static ParallelRequest parallel_request(const Command *command)
 {
+    const Session *session = command->session;
+    const BoundStatement *bound = &command->bound;
     const AdmissionScope *scope = &command->ticket.scope;
-    const bool has_workers = scope->workers.count > 0;
-    Plan *plan = command->bound.plan;
-    Settings settings = command->session->settings;
-    const HintList *hints = &command->bound.hints;
-    const HintList no_hints = {0};
-    if (scope->granted_dop != 0 || !has_workers) {
-        settings.default_dop = has_workers ? scope->granted_dop : 1;
-        hints = &no_hints;
-    }
-    command->parallel = parallelize(
-        plan, hints,
-        has_workers ? &scope->workers : cluster_workers(command->session->instance->cluster),
-        &settings);
-    plan->home_ranks.items = scope->home_ranks;
-    plan->home_ranks.count = plan->home_ranks.capacity = scope->home_count;
+    const bool appends = bound->kind == BOUND_INSERT || bound->kind == BOUND_COPY_FROM;
+    return (ParallelRequest){
+        .hints = &bound->hints,
+        .settings = &session->settings,
+        .workers = scope->workers,
+        .home_ranks = scope->home_ranks,
+        .home_count = scope->home_count,
+        .granted_dop = scope->granted_dop,
+        .io = calibration_rates(session->transaction),
+        .load_operation = bound->kind == BOUND_INSERT ? OPERATION_DML : OPERATION_DDL,
+        .target_degree = appends ? bound->table->degree : command->change.degree};
 }
 
 /* Planning changes the bound plan in place, so each time starts from the syntax tree. */
@@ -98,12 +98,16 @@ static Status plan_statement(Command *command, Error *err)
 {
     const Session *session = command->session;
     TRY(bind(command, err));
+    if (command->request->tree->degree != NULL)
+        TRY(declared_degree_read(command->request->tree->degree, &command->change.degree, err));
     Plan *plan = command->bound.plan;
     if (plan == NULL)
         return STATUS_OK;
     optimize(plan,
-             (OptimizerOptions){.skips_optional_rewrites = !session->settings.optimizer_rewrites});
-    parallelize_in_scope(command);
+             (OptimizerOptions){.skips_optional_rewrites = !session->settings.optimizer_rewrites,
+                                .hints = command->bound.hints});
+    const ParallelRequest request = parallel_request(command);
+    command->parallel = parallelize(plan, &request);
     caching_prepare(plan, &session->settings);
     return STATUS_OK;
 }
@@ -111,10 +115,9 @@ static Status plan_statement(Command *command, Error *err)
 /* Waits for servers, and leaves a plan that suits those granted. */
 static Status admit(Command *command, Error *err)
 {
-    const bool is_subject_to_queue = command->session->settings.degree_policy == POLICY_AUTO;
     for (bool must_plan_again = command->bound.plan != NULL; must_plan_again;) {
-        TRY(admission_admit(&command->ticket, command->bound.plan, is_subject_to_queue,
-                            &must_plan_again, err));
+        TRY(admission_admit(&command->ticket, command->bound.plan,
+                            command->parallel.is_subject_to_queue, &must_plan_again, err));
         if (must_plan_again)
             TRY(plan_statement(command, err));
     }

@@ -49,7 +49,6 @@ Status transactions_enter(Session *session, bool is_control, Error *err)
     if (is_control)
         return STATUS_OK;
     TRY(refuse_if_failed(session, err));
-    session->follows_autocommitted_write = false;
     if (session->is_autocommit_off)
         session->transaction_state = TRANSACTION_OPEN;
     take_snapshot(session);
@@ -158,13 +157,14 @@ static Status run_end(ProcedureCall *call, Error *err)
 static Status run_rollback(ProcedureCall *call, Error *err)
 {
     Session *session = call->session;
-    const bool is_too_late = session->follows_autocommitted_write;
+    const bool is_too_late =
+        session->follows_autocommitted_write && session->transaction_state == TRANSACTION_IDLE;
     session->follows_autocommitted_write = false;
     transactions_roll_back(session);
     if (!is_too_late)
         return STATUS_OK;
     error_fill(err, 0, SQLSTATE_NO_ACTIVE_TRANSACTION,
-               "ROLLBACK cannot undo the last statement, which has been committed");
+               "ROLLBACK cannot undo the last change, which has been committed");
     return error_hint(err, "Say BEGIN or SET AUTOCOMMIT OFF before changes that may be undone.");
 }
 

@@ -77,6 +77,7 @@ struct AstExpr {
         struct {
             bool is_distinct;
             AstExpr *filter;
+            const struct AstWindow *window; /* its expressions follow the arguments */
             AstOrderList order_by;
             const char *label; /* names the result column where the function's name does not */
         } call;                /* FUNCTION */
@@ -132,6 +133,11 @@ typedef struct AstSelect {
     AstExpr *where, *having;
     AstGroupBy group_by;
 } AstSelect;
+
+typedef struct AstWindow {
+    size_t partition_count;
+    AstOrderList order;
+} AstWindow;
 
 typedef struct AstLimit {
     AstExpr *count, *offset; /* either may be NULL */
@@ -214,5 +220,6 @@ typedef struct AstStatement {
     bool replaces;            /* OR REPLACE */
     const char *text;         /* COPY's path */
     bool opens_block;         /* a call that follows BEGIN */
+    const char *degree;       /* the PARALLEL clause: "parallel", "noparallel", a number or NULL */
     AstOptionList options;
 } AstStatement;

@@ -110,6 +110,18 @@ AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *s
     return ast_function(parser, name, position, AST_LIST(parser, source, characters));
 }
 
+AstExpr *ast_window(Parser *parser, AstExpr *call, AstExprList partition, AstOrderList order)
+{
+    AstExprList operands = call->arguments;
+    LIST_EXTEND(parser->arena, &operands, &partition);
+    FOR_EACH (item, &order)
+        LIST_APPEND(parser->arena, &operands, item->expr);
+    AstExpr *windowed = ast_function(parser, call->name.text, call->position, operands);
+    windowed->call.window =
+        arena_copy(parser->arena, &(AstWindow){partition.count, order}, sizeof(AstWindow));
+    return windowed;
+}
+
 AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter)
 {
     call->call.filter = filter;

@@ -51,7 +51,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <const char *> MATCHES
 %token <uint32_t> PARAMETER
 %token <AstName> ARRAY COLLATE
-%token <AstName> IDENTIFIER
+%token <AstName> IDENTIFIER OVER PARALLEL PARTITION
 %token <AstName> ALL ALTER ANALYZE AND ANY AS ASC BETWEEN BY CASE CAST COPY CREATE CROSS DEFAULT
 %token <AstName> DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXISTS EXPLAIN EXTRACT FALSE FETCH FILTER
 %token <AstName> FIRST FOR FROM FULL GROUP HAVING IF ILIKE IN INNER INSERT INTERSECT INTERVAL INTO
@@ -75,7 +75,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <Comparison> comparison
 %type <AstExpr *> expr predicate operand primary literal interval call special_call
 %type <AstExpr *> case_value case_default where having row limit offset row_count
-%type <AstExprList> exprs rows branches
+%type <AstExprList> partition_by exprs rows branches
 %type <AstQuery *> query bare_query query_in_parentheses query_term simple_query
 %type <AstWithList> with with_items
 %type <AstWith> with_item
@@ -117,7 +117,7 @@ statement
     | planned_statement
     | EXPLAIN planned_statement { STATEMENT->explain = EXPLAIN_PLAN; }
     | EXPLAIN analyze planned_statement { STATEMENT->explain = EXPLAIN_ANALYZE; }
-    | CREATE or_replace TABLE new_table '(' column_definitions ')'
+    | CREATE or_replace TABLE new_table '(' column_definitions ')' parallel_clause
     | DROP TABLE old_table { STATEMENT->kind = AST_STATEMENT_DROP_TABLE; }
     | CREATE or_replace VIEW target column_names AS query
         {
@@ -133,8 +133,8 @@ analyze: ANALYZE | '(' ANALYZE ')' ;
 
 planned_statement
     : query { STATEMENT->kind = AST_STATEMENT_QUERY; STATEMENT->query = $1; }
-    | CREATE or_replace TABLE new_table column_names AS query
-        { STATEMENT->columns = $5; STATEMENT->query = $7; }
+    | CREATE or_replace TABLE new_table column_names parallel_clause AS query
+        { STATEMENT->columns = $5; STATEMENT->query = $8; }
     | INSERT INTO target inserted_rows { STATEMENT->kind = AST_STATEMENT_INSERT; }
     | COPY table_name column_names FROM copy_file
         {
@@ -149,6 +149,14 @@ planned_statement
         }
     | COPY query_in_parentheses TO copy_file
         { STATEMENT->kind = AST_STATEMENT_COPY_TO; STATEMENT->query = $2; }
+    ;
+
+parallel_clause
+    : %empty
+    | PARALLEL { STATEMENT->degree = $1.text; }
+    | PARALLEL NUMBER { STATEMENT->degree = $2.bytes; }
+    | PARALLEL '(' NUMBER ')' { STATEMENT->degree = $3.bytes; }
+    | PARALLEL '(' IDENTIFIER NUMBER ')' { STATEMENT->degree = $4.bytes; }
     ;
 
 or_replace: %empty | OR REPLACE { STATEMENT->replaces = true; } ;
@@ -460,6 +468,7 @@ primary
     | interval
     | special_call
     | call
+    | call OVER '(' partition_by optional_order_by ')' { $$ = ast_window(parser, $1, $4, $5); }
     | call FILTER '(' WHERE expr ')' { $$ = ast_filter(parser, $1, $5); }
     | name { $$ = ast_column(parser, NO_NAME, $1); }
     | name '.' label { $$ = ast_column(parser, $1, $3); }
@@ -521,6 +530,8 @@ call
             ast_order_call(parser, $$, $5);
         }
     ;
+
+partition_by: %empty { CLEAR($$); } | PARTITION BY exprs { $$ = $3; } ;
 
 special_call
     : CLOCK { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
@@ -591,7 +602,7 @@ table_name
     ;
 
 plain_word
-    : IDENTIFIER | ALTER | BY | COPY | DROP | EXPLAIN | FIRST | IF | INSERT | LAST | MATERIALIZED
+    : IDENTIFIER | PARALLEL | ALTER | BY | COPY | DROP | EXPLAIN | FIRST | IF | INSERT | LAST | MATERIALIZED
     | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN | VIEW
     ;
 
@@ -599,7 +610,7 @@ special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
 function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
-name: bare_alias | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT ;
+name: bare_alias | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT ;
 
 /* After AS or a dot, any word will do. */
 label

@@ -8,6 +8,9 @@ typedef struct Hint {
     const char *name;   /* as written; empty if the hint is malformed */
     NameList arguments; /* as written, less any double quotes; commas and blanks separate them */
     const char *text;   /* the whole hint, for reports */
+    /* For the hints that the optimizer judges. If it did not use one, it may say why. */
+    bool is_used;
+    const char *unused_reason;
 } Hint;
 typedef LIST(Hint) HintList;
 

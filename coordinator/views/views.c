@@ -4,11 +4,13 @@
 
 extern const ViewFamily admission_views;
 extern const ViewFamily dictionary_views;
+extern const ViewFamily calibration_views;
 extern const ViewFamily session_views;
 
 static const ViewFamily *const families[] = {
     &admission_views,
     &dictionary_views,
+    &calibration_views,
     &session_views,
 };
 

@@ -98,7 +98,15 @@ static void plan(Fixture *fixture, PlanNode *top, const char *hint_text)
     HintList hints = {0};
     hints_parse(&fixture->arena, text_of(hint_text), &hints);
     fixture->plan.root = add_node(fixture, PLAN_RESULT, top, NULL, 0);
-    fixture->report = parallelize(&fixture->plan, &hints, &fixture->workers, &fixture->settings);
+    uint32_t *ranks = ARENA_ARRAY(&fixture->arena, uint32_t, fixture->workers.count);
+    for (size_t index = 0; index < fixture->workers.count; index++)
+        ranks[index] = fixture->workers.items[index].rank;
+    const ParallelRequest request = {.hints = &hints,
+                                     .settings = &fixture->settings,
+                                     .workers = fixture->workers,
+                                     .home_ranks = ranks,
+                                     .home_count = fixture->workers.count};
+    fixture->report = parallelize(&fixture->plan, &request);
 }
 
 static bool has_shape(Fixture *fixture, const char *expected)
@@ -269,11 +277,14 @@ static const struct {
     {small_scan, "parallel(A, 3)", {1, 1, 1}, "is 3 because of hint"},
     {small_scan, "PARALLEL(a 9) PARALLEL(6)", {2, 2, 2}, "U -  PARALLEL(a 9)"},
     {small_scan, "PARALLEL(30)", {10, 10, 10}, "is 30 because of hint"},
-    {small_scan, "PARALLEL(99999999999999999999999)", {256, 256, 256}, "lowered"},
+    {small_scan,
+     "PARALLEL(99999999999999999999999)",
+     {21845, 21846, 21845},
+     "is 65536 because of hint"},
     {large_scan, "PARALLEL(1)", {0}, "is 1 because of hint"},
     {small_scan, "PARALLEL(b, 3)", {0}, "N -  PARALLEL(b, 3)"},
     {small_scan, "PARALLEL(0)", {0}, "E -  PARALLEL(0)"},
-    {small_scan, "PARALEL(2) FULL(a)", {0}, "2 (U - Unused (1), E - Syntax error (1))"},
+    {small_scan, "PARALEL(2) INDEX(a)", {0}, "2 (U - Unused (1), E - Syntax error (1))"},
     {small_scan, "PQ_DISTRIBUTE(a HASH HASH)", {0}, "U -  PQ_DISTRIBUTE(a HASH HASH)"},
 };
 

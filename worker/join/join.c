@@ -114,7 +114,8 @@ static Evaluator *create_pair_test(const Operator *op, Arena *arena)
 {
     const Join *join = op->state;
     ExprList tests = {0};
-    for (size_t index = 0; index < join->key_tests.count; index++)
+    for (size_t index = 0; index < join->key_tests.count && join->table.method != METHOD_MERGE;
+         index++)
         if (join->table.method == METHOD_HASH || index != join->table.lead_key)
             LIST_APPEND(arena, &tests, join->key_tests.items[index]);
     LIST_EXTEND(arena, &tests, &op->node->conditions);

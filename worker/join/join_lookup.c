@@ -74,6 +74,8 @@ Candidates join_table_look_up(const JoinTable *table, const JoinNode *join, cons
         return found;
     if (table->method == METHOD_HASH) {
         look_up_hashed(table, join, keys, row_count, arena, &found);
+    } else if (table->method == METHOD_MERGE) {
+        join_merge_look_up(table, join, keys, row_count, arena, &found);
     } else if (table->method == METHOD_LOOP) {
         for (uint32_t row = 0; row < row_count; row++)
             found.probe_rows[row] = row;

@@ -180,6 +180,8 @@ static void size_index(JoinTable *table)
     const size_t row_count = table->rows.row_count;
     if (table->method == METHOD_LOOP) {
         table->has_long_chains = row_count > 1;
+    } else if (table->method == METHOD_MERGE) {
+        table->has_long_chains = true;
     } else if (table->method == METHOD_HASH) {
         table->has_long_chains = true;
         table->head_count = power_of_two_above(2 * row_count);
@@ -193,11 +195,9 @@ static void size_index(JoinTable *table)
 
 static Status create_index(Builder *builder, Error *err)
 {
-    static const char *const names[] = {[METHOD_LOOP] = "loop",
-                                        [METHOD_BITMAP] = "bitmap",
-                                        [METHOD_ARRAY] = "array",
-                                        [METHOD_RANKED] = "ranked array",
-                                        [METHOD_HASH] = "hash table"};
+    static const char *const names[] = {
+        [METHOD_LOOP] = "loop",           [METHOD_BITMAP] = "bitmap", [METHOD_ARRAY] = "array",
+        [METHOD_RANKED] = "ranked array", [METHOD_MERGE] = "merge",   [METHOD_HASH] = "hash table"};
     JoinTable *table = builder->table;
     const size_t key_count = builder->join->keys.count;
     const size_t row_count = table->rows.row_count;
@@ -206,7 +206,7 @@ static Status create_index(Builder *builder, Error *err)
         if (builder->join->keys.items[index].filter_id != 0)
             TRY(publish_filter(builder, &builder->join->keys.items[index], &table->keys[index],
                                err));
-    table->method = choose_method(table, key_count);
+    table->method = builder->join->is_merge ? METHOD_MERGE : choose_method(table, key_count);
     operator_note_method(builder->op, names[table->method]);
     size_index(table);
     TRY(memory_admit(table->head_count * sizeof(uint32_t), err));
@@ -220,6 +220,8 @@ static Status create_index(Builder *builder, Error *err)
         table->matches = ARENA_ZEROED(&table->arena, atomic_uchar, row_count);
     if (table->method == METHOD_HASH)
         table->tags = ARENA_ARRAY(&table->arena, uint32_t, row_count);
+    if (table->method == METHOD_MERGE)
+        join_merge_prepare(table, builder->join);
     if (table->method == METHOD_RANKED) {
         const KeySet *set = &table->keys[table->lead_key].set;
         table->ranks = ARENA_ARRAY(&table->arena, uint32_t, key_set_word_count(set));
@@ -301,7 +303,9 @@ static Status fill_index(Builder *builder, Error *err)
     const JoinTable *table = builder->table;
     if (table->method == METHOD_LOOP)
         return table->has_long_chains ? for_own_slices(builder, chain_in_order, err) : STATUS_OK;
-    return table->method != METHOD_BITMAP ? for_own_slices(builder, insert_rows, err) : STATUS_OK;
+    return table->method != METHOD_BITMAP && table->method != METHOD_MERGE
+               ? for_own_slices(builder, insert_rows, err)
+               : STATUS_OK;
 }
 
 static Status run_phases(Builder *builder, Error *err)

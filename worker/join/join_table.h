@@ -4,6 +4,7 @@
  * Rows with the same key form a chain. A link is a row number plus one, and 0 ends the chain. */
 #pragma once
 #include "common/vectors/row_buffer.h"
+#include "partitioning/row_order.h"
 #include "worker/execution.h"
 #include "worker/join/key_set.h"
 
@@ -12,6 +13,7 @@ typedef enum {
     METHOD_BITMAP, /* only whether a key is there matters */
     METHOD_ARRAY,  /* heads by key */
     METHOD_RANKED, /* heads by the key's rank in the bitmap */
+    METHOD_MERGE,  /* the rows are sorted */
     METHOD_HASH    /* heads by hash; a chain mixes keys */
 } JoinMethod;
 
@@ -38,7 +40,8 @@ typedef struct JoinTable {
     bool has_long_chains; /* else `links` is absent */
     uint32_t *heads, *links, *tags, *ranks;
     size_t head_count;
-    atomic_uchar *matches; /* a flag per row for probes to set, if asked for */
+    const KeyColumn *sorted_keys; /* METHOD_MERGE */
+    atomic_uchar *matches;        /* a flag per row for probes to set, if asked for */
     Arena arena;
 } JoinTable;
 
@@ -82,3 +85,8 @@ static inline uint32_t join_table_follow(const JoinTable *table, const Candidate
 
 /* Marks the rows that have no NULL in a key where NULLs do not match. */
 uint8_t *mark_matchable_rows(const JoinNode *join, const Vector *keys, size_t count, Arena *arena);
+
+/* In join_merge.c. */
+void join_merge_prepare(JoinTable *table, const JoinNode *join);
+void join_merge_look_up(const JoinTable *table, const JoinNode *join, const Vector *keys,
+                        size_t row_count, Arena *arena, Candidates *found);

@@ -9,3 +9,4 @@ libworker_a_SOURCES += worker/operators/sieve.c worker/operators/sieve.h
 libworker_a_SOURCES += worker/operators/union_all.c
 libworker_a_SOURCES += worker/operators/csv.c
 libworker_a_SOURCES += worker/operators/load.c
+libworker_a_SOURCES += worker/operators/window.c

@@ -1,0 +1,44 @@
+#include "coordinator/px/declared_degree.h"
+
+#include "coordinator/px/degree.h"
+#include "coordinator/session/procedure.h"
+#include "coordinator/session/transactions.h"
+#include "storage/transaction.h"
+
+#include <stdlib.h>
+
+Status declared_degree_read(const char *clause, uint32_t *degree, Error *err)
+{
+    if (strcmp(clause, "parallel") == 0 || strcmp(clause, "default") == 0) {
+        *degree = TABLE_DEGREE_DEFAULT;
+        return STATUS_OK;
+    }
+    char *end = "";
+    const uint64_t number = strcmp(clause, "noparallel") == 0 ? 1 : strtoull(clause, &end, 10);
+    if (*end != '\0' || number < 1 || number > DEGREE_MAX)
+        return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "the degree of parallelism must be from 1 to %d", DEGREE_MAX);
+    *degree = (uint32_t)number;
+    return STATUS_OK;
+}
+
+static Status run_alter_table(ProcedureCall *call, Error *err)
+{
+    TableChange change = {.kind = CHANGE_SET_DEGREE};
+    TRY(procedure_argument(call, 0, &change.table_name, err));
+    TRY(declared_degree_read(call->arguments[1] != NULL ? call->arguments[1] : "default",
+                             &change.degree, err));
+    TRY(transactions_allow_write(call->session, err));
+    uint64_t row_count;
+    return transaction_change(call->session->transaction, call->arena, &change, &row_count, err);
+}
+
+static const Procedure rows[] = {
+    {"alter table parallel",
+     "ALTER TABLE",
+     run_alter_table,
+     {"table", "degree"},
+     .required_count = 2},
+};
+
+const ProcedureFamily degree_procedures = {rows, COUNT_OF(rows)};
