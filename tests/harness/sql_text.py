@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 _TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/)
-      | (?P<quoted>'[^']*'|"[^"]*")
+      | (?P<quoted>'[^']*'|"[^"]*"|[Ee]'(?:[^'\\]|''|\\.)*'|(?P<tag>\$(?!\d)\w*\$).*?(?P=tag))
       | (?P<unterminated>['"]|/\*)
       | (?P<end>;)
-      | [^-/'";\s]+ | \S""",
+      | \w[\w$#]* | \S""",
     re.VERBOSE | re.DOTALL,
 )
 

@@ -23,3 +23,4 @@ unit_tests_SOURCES += tests/unit/dispatch_test.c
 unit_tests_SOURCES += tests/unit/transaction_test.c
 unit_tests_SOURCES += tests/unit/cache_policy_test.c
 unit_tests_SOURCES += tests/unit/pg_values_test.c
+unit_tests_SOURCES += tests/unit/parameters_test.c
