@@ -2,6 +2,8 @@
 #include "common/expressions/call.h"
 #include "common/types/array.h"
 
+#include <inttypes.h>
+
 enum { BOUND_UPPER, BOUND_LOWER };
 
 static Type element_type(const Call *call, size_t argument)
@@ -137,7 +139,7 @@ static Status any_row(const Call *call, const Value *arguments, Value *out, Erro
     return STATUS_OK;
 }
 
-/* The length of a series that depends on outer rows, which may be at most the fourth argument. */
+/* Takes a start, a stop, a step and the greatest length allowed. */
 static Status series_length_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     (void)call;
@@ -149,9 +151,9 @@ static Status series_length_row(const Call *call, const Value *arguments, Value 
     out->exact = span != 0 && (span < 0) != (step < 0) ? 0 : span / step + 1;
     if (out->exact <= arguments[3].exact)
         return STATUS_OK;
-    return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                     "a table function whose arguments are not constant can give at most %d rows",
-                     (int)arguments[3].exact);
+    (void)error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                    "this series can give at most %" PRId64 " rows", (int64_t)arguments[3].exact);
+    return error_hint(err, "A series with constant arguments may have as many as a BIGINT counts.");
 }
 
 #define GIVES_NULLS .handles_nulls = true, .makes_nulls = true

@@ -40,10 +40,8 @@ Status array_constants(Binder *binder, const Expr *array, int32_t position, Expr
 {
     const Type type = array->type.id == TYPE_ARRAY ? type_element_of(array->type) : array->type;
     ElementList elements;
-    if (array_read(binder->arena, array->value.text, type, &elements, binder->err) != STATUS_OK) {
-        binder->err->position = position;
-        return STATUS_FAILED;
-    }
+    if (array_read(binder->arena, array->value.text, type, &elements, binder->err) != STATUS_OK)
+        return bind_fail_at(binder, position);
     FOR_EACH (element, &elements)
         LIST_APPEND(binder->arena, out, expr_constant(binder->arena, type, *element));
     return STATUS_OK;

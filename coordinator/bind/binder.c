@@ -18,7 +18,8 @@ static Status keep_described_types(Binder *binder, int32_t position, Relation *r
     for (size_t index = 0; index < values.count; index++) {
         const Expr **value = &values.items[index];
         const Type described = binder->result_types[index];
-        if (type_is_integer(described) && (*value)->type.scale > 0)
+        if (type_is_exact_number(described) &&
+            described.scale < MIN((*value)->type.scale, QUOTIENT_SCALE))
             return bind_error(
                 binder, position, DATATYPE_MISMATCH,
                 "a parameter has a fraction where its type was taken to be an integer");

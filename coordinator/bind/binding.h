@@ -63,6 +63,13 @@ static inline Rows rows_of(PlanNode *node)
 #define bind_refuse(binder, position, feature) \
     bind_error(binder, position, FEATURE_NOT_SUPPORTED, "%s is not supported", feature)
 
+/* Gives an error from a part that knows nothing of the statement its place there. */
+static inline Status bind_fail_at(Binder *binder, int32_t position)
+{
+    binder->err->position = position;
+    return STATUS_FAILED;
+}
+
 /* These keep the statement within the limits above. */
 MUST_CHECK Status limit_columns(Binder *binder, size_t count, int32_t position);
 MUST_CHECK Status limit_joined_columns(Binder *binder, size_t count, int32_t position);

@@ -6,6 +6,7 @@
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"
 #include "coordinator/bind/parameters.h"
+#include "coordinator/bind/series.h"
 
 typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
                          const Expr **out);
@@ -108,6 +109,9 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
         if (strcmp(name, missing_functions[index]) == 0)
             return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                               "%s(...) is not supported", name);
+    if (is_series_call(tree))
+        return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
+                          "%s is supported only in FROM or as a whole item of a select list", name);
     if (tree->call.order_by.count > 0)
         return bind_refuse(binder, tree->position, "ORDER BY in this function's arguments");
     if (tree->call.is_distinct || tree->call.filter != NULL)

@@ -9,19 +9,12 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/subquery.h"
 
-/* Gives an error from a part that knows nothing of the statement its place there. */
-static Status fail_at(Binder *binder, int32_t position)
-{
-    binder->err->position = position;
-    return STATUS_FAILED;
-}
-
 static Status bind_number(Binder *binder, const AstExpr *tree, const Expr **out)
 {
     Type type;
     Value value;
     if (parse_number_literal(tree->literal, &type, &value, binder->err) != STATUS_OK)
-        return fail_at(binder, tree->position);
+        return bind_fail_at(binder, tree->position);
     *out = expr_constant(binder->arena, type, value);
     return STATUS_OK;
 }
@@ -103,7 +96,7 @@ Status cast_eagerly(Binder *binder, const Expr *value, Type type, CastContext co
     if (value->kind == EXPR_CONSTANT && (*out)->kind != EXPR_CONSTANT &&
         cast_value(binder->arena, value->type, type, context == CAST_ASSIGNMENT, value->value,
                    &converted, binder->err) != STATUS_OK)
-        return fail_at(binder, position);
+        return bind_fail_at(binder, position);
     return STATUS_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/view.h"
 
@@ -94,7 +95,7 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
                                   Relation *out)
 {
     const char *name = tree->function->name.text;
-    if (is_series_function(name))
+    if (is_series_call(tree->function))
         return bind_series(binder, parent, tree, out);
     return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                       "table function %s is not supported", name);

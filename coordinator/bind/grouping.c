@@ -8,18 +8,20 @@
 typedef struct AggregateFunction {
     const char *name;
     AggregateKind kind;
-    bool divides_by_count;
+    bool divides_by_count, takes_truth;
 } AggregateFunction;
 
 static const AggregateFunction aggregate_functions[] = {
-    {"any_value", AGGREGATE_ANY, false},
-    {"avg", AGGREGATE_SUM, true},
-    {"count", AGGREGATE_COUNT, false},
-    {"max", AGGREGATE_MAX, false},
-    {"min", AGGREGATE_MIN, false},
-    {"sum", AGGREGATE_SUM, false},
-    {"array_agg", AGGREGATE_CONCATENATE, false},
-    {"string_agg", AGGREGATE_CONCATENATE, false},
+    {"any_value", .kind = AGGREGATE_ANY},
+    {"array_agg", .kind = AGGREGATE_CONCATENATE},
+    {"avg", AGGREGATE_SUM, .divides_by_count = true},
+    {"bool_and", AGGREGATE_MIN, .takes_truth = true},
+    {"bool_or", AGGREGATE_MAX, .takes_truth = true},
+    {"count", .kind = AGGREGATE_COUNT},
+    {"max", .kind = AGGREGATE_MAX},
+    {"min", .kind = AGGREGATE_MIN},
+    {"string_agg", .kind = AGGREGATE_CONCATENATE},
+    {"sum", .kind = AGGREGATE_SUM},
 };
 
 static const AggregateFunction *find_aggregate_function(const AstExpr *tree)
@@ -141,6 +143,9 @@ Status bind_aggregate(Binder *binder, Scope *scope, const AstExpr *tree, const E
         return bind_list_aggregate(binder, input, node, tree, out);
     const Expr *argument;
     TRY(bind_argument(binder, input, tree, function->kind, &argument));
+    if (function->takes_truth)
+        TRY(build_condition(binder->arena, argument, function->name, tree->position, &argument,
+                            binder->err));
     node->inputs.items[0] = input->rows->node;
 
     *out = add_simplest(binder, node, function->kind, argument, tree->call.is_distinct);

@@ -3,6 +3,7 @@
 #include "common/types/calendar.h"
 #include "common/types/parse.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/parameters.h"
 
 #include <strings.h>
 
@@ -171,6 +172,7 @@ static Status add_interval(Binder *binder, Scope *scope, Interval *sum, const As
     if (is_operator(tree, "*")) {
         const bool is_second = is_interval(operands[1]);
         TRY(bind_expr(binder, scope, operands[!is_second], &number));
+        infer_type(binder, number, type_of(TYPE_BIGINT));
         TRY(charge_expr(binder, number, PART_COUNT - 1, tree->position));
         return add_multiple(binder, scope, sum, operands[is_second], number);
     }
@@ -184,6 +186,7 @@ static Status add_interval(Binder *binder, Scope *scope, Interval *sum, const As
         return add_literal(binder, sum, operands[0], unit);
     assert(unit != NULL);
     TRY(bind_expr(binder, scope, operands[0], &number));
+    infer_type(binder, number, type_of(TYPE_BIGINT));
     return add_units(binder, sum, number, unit, tree->position);
 }
 
@@ -204,6 +207,7 @@ Status bind_interval_arithmetic(Binder *binder, Scope *scope, const AstExpr *tre
     AstExpr *const *operands = tree->arguments.items;
     const bool is_second = is_interval(operands[1]);
     TRY(bind_expr(binder, scope, operands[!is_second], out));
+    infer_type(binder, *out, type_of(TYPE_TIMESTAMP));
     if (type_is_number((*out)->type) || (*out)->type.id == TYPE_BOOLEAN)
         return bind_error(binder, tree->position, UNDEFINED_FUNCTION,
                           "operator %s does not apply to %s and INTERVAL", tree->name.text,

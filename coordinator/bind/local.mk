@@ -31,3 +31,4 @@ libcoordinator_a_SOURCES += coordinator/bind/list_aggregate.c
 libcoordinator_a_SOURCES += coordinator/bind/parameters.c coordinator/bind/parameters.h
 libcoordinator_a_SOURCES += coordinator/bind/series.c
 libcoordinator_a_SOURCES += coordinator/bind/window.c
+libcoordinator_a_SOURCES += coordinator/bind/series.c coordinator/bind/series.h

@@ -15,10 +15,6 @@ MUST_CHECK Status bind_from(Binder *binder, Scope *parent, const AstTableList *t
 MUST_CHECK Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
 MUST_CHECK Status bind_join(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
 
-/* In series.c: the table functions generate_series and unnest. */
-bool is_series_function(const char *name);
-MUST_CHECK Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
-
 /* In values.c. If `targets` is given, each value is cast for storing in its column. */
 MUST_CHECK Status bind_values(Binder *binder, Scope *parent, const AstQuery *tree,
                               const TableColumnList *targets, Relation *out);

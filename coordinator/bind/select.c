@@ -5,6 +5,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/select_list.h"
+#include "coordinator/bind/series.h"
 
 typedef struct Select {
     Binder *binder;
@@ -14,6 +15,7 @@ typedef struct Select {
     Scope input, output; /* below and above any aggregate step */
     Rows input_rows, groups;
     Grouping grouping;
+    Lockstep series;
     ExprList values;  /* of the list, then of whatever else ORDER BY needs */
     SortKeyList keys; /* until there are columns, each has its position in `values` */
 } Select;
@@ -120,7 +122,10 @@ static Status bind_values_and_keys(Select *select)
     select->output.clause = "SELECT";
     FOR_EACH (item, &select->list) {
         const Expr *value;
-        TRY(select_item_bind(binder, &select->output, item, &value));
+        if (item->tree != NULL && is_series_call(item->tree))
+            TRY(bind_series_item(binder, &select->output, item->tree, &select->series, &value));
+        else
+            TRY(select_item_bind(binder, &select->output, item, &value));
         LIST_APPEND(binder->arena, &select->values, value);
     }
     select->output.clause = "ORDER BY";
@@ -138,7 +143,7 @@ static Status bind_values_and_keys(Select *select)
 static Relation make_result(Select *select)
 {
     Binder *binder = select->binder;
-    Relation result = {.node = select->output.rows->node};
+    Relation result = {.node = repeat_rows(binder, &select->series, select->output.rows->node)};
     const ColumnList columns = select->tree->is_distinct
                                    ? distinct_columns(binder, &result.node, &select->values)
                                    : project_columns(binder, &result.node, &select->values);

@@ -1,82 +1,150 @@
-/* series.c: generate_series and unnest. With constant arguments they are plain sources of rows.
- * Otherwise they filter a fixed run of indexes, which decorrelation then treats as any subquery. */
+/* A series is a length and a value for each index. Where the length is not constant, rows meet a
+ * fixed run of indexes and a filter cuts it, which decorrelation treats as it does any join. */
+#include "coordinator/bind/series.h"
+
+#include "common/expressions/evaluator.h"
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
 
 enum { START, STOP, STEP, BOUND_COUNT };
 enum { DEPENDENT_MAX_ROWS = 4096 };
 
-static PlanNode *make_series(Binder *binder, SeriesNode series)
-{
-    PlanNode *node = plan_node_new(binder->plan, PLAN_SERIES, NULL, NULL);
-    node->series = series;
-    node->series.column = plan_add_column(binder->plan, NULL, type_of(TYPE_BIGINT));
-    return node;
-}
-
-static Status constant_series(Binder *binder, const Expr *const *bounds, int32_t position,
-                              PlanNode **node, const Expr **value)
-{
-    SeriesNode series = {.step = 1};
-    if (!bounds[START]->value.is_null && !bounds[STOP]->value.is_null &&
-        !bounds[STEP]->value.is_null) {
-        const Int128 step = bounds[STEP]->value.exact;
-        if (step == 0)
-            return bind_error(binder, position, INVALID_PARAMETER_VALUE,
-                              "the step of generate_series must not be zero");
-        const Int128 span = bounds[STOP]->value.exact - bounds[START]->value.exact;
-        const Int128 row_count = span != 0 && (span < 0) != (step < 0) ? 0 : span / step + 1;
-        if (row_count > INT64_MAX)
-            return bind_error(binder, position, PROGRAM_LIMIT_EXCEEDED,
-                              "generate_series would give more rows than a BIGINT can count");
-        series = (SeriesNode){.start = (int64_t)bounds[START]->value.exact,
-                              .step = (int64_t)step,
-                              .row_count = (uint64_t)row_count};
-    }
-    *node = make_series(binder, series);
-    *value = plan_column_expr(binder->plan, (*node)->series.column);
-    return STATUS_OK;
-}
-
-/* `rows` are those that the bounds were bound on. */
-static Status dependent_series(Binder *binder, const Expr *const *bounds, const Rows *rows,
-                               int32_t position, PlanNode **node, const Expr **value)
-{
-    Arena *arena = binder->arena;
-    const Expr *arguments[] = {bounds[START], bounds[STOP], bounds[STEP],
-                               expr_integer(arena, DEPENDENT_MAX_ROWS)};
+typedef struct Series {
+    const Expr *bounds[BOUND_COUNT];
+    const Expr *array; /* if set, the numbers are subscripts of it */
     const Expr *length;
-    TRY(build_call(arena, "$series_length",
-                   &(ExprList){.items = arguments, .count = COUNT_OF(arguments)}, position, &length,
-                   binder->err));
-    *node = make_series(binder, (SeriesNode){.step = 1, .row_count = DEPENDENT_MAX_ROWS});
-    const Expr *index = plan_column_expr(binder->plan, (*node)->series.column);
-    if (rows->node != rows->base)
-        *node = make_join(binder, JOIN_INNER, rows->node, *node, NULL);
-    *node = make_filter(binder, *node, expr_compare(arena, COMPARE_LESS, index, length));
-    const Expr *offset = expr_call(arena, "*", index, bounds[STEP]);
-    *value = expr_cast(arena, expr_call(arena, "+", bounds[START], offset), type_of(TYPE_BIGINT));
-    return STATUS_OK;
+} Series;
+
+bool is_series_call(const AstExpr *tree)
+{
+    static const char *const names[] = {"generate_series", "generate_subscripts", "unnest"};
+    for (size_t index = 0; tree->kind == AST_FUNCTION && index < COUNT_OF(names); index++)
+        if (strcmp(tree->name.text, names[index]) == 0)
+            return true;
+    return false;
 }
 
-static Status bind_generate_series(Binder *binder, Scope *scope, const AstExpr *call,
-                                   PlanNode **node, const Expr **value)
+static Status bind_numbers(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
 {
     if (call->arguments.count <= STOP || call->arguments.count > BOUND_COUNT)
         return bind_error(binder, call->position, UNDEFINED_FUNCTION,
                           "generate_series takes a start, a stop and optionally a step");
-    const Expr *one = expr_integer(binder->arena, 1);
-    const Expr *bounds[BOUND_COUNT] = {one, one, one};
+    for (size_t index = 0; index < call->arguments.count; index++)
+        TRY(bind_integer(binder, scope, call->arguments.items[index], &series->bounds[index]));
+    return STATUS_OK;
+}
+
+static Status bind_subscripts(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
+{
+    const bool gives_elements = strcmp(call->name.text, "unnest") == 0;
+    ExprList arguments = {0};
+    TRY(bind_exprs(binder, scope, &call->arguments, &arguments));
+    if (arguments.count != (gives_elements ? 1 : 2) || arguments.items[0]->type.id != TYPE_ARRAY)
+        return bind_error(binder, call->position, UNDEFINED_FUNCTION, "%s takes an array%s",
+                          call->name.text, gives_elements ? "" : " and a dimension");
+    if (gives_elements)
+        series->array = arguments.items[0];
+    return build_call(binder->arena, gives_elements ? "cardinality" : "array_upper", &arguments,
+                      call->position, &series->bounds[STOP], binder->err);
+}
+
+/* A length that is known is checked now, and may be any that a BIGINT holds. */
+static Status find_length(Binder *binder, int32_t position, Series *series)
+{
+    const Expr *const *bounds = series->bounds;
     bool is_constant = true;
-    for (size_t index = 0; index < call->arguments.count; index++) {
-        TRY(bind_integer(binder, scope, call->arguments.items[index], &bounds[index]));
+    for (size_t index = 0; index < BOUND_COUNT; index++)
         is_constant &= bounds[index]->kind == EXPR_CONSTANT;
-    }
-    if (is_constant)
-        return constant_series(binder, bounds, call->position, node, value);
-    return dependent_series(binder, bounds, scope->rows, call->position, node, value);
+    const Expr *limit = expr_integer(binder->arena, is_constant ? INT64_MAX : DEPENDENT_MAX_ROWS);
+    const Expr *arguments[] = {bounds[START], bounds[STOP], bounds[STEP], limit};
+    TRY(build_call(binder->arena, "$series_length",
+                   &(ExprList){.items = arguments, .count = COUNT_OF(arguments)}, position,
+                   &series->length, binder->err));
+    if (is_constant &&
+        evaluate_constant(binder->arena, series->length, &(Value){0}, binder->err) != STATUS_OK)
+        return bind_fail_at(binder, position);
+    return STATUS_OK;
+}
+
+static Status bind_call(Binder *binder, Scope *scope, const AstExpr *call, Series *out)
+{
+    if (call->call.is_distinct || call->call.order_by.count > 0 || call->call.filter != NULL)
+        return bind_error(binder, call->position, UNDEFINED_FUNCTION,
+                          "%s is not an aggregate function", call->name.text);
+    const Expr *one = expr_integer(binder->arena, 1);
+    *out = (Series){.bounds = {one, one, one}};
+    if (strcmp(call->name.text, "generate_series") == 0)
+        TRY(bind_numbers(binder, scope, call, out));
+    else
+        TRY(bind_subscripts(binder, scope, call, out));
+    return find_length(binder, call->position, out);
+}
+
+static uint64_t most_rows(const Series *series)
+{
+    if (series->length->kind != EXPR_CONSTANT)
+        return DEPENDENT_MAX_ROWS;
+    return series->length->value.is_null ? 0 : (uint64_t)series->length->value.exact;
+}
+
+static PlanNode *make_series(Binder *binder, int64_t start, int64_t step, uint64_t row_count)
+{
+    PlanNode *node = plan_node_new(binder->plan, PLAN_SERIES, NULL, NULL);
+    node->series = (SeriesNode){.column = plan_add_column(binder->plan, NULL, type_of(TYPE_BIGINT)),
+                                .start = start,
+                                .step = step,
+                                .row_count = row_count};
+    return node;
+}
+
+static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockstep *lockstep)
+{
+    Arena *arena = binder->arena;
+    if (lockstep->indexes == NULL)
+        lockstep->indexes = make_series(binder, 0, 1, 0);
+    SeriesNode *indexes = &lockstep->indexes->series;
+    indexes->row_count = MAX(indexes->row_count, most_rows(series));
+    const Expr *index = plan_column_expr(binder->plan, indexes->column);
+    const Expr *length =
+        plan_column_expr(binder->plan, add_assignment(binder, &lockstep->lengths, series->length));
+
+    const Expr *offset = expr_call(arena, "*", index, series->bounds[STEP]);
+    const Expr *value = expr_cast(arena, expr_call(arena, "+", series->bounds[START], offset),
+                                  type_of(TYPE_BIGINT));
+    if (series->array != NULL)
+        value = expr_call(arena, "array_element", series->array, value);
+    return expr_if(arena, expr_compare(arena, COMPARE_LESS, index, length), value,
+                   expr_null(arena, value->type));
+}
+
+Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *call, Lockstep *lockstep,
+                        const Expr **out)
+{
+    Scope without_aliases = *scope;
+    without_aliases.aliases = NULL;
+    without_aliases.clause = call->name.text;
+    Series series;
+    TRY(charge_join(binder, call->position));
+    TRY(bind_call(binder, &without_aliases, call, &series));
+    *out = add_to_lockstep(binder, &series, lockstep);
+    return STATUS_OK;
+}
+
+PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
+{
+    if (lockstep->indexes == NULL)
+        return rows;
+    PlanNode *measured = plan_node_new(binder->plan, PLAN_PROJECT, rows, NULL);
+    measured->project = lockstep->lengths;
+    const Expr *index = plan_column_expr(binder->plan, lockstep->indexes->series.column);
+    ExprList has_value = {0};
+    FOR_EACH (length, &lockstep->lengths)
+        LIST_APPEND(binder->arena, &has_value,
+                    expr_compare(binder->arena, COMPARE_LESS, index,
+                                 plan_column_expr(binder->plan, length->column)));
+    return make_filter(binder, make_join(binder, JOIN_INNER, measured, lockstep->indexes, NULL),
+                       expr_connect(binder->arena, EXPR_OR, &has_value));
 }
 
 static Status constant_elements(Binder *binder, const Expr *array, int32_t position,
@@ -96,43 +164,36 @@ static Status constant_elements(Binder *binder, const Expr *array, int32_t posit
     return STATUS_OK;
 }
 
-static Status bind_unnest(Binder *binder, Scope *scope, const AstExpr *call, PlanNode **node,
-                          const Expr **value)
+/* *node is the row that the arguments were bound on, and becomes the series. */
+static Status make_table(Binder *binder, const Series *series, int32_t position, PlanNode **node,
+                         const Expr **value)
 {
-    const Expr *array = NULL;
-    if (call->arguments.count == 1)
-        TRY(bind_expr(binder, scope, call->arguments.items[0], &array));
-    if (array == NULL || array->type.id != TYPE_ARRAY)
-        return bind_error(binder, call->position, UNDEFINED_FUNCTION, "unnest takes one array");
-    if (array->kind == EXPR_CONSTANT)
-        return constant_elements(binder, array, call->position, node, value);
-    const Expr *one = expr_integer(binder->arena, 1);
-    const Expr *bounds[] = {one, expr_call(binder->arena, "cardinality", array, NULL), one};
-    TRY(dependent_series(binder, bounds, scope->rows, call->position, node, value));
-    *value = expr_call(binder->arena, "array_element", array, *value);
+    if (series->length->kind != EXPR_CONSTANT) {
+        Lockstep lockstep = {0};
+        *value = add_to_lockstep(binder, series, &lockstep);
+        *node = repeat_rows(binder, &lockstep, *node);
+        return STATUS_OK;
+    }
+    if (series->array != NULL)
+        return constant_elements(binder, series->array, position, node, value);
+    const uint64_t row_count = most_rows(series);
+    *node = row_count == 0 ? make_series(binder, 0, 1, 0)
+                           : make_series(binder, (int64_t)series->bounds[START]->value.exact,
+                                         (int64_t)series->bounds[STEP]->value.exact, row_count);
+    *value = plan_column_expr(binder->plan, (*node)->series.column);
     return STATUS_OK;
-}
-
-bool is_series_function(const char *name)
-{
-    return strcmp(name, "generate_series") == 0 || strcmp(name, "unnest") == 0;
 }
 
 Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)
 {
-    const AstExpr *call = tree->function;
-    const char *name = call->name.text;
-    if (call->call.is_distinct || call->call.order_by.count > 0)
-        return bind_error(binder, call->position, UNDEFINED_FUNCTION,
-                          "%s takes neither DISTINCT nor ORDER BY", name);
+    const char *name = tree->function->name.text;
     Rows rows = rows_of(make_single_row(binder));
     Scope scope = {.parent = parent, .clause = name, .rows = &rows};
+    Series series;
+    TRY(bind_call(binder, &scope, tree->function, &series));
+    *out = (Relation){.node = rows.node};
     const Expr *value;
-    *out = (Relation){0};
-    if (strcmp(name, "unnest") == 0)
-        TRY(bind_unnest(binder, &scope, call, &out->node, &value));
-    else
-        TRY(bind_generate_series(binder, &scope, call, &out->node, &value));
+    TRY(make_table(binder, &series, tree->position, &out->node, &value));
     if (tree->alias.name.text != NULL)
         name = tree->alias.name.text;
     const ColumnId column =

@@ -52,8 +52,8 @@ UNIT_TEST(parameters, take_their_types_from_their_places)
     CU_ASSERT(infers("SELECT k IN ($1, 2), k = ANY ($2), coalesce($3, day), "
                      "CASE WHEN k > 0 THEN $4 ELSE k END FROM t",
                      "INTEGER INTEGER[] DATE INTEGER"));
-    CU_ASSERT(infers("SELECT $1 + INTERVAL '1' DAY, now() - $2 * INTERVAL '1' HOUR",
-                     "TIMESTAMP NUMBER"));
+    CU_ASSERT(
+        infers("SELECT $1 + INTERVAL '1' DAY, now() - $2 * INTERVAL '1' HOUR", "TIMESTAMP BIGINT"));
     CU_ASSERT(infers("VALUES ($1), (1)", "INTEGER"));
 }
 
@@ -66,9 +66,9 @@ UNIT_TEST(parameters, are_not_cut_to_the_size_of_a_column)
 UNIT_TEST(parameters, give_columns_the_same_types_with_values)
 {
     Arena arena = {0};
-    const AstStatement *tree = parse(
-        &arena, "SELECT $1 + 1, ($1 + 1) * k, $1, $1, price * $2, coalesce($2, price), $3, "
-                "round(price, $1) FROM t ORDER BY $1");
+    const AstStatement *tree =
+        parse(&arena, "SELECT $1 + 1, ($1 + 1) * k, $1, $1, price * $2, coalesce($2, price), $3, "
+                      "round(price, $1) FROM t ORDER BY $1");
     Type types[] = {type_of(TYPE_INTEGER), type_of(TYPE_NULL), type_of(TYPE_NULL)};
     const Value values[] = {{.exact = 99}, {.text = text_of("1.5")}, {.text = text_of("x")}};
     const BindCatalog catalog = {.find_table = find_table, .arguments = {3, types, values}};
@@ -79,8 +79,8 @@ UNIT_TEST(parameters, give_columns_the_same_types_with_values)
                     STATUS_OK);
     CU_ASSERT_FATAL(bind_statement(&arena, &catalog, tree, &bound, &err) == STATUS_OK);
     for (size_t index = 0; index < bound.column_names.count; index++)
-        CU_ASSERT(type_equal(
-            plan_column_type(described.plan, described.plan->root->outputs.items[index]),
-            plan_column_type(bound.plan, bound.plan->root->outputs.items[index])));
+        CU_ASSERT(
+            type_equal(plan_column_type(described.plan, described.plan->root->outputs.items[index]),
+                       plan_column_type(bound.plan, bound.plan->root->outputs.items[index])));
     arena_destroy(&arena);
 }

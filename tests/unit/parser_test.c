@@ -164,3 +164,17 @@ UNIT_TEST(script, tells_blank_text_from_an_unfinished_statement)
     CU_ASSERT(!is_blank(" -"));
     CU_ASSERT(!is_blank("SELECT 1\n"));
 }
+
+UNIT_TEST(script, skips_escaped_and_dollar_quoted_strings)
+{
+    static const char *const statements[] = {"SELECT E'\\';''\\';', date'\\', e';\\\\';",
+                                             "SELECT $$;$$, $a$;$$;$b$a$, $$$$;",
+                                             "SELECT a$b$, $1, v$x#$$;"};
+    for (size_t index = 0; index < COUNT_OF(statements); index++) {
+        const Text script = text_of(statements[index]);
+        ScriptSplitter splitter = {0};
+        for (size_t length = 0; length < script.length; length++)
+            CU_ASSERT_EQUAL(script_next_statement(&splitter, (Text){script.bytes, length}), 0);
+        CU_ASSERT_EQUAL(script_next_statement(&splitter, script), script.length);
+    }
+}

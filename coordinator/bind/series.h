@@ -1,0 +1,20 @@
+/* series.h: the functions that give rows: generate_series, generate_subscripts and unnest. */
+#pragma once
+#include "coordinator/bind/scope.h"
+
+bool is_series_call(const AstExpr *tree);
+
+/* In FROM. */
+MUST_CHECK Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
+
+/* The series of one select list advance together: each row is repeated as often as its longest has
+ * values, and the shorter ones end in NULLs. Zeroed, it holds none. */
+typedef struct Lockstep {
+    PlanNode *indexes;
+    AssignmentList lengths; /* per row, of each series */
+} Lockstep;
+
+MUST_CHECK Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *call,
+                                   Lockstep *lockstep, const Expr **out);
+/* Repeats the rows, once nothing more will be bound on them. */
+PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows);
