@@ -25,9 +25,11 @@ typedef struct Binder {
     OpenView *view;      /* the innermost whose query is being bound, or NULL */
     HintList view_hints; /* of the views bound so far */
     Arguments arguments;
-    Expr *placeholders;       /* per argument while types are inferred, else NULL */
-    const Type *result_types; /* that the result was described with, or NULL */
-    int64_t start_time;       /* a TIMESTAMP */
+    const ExprList *catalog_arguments; /* of the catalog function being written out, or NULL */
+    bool is_in_quantified;             /* within the subquery of an IN, ANY or ALL */
+    Expr *placeholders;                /* per argument while types are inferred, else NULL */
+    const Type *result_types;          /* that the result was described with, or NULL */
+    int64_t start_time;                /* a TIMESTAMP */
     size_t join_count, repeat_count, expression_depth;
 } Binder;
 

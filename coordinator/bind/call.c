@@ -2,6 +2,7 @@
 #include "common/expressions/function.h"
 #include "common/types/calendar.h"
 #include "coordinator/bind/arrays.h"
+#include "coordinator/bind/catalog_functions.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"
@@ -128,6 +129,8 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     if (is_aggregate_call(tree))
         return bind_aggregate(binder, scope, tree, out);
     TRY(check_plain_call(binder, tree));
+    if (is_catalog_call(binder, tree))
+        return bind_catalog_call(binder, scope, tree, out);
     ExprList arguments = {0};
     TRY(bind_exprs(binder, scope, &tree->arguments, &arguments));
     for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)

@@ -5,6 +5,7 @@
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"
+#include "coordinator/bind/object_references.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/subquery.h"
@@ -105,8 +106,10 @@ static Status bind_cast(Binder *binder, Scope *scope, const AstExpr *tree, const
     Type type;
     const Expr *value;
     const AstExpr *operand = tree->arguments.items[0];
-    TRY(bind_expr(binder, scope, operand, &value));
     TRY(bind_type(binder, &tree->type, &type));
+    TRY(is_object_reference(operand)
+            ? bind_object_reference(binder, scope, operand, type_is_number(type), &value)
+            : bind_expr(binder, scope, operand, &value));
     infer_type(binder, value, type);
     /* A literal such as DATE '2020-02-30' is wrong whether or not a row reaches it. */
     const bool is_literal = tree->type.name.position < operand->position;
@@ -120,7 +123,7 @@ Status bind_row(Binder *binder, Scope *scope, const AstExpr *tree, ExprList *out
     if (tree->kind == AST_ROW)
         return bind_exprs(binder, scope, &tree->arguments, out);
     const Expr *value;
-    TRY(bind_expr(binder, scope, tree, &value));
+    TRY(bind_operand(binder, scope, tree, &value));
     LIST_APPEND(binder->arena, out, value);
     return STATUS_OK;
 }
@@ -208,7 +211,7 @@ static Status bind_in_list(Binder *binder, Scope *scope, const AstExpr *tree, co
     if (tree->arguments.items[0]->kind == AST_ROW)
         return bind_row_in_list(binder, scope, tree, out);
     ExprList all = {0};
-    TRY(bind_exprs(binder, scope, &tree->arguments, &all));
+    TRY(bind_operands(binder, scope, &tree->arguments, &all));
     assert(all.count >= 2);
     infer_among(binder, all.items, all.count);
     const ExprList items = {.items = all.items + 1, .count = all.count - 1};
@@ -246,6 +249,8 @@ static Status bind_case(Binder *binder, Scope *scope, const AstExpr *tree, const
 
 static Status bind_by_kind(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
+    if (is_object_reference(tree))
+        return bind_object_reference(binder, scope, tree, binder->is_in_quantified, out);
     switch (tree->kind) {
     case AST_NULL:
         *out = expr_null(binder->arena, type_of(TYPE_NULL));

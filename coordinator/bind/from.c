@@ -71,15 +71,21 @@ static Status copy_common_table(Binder *binder, const CommonTable *table, int32_
 static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)
 {
     const char *name = tree->name.text;
-    const CommonTable *common = scope_find_common_table(parent, &tree->name);
+    const char *schema = tree->name.schema;
+    const bool may_be_users = schema == NULL || strcmp(schema, "public") == 0;
+    const bool may_be_systems = schema == NULL ? name[0] != '$' : !may_be_users;
+    const CommonTable *common =
+        schema == NULL ? scope_find_common_table(parent, &tree->name) : NULL;
     if (common != NULL)
         return copy_common_table(binder, common, tree->position, out);
-    const Table *table = binder->catalog->find_table(binder->catalog->context, name);
-    const char *definition = table == NULL ? find_view_definition(binder, name) : NULL;
+    const Table *table =
+        may_be_users ? binder->catalog->find_table(binder->catalog->context, name) : NULL;
+    const char *definition =
+        may_be_users && table == NULL ? find_view_definition(binder, name) : NULL;
     if (definition != NULL)
         return bind_view(binder, name, definition, tree->position, out);
     ViewRows view = {0};
-    if (table == NULL)
+    if (table == NULL && may_be_systems)
         TRY(expand_view(binder, name, &view));
     if (table != NULL)
         *out = scan_table(binder, table, tree->alias.name.text ? tree->alias.name.text : name);

@@ -1,5 +1,6 @@
 #include "coordinator/bind/parameters.h"
 
+#include "coordinator/bind/catalog_functions.h"
 #include "coordinator/bind/expression.h"
 
 void parameters_start_inferring(Binder *binder)
@@ -14,6 +15,8 @@ Status bind_parameter(Binder *binder, const AstExpr *tree, const Expr **out)
 {
     const Arguments *arguments = &binder->arguments;
     const size_t index = tree->number - 1;
+    if (binder->catalog_arguments != NULL)
+        return bind_catalog_argument(binder, tree, out);
     if (binder->view != NULL)
         return bind_refuse(binder, tree->position, "a parameter in a view");
     if (index >= arguments->count)

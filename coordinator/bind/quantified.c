@@ -189,7 +189,10 @@ Status bind_any(Binder *binder, Scope *scope, const AstExpr *tree, Test test, co
     TRY(bind_row(binder, scope, tree->arguments.items[0], &any.operands));
     FOR_EACH (operand, &any.operands)
         TRY(charge_expr(binder, *operand, MAX_OPERAND_REPEATS, tree->position));
+    const bool was_in_quantified = binder->is_in_quantified;
+    binder->is_in_quantified = true;
     TRY(subquery_bind(binder, scope, tree, &any.operands, &any.subquery));
+    binder->is_in_quantified = was_in_quantified;
     TRY(compare_with_subquery(&any, out));
     if (test.is_negated)
         *out = expr_not(binder->arena, *out);

@@ -5,6 +5,7 @@
 #include "common/buffer.h"
 #include "common/hash.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/sql/identifiers.h"
 
 #include <inttypes.h>
 
@@ -165,14 +166,6 @@ static Status check_query(Binder *binder, const AstStatement *tree)
     return STATUS_OK;
 }
 
-static void append_quoted(Buffer *out, const char *name)
-{
-    buffer_append_string(out, "\"");
-    for (const char *letter = name; *letter != '\0'; letter++)
-        buffer_append(out, *letter == '"' ? "\"\"" : letter, *letter == '"' ? 2 : 1);
-    buffer_append_string(out, "\"");
-}
-
 /* The statement's query, with its list of column names made part of it. */
 static Text self_contained_query(Arena *arena, const AstStatement *tree)
 {
@@ -180,10 +173,10 @@ static Text self_contained_query(Arena *arena, const AstStatement *tree)
         return text_of(tree->text);
     Buffer text = {0};
     buffer_format(&text, "SELECT * FROM (%s) AS ", tree->text);
-    append_quoted(&text, tree->name.text);
+    buffer_append_string(&text, identifier_quote(arena, tree->name.text));
     FOR_EACH (column, &tree->columns) {
         buffer_append_string(&text, column == tree->columns.items ? " (" : ", ");
-        append_quoted(&text, column->text);
+        buffer_append_string(&text, identifier_quote(arena, column->text));
     }
     buffer_append_string(&text, ")");
     const Text query = {arena_string(arena, text.bytes, text.length), text.length};

@@ -11,7 +11,7 @@
 #include "coordinator/session/copy_out.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
-#include "coordinator/views/views.h"
+#include "coordinator/views/catalog_view.h"
 #include "storage/transaction.h"
 
 #include <inttypes.h>
@@ -56,17 +56,22 @@ static const char *find_view(void *context, const char *name)
 
 static Status expand_view(void *context, Arena *arena, const char *name, ViewRows *out, Error *err)
 {
-    const SystemView *view = view_find(name);
-    return view != NULL ? view_expand(view, context, arena, out, err) : STATUS_OK;
+    return catalog_expand(context, false, arena, name, out, err);
+}
+
+BindCatalog session_bind_catalog(Session *session)
+{
+    return (BindCatalog){.context = session,
+                         .find_table = find_table,
+                         .expand_view = expand_view,
+                         .find_view = find_view};
 }
 
 static BindCatalog catalog_of(const Command *command)
 {
-    return (BindCatalog){.context = command->session,
-                         .find_table = find_table,
-                         .expand_view = expand_view,
-                         .find_view = find_view,
-                         .arguments = command->request->arguments};
+    BindCatalog catalog = session_bind_catalog(command->session);
+    catalog.arguments = command->request->arguments;
+    return catalog;
 }
 
 static Status bind(Command *command, Error *err)

@@ -26,3 +26,4 @@ coordinator/sql/scanner.h: coordinator/sql/scanner.c
 libcoordinator_a_SOURCES += coordinator/sql/commands.c coordinator/sql/commands.h
 libcoordinator_a_SOURCES += coordinator/sql/escapes.c
 libcoordinator_a_SOURCES += coordinator/sql/qualified_names.c coordinator/sql/qualified_names.h
+libcoordinator_a_SOURCES += coordinator/sql/identifiers.c coordinator/sql/identifiers.h

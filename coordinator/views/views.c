@@ -47,6 +47,14 @@ const SystemView *view_find(const char *name)
     return NULL;
 }
 
+const SystemView *view_at(size_t index)
+{
+    for (size_t family = 0; family < COUNT_OF(families); index -= families[family++]->count)
+        if (index < families[family]->count)
+            return &families[family]->rows[index];
+    return NULL;
+}
+
 Status view_expand(const SystemView *view, Session *session, Arena *arena, ViewRows *out,
                    Error *err)
 {

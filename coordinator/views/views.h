@@ -5,6 +5,8 @@
 
 /* NULL if there is no such view. */
 const SystemView *view_find(const char *name);
+/* NULL past the last. */
+const SystemView *view_at(size_t index);
 /* Fills the zeroed *out from the arena. */
 MUST_CHECK Status view_expand(const SystemView *view, Session *session, Arena *arena, ViewRows *out,
                               Error *err);

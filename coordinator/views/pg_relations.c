@@ -1,0 +1,127 @@
+/* pg_relations.c: pg_catalog's views of tables, views and columns. A session's user owns all. */
+#include "coordinator/pgwire/pg_types.h"
+#include "coordinator/sql/identifiers.h"
+#include "coordinator/views/relations.h"
+
+enum { PAGE_BYTES = 8192 };
+
+static void scan_classes(const CatalogScan *scan)
+{
+    RowWriter *writer = scan->writer;
+    const CatalogRelationList relations = list_relations(scan);
+    FOR_EACH (relation, &relations) {
+        const Table *table = relation->table;
+        put_exact(writer, relation->oid);
+        put_text(writer, relation->name);
+        put_exact(writer, relation->schema);
+        put_exact(writer, table != NULL ? OID_ACCESS_METHOD : 0);
+        put_exact(writer, table != NULL ? (table->disk_bytes + PAGE_BYTES - 1) / PAGE_BYTES : 0);
+        put_real(writer, table != NULL ? (double)table->row_count : -1);
+        put_text(writer, table != NULL ? "r" : "v");
+        put_exact(writer, relation_columns(scan, relation).count);
+        put_text(writer, table != NULL ? "d" : "n");
+    }
+}
+
+static void scan_attributes(const CatalogScan *scan)
+{
+    RowWriter *writer = scan->writer;
+    const CatalogRelationList relations = list_relations(scan);
+    FOR_EACH (relation, &relations) {
+        const TableColumnList columns = relation_columns(scan, relation);
+        FOR_EACH (column, &columns) {
+            put_exact(writer, relation->oid);
+            put_text(writer, column->name);
+            put_exact(writer, pg_type_oid(column->type));
+            put_exact(writer, pg_type_size(column->type));
+            put_exact(writer, column - columns.items + 1);
+            put_exact(writer, column->type.id == TYPE_ARRAY);
+            put_exact(writer, pg_type_modifier(column->type));
+            put_exact(writer, column->is_required);
+            put_exact(writer,
+                      pg_type_of(column->type)->id == TYPE_TEXT ? OID_DEFAULT_COLLATION : 0);
+        }
+    }
+}
+
+static void scan_tables(const CatalogScan *scan)
+{
+    const CatalogRelationList relations = list_relations(scan);
+    FOR_EACH (relation, &relations) {
+        if (relation->table == NULL)
+            continue;
+        put_text(scan->writer, relation->name);
+        put_text(scan->writer, scan->session->identity.user);
+    }
+}
+
+static void scan_views(const CatalogScan *scan)
+{
+    const CatalogRelationList relations = list_relations(scan);
+    FOR_EACH (relation, &relations) {
+        if (relation->table != NULL)
+            continue;
+        put_text(scan->writer, schema_name(relation->schema));
+        put_text(scan->writer, relation->name);
+        put_text(scan->writer, scan->session->identity.user);
+        put_text(scan->writer, relation_query(scan, relation));
+    }
+}
+
+static void scan_namespaces(const CatalogScan *scan)
+{
+    for (size_t index = 0; index < CATALOG_SCHEMA_COUNT; index++) {
+        put_exact(scan->writer, catalog_schemas[index].oid);
+        put_text(scan->writer, catalog_schemas[index].name);
+    }
+}
+
+static void scan_relation_facts(const CatalogScan *scan)
+{
+    RowWriter *writer = scan->writer;
+    const CatalogRelationList relations = list_relations(scan);
+    FOR_EACH (relation, &relations) {
+        const char *name = identifier_quote_if_needed(writer->arena, relation->name);
+        const char *full_name =
+            arena_format(writer->arena, "%s.%s", schema_name(relation->schema), name);
+        put_exact(writer, relation->oid);
+        put_text(writer, relation->is_visible ? name : full_name);
+        put_text(writer, full_name);
+        put_exact(writer, relation->is_visible);
+        put_exact(writer, relation->table != NULL ? relation->table->disk_bytes : 0);
+        put_text(writer, relation_query(scan, relation));
+    }
+}
+
+static const CatalogView views[] = {
+    {"pg_class", 1259,
+     "oid:oid relname:text relnamespace:oid reltype:oid=0 reloftype:oid=0 relowner:oid=10 "
+     "relam:oid relfilenode:oid=0 reltablespace:oid=0 relpages:int8 reltuples:real "
+     "relallvisible:int4=0 reltoastrelid:oid=0 relhasindex:bool=f relisshared:bool=f "
+     "relpersistence:text=p relkind:text relnatts:int2 relchecks:int2=0 relhasrules:bool=f "
+     "relhastriggers:bool=f relhassubclass:bool=f relrowsecurity:bool=f "
+     "relforcerowsecurity:bool=f relispopulated:bool=t relreplident:text relispartition:bool=f "
+     "relrewrite:oid=0 relfrozenxid:oid=0 relminmxid:oid=0 relacl:text[]=null "
+     "reloptions:text[]=null relpartbound:text=null",
+     scan_classes},
+    {"pg_attribute", 1249,
+     "attrelid:oid attname:text atttypid:oid attstattarget:int4=-1 attlen:int2 attnum:int2 "
+     "attndims:int4 attcacheoff:int4=-1 atttypmod:int4 attbyval:bool=null attalign:text=null "
+     "attstorage:text=p attcompression:text= attnotnull:bool atthasdef:bool=f "
+     "atthasmissing:bool=f attidentity:text= attgenerated:text= attisdropped:bool=f "
+     "attislocal:bool=t attinhcount:int4=0 attcollation:oid attacl:text[]=null "
+     "attoptions:text[]=null attfdwoptions:text[]=null attmissingval:text[]=null",
+     scan_attributes},
+    {"pg_namespace", 2615, "oid:oid nspname:text nspowner:oid=10 nspacl:text[]=null",
+     scan_namespaces},
+    {"pg_tables", 0,
+     "schemaname:text=public tablename:text tableowner:text tablespace:text=null "
+     "hasindexes:bool=f hasrules:bool=f hastriggers:bool=f rowsecurity:bool=f",
+     scan_tables},
+    {"pg_views", 0, "schemaname:text viewname:text viewowner:text definition:text", scan_views},
+    {"$relations", 0, "oid:oid name:text full_name:text is_visible:bool bytes:int8 query:text",
+     scan_relation_facts},
+    {"$schemas", 0, "oid:oid name:text full_name:text=null", scan_namespaces},
+};
+
+const CatalogFamily pg_relation_views = {views, COUNT_OF(views)};

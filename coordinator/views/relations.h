@@ -1,0 +1,32 @@
+/* relations.h: every table and view, as PostgreSQL's catalog would list them. */
+#pragma once
+#include "coordinator/views/catalog_view.h"
+
+typedef struct CatalogRelation {
+    uint32_t oid, schema;
+    const char *name;
+    bool is_visible; /* its name alone reaches it */
+    /* One of these is set. */
+    const Table *table;
+    const char *definition;
+    const CatalogView *catalog_view;
+    const SystemView *system_view;
+} CatalogRelation;
+typedef LIST(CatalogRelation) CatalogRelationList;
+
+typedef struct CatalogSchema {
+    uint32_t oid;
+    const char *name;
+} CatalogSchema;
+
+enum { CATALOG_SCHEMA_COUNT = 3 };
+extern const CatalogSchema catalog_schemas[CATALOG_SCHEMA_COUNT];
+
+RETURNS_NONNULL const char *schema_name(uint32_t oid);
+
+/* These are in the arena of the scan's writer. */
+CatalogRelationList list_relations(const CatalogScan *scan);
+/* A view whose query no longer binds has none. */
+TableColumnList relation_columns(const CatalogScan *scan, const CatalogRelation *relation);
+/* NULL unless a query defines it. */
+const char *relation_query(const CatalogScan *scan, const CatalogRelation *relation);
