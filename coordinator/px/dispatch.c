@@ -3,6 +3,7 @@
 #include "coordinator/px/dispatch.h"
 
 #include "common/memory.h"
+#include "coordinator/px/constant_row.h"
 #include "proto/batch_codec.h"
 #include "proto/control.h"
 #include "proto/plan_codec.h"
@@ -327,6 +328,9 @@ Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
 {
     Message *plan_message = NULL;
     TRY(cancellation_check(request->cancellation, err));
+    Batch row;
+    if (constant_row_find(request->plan, arena, &row))
+        return constant_row_give(request, &row, arena, statistics, err);
     TRY(plan_encode(request->plan, order_header(MESSAGE_START, 0), &plan_message, err));
     Run run = {.cluster = cluster, .request = request, .failure = err, .arena = arena};
     for (uint32_t node_id = 0; node_id < request->plan->node_count; node_id++)

@@ -14,3 +14,4 @@ libcoordinator_a_SOURCES += coordinator/px/calibration.c coordinator/px/calibrat
 libcoordinator_a_SOURCES += coordinator/px/declared_degree.c coordinator/px/declared_degree.h
 libcoordinator_a_SOURCES += coordinator/px/parallel_request.h
 libcoordinator_a_SOURCES += coordinator/px/local_sorts.c coordinator/px/local_sorts.h
+libcoordinator_a_SOURCES += coordinator/px/constant_row.c coordinator/px/constant_row.h

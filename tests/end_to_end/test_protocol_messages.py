@@ -55,7 +55,9 @@ def test_positions_count_characters_of_the_whole_query(wire: Wire, sql: str) -> 
 
 def test_an_error_skips_to_sync_and_undoes_the_batch(wire: Wire) -> None:
     create = parse("CREATE TABLE skipped (k INT)") + bind() + execute()
-    replies = wire.exchange(create, parse("SELECT nope"), bind(), execute(), query("SELECT 1"), SYNC)
+    replies = wire.exchange(
+        create, parse("SELECT nope"), bind(), execute(), query("SELECT 1"), SYNC
+    )
     assert replies == ["1", "2", "C:CREATE TABLE", "E:42703", "Z:I"]
     assert wire.exchange(query("SELECT * FROM skipped")) == ["E:42P01", "Z:I"]
 

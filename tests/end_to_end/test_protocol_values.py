@@ -5,10 +5,12 @@ import random
 import time
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import psycopg
 import pytest
 
+from tests.harness.launch import Launch
 from tests.harness.server import Server
 from tests.harness.wire import Wire, query, summary
 
@@ -46,7 +48,7 @@ def test_values_come_back_as_they_went(server: Server, binary: bool) -> None:
 @FORMATS
 def test_a_prepared_statement_takes_values_of_any_size(server: Server, binary: bool) -> None:
     cursor = server.connect().cursor(binary=binary)
-    for value in [1, 32767, 2**40, Decimal(3), Decimal("1.25"), Decimal("1E-20"), 10**30]:
+    for value in (1, 32767, 2**40, Decimal(3), Decimal("1.25"), Decimal("1E-20"), 10**30):
         assert cursor.execute("SELECT %s + 1", [value], prepare=True).fetchone() == (value + 1,)
 
 
@@ -73,7 +75,9 @@ def test_doubles_have_the_fewest_digits_that_read_back(server: Server) -> None:
 def test_a_cursor_moves_forward_through_a_spooled_result(server: Server) -> None:
     connection = server.connect(autocommit=False)
     with connection.cursor("c") as cursor:
-        cursor.execute("SELECT i FROM generate_series(1, 300000) AS g(i) WHERE i > %s ORDER BY i", [5])
+        cursor.execute(
+            "SELECT i FROM generate_series(1, 300000) AS g(i) WHERE i > %s ORDER BY i", [5]
+        )
         assert cursor.fetchmany(2) == [(6,), (7,)]
         cursor.scroll(100000)
         assert cursor.fetchone() == (100008,)
@@ -112,3 +116,19 @@ def test_a_statement_ends_while_its_client_reads_nothing(server: Server) -> None
         replies = [summary(reply) for reply in stalled.read_until("Z")]
     assert replies[1:-3] == [f"D:{number}" for number in range(1, rows + 1)]
     assert replies[-3:] == [f"C:SELECT {rows}", "C:INSERT 0 1", "Z:I"]
+
+
+def test_a_result_that_cannot_be_spooled_fails_alone(tmp_path: Path) -> None:
+    spools = tmp_path / "spools"
+    spools.mkdir()
+    declare = "DECLARE {} CURSOR WITH HOLD FOR SELECT * FROM generate_series(1, 500000)"
+    launch = Launch(workers=0).with_settings(temp_directory=str(spools))
+    with Server(launch, "-d", tmp_path / "db") as server:
+        connection = server.connect()
+        connection.execute(declare.format("spooled"))
+        spools.rmdir()  # it is empty, since a spool has no name
+        with pytest.raises(psycopg.OperationalError, match="could not create a file"):
+            connection.execute(declare.format("failed"))
+        with pytest.raises(psycopg.errors.InvalidCursorName):
+            connection.execute("FETCH failed")
+        assert connection.execute("MOVE ALL IN spooled").statusmessage == "MOVE 500000"
