@@ -15,7 +15,7 @@ _TCP_LISTEN = "0A"
 _QC = ["PX COORDINATOR", "PX SEND QC (RANDOM)"]
 _SCAN = ["PX BLOCK ITERATOR", "TABLE ACCESS FULL"]
 _HASHED_SCAN = ["PX RECEIVE", "PX SEND HASH", *_SCAN]
-_JOIN = """SELECT /*+ PARALLEL(4) LEADING(small) PQ_DISTRIBUTE(big {}) */ big.i
+_JOIN = """SELECT /*+ PARALLEL(4) PQ_DISTRIBUTE(big {}) */ big.i
     FROM small JOIN big ON small.i = big.i"""
 
 
