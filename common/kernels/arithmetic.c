@@ -44,10 +44,13 @@ static ALWAYS_INLINE void multiply_halves(OperandPair pair, size_t count, int64_
 /* The widths of left, right and out that have kernels. */
 #define SMALL_PAIRS(X, out) \
     X(1, 1, out) X(2, 1, out) X(2, 2, out) X(4, 1, out) X(4, 2, out) X(4, 4, out)
-#define WIDTH_TRIPLES(X)                                                                       \
-    X(1, 1, 1)                                                                                 \
-    X(1, 1, 2) X(2, 1, 2) X(2, 2, 2) SMALL_PAIRS(X, 4) SMALL_PAIRS(X, 8) X(8, 1, 8) X(8, 2, 8) \
-        X(8, 4, 8) X(8, 8, 8)
+/* The formatter never settles on one layout for this list. */
+/* clang-format off */
+#define WIDTH_TRIPLES(X) \
+    X(1, 1, 1) X(1, 1, 2) X(2, 1, 2) X(2, 2, 2) \
+    SMALL_PAIRS(X, 4) SMALL_PAIRS(X, 8) \
+    X(8, 1, 8) X(8, 2, 8) X(8, 4, 8) X(8, 8, 8)
+/* clang-format on */
 #define SLOT(width) [(width) / 2 - (width) / 8]
 
 #define DEFINE_ADD(left, right, to)                                                         \

@@ -46,3 +46,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/semi_join_reduction.c
 libcoordinator_a_SOURCES += coordinator/optimize/shared_conditions.c
 libcoordinator_a_SOURCES += coordinator/optimize/shared_plans.c
 libcoordinator_a_SOURCES += coordinator/optimize/sorts.c
+EXTRA_DIST += coordinator/optimize/README.md
