@@ -86,6 +86,14 @@ char *arena_format(Arena *arena, const char *format, ...)
     return string;
 }
 
+size_t arena_bytes(const Arena *arena)
+{
+    size_t bytes = 0;
+    for (const ArenaBlock *block = arena->block; block != NULL; block = block->older)
+        bytes += block->bytes;
+    return bytes;
+}
+
 static void free_block(ArenaBlock *block)
 {
     ASAN_UNPOISON_MEMORY_REGION(block, block->bytes);

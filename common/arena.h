@@ -16,6 +16,9 @@ RETURNS_NONNULL void *arena_copy(Arena *arena, const void *source, size_t bytes)
 RETURNS_NONNULL char *arena_string(Arena *arena, const char *bytes, size_t length);
 RETURNS_NONNULL PRINTF_LIKE(2, 3) char *arena_format(Arena *arena, const char *format, ...);
 
+/* The memory that it holds. */
+size_t arena_bytes(const Arena *arena);
+
 /* Forgets every allocation, but keeps the largest block for the next ones. */
 void arena_reset(Arena *arena);
 /* Frees everything and leaves the arena empty and ready. */

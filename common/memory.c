@@ -43,6 +43,7 @@ static struct {
     void *context;
 } reclaimer_slot = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static SharedTally pool_tally;
 static atomic_size_t used_bytes;
 static atomic_size_t limit_bytes = SIZE_MAX / 2;
 
@@ -96,6 +97,7 @@ static void *cut_from_slab(size_t bytes)
 static void *take_from_pool(SizeClass size)
 {
     const bool is_large = size.bytes > MEDIUM_BYTES;
+    tally_allocate(&pool_tally);
     pthread_mutex_lock(&pool.lock);
     FreeBlock *block = pool.free_lists[size.index];
     if (block != NULL) {
@@ -111,6 +113,7 @@ static void *take_from_pool(SizeClass size)
 static void return_to_pool(FreeBlock *block, SizeClass size)
 {
     const size_t large_bytes = size.bytes > MEDIUM_BYTES ? size.bytes : 0;
+    tally_free(&pool_tally);
     pthread_mutex_lock(&pool.lock);
     const bool is_kept =
         large_bytes == 0 || pool.idle_large_bytes + large_bytes <= memory_limit() / IDLE_SHARE;
@@ -192,6 +195,11 @@ void memory_set_limit(size_t bytes)
 size_t memory_limit(void)
 {
     return atomic_load_explicit(&limit_bytes, memory_order_relaxed);
+}
+
+Tally memory_tally(void)
+{
+    return tally_read(&pool_tally);
 }
 
 size_t memory_in_use(void)

@@ -5,6 +5,7 @@
  * price of passing the limit by one block. */
 #pragma once
 #include "common/error.h"
+#include "common/tally.h"
 
 /* Every block may be read, though not written, this far past its end, for SIMD loads. */
 enum { MEMORY_PADDING_BYTES = 64 };
@@ -22,6 +23,8 @@ MUST_CHECK Status memory_admit(size_t bytes, Error *err);
 void memory_set_limit(size_t bytes);
 size_t memory_limit(void);
 size_t memory_in_use(void);
+/* Of the blocks that are large enough to come from the pool. */
+Tally memory_tally(void);
 
 /* A cache that frees about `bytes` of what nobody is using, if it can. NULL removes it. */
 typedef void MemoryReclaimer(void *context, size_t bytes);

@@ -15,20 +15,20 @@ const char *wait_event_class(WaitEvent event)
     return descriptions[event].wait_class;
 }
 
-static void add_counter(WaitCounter *total, WaitCounter part)
+void wait_counter_add(WaitCounter *total, WaitCounter part)
 {
     total->waits += part.waits;
     total->time_ns += part.time_ns;
     total->longest_ns = MAX(total->longest_ns, part.longest_ns);
 }
 
-void wait_profile_charge(WaitProfile *profile, WaitEvent event, uint64_t time_ns)
+void wait_counter_charge(WaitCounter *counter, uint64_t time_ns)
 {
-    add_counter(&profile->events[event], (WaitCounter){1, time_ns, time_ns});
+    wait_counter_add(counter, (WaitCounter){1, time_ns, time_ns});
 }
 
 void wait_profile_add(WaitProfile *total, const WaitProfile *part)
 {
     for (size_t event = 0; event < WAIT_EVENT_COUNT; event++)
-        add_counter(&total->events[event], part->events[event]);
+        wait_counter_add(&total->events[event], part->events[event]);
 }

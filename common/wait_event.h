@@ -40,5 +40,6 @@ typedef struct WaitProfile {
     WaitCounter events[WAIT_EVENT_COUNT];
 } WaitProfile;
 
-void wait_profile_charge(WaitProfile *profile, WaitEvent event, uint64_t time_ns);
+void wait_counter_add(WaitCounter *total, WaitCounter part);
+void wait_counter_charge(WaitCounter *counter, uint64_t time_ns);
 void wait_profile_add(WaitProfile *total, const WaitProfile *part);

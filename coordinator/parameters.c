@@ -105,6 +105,6 @@ const Parameter parameters[] = {
     {"transaction_isolation", CHOICE(isolation, "repeatable read"), .scope = SCOPE_SESSION,
      .summary = "A transaction reads one snapshot."},
     {"user_dump_dest", FIELD(dump_directory), UNIT_TEXT, .scope = SCOPE_SYSTEM,
-     .summary = "Where trace files go."},
+     .summary = "Where trace files go; if empty, to trace/ in the database's directory."},
 };
 const size_t parameter_count = COUNT_OF(parameters);

@@ -12,7 +12,8 @@ enum { COORDINATOR_RANK = 0 };
 
 typedef enum {
     /* Coordinator to worker. */
-    MESSAGE_HELLO, /* answered by NODE_INFO */
+    MESSAGE_HELLO,     /* answered by NODE_INFO */
+    MESSAGE_ASK_STATE, /* answered by NODE_STATE, under the same id */
     MESSAGE_USE_DATABASE,
     MESSAGE_FORGET_FILES,
     MESSAGE_CONFIGURE,
@@ -22,6 +23,7 @@ typedef enum {
     MESSAGE_RESULT_CREDIT, /* for `amount` more RESULTs */
     /* Worker to coordinator. */
     MESSAGE_NODE_INFO,
+    MESSAGE_NODE_STATE,
     MESSAGE_RESULT, /* a batch */
     MESSAGE_REPORT,
     /* Worker to worker; `subject` is a table queue. */

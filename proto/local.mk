@@ -16,3 +16,4 @@ nodist_libproto_a_SOURCES += proto/control.pb-c.c proto/plan.pb-c.c
 BUILT_SOURCES += proto/control.pb-c.c proto/control.pb-c.h proto/plan.pb-c.c proto/plan.pb-c.h
 EXTRA_DIST += proto/control.proto proto/plan.proto
 libproto_a_SOURCES += proto/server_codec.c proto/server_codec.h
+libproto_a_SOURCES += proto/node_state.c proto/node_state.h

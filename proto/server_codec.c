@@ -3,20 +3,27 @@
 #include "proto/plan.h"
 #include "proto/protobuf.h"
 
+Wire__WaitCounter *wait_counter_encode(Arena *arena, WaitEvent event, WaitCounter counter)
+{
+    Wire__WaitCounter *wire = protobuf_new(arena, &wire__wait_counter__descriptor);
+    wire->event = event;
+    wire->waits = counter.waits;
+    wire->time_ns = counter.time_ns;
+    wire->longest_ns = counter.longest_ns;
+    return wire;
+}
+
+WaitCounter wait_counter_decode(const Wire__WaitCounter *wire)
+{
+    return (WaitCounter){wire->waits, wire->time_ns, wire->longest_ns};
+}
+
 static void encode_waits(Arena *arena, const WaitProfile *waits, Wire__ServerStatistics *wire)
 {
     wire->waits = ARENA_ARRAY(arena, Wire__WaitCounter *, WAIT_EVENT_COUNT);
-    for (uint32_t event = 0; event < WAIT_EVENT_COUNT; event++) {
-        const WaitCounter *counter = &waits->events[event];
-        if (counter->waits == 0)
-            continue;
-        Wire__WaitCounter *added = protobuf_new(arena, &wire__wait_counter__descriptor);
-        added->event = event;
-        added->waits = counter->waits;
-        added->time_ns = counter->time_ns;
-        added->longest_ns = counter->longest_ns;
-        wire->waits[wire->n_waits++] = added;
-    }
+    for (WaitEvent event = 0; event < WAIT_EVENT_COUNT; event++)
+        if (waits->events[event].waits > 0)
+            wire->waits[wire->n_waits++] = wait_counter_encode(arena, event, waits->events[event]);
 }
 
 Wire__ServerStatistics **servers_encode(Arena *arena, const ServerStatisticsList *servers)
@@ -58,8 +65,7 @@ static bool decode_usage(const Wire__ServerStatistics *wire, ServerUsage *out)
         const Wire__WaitCounter *counter = wire->waits[index];
         if (counter->event >= WAIT_EVENT_COUNT)
             return false;
-        out->waits.events[counter->event] =
-            (WaitCounter){counter->waits, counter->time_ns, counter->longest_ns};
+        out->waits.events[counter->event] = wait_counter_decode(counter);
     }
     return true;
 }

@@ -4,6 +4,10 @@
 #include "proto/control.pb-c.h"
 #include "proto/statistics.h"
 
+RETURNS_NONNULL Wire__WaitCounter *wait_counter_encode(Arena *arena, WaitEvent event,
+                                                       WaitCounter counter);
+WaitCounter wait_counter_decode(const Wire__WaitCounter *wire);
+
 /* The result points into the list. */
 Wire__ServerStatistics **servers_encode(Arena *arena, const ServerStatisticsList *servers);
 /* Appends servers that point into the wire's messages. */

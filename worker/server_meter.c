@@ -58,7 +58,7 @@ void meter_wait_end(ServerMeter *meter)
 {
     pthread_mutex_lock(&meter->lock);
     meter->usage.is_waiting = false;
-    wait_profile_charge(&meter->usage.waits, meter->usage.event,
+    wait_counter_charge(&meter->usage.waits.events[meter->usage.event],
                         clock_now_ns() - meter->wait_started_ns);
     pthread_mutex_unlock(&meter->lock);
 }
@@ -80,6 +80,6 @@ void meter_lock(pthread_mutex_t *lock, WaitEvent event)
     if (meter == NULL)
         return;
     pthread_mutex_lock(&meter->lock);
-    wait_profile_charge(&meter->usage.waits, event, clock_now_ns() - started_ns);
+    wait_counter_charge(&meter->usage.waits.events[event], clock_now_ns() - started_ns);
     pthread_mutex_unlock(&meter->lock);
 }

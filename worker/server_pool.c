@@ -91,12 +91,19 @@ static uint64_t idle_ns_left(const PoolThread *thread)
     return limits->idle_ns - MIN(clock_now_ns() - thread->idle_since_ns, limits->idle_ns);
 }
 
+static void end_idle_wait(PoolThread *thread)
+{
+    if (thread->process != PROCESS_COORDINATOR)
+        wait_counter_charge(&thread->pool->counters.idle, clock_now_ns() - thread->idle_since_ns);
+}
+
 /* Returns 0 if the thread has retired, and otherwise when to ask again. */
 static uint64_t try_to_retire(PoolThread *thread)
 {
     pthread_mutex_lock(&thread->pool->lock);
     const uint64_t left_ns = idle_ns_left(thread);
     if (left_ns == 0) {
+        end_idle_wait(thread);
         thread->state = THREAD_RETIRED;
         thread->pool->counters.shut_down += thread->process != PROCESS_COORDINATOR;
     }
@@ -188,6 +195,8 @@ static Status reserve_thread(ServerPool *pool, ThreadList *threads, size_t *next
     if (*next == threads->count)
         add_thread(pool, threads);
     *out = threads->items[(*next)++];
+    if ((*out)->state == THREAD_ALIVE)
+        end_idle_wait(*out);
     TRY(bring_to_life(*out, err));
     (*out)->is_reserved = true;
     return STATUS_OK;

@@ -3,6 +3,7 @@
  * counted among them nor pinned. Thread-safe. */
 #pragma once
 #include "proto/control.h"
+#include "proto/node_state.h"
 #include "worker/topology.h"
 
 typedef struct ServerPool ServerPool;
@@ -24,19 +25,6 @@ MUST_CHECK Status server_pool_reserve(ServerPool *pool, size_t set_count, size_t
 MUST_CHECK Status server_pool_reserve_executor(ServerPool *pool, PoolThread **out, Error *err);
 /* The thread's task, if it was given one, has begun. It may itself be the caller. */
 void server_pool_release(ServerPool *pool, PoolThread *thread);
-
-typedef struct ServerStatus {
-    uint32_t process;   /* 3 for P003 */
-    uint32_t thread_id; /* the kernel's; 0 until the thread first runs */
-    bool is_in_use;
-} ServerStatus;
-
-typedef struct PoolSnapshot {
-    LIST(ServerStatus) servers; /* those that are started, by number */
-    uint64_t started, shut_down;
-    uint64_t in_use, high_water;
-    uint64_t sessions; /* times that a server was lent to a statement */
-} PoolSnapshot;
 
 /* The list lives in the arena. */
 PoolSnapshot server_pool_snapshot(ServerPool *pool, Arena *arena);

@@ -105,6 +105,22 @@ static void introduce(const Service *service)
                    node_info_encode(reply_header(service, MESSAGE_NODE_INFO, 0), &info));
 }
 
+static void tell_state(Service *service, uint64_t id)
+{
+    Arena arena = {0};
+    NodeState state = {.pid = (uint32_t)getpid(),
+                       .pool = server_pool_snapshot(service->host.pool, &arena),
+                       .memory_chunks = memory_tally(),
+                       .buffers = message_tally()};
+    pthread_mutex_lock(&service->lock);
+    FOR_EACH (statement, &service->statements)
+        statement_measure(*statement, &arena, &state.running);
+    pthread_mutex_unlock(&service->lock);
+    transport_send(service->host.transport, COORDINATOR_RANK,
+                   node_state_encode(reply_header(service, MESSAGE_NODE_STATE, id), &state));
+    arena_destroy(&arena);
+}
+
 static void close_database(Service *service)
 {
     if (service->host.cache != NULL)
@@ -150,6 +166,9 @@ static Status obey(Service *service, const Message *message, Error *err)
     switch (message->header.kind) {
     case MESSAGE_HELLO:
         introduce(service);
+        return STATUS_OK;
+    case MESSAGE_ASK_STATE:
+        tell_state(service, message->header.statement_id);
         return STATUS_OK;
     case MESSAGE_USE_DATABASE:
         return use_database(service, message, err);

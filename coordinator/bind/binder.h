@@ -23,6 +23,9 @@ typedef struct BindCatalog {
     Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
     /* The definition of a view that has a query, or NULL. It must outlive the plan. */
     const char *(*find_view)(void *context, const char *name);
+    /* Appends the lines of a call of a DBMS_XPLAN function. */
+    Status (*write_report)(void *context, Arena *arena, const AstStatement *call, NameList *out,
+                           Error *err);
     Arguments arguments; /* of the statement, if it has parameters */
 } BindCatalog;
 

@@ -2,6 +2,7 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/reports.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/view.h"
@@ -68,9 +69,20 @@ static Status copy_common_table(Binder *binder, const CommonTable *table, int32_
     return STATUS_OK;
 }
 
+static Status scan_report(Binder *binder, Scope *parent, AstName name, const AstExprList *arguments,
+                          Relation *out)
+{
+    ViewRows rows;
+    TRY(bind_report(binder, parent, name, arguments, &rows));
+    *out = scan_view(binder, name.text, &rows);
+    return STATUS_OK;
+}
+
 static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)
 {
     const char *name = tree->name.text;
+    if (is_report_function(name))
+        return scan_report(binder, parent, tree->name, NULL, out);
     const char *schema = tree->name.schema;
     const bool may_be_users = schema == NULL || strcmp(schema, "public") == 0;
     const bool may_be_systems = schema == NULL ? name[0] != '$' : !may_be_users;
@@ -101,6 +113,8 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
                                   Relation *out)
 {
     const char *name = tree->function->name.text;
+    if (is_report_function(name))
+        return scan_report(binder, parent, tree->function->name, &tree->function->arguments, out);
     if (is_series_call(tree->function))
         return bind_series(binder, parent, tree, out);
     return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,

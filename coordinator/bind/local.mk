@@ -35,3 +35,4 @@ libcoordinator_a_SOURCES += coordinator/bind/series.c coordinator/bind/series.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog_functions.c coordinator/bind/catalog_functions.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog_lookup.c coordinator/bind/catalog_lookup.h
 libcoordinator_a_SOURCES += coordinator/bind/object_references.c coordinator/bind/object_references.h
+libcoordinator_a_SOURCES += coordinator/bind/reports.c coordinator/bind/reports.h

@@ -1,15 +1,21 @@
 /* monitor.h: what the sessions do and have done, for the dynamic views. The Monitor is thread-safe;
  * only a session's own thread passes its SessionMonitor to these functions. */
 #pragma once
-#include "common/wait_event.h"
+#include "common/error.h"
+#include "common/text.h"
+#include "coordinator/settings.h"
+#include "proto/statistics.h"
 
 typedef struct Monitor Monitor;
 typedef struct SessionMonitor SessionMonitor;
+typedef struct ExplainRequest ExplainRequest;
+typedef struct Session Session;
 
 RETURNS_NONNULL Monitor *monitor_create(void);
 void monitor_destroy(Monitor *monitor);
 
-RETURNS_NONNULL SessionMonitor *session_monitor_create(Monitor *monitor);
+/* For a session that has its instance, and that no other thread sees yet. */
+RETURNS_NONNULL SessionMonitor *session_monitor_create(Session *session);
 /* The session must have left the instance's list. */
 void session_monitor_destroy(SessionMonitor *session);
 
@@ -17,6 +23,13 @@ void session_monitor_destroy(SessionMonitor *session);
  * WAIT_QUEUE_HEAD or WAIT_QUEUE_BEHIND. */
 void monitor_wait_begin(SessionMonitor *session, WaitEvent event);
 void monitor_wait_end(SessionMonitor *session);
+
+/* `sql` must last until the statement ends. `failure` is NULL after a success. */
+void monitor_statement_begin(SessionMonitor *session, Text sql);
+void monitor_statement_end(SessionMonitor *session, const Error *failure);
+
+/* Of the plan that the statement means to run. A later plan takes its place. */
+void monitor_report_plan(SessionMonitor *session, const ExplainRequest *plan, Operation operation);
 
 typedef struct ServerGrant {
     uint32_t requested_dop, requested_servers;
@@ -26,3 +39,8 @@ typedef struct ServerGrant {
 /* For a statement that asks for servers: before it is queued, with nothing granted yet, and again
  * once it is admitted. */
 void monitor_report_grant(SessionMonitor *session, ServerGrant grant);
+/* The plan is about to go to the nodes, under this id. */
+void monitor_report_dispatch(SessionMonitor *session, uint64_t statement_id);
+/* The statement has ended on the node of these threads. */
+void monitor_report_servers(SessionMonitor *session, const ServerStatisticsList *servers);
+void monitor_report_rows(SessionMonitor *session, uint64_t row_count);

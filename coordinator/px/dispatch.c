@@ -3,6 +3,7 @@
 #include "coordinator/px/dispatch.h"
 
 #include "common/memory.h"
+#include "coordinator/monitor/monitor.h"
 #include "coordinator/px/constant_row.h"
 #include "proto/batch_codec.h"
 #include "proto/control.h"
@@ -26,6 +27,7 @@ struct Cluster {
 
     pthread_mutex_t order_lock; /* every rank gets the coordinator's orders in one order */
     uint64_t last_statement_id;
+    _Atomic uint64_t question_count;
 
     pthread_mutex_t mailbox_lock;
     Mailbox *mailboxes;
@@ -79,23 +81,37 @@ static void close_mailbox(Cluster *cluster, Mailbox *mailbox)
     message_queue_clear(&mailbox->messages);
 }
 
-/* The next message. If there is none, it sleeps on `epoch` and returns NULL. */
-static Message *take_or_sleep(Cluster *cluster, Mailbox *mailbox, uint64_t epoch)
+/* NULL if none has come. */
+static Message *take_message(Cluster *cluster, Mailbox *mailbox)
 {
     transport_poll(cluster->transport);
     pthread_mutex_lock(&cluster->mailbox_lock);
     Message *message = message_queue_pop(&mailbox->messages);
     pthread_mutex_unlock(&cluster->mailbox_lock);
-    if (message == NULL)
-        transport_sleep(cluster->transport, transport_bell(PORT_COORDINATOR, mailbox->statement_id),
-                        epoch);
     return message;
+}
+
+static void sleep_on_mailbox(Cluster *cluster, const Mailbox *mailbox, uint64_t epoch)
+{
+    transport_sleep(cluster->transport, transport_bell(PORT_COORDINATOR, mailbox->statement_id),
+                    epoch);
 }
 
 static uint64_t mailbox_epoch(const Cluster *cluster, const Mailbox *mailbox)
 {
     return transport_epoch(cluster->transport,
                            transport_bell(PORT_COORDINATOR, mailbox->statement_id));
+}
+
+static Message *await_message(Cluster *cluster, Mailbox *mailbox)
+{
+    for (;;) {
+        const uint64_t epoch = mailbox_epoch(cluster, mailbox);
+        Message *message = take_message(cluster, mailbox);
+        if (message != NULL)
+            return message;
+        sleep_on_mailbox(cluster, mailbox, epoch);
+    }
 }
 
 static MessageHeader order_header(MessageKind kind, uint64_t statement_id)
@@ -114,15 +130,12 @@ static void tell_every_rank(Cluster *cluster, Message *message)
 
 static Status collect_node_infos(Cluster *cluster, Mailbox *mailbox, NodeInfo *infos, Error *err)
 {
-    for (uint32_t awaited = transport_size(cluster->transport); awaited > 0;) {
-        Message *message = take_or_sleep(cluster, mailbox, mailbox_epoch(cluster, mailbox));
-        if (message == NULL)
-            continue;
+    for (uint32_t awaited = transport_size(cluster->transport); awaited > 0; awaited--) {
+        Message *message = await_message(cluster, mailbox);
         const Status status =
             node_info_decode(&cluster->arena, message, &infos[message->header.source], err);
         message_release(message);
         TRY(status);
-        awaited--;
     }
     return STATUS_OK;
 }
@@ -175,6 +188,33 @@ void cluster_close(Cluster *cluster)
 const ClusterWorkerList *cluster_workers(const Cluster *cluster)
 {
     return &cluster->workers;
+}
+
+uint32_t cluster_instance_of(const Cluster *cluster, uint32_t rank)
+{
+    FOR_EACH (worker, &cluster->workers)
+        if (worker->rank == rank)
+            return worker->inst_id;
+    return 0;
+}
+
+Status cluster_ask_state(Cluster *cluster, Arena *arena, NodeStateList *out, Error *err)
+{
+    const uint32_t size = transport_size(cluster->transport);
+    *out = (NodeStateList){ARENA_ZEROED(arena, NodeState, size), size, size};
+    /* Statements are numbered upwards from 1, so the two never meet. */
+    const uint64_t id = UINT64_MAX - cluster->question_count++;
+    Mailbox mailbox;
+    open_mailbox(cluster, &mailbox, id);
+    tell_every_rank(cluster, message_create(order_header(MESSAGE_ASK_STATE, id), 0));
+    Status status = STATUS_OK;
+    for (uint32_t awaited = size; awaited > 0 && status == STATUS_OK; awaited--) {
+        Message *message = await_message(cluster, &mailbox);
+        status = node_state_decode(arena, message, &out->items[message->header.source], err);
+        message_release(message);
+    }
+    close_mailbox(cluster, &mailbox);
+    return status;
 }
 
 void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable)
@@ -262,6 +302,8 @@ static Status take_report(Run *run, const Message *message, Error *err)
             total->method = part->method;
     }
     LIST_EXTEND(run->arena, &run->statistics.queues, &report.statistics.queues);
+    if (run->request->monitor != NULL)
+        monitor_report_servers(run->request->monitor, &report.statistics.servers);
     return STATUS_OK;
 }
 
@@ -279,6 +321,16 @@ Status cancellation_check(const Cancellation *cancellation, Error *err)
     return STATUS_OK;
 }
 
+static void sleep_for_reply(Run *run, uint64_t epoch)
+{
+    SessionMonitor *monitor = run->request->plan->set_count > 0 ? run->request->monitor : NULL;
+    if (monitor != NULL)
+        monitor_wait_begin(monitor, run->is_ending ? WAIT_SIGNAL_ACK : WAIT_EXECUTE_REPLY);
+    sleep_on_mailbox(run->cluster, &run->mailbox, epoch);
+    if (monitor != NULL)
+        monitor_wait_end(monitor);
+}
+
 static void await_reports(Run *run)
 {
     Error err;
@@ -286,8 +338,10 @@ static void await_reports(Run *run)
         const uint64_t epoch = mailbox_epoch(run->cluster, &run->mailbox);
         if (cancellation_check(run->request->cancellation, &err) != STATUS_OK)
             end_early(run, &err);
-        Message *message = take_or_sleep(run->cluster, &run->mailbox, epoch);
-        if (message != NULL && take_reply(run, message, &err) != STATUS_OK)
+        Message *message = take_message(run->cluster, &run->mailbox);
+        if (message == NULL)
+            sleep_for_reply(run, epoch);
+        else if (take_reply(run, message, &err) != STATUS_OK)
             end_early(run, &err);
         message_release(message);
     }
@@ -307,6 +361,8 @@ static void start(Run *run, Message *plan_message)
     pthread_mutex_lock(&cluster->order_lock);
     plan_message->header.statement_id = ++cluster->last_statement_id;
     open_mailbox(cluster, &run->mailbox, cluster->last_statement_id);
+    if (run->request->monitor != NULL)
+        monitor_report_dispatch(run->request->monitor, cluster->last_statement_id);
     tell_participants(run, plan_message);
     pthread_mutex_unlock(&cluster->order_lock);
 }

@@ -2,6 +2,7 @@
  * run at once, each on its caller's thread. */
 #pragma once
 #include "common/vectors/vector.h"
+#include "proto/node_state.h"
 #include "proto/plan.h"
 #include "proto/statistics.h"
 #include "proto/transport/doorbell.h"
@@ -9,6 +10,7 @@
 
 typedef struct Cluster Cluster;
 typedef struct NodeOrders NodeOrders;
+typedef struct SessionMonitor SessionMonitor;
 
 typedef struct ClusterWorker {
     uint32_t inst_id; /* from 1, in order of rank */
@@ -25,6 +27,11 @@ void cluster_close(Cluster *cluster);
 
 /* There is at least one. */
 RETURNS_NONNULL const ClusterWorkerList *cluster_workers(const Cluster *cluster);
+
+/* The INST_ID of a rank. A coordinator that is no worker is instance 0. */
+uint32_t cluster_instance_of(const Cluster *cluster, uint32_t rank);
+/* Asks every rank what it is doing. *out is by rank, and lives in the arena. */
+MUST_CHECK Status cluster_ask_state(Cluster *cluster, Arena *arena, NodeStateList *out, Error *err);
 
 /* Call it before the first statement, and never while one runs. `directory` is absolute. */
 void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable);
@@ -53,6 +60,7 @@ typedef struct RunRequest {
     ResultConsumer *consume;
     void *context;
     Cancellation *cancellation; /* may be NULL */
+    SessionMonitor *monitor;    /* may be NULL */
 } RunRequest;
 
 /* Returns when the statement has ended on every node, and reports the first cause of a failure.

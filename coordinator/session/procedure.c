@@ -7,11 +7,13 @@ extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
 extern const ProcedureFamily system_procedures;
+extern const ProcedureFamily trace_procedures;
 extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
-    &calibration_procedures, &client_procedures,     &degree_procedures, &service_procedures,
-    &setting_procedures,     &statistics_procedures, &system_procedures, &transaction_procedures,
+    &calibration_procedures, &client_procedures,  &degree_procedures,
+    &service_procedures,     &setting_procedures, &statistics_procedures,
+    &system_procedures,      &trace_procedures,   &transaction_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)
@@ -39,6 +41,12 @@ Status procedure_resolve(const AstStatement *tree, const Procedure **out, Proced
     if (procedure == NULL)
         return error_at(err, tree->name.position, SQLSTATE_UNDEFINED_FUNCTION,
                         "procedure \"%s\" does not exist", tree->name.text);
+    return procedure_place_arguments(procedure, tree, call, err);
+}
+
+Status procedure_place_arguments(const Procedure *procedure, const AstStatement *tree,
+                                 ProcedureCall *call, Error *err)
+{
     bool is_given[PROCEDURE_MAX_PARAMETERS] = {0};
     for (size_t index = 0; index < tree->options.count; index++) {
         const AstOption *argument = &tree->options.items[index];

@@ -38,6 +38,10 @@ MUST_CHECK Status procedure_resolve(const AstStatement *tree, const Procedure **
 MUST_CHECK Status procedure_argument(const ProcedureCall *call, size_t place, const char **out,
                                      Error *err);
 
+/* The second half of that. An argument that is not given keeps what the call has for it. */
+MUST_CHECK Status procedure_place_arguments(const Procedure *procedure, const AstStatement *tree,
+                                            ProcedureCall *call, Error *err);
+
 /* Gives the sink a whole result of one text column. */
 MUST_CHECK Status result_give_texts(const ResultSink *sink, Arena *arena, ResultColumns columns,
                                     const NameList *texts, Error *err);

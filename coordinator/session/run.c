@@ -5,6 +5,7 @@
 #include "coordinator/admission/caching.h"
 #include "coordinator/bind/binder.h"
 #include "coordinator/explain/explain.h"
+#include "coordinator/monitor/xplan.h"
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/px/calibration.h"
 #include "coordinator/px/declared_degree.h"
@@ -59,12 +60,20 @@ static Status expand_view(void *context, Arena *arena, const char *name, ViewRow
     return catalog_expand(context, false, arena, name, out, err);
 }
 
+static Status write_report(void *context, Arena *arena, const AstStatement *call, NameList *out,
+                           Error *err)
+{
+    const Session *session = context;
+    return xplan_report(session->monitor, arena, call, out, err);
+}
+
 BindCatalog session_bind_catalog(Session *session)
 {
     return (BindCatalog){.context = session,
                          .find_table = find_table,
                          .expand_view = expand_view,
-                         .find_view = find_view};
+                         .find_view = find_view,
+                         .write_report = write_report};
 }
 
 static BindCatalog catalog_of(const Command *command)
@@ -117,10 +126,28 @@ static Status plan_statement(Command *command, Error *err)
     return STATUS_OK;
 }
 
+static ExplainRequest explain_request(const Command *command, const CommandKind *kind)
+{
+    return (ExplainRequest){.plan = command->bound.plan,
+                            .parallel = &command->parallel,
+                            .statement = kind->plan_title,
+                            .creates_table = command->bound.kind == BOUND_CREATE_TABLE_AS};
+}
+
+static void report_plan(const Command *command, const CommandKind *kind)
+{
+    const ExplainRequest request = explain_request(command, kind);
+    const Operation operation = request.creates_table ? OPERATION_DDL
+                                : kind->writes        ? OPERATION_DML
+                                                      : OPERATION_QUERY;
+    monitor_report_plan(command->session->monitor, &request, operation);
+}
+
 /* Waits for servers, and leaves a plan that suits those granted. */
-static Status admit(Command *command, Error *err)
+static Status admit(Command *command, const CommandKind *kind, Error *err)
 {
     for (bool must_plan_again = command->bound.plan != NULL; must_plan_again;) {
+        report_plan(command, kind);
         TRY(admission_admit(&command->ticket, command->bound.plan,
                             command->parallel.is_subject_to_queue, &must_plan_again, err));
         if (must_plan_again)
@@ -132,7 +159,8 @@ static Status admit(Command *command, Error *err)
 static Status dispatch(Command *command, ResultConsumer *consume, Error *err)
 {
     Session *session = command->session;
-    const RunRequest request = {command->bound.plan, consume, command, &session->cancellation};
+    const RunRequest request = {command->bound.plan, consume, command, &session->cancellation,
+                                session->monitor};
     TRY(cluster_run(session->instance->cluster, &request, command->arena, &command->statistics,
                     err));
     admission_end(&command->ticket);
@@ -255,11 +283,12 @@ static Status run_explain(Command *command, const CommandKind *kind, Error *err)
 {
     const ResultSink *sink = command->sink;
     const uint64_t planned_ns = clock_now_ns();
-    ExplainRequest request = {.plan = command->bound.plan,
-                              .parallel = &command->parallel,
-                              .statement = kind->plan_title,
-                              .creates_table = command->bound.kind == BOUND_CREATE_TABLE_AS,
-                              .planning_ns = planned_ns - command->started_ns};
+    ExplainRequest request = explain_request(command, kind);
+    request.planning_ns = planned_ns - command->started_ns;
+    if (command->bound.explain == EXPLAIN_STORE) {
+        xplan_store(command->session->monitor, command->request->tree->statement_id, &request);
+        return STATUS_OK;
+    }
     if (command->bound.explain == EXPLAIN_ANALYZE) {
         command->bound.plan->options.is_timed = true;
         command->sink = NULL;
@@ -279,10 +308,11 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     const BoundStatement *bound = &command->bound;
     const bool skips_creation = bound->is_skipped && bound->kind == BOUND_CREATE_TABLE_AS;
     const CommandKind *kind = &command_kinds[skips_creation ? BOUND_CREATE_TABLE : bound->kind];
-    if (kind->writes && bound->explain != EXPLAIN_PLAN)
+    const bool runs = bound->explain == EXPLAIN_NONE || bound->explain == EXPLAIN_ANALYZE;
+    if (kind->writes && runs)
         TRY(transactions_allow_write(command->session, err));
-    if (bound->explain != EXPLAIN_PLAN && !bound->is_skipped)
-        TRY(admit(command, err));
+    if (runs && !bound->is_skipped)
+        TRY(admit(command, kind, err));
     if (bound->explain != EXPLAIN_NONE && !bound->is_skipped) {
         *tag = (CommandTag){"EXPLAIN"};
         return run_explain(command, kind, err);
@@ -307,6 +337,7 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
     admission_begin(session, arena, &command.ticket);
     const Status status = execute(&command, tag, err);
     admission_end(&command.ticket);
+    monitor_report_rows(session->monitor, command.row_count);
     return status;
 }
 
@@ -318,6 +349,8 @@ Status statement_describe(Session *session, Arena *arena, const AstStatement *tr
     Command command = {.session = session, .arena = arena, .request = &request};
     const BindCatalog catalog = catalog_of(&command);
     TRY(describe_statement(arena, &catalog, tree, arguments, &command.bound, err));
+    if (command.bound.explain == EXPLAIN_STORE)
+        return STATUS_OK;
     if (command.bound.explain != EXPLAIN_NONE)
         *columns = (ResultColumns){1, &plan_column_name, &text_type, .is_report = true};
     else if (command.bound.kind == BOUND_QUERY)

@@ -45,7 +45,7 @@ Status session_open(Instance *instance, const SessionIdentity *identity, Session
     session->identity.user = arena_format(&session->arena, "%s", identity->user);
     session->identity.program = arena_format(&session->arena, "%s", identity->program);
     session->identity.service = arena_format(&session->arena, "%s", identity->service);
-    session->monitor = session_monitor_create(instance->monitor);
+    session->monitor = session_monitor_create(session);
     join_instance(session);
     *out = session;
     return STATUS_OK;
@@ -165,7 +165,9 @@ Status session_execute(Session *session, const Request *request, CommandTag *tag
     *tag = (CommandTag){""};
     follow_system_settings(session);
     Arena arena = {0};
+    monitor_statement_begin(session->monitor, request->sql);
     const Status status = run_request(session, &arena, *request, tag, err);
+    monitor_statement_end(session->monitor, status == STATUS_OK ? NULL : err);
     arena_destroy(&arena);
     if (status != STATUS_OK) {
         session_fail(session);

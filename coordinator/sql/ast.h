@@ -205,13 +205,18 @@ typedef enum {
     AST_STATEMENT_CALL     /* of the procedure `name`, with `options` as its arguments */
 } AstStatementKind;
 
-typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_ANALYZE } ExplainMode;
+/* EXPLAIN_STORE is Oracle's EXPLAIN PLAN FOR, which keeps the plan for DBMS_XPLAN.DISPLAY. */
+typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_STORE, EXPLAIN_ANALYZE } ExplainMode;
+
+/* `name => value` is a call of this function, on the name as a column and on the value. */
+#define AST_NAMED_ARGUMENT "=>"
 
 typedef struct AstStatement {
     AstStatementKind kind;
     ExplainMode explain;
-    HintList hints; /* of every block, in the order written */
-    AstName name;   /* of the table or procedure */
+    const char *statement_id; /* of EXPLAIN PLAN, or NULL */
+    HintList hints;           /* of every block, in the order written */
+    AstName name;             /* of the table or procedure */
     AstNameList columns;
     AstColumnDefinitionList definitions;
     AstQuery *query;

@@ -22,6 +22,7 @@ static const Pattern patterns[] = {
     {"alter session <mode=enable|disable|force> parallel <kind=query|dml|ddl>", "session parallel"},
     {"alter session <mode=force> parallel <kind=query|dml|ddl> parallel <degree>",
      "session parallel"},
+    {"alter session set \"_px_trace\" = <topics,>", "set px trace"},
     {"alter session set events <events>", "set events"},
     {"alter session set <name> = <value,>", "set"},
     {"alter system drain node <node>", "drain node"},

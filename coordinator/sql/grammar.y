@@ -75,7 +75,8 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <Comparison> comparison
 %type <AstExpr *> expr predicate operand primary literal interval call special_call
 %type <AstExpr *> case_value case_default where having row limit offset row_count
-%type <AstExprList> partition_by exprs rows branches
+%type <AstExpr *> argument
+%type <AstExprList> partition_by arguments exprs rows branches
 %type <AstQuery *> query bare_query query_in_parentheses query_term simple_query
 %type <AstWithList> with with_items
 %type <AstWith> with_item
@@ -116,6 +117,8 @@ statement
     : %empty
     | planned_statement
     | EXPLAIN planned_statement { STATEMENT->explain = EXPLAIN_PLAN; }
+    | EXPLAIN IDENTIFIER statement_id FOR planned_statement
+        { require_word(parser, $2, "plan"); STATEMENT->explain = EXPLAIN_STORE; }
     | EXPLAIN analyze planned_statement { STATEMENT->explain = EXPLAIN_ANALYZE; }
     | CREATE or_replace TABLE new_table '(' column_definitions ')' parallel_clause
     | DROP TABLE old_table { STATEMENT->kind = AST_STATEMENT_DROP_TABLE; }
@@ -127,6 +130,12 @@ statement
             STATEMENT->text = parser_rest_of_statement(parser, @7);
         }
     | DROP VIEW old_table { STATEMENT->kind = AST_STATEMENT_DROP_VIEW; }
+    ;
+
+statement_id
+    : %empty
+    | SET IDENTIFIER '=' STRING
+        { require_word(parser, $2, "statement_id"); STATEMENT->statement_id = $4.bytes; }
     ;
 
 analyze: ANALYZE | '(' ANALYZE ')' ;
@@ -350,6 +359,13 @@ table
         }
     | call optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = $1}); }
+    | TABLE '(' call ')' optional_alias
+        { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @3, .alias = $5, .function = $3}); }
+    | TABLE '(' table_name ')' optional_alias
+        {
+            AstExpr *call = ast_function(parser, $3.text, @3, NO_OPERANDS);
+            $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @3, .alias = $5, .function = call});
+        }
     | query_in_parentheses optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_QUERY, @1, .alias = $2, .query = $1}); }
     | joined_table
@@ -523,7 +539,7 @@ call
     : function_name '(' ')' { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
     | function_name '(' '*' ')'
         { $$ = ast_function(parser, $1.text, @1, OPERANDS(ast_star(parser, @3, NO_NAME))); }
-    | function_name '(' distinct exprs optional_order_by ')'
+    | function_name '(' distinct arguments optional_order_by ')'
         {
             $$ = ast_function(parser, $1.text, @1, $4);
             $$->call.is_distinct = $3;
@@ -532,6 +548,17 @@ call
     ;
 
 partition_by: %empty { CLEAR($$); } | PARTITION BY exprs { $$ = $3; } ;
+
+arguments: argument { START($$, $1); } | arguments ',' argument { $$ = $1; APPEND($$, $3); } ;
+
+argument
+    : expr
+    | IDENTIFIER ARROW expr
+        {
+            AstExpr *name = ast_column(parser, NO_NAME, $1);
+            $$ = ast_function(parser, AST_NAMED_ARGUMENT, @1, OPERANDS(name, $3));
+        }
+    ;
 
 special_call
     : CLOCK { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }

@@ -129,3 +129,10 @@ void parser_fail_at_token(Parser *parser, int32_t position)
         parser_fail(parser, position, SQLSTATE_SYNTAX_ERROR, "syntax error at or near \"%.*s\"",
                     (int)utf8_prefix_bytes(parser->token, QUOTED_CHARACTERS), parser->token.bytes);
 }
+
+void require_word(Parser *parser, AstName word, const char *expected)
+{
+    if (word.is_quoted || strcmp(word.text, expected) != 0)
+        parser_fail(parser, word.position, SQLSTATE_SYNTAX_ERROR, "syntax error at or near \"%s\"",
+                    word.text);
+}

@@ -20,6 +20,8 @@ typedef struct Parser {
 PRINTF_LIKE(4, 5)
 void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char *format, ...);
 void parser_refuse(Parser *parser, int32_t position, const char *feature);
+/* For a word of the syntax that is no keyword. `expected` is in lower case. */
+void require_word(Parser *parser, AstName word, const char *expected);
 /* Blames the newest token, or names the missing feature that it belongs to. */
 void parser_fail_at_token(Parser *parser, int32_t position);
 /* For a rule that ends the statement: its text from `position` to its last token. */

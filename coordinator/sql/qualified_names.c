@@ -12,10 +12,12 @@ void check_schema(Parser *parser, AstName schema)
 
 AstName qualified_name(Parser *parser, AstName schema, AstName name)
 {
-    check_schema(parser, schema);
+    const bool is_package = strcmp(schema.text, "dbms_xplan") == 0;
+    if (!is_package)
+        check_schema(parser, schema);
     name.schema = schema.text;
     name.position = schema.position;
-    if (strcmp(schema.text, information_schema) == 0)
+    if (is_package || strcmp(schema.text, information_schema) == 0)
         name.text = arena_format(parser->arena, "%s.%s", schema.text, name.text);
     return name;
 }

@@ -103,9 +103,9 @@ static void expand(const CatalogView *view, const CatalogScan *scan, ViewRows *o
 Status catalog_expand(Session *session, bool is_nested, Arena *arena, const char *name,
                       ViewRows *out, Error *err)
 {
-    const SystemView *plain = view_find(name);
-    if (plain != NULL)
-        return view_expand(plain, session, arena, out, err);
+    TRY(view_expand_named(name, session, arena, out, err));
+    if (out->column_names.count > 0)
+        return STATUS_OK;
     RowWriter writer = {.arena = arena};
     const CatalogView *view;
     for (size_t index = 0; (view = catalog_view_at(index)) != NULL; index++)

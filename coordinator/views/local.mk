@@ -6,3 +6,6 @@ libcoordinator_a_SOURCES += coordinator/views/relations.c coordinator/views/rela
 libcoordinator_a_SOURCES += coordinator/views/information_schema.c coordinator/views/pg_empty.c
 libcoordinator_a_SOURCES += coordinator/views/pg_relations.c coordinator/views/pg_server.c
 libcoordinator_a_SOURCES += coordinator/views/pg_type_views.c
+libcoordinator_a_SOURCES += coordinator/views/counter_views.c
+libcoordinator_a_SOURCES += coordinator/views/process_views.c
+libcoordinator_a_SOURCES += coordinator/views/statement_views.c

@@ -9,21 +9,14 @@ static const ViewColumn queue_columns[] = {
     {"process", TYPE_TEXT},       {"instance", TYPE_INTEGER},
 };
 
-/* A coordinator that is no worker is instance 0. */
-static uint32_t instance_of(const ClusterWorkerList *workers, uint32_t rank)
-{
-    FOR_EACH (worker, workers)
-        if (worker->rank == rank)
-            return worker->inst_id;
-    return 0;
-}
-
 static Status scan_queues(Session *session, RowWriter *writer, Error *err)
 {
     (void)err;
     static const char *const roles[ROLE_COUNT] = {
         [ROLE_PRODUCER] = "Producer", [ROLE_CONSUMER] = "Consumer", [ROLE_RANGER] = "Ranger"};
     FOR_EACH (queue, &session->queues) {
+        const uint32_t inst_id = cluster_instance_of(session->instance->cluster, queue->rank);
+        rows_belong_to(writer, inst_id);
         put_exact(writer, 1); /* a statement has one DFO tree */
         put_exact(writer, queue->queue_id);
         put_text(writer, roles[queue->role]);
@@ -36,7 +29,7 @@ static Status scan_queues(Session *session, RowWriter *writer, Error *err)
         put_text(writer, queue->process == PROCESS_COORDINATOR
                              ? "QC"
                              : arena_format(writer->arena, "P%03u", queue->process));
-        put_exact(writer, instance_of(cluster_workers(session->instance->cluster), queue->rank));
+        put_exact(writer, inst_id);
     }
     return STATUS_OK;
 }

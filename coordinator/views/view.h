@@ -8,10 +8,18 @@ typedef struct ViewColumn {
     TypeId type;
 } ViewColumn;
 
+/* From this value on, rows belong to that instance. */
+typedef struct InstanceMark {
+    size_t first_value;
+    uint32_t inst_id;
+} InstanceMark;
+
 /* Takes a view's values, row by row and in the order of its columns. */
 typedef struct RowWriter {
     Arena *arena;
     LIST(Value) values;
+    bool shows_instances; /* the view is read under its GV$ name */
+    LIST(InstanceMark) marks;
 } RowWriter;
 
 typedef struct SystemView {
@@ -30,4 +38,10 @@ void put_null(RowWriter *writer);
 /* For every exact class: integers, BOOLEAN, DATE and TIMESTAMP. */
 void put_exact(RowWriter *writer, Int128 exact);
 void put_real(RowWriter *writer, double real);
-void put_text(RowWriter *writer, const char *text); /* NULL gives NULL */
+void put_text(RowWriter *writer, const char *text);                /* NULL gives NULL */
+void put_exact_if(RowWriter *writer, bool is_known, Int128 exact); /* else NULL */
+/* Fills the rest of the row. */
+void put_nulls_to_end(RowWriter *writer, size_t column_count);
+
+/* Between rows: sets the INST_ID of those that follow. It starts as the coordinator's. */
+void rows_belong_to(RowWriter *writer, uint32_t inst_id);

@@ -1,17 +1,20 @@
 #include "coordinator/views/views.h"
 
+#include "proto/control.h"
+
 #include <strings.h>
 
 extern const ViewFamily admission_views;
+extern const ViewFamily counter_views;
 extern const ViewFamily dictionary_views;
 extern const ViewFamily calibration_views;
+extern const ViewFamily process_views;
 extern const ViewFamily session_views;
+extern const ViewFamily statement_views;
 
 static const ViewFamily *const families[] = {
-    &admission_views,
-    &dictionary_views,
-    &calibration_views,
-    &session_views,
+    &admission_views, &calibration_views, &counter_views,   &dictionary_views,
+    &process_views,   &session_views,     &statement_views,
 };
 
 void put_null(RowWriter *writer)
@@ -38,6 +41,25 @@ void put_text(RowWriter *writer, const char *text)
                     (Value){.text = text_copy(writer->arena, text_of(text))});
 }
 
+void put_exact_if(RowWriter *writer, bool is_known, Int128 exact)
+{
+    if (is_known)
+        put_exact(writer, exact);
+    else
+        put_null(writer);
+}
+
+void put_nulls_to_end(RowWriter *writer, size_t column_count)
+{
+    while (writer->values.count % column_count != 0)
+        put_null(writer);
+}
+
+void rows_belong_to(RowWriter *writer, uint32_t inst_id)
+{
+    LIST_APPEND(writer->arena, &writer->marks, (InstanceMark){writer->values.count, inst_id});
+}
+
 const SystemView *view_find(const char *name)
 {
     for (size_t family = 0; family < COUNT_OF(families); family++)
@@ -55,17 +77,43 @@ const SystemView *view_at(size_t index)
     return NULL;
 }
 
-Status view_expand(const SystemView *view, Session *session, Arena *arena, ViewRows *out,
-                   Error *err)
+static Value *values_with_instances(const RowWriter *writer, size_t column_count)
 {
+    RowWriter widened = {.arena = writer->arena};
+    size_t mark = 0;
+    for (size_t index = 0; index < writer->values.count; index++) {
+        while (mark + 1 < writer->marks.count && writer->marks.items[mark + 1].first_value <= index)
+            mark++;
+        if (index % column_count == 0)
+            put_exact(&widened, writer->marks.items[mark].inst_id);
+        LIST_APPEND(widened.arena, &widened.values, writer->values.items[index]);
+    }
+    return widened.values.items;
+}
+
+Status view_expand_named(const char *name, Session *session, Arena *arena, ViewRows *out,
+                         Error *err)
+{
+    const bool is_global = strncasecmp(name, "gv$", strlen("gv$")) == 0;
+    const SystemView *view = view_find(name + is_global);
+    if (view == NULL)
+        return STATUS_OK;
+    RowWriter writer = {.arena = arena, .shows_instances = is_global};
+    rows_belong_to(&writer, cluster_instance_of(session->instance->cluster, COORDINATOR_RANK));
+    TRY(view->scan(session, &writer, err));
+    assert(view->column_count > 0 && writer.values.count % view->column_count == 0);
+
+    const bool adds_instance = is_global && strcmp(view->columns[0].name, "inst_id") != 0;
+    if (adds_instance) {
+        LIST_APPEND(arena, &out->column_names, "inst_id");
+        LIST_APPEND(arena, &out->column_types, type_of(TYPE_INTEGER));
+    }
     for (size_t column = 0; column < view->column_count; column++) {
         LIST_APPEND(arena, &out->column_names, view->columns[column].name);
         LIST_APPEND(arena, &out->column_types, type_of(view->columns[column].type));
     }
-    RowWriter writer = {.arena = arena};
-    TRY(view->scan(session, &writer, err));
-    assert(view->column_count > 0 && writer.values.count % view->column_count == 0);
     out->row_count = writer.values.count / view->column_count;
-    out->values = writer.values.items;
+    out->values =
+        adds_instance ? values_with_instances(&writer, view->column_count) : writer.values.items;
     return STATUS_OK;
 }

@@ -7,6 +7,7 @@
 const SystemView *view_find(const char *name);
 /* NULL past the last. */
 const SystemView *view_at(size_t index);
-/* Fills the zeroed *out from the arena. */
-MUST_CHECK Status view_expand(const SystemView *view, Session *session, Arena *arena, ViewRows *out,
-                              Error *err);
+/* Fills the zeroed *out from the arena, or leaves it without columns if there is no such view.
+ * GV$NAME is V$NAME with INST_ID in front. */
+MUST_CHECK Status view_expand_named(const char *name, Session *session, Arena *arena, ViewRows *out,
+                                    Error *err);

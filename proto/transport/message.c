@@ -6,9 +6,17 @@ static_assert(offsetof(Message, body) == offsetof(Message, header) + sizeof(Mess
               "header and body cross as one run of bytes");
 static_assert(offsetof(Message, body) % 16 == 0, "vectors are read in place");
 
+static SharedTally tally;
+
+Tally message_tally(void)
+{
+    return tally_read(&tally);
+}
+
 Message *message_create(MessageHeader header, size_t length)
 {
     Message *message = memory_allocate(sizeof(Message) + length);
+    tally_allocate(&tally);
     message->next = NULL;
     message->length = length;
     atomic_init(&message->references, 1);
@@ -24,8 +32,10 @@ Message *message_retain(Message *message)
 
 void message_release(Message *message)
 {
-    if (message != NULL && atomic_fetch_sub(&message->references, 1) == 1)
-        memory_free(message, sizeof(Message) + message->length);
+    if (message == NULL || atomic_fetch_sub(&message->references, 1) > 1)
+        return;
+    tally_free(&tally);
+    memory_free(message, sizeof(Message) + message->length);
 }
 
 Status message_check_length(size_t length, const char *what, Error *err)

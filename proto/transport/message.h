@@ -2,6 +2,7 @@
  * broadcast is encoded once. Nobody changes a message that has been sent. */
 #pragma once
 #include "common/error.h"
+#include "common/tally.h"
 #include "common/text.h"
 
 #include <stdatomic.h>
@@ -36,6 +37,8 @@ struct Message {
 RETURNS_NONNULL Message *message_create(MessageHeader header, size_t length);
 RETURNS_NONNULL Message *message_retain(Message *message);
 void message_release(Message *message); /* NULL is allowed */
+/* Of this process's messages. */
+Tally message_tally(void);
 
 static inline Text message_text(const Message *message)
 {
