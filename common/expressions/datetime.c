@@ -171,6 +171,11 @@ static Status check_field_name(const Resolution *resolution, Field last, Error *
 
 static Status resolve_date_part(Resolution *resolution, Error *err)
 {
+    /* The type holds any field, since this is how a parameter is described. */
+    if (expr_is_null_constant(expr_argument(resolution->call, 0))) {
+        resolution->replacement = expr_null(resolution->arena, type_number());
+        return STATUS_OK;
+    }
     TRY(check_field_name(resolution, FIELD_EPOCH, err));
     resolution->replacement =
         expr_call(resolution->arena, fields[named_field(resolution->call)].name,
@@ -182,6 +187,8 @@ static Status resolve_date_part(Resolution *resolution, Error *err)
 
 static Status resolve_truncation(Resolution *resolution, Error *err)
 {
+    if (expr_is_null_constant(expr_argument(resolution->call, 0)))
+        return STATUS_OK;
     return check_field_name(resolution, FIELD_SECOND, err);
 }
 

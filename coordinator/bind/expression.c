@@ -328,6 +328,7 @@ Status bind_exprs(Binder *binder, Scope *scope, const AstExprList *trees, ExprLi
 Status bind_integer(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     TRY(bind_expr(binder, scope, tree, out));
+    assert(*out != NULL);
     const Type type = (*out)->type;
     const bool is_whole = type_is_exact_number(type) && type.scale == 0;
     if (!is_whole && type.id != TYPE_NULL && type.id != TYPE_TEXT)

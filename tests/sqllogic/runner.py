@@ -12,7 +12,9 @@ from tests.harness.sql_text import split_statements
 from tests.sqllogic.checks import check_record, check_tabular_rows
 from tests.sqllogic.records import FormatError, Record, read_records
 
-_CREATE_TABLE = re.compile(r'CREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?("[^"]+"|[\w$#]+)', re.I)
+_CREATE_TABLE = re.compile(
+    r'CREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?(?:public\.)?("[^"]+"|[\w$#]+)', re.I
+)
 _LEAVES_NO_TRACE = re.compile(r"\(|(SELECT|WITH|VALUES|INSERT|COPY|EXPLAIN|DROP\s+TABLE)\b", re.I)
 
 
