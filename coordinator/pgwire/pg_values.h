@@ -8,8 +8,8 @@ typedef enum { WIRE_TEXT, WIRE_BINARY } WireFormat;
 /* The low `width` bytes, most significant first. Returns their end. */
 static ALWAYS_INLINE char *store_big_endian(char *out, uint64_t value, size_t width)
 {
-    const uint64_t swapped = __builtin_bswap64(value << (64 - 8 * width));
-    memcpy(out, &swapped, width);
+    const uint64_t swapped = __builtin_bswap64(value);
+    memcpy(out, (const char *)&swapped + sizeof swapped - width, width);
     return out + width;
 }
 
