@@ -3,11 +3,17 @@
 #include "common/error.h"
 #include "common/vectors/vector.h"
 
+/* Zeroed for a column that is computed. */
+typedef struct ColumnOrigin {
+    uint32_t table_id, number; /* columns count from 1 */
+} ColumnOrigin;
+
 typedef struct ResultColumns {
     size_t count;
     const char *const *names;
     const Type *types;
     bool is_report; /* one text column of lines that are already laid out, as EXPLAIN gives */
+    const ColumnOrigin *origins; /* NULL if no column is from a table */
 } ResultColumns;
 
 /* A statement with a result calls `begin`, then `write` for each batch, then `end` if it succeeds.

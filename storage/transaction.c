@@ -71,9 +71,11 @@ const Table *transaction_find_table(Transaction *transaction, const char *name)
     return object == NULL ? NULL : catalog_object_table(object);
 }
 
-void transaction_list_tables(Transaction *transaction, Arena *arena, NameList *out)
+void transaction_list_tables(Transaction *transaction, Arena *arena, TableList *out)
 {
-    list_space(transaction, SPACE_TABLES, arena, out);
+    FOR_EACH (object, &visible_catalog(transaction)->objects)
+        if ((*object)->space == SPACE_TABLES)
+            LIST_APPEND(arena, out, catalog_object_table(*object));
 }
 
 const char *transaction_find_entry(Transaction *transaction, EntryKind kind, const char *name)

@@ -4,6 +4,7 @@
 #include "storage/database.h"
 
 typedef struct Transaction Transaction;
+typedef LIST(const Table *) TableList;
 
 /* Sees what was committed before now, and nothing committed later. It never waits for the disk. */
 RETURNS_NONNULL Transaction *transaction_begin(Database *database);
@@ -19,8 +20,8 @@ void transaction_rollback_to(Transaction *transaction, size_t savepoint);
 /* Names match byte for byte; NULL if none does. A transaction sees its own changes. A table is
  * valid until the transaction next changes or ends. */
 const Table *transaction_find_table(Transaction *transaction, const char *name);
-/* Appends the name of every table, oldest first. */
-void transaction_list_tables(Transaction *transaction, Arena *arena, NameList *out);
+/* Appends every table, oldest first. */
+void transaction_list_tables(Transaction *transaction, Arena *arena, TableList *out);
 /* Stages the whole change or none of it. On success the transaction owns the change's files, and
  * *row_count is the number of their rows. */
 MUST_CHECK Status transaction_change(Transaction *transaction, Arena *arena,

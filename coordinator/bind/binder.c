@@ -4,6 +4,7 @@
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/load.h"
+#include "coordinator/bind/origins.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
@@ -42,6 +43,7 @@ static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement 
         LIST_APPEND(binder->arena, &root->outputs, column->column);
         LIST_APPEND(binder->arena, &out->column_names, column->name);
     }
+    out->origins = find_origins(binder->arena, root);
     binder->plan->root = root;
     return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "common/error.h"
 #include "coordinator/bind/arguments.h"
+#include "coordinator/result.h"
 #include "coordinator/sql/ast.h"
 #include "storage/table.h"
 
@@ -52,6 +53,7 @@ typedef struct BoundStatement {
      * the session fills. Otherwise NULL. */
     Plan *plan;
     NameList column_names;
+    const ColumnOrigin *origins; /* of those columns */
 
     /* CREATE, DROP, INSERT and COPY_FROM. `table` is the one that has the name now, or NULL. The
      * binder has refused a table that is missing, or one that is in the way. */

@@ -124,6 +124,16 @@ static Status bind_body(Binder *binder, const CatalogFunction *function, const E
     return function->check != NULL ? function->check(binder, arguments, *out) : STATUS_OK;
 }
 
+static Status bind_empty_set(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    if (strcmp(scope->clause, "SELECT") != 0)
+        return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
+                          "%s is not supported in %s", tree->name.text, scope->clause);
+    scope->rows->node = make_filter(binder, scope->rows->node, expr_boolean(binder->arena, false));
+    *out = expr_null(binder->arena, type_of(TYPE_NULL));
+    return STATUS_OK;
+}
+
 Status bind_catalog_call(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     const CatalogFunction *function = find_function(tree->name.text);
@@ -135,12 +145,8 @@ Status bind_catalog_call(Binder *binder, Scope *scope, const AstExpr *tree, cons
                           "function %s does not take %zu arguments", function->name, count);
     ExprList arguments = {0};
     TRY(bind_operands(binder, scope, &tree->arguments, &arguments));
-    if (function->body == NULL) {
-        scope->rows->node =
-            make_filter(binder, scope->rows->node, expr_boolean(binder->arena, false));
-        *out = expr_null(binder->arena, type_of(TYPE_NULL));
-        return STATUS_OK;
-    }
+    if (function->body == NULL)
+        return bind_empty_set(binder, scope, tree, out);
     if (bind_body(binder, function, &arguments, out) == STATUS_OK)
         return STATUS_OK;
     binder->err->position = tree->position; /* one in the body would mean nothing to the user */

@@ -36,3 +36,4 @@ libcoordinator_a_SOURCES += coordinator/bind/catalog_functions.c coordinator/bin
 libcoordinator_a_SOURCES += coordinator/bind/catalog_lookup.c coordinator/bind/catalog_lookup.h
 libcoordinator_a_SOURCES += coordinator/bind/object_references.c coordinator/bind/object_references.h
 libcoordinator_a_SOURCES += coordinator/bind/reports.c coordinator/bind/reports.h
+libcoordinator_a_SOURCES += coordinator/bind/origins.c coordinator/bind/origins.h

@@ -35,9 +35,11 @@ void data_rows_describe(Buffer *out, const RowShape *shape)
         message_add_int16(out, (int16_t)columns->count);
     for (size_t column = 0; column < columns->count; column++) {
         const Type type = columns->types[column];
+        const ColumnOrigin origin =
+            columns->origins != NULL ? columns->origins[column] : (ColumnOrigin){0};
         message_add_string(out, columns->names[column]);
-        message_add_int32(out, 0); /* no table, */
-        message_add_int16(out, 0); /* and so no column of it */
+        message_add_int32(out, (int32_t)origin.table_id);
+        message_add_int16(out, (int16_t)origin.number);
         message_add_int32(out, (int32_t)pg_type_oid(type));
         message_add_int16(out, pg_type_size(type));
         message_add_int32(out, shape->hides_modifiers ? PG_NO_MODIFIER : pg_type_modifier(type));

@@ -35,6 +35,8 @@ Status extended_parse(Frontend *client, PgMessage *message, Error *err)
     return STATUS_OK;
 }
 
+#include <ctype.h>
+
 typedef struct BindRequest {
     const char *portal, *statement;
     Text parameter_formats, result_formats; /* 16-bit codes */
@@ -81,6 +83,19 @@ static Status expand_formats(Arena *arena, Text codes, size_t count, const WireF
     return STATUS_OK;
 }
 
+/* JDBC ends every date and timestamp with its own zone's offset, and counts on the server to ignore
+ * it where the type has no zone. */
+static Text without_zone_offset(Text written)
+{
+    size_t length = written.length;
+    while (length > 0 &&
+           (isdigit((unsigned char)written.bytes[length - 1]) || written.bytes[length - 1] == ':'))
+        length--;
+    const bool has_offset = length > strlen("YYYY-MM-DD") &&
+                            (written.bytes[length - 1] == '+' || written.bytes[length - 1] == '-');
+    return has_offset ? (Text){written.bytes, length - 1} : written;
+}
+
 /* Text of no declared type stays untyped, so that it means what a quoted literal would. */
 static Status decode_argument(Portal *portal, size_t index, WireFormat format, Value *value,
                               Error *err)
@@ -90,11 +105,13 @@ static Status decode_argument(Portal *portal, size_t index, WireFormat format, V
     if (value->is_null)
         return STATUS_OK;
     TRY(memory_admit(value->text.length, err));
+    const uint32_t oid = portal->statement->oids[index];
+    if (format == WIRE_TEXT && (oid == OID_DATE || oid == OID_TIMESTAMP))
+        value->text = without_zone_offset(value->text);
     if (type->id == TYPE_NULL && format == WIRE_TEXT)
         return pg_value_decode(&portal->arena, OID_TEXT, format, value->text, &(Type){0}, value,
                                err);
-    return pg_value_decode(&portal->arena, portal->statement->oids[index], format, value->text,
-                           type, value, err);
+    return pg_value_decode(&portal->arena, oid, format, value->text, type, value, err);
 }
 
 static Status bind_arguments(Portal *portal, const BindRequest *request, Error *err)

@@ -12,6 +12,8 @@ ResultColumns result_columns_copy(Arena *arena, ResultColumns columns)
         names[column] = arena_string(arena, columns.names[column], strlen(columns.names[column]));
     columns.names = names;
     columns.types = arena_copy(arena, columns.types, columns.count * sizeof(Type));
+    if (columns.origins != NULL)
+        columns.origins = arena_copy(arena, columns.origins, columns.count * sizeof(ColumnOrigin));
     return columns;
 }
 

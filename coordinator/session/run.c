@@ -188,8 +188,10 @@ static ResultColumns result_columns(const Command *command)
     Type *types = ARENA_ARRAY(command->arena, Type, outputs->count);
     for (size_t column = 0; column < outputs->count; column++)
         types[column] = plan_column_type(plan, outputs->items[column]);
-    return (ResultColumns){
-        .count = outputs->count, .names = command->bound.column_names.items, .types = types};
+    return (ResultColumns){.count = outputs->count,
+                           .names = command->bound.column_names.items,
+                           .types = types,
+                           .origins = command->bound.origins};
 }
 
 static Status run_query(Command *command, Error *err)

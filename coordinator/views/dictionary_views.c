@@ -61,12 +61,12 @@ static void put_segment(RowWriter *writer, const Table *table)
 static Status put_each_table(Session *session, RowWriter *writer, bool has_owner,
                              void (*put_row)(RowWriter *, const Table *))
 {
-    NameList names = {0};
-    transaction_list_tables(session->transaction, writer->arena, &names);
-    FOR_EACH (name, &names) {
+    TableList tables = {0};
+    transaction_list_tables(session->transaction, writer->arena, &tables);
+    FOR_EACH (table, &tables) {
         if (has_owner)
             put_name(writer, session->identity.user);
-        put_row(writer, transaction_find_table(session->transaction, *name));
+        put_row(writer, *table);
     }
     return STATUS_OK;
 }

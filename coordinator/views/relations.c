@@ -26,12 +26,13 @@ const char *schema_name(uint32_t oid)
 
 static void add_tables(Transaction *transaction, Arena *arena, CatalogRelationList *out)
 {
-    NameList names = {0};
-    transaction_list_tables(transaction, arena, &names);
-    FOR_EACH (name, &names) {
-        const Table *table = transaction_find_table(transaction, *name);
-        LIST_APPEND(arena, out,
-                    (CatalogRelation){table->id, OID_PUBLIC_SCHEMA, *name, true, .table = table});
+    TableList tables = {0};
+    transaction_list_tables(transaction, arena, &tables);
+    FOR_EACH (entry, &tables) {
+        const Table *table = *entry;
+        LIST_APPEND(
+            arena, out,
+            (CatalogRelation){table->id, OID_PUBLIC_SCHEMA, table->name, true, .table = table});
     }
 }
 
