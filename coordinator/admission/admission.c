@@ -336,10 +336,11 @@ static Status check_min_percent(const AdmissionTicket *ticket, Error *err)
 static void move_to_grant(const AdmissionPlace *place, Plan *plan)
 {
     const ClusterWorkerList *workers = place->admission->workers;
-    PlanWorker *next = plan->workers.items;
+    plan->workers.count = 0;
     for (size_t node = 0; node < workers->count; node++)
         if (place->claim.shares[node] > 0)
-            *next++ = (PlanWorker){workers->items[node].rank, place->claim.shares[node]};
+            LIST_APPEND(plan->arena, &plan->workers,
+                        (PlanWorker){workers->items[node].rank, place->claim.shares[node]});
 }
 
 static void report_grant(AdmissionTicket *ticket, uint32_t dop, uint32_t set_count)

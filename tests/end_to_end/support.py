@@ -2,16 +2,27 @@
 
 import re
 import subprocess
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
 
+from tests.harness.launch import Launch
 from tests.harness.paths import SHARED
 from tests.harness.session import Session
 
 
 def needs_shared(folder: Path) -> pytest.MarkDecorator:
     return pytest.mark.skipif(not folder.is_dir(), reason=f"{SHARED} lacks {folder.name}")
+
+
+def eventually(observe: Callable[[], object], expected: object) -> None:
+    """Polls for what another thread or process is bringing about."""
+    deadline = time.monotonic() + Launch.timeout_seconds
+    while (observed := observe()) != expected and time.monotonic() < deadline:
+        time.sleep(0.005)
+    assert observed == expected
 
 
 def series_table(name: str, row_count: int) -> str:
