@@ -52,6 +52,38 @@ static PoolSnapshot decode_pool(Arena *arena, const Wire__Pool *wire)
     return pool;
 }
 
+static Wire__CacheStatistics **encode_cache(Arena *arena, const CacheStatisticsList *cache)
+{
+    Wire__CacheStatistics **wire =
+        protobuf_new_list(arena, &wire__cache_statistics__descriptor, cache->count);
+    for (size_t index = 0; index < cache->count; index++) {
+        const CacheStatistics *table = &cache->items[index];
+        wire[index]->table_id = table->table_id;
+        wire[index]->statement_count = table->statement_count;
+        wire[index]->cached_extents = table->cached_extents;
+        wire[index]->cached_bytes = table->cached_bytes;
+        wire[index]->disk_bytes = table->disk_bytes;
+        wire[index]->direct_bytes = table->direct_bytes;
+    }
+    return wire;
+}
+
+static CacheStatisticsList decode_cache(Arena *arena, const Wire__NodeState *wire)
+{
+    CacheStatisticsList cache = {0};
+    for (size_t index = 0; index < wire->n_cache; index++) {
+        const Wire__CacheStatistics *table = wire->cache[index];
+        LIST_APPEND(arena, &cache,
+                    (CacheStatistics){.table_id = table->table_id,
+                                      .statement_count = table->statement_count,
+                                      .cached_extents = table->cached_extents,
+                                      .cached_bytes = table->cached_bytes,
+                                      .disk_bytes = table->disk_bytes,
+                                      .direct_bytes = table->direct_bytes});
+    }
+    return cache;
+}
+
 Message *node_state_encode(MessageHeader header, const NodeState *state)
 {
     Arena arena = {0};
@@ -62,6 +94,8 @@ Message *node_state_encode(MessageHeader header, const NodeState *state)
     wire.buffers = encode_tally(&arena, state->buffers);
     wire.n_running = state->running.count;
     wire.running = servers_encode(&arena, &state->running);
+    wire.n_cache = state->cache.count;
+    wire.cache = encode_cache(&arena, &state->cache);
     Message *message = protobuf_pack(header, &wire.base);
     arena_destroy(&arena);
     return message;
@@ -78,6 +112,7 @@ Status node_state_decode(Arena *arena, const Message *message, NodeState *out, E
                        .pid = wire->pid,
                        .pool = decode_pool(arena, wire->pool),
                        .memory_chunks = decode_tally(wire->memory_chunks),
-                       .buffers = decode_tally(wire->buffers)};
+                       .buffers = decode_tally(wire->buffers),
+                       .cache = decode_cache(arena, wire)};
     return servers_decode(arena, wire->running, wire->n_running, rank, &out->running, err);
 }

@@ -23,6 +23,7 @@ typedef struct NodeState {
     PoolSnapshot pool;
     Tally memory_chunks, buffers;
     ServerStatisticsList running; /* the threads of statements that have not ended there */
+    CacheStatisticsList cache;
 } NodeState;
 typedef LIST(NodeState) NodeStateList;
 

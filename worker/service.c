@@ -112,6 +112,8 @@ static void tell_state(Service *service, uint64_t id)
                        .pool = server_pool_snapshot(service->host.pool, &arena),
                        .memory_chunks = memory_tally(),
                        .buffers = message_tally()};
+    if (service->host.cache != NULL)
+        state.cache = extent_cache_statistics(service->host.cache, &arena);
     pthread_mutex_lock(&service->lock);
     FOR_EACH (statement, &service->statements)
         statement_measure(*statement, &arena, &state.running);

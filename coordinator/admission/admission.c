@@ -36,6 +36,7 @@ struct AdmissionPlace {
     uint64_t membership_version; /* that the scope shows */
     bool has_claim;              /* the claim is not idle; known without the lock */
     bool has_timed_out;
+    const char *downgrade_reason;
 };
 
 Admission *admission_create(Cluster *cluster, const Settings *settings)
@@ -130,17 +131,16 @@ void admission_set_active(Admission *admission, size_t index, bool is_active)
     pthread_mutex_unlock(&admission->lock);
 }
 
-AdmissionState admission_state(Admission *admission, Arena *arena)
+AdmissionNode *admission_nodes(Admission *admission, Arena *arena)
 {
-    AdmissionState state = {.nodes = ARENA_ARRAY(arena, AdmissionNode, admission->workers->count)};
+    AdmissionNode *nodes = ARENA_ARRAY(arena, AdmissionNode, admission->workers->count);
     pthread_mutex_lock(&admission->lock);
     for (size_t index = 0; index < admission->queue.node_count; index++) {
         const QueueNode *node = &admission->queue.nodes[index];
-        state.nodes[index] = (AdmissionNode){node->is_active, node->target, node->max, node->busy};
+        nodes[index] = (AdmissionNode){node->is_active, node->target, node->max, node->busy};
     }
-    state.waiting_count = admission->queue.waiting_count;
     pthread_mutex_unlock(&admission->lock);
-    return state;
+    return nodes;
 }
 
 /* Leaves one node: the first that is usable on the coordinator's host, or else anywhere. */
@@ -169,7 +169,8 @@ static void set_scope(AdmissionTicket *ticket)
     AdmissionScope *scope = &ticket->scope;
     *scope = (AdmissionScope){
         .home_ranks = ARENA_ARRAY(place->arena, uint32_t, admission->workers->count),
-        .granted_dop = place->has_claim ? MAX(place->claim.granted_dop, 1U) : 0};
+        .granted_dop = place->has_claim ? MAX(place->claim.granted_dop, 1U) : 0,
+        .downgrade_reason = place->downgrade_reason};
     for (size_t node = 0; node < admission->queue.node_count; node++) {
         const ClusterWorker *worker = &admission->workers->items[node];
         const bool is_active = admission->queue.nodes[node].is_active;
@@ -263,26 +264,22 @@ static Status await_turn(AdmissionPlace *place, uint64_t deadline_ns, Error *err
     return STATUS_OK;
 }
 
-static Status claim_servers(AdmissionTicket *ticket, Demand demand, Error *err)
+static Status claim_servers(AdmissionPlace *place, Demand demand, Error *err)
 {
-    AdmissionPlace *place = ticket->place;
     Admission *admission = place->admission;
     if (!place->has_claim && !demand.is_queued && admission->is_adaptive) {
         demand.dop = adaptive_dop(place, demand.dop);
-        ticket->downgrade =
-            demand.dop < ticket->requested_dop ? DOWNGRADE_ADAPTIVE : DOWNGRADE_NONE;
+        place->downgrade_reason = "parallel_adaptive_multi_user found the nodes busy";
     }
     place->has_claim = true;
     queue_submit(&admission->queue, &place->claim, demand);
     retest_head(admission);
     if (place->claim.state == CLAIM_WAITING) {
         const uint64_t timeout_ns = place->session->settings.queue_timeout_ns;
-        const uint64_t start_ns = clock_now_ns();
-        TRY(await_turn(place, timeout_ns != 0 ? start_ns + timeout_ns : NO_TIMEOUT, err));
-        ticket->queued_ns += clock_now_ns() - start_ns;
+        TRY(await_turn(place, timeout_ns != 0 ? clock_now_ns() + timeout_ns : NO_TIMEOUT, err));
     }
     if (place->claim.granted_dop < demand.dop)
-        ticket->downgrade = DOWNGRADE_TOO_FEW_SERVERS;
+        place->downgrade_reason = "too few servers were free";
     return STATUS_OK;
 }
 
@@ -312,7 +309,7 @@ static Status admit_under_lock(AdmissionTicket *ticket, const Plan *plan, Demand
         retest_head(admission);
         return STATUS_OK;
     }
-    TRY(claim_servers(ticket, demand, err));
+    TRY(claim_servers(place, demand, err));
     *must_plan_again = !suits_grant(place, plan, demand) ||
                        place->membership_version != admission->membership_version;
     if (*must_plan_again)
@@ -343,12 +340,11 @@ static void move_to_grant(const AdmissionPlace *place, Plan *plan)
                         (PlanWorker){workers->items[node].rank, place->claim.shares[node]});
 }
 
-static void report_grant(AdmissionTicket *ticket, uint32_t dop, uint32_t set_count)
+static void report_grant(const AdmissionTicket *ticket, uint32_t dop, uint32_t set_count)
 {
-    ticket->granted_servers = dop * set_count;
-    monitor_report_grant(ticket->place->session->monitor,
-                         (ServerGrant){ticket->requested_dop, ticket->requested_servers, dop,
-                                       ticket->granted_servers});
+    monitor_report_grant(
+        ticket->place->session->monitor,
+        (ServerGrant){ticket->requested_dop, ticket->requested_servers, dop, dop * set_count});
 }
 
 Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_queue,

@@ -1,7 +1,7 @@
 /* admission.h: which nodes a statement may use, and when it gets its servers. Thread-safe.
  *
  *     admission_begin
- *     do  plan within ticket.scope,  admission_admit  while it says to plan again
+ *     plan within ticket.scope and call admission_admit, for as long as it says to plan again
  *     run
  *     admission_end, on every path */
 #pragma once
@@ -12,24 +12,16 @@ typedef struct AdmissionScope {
     ClusterWorkerList workers; /* in order of rank; if there is none, the plan is serial */
     uint32_t *home_ranks;      /* of every active node: those that cache extents */
     size_t home_count;
-    uint32_t granted_dop; /* 0 unless admission has fixed the DOP; 1 means serial */
+    uint32_t granted_dop;         /* 0 unless admission has fixed the DOP; 1 means serial */
+    const char *downgrade_reason; /* a clause for the Note, if that is less than was asked */
 } AdmissionScope;
-
-typedef enum {
-    DOWNGRADE_NONE,
-    DOWNGRADE_ADAPTIVE,       /* parallel_adaptive_multi_user */
-    DOWNGRADE_TOO_FEW_SERVERS /* parallel_max_servers */
-} DowngradeReason;
 
 typedef struct AdmissionPlace AdmissionPlace;
 
 typedef struct AdmissionTicket {
     AdmissionScope scope;
     uint32_t requested_dop, requested_servers; /* by the first plan; 0 if that was serial */
-    uint32_t granted_servers;
-    DowngradeReason downgrade;
-    uint64_t queued_ns;
-    AdmissionPlace *place; /* private */
+    AdmissionPlace *place;                     /* private */
 } AdmissionTicket;
 
 RETURNS_NONNULL Admission *admission_create(Cluster *cluster, const Settings *settings);
@@ -52,11 +44,7 @@ typedef struct AdmissionNode {
     uint32_t servers_target, max_servers, busy_servers;
 } AdmissionNode;
 
-typedef struct AdmissionState {
-    AdmissionNode *nodes; /* one for each of cluster_workers */
-    size_t waiting_count;
-} AdmissionState;
-
-AdmissionState admission_state(Admission *admission, Arena *arena);
+/* One for each of cluster_workers, in the arena. */
+RETURNS_NONNULL AdmissionNode *admission_nodes(Admission *admission, Arena *arena);
 /* `index` is into cluster_workers. Statements that run on a node finish there. */
 void admission_set_active(Admission *admission, size_t index, bool is_active);

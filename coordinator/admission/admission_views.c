@@ -14,7 +14,7 @@ static const ViewColumn service_columns[] = {
     {"servers_busy", TYPE_BIGINT},
 };
 
-static void put_service(Session *session, RowWriter *writer, const AdmissionState *state,
+static void put_service(Session *session, RowWriter *writer, const AdmissionNode *nodes,
                         const char *name)
 {
     const bool *has_node = service_nodes(session, writer->arena, name);
@@ -29,7 +29,7 @@ static void put_service(Session *session, RowWriter *writer, const AdmissionStat
             continue;
         buffer_format(&numbers, "%s%u", numbers.length > 0 ? "," : "",
                       workers->items[index].inst_id);
-        const AdmissionNode *node = &state->nodes[index];
+        const AdmissionNode *node = &nodes[index];
         if (node->is_active) {
             active++;
             target += node->servers_target;
@@ -49,16 +49,54 @@ static void put_service(Session *session, RowWriter *writer, const AdmissionStat
 static Status scan_services(Session *session, RowWriter *writer, Error *err)
 {
     (void)err;
-    const AdmissionState state = admission_state(session->instance->admission, writer->arena);
+    const AdmissionNode *nodes = admission_nodes(session->instance->admission, writer->arena);
     NameList names = {0};
     LIST_APPEND(writer->arena, &names, SERVICE_OF_ALL_NODES);
     transaction_list_entries(session->transaction, ENTRY_SERVICE, writer->arena, &names);
     FOR_EACH (name, &names)
-        put_service(session, writer, &state, *name);
+        put_service(session, writer, nodes, *name);
+    return STATUS_OK;
+}
+
+static const ViewColumn cache_columns[] = {
+    {"inst_id", TYPE_INTEGER},          {"table_name", TYPE_TEXT},
+    {"statements", TYPE_BIGINT},        {"cached_extents", TYPE_BIGINT},
+    {"cached_bytes", TYPE_BIGINT},      {"disk_read_bytes", TYPE_BIGINT},
+    {"direct_read_bytes", TYPE_BIGINT},
+};
+
+static void put_cached_table(RowWriter *writer, uint32_t inst_id, const char *name,
+                             const CacheStatistics *cached)
+{
+    put_exact(writer, inst_id);
+    put_name(writer, name);
+    put_exact(writer, cached->statement_count);
+    put_exact(writer, cached->cached_extents);
+    put_exact(writer, cached->cached_bytes);
+    put_exact(writer, cached->disk_bytes);
+    put_exact(writer, cached->direct_bytes);
+}
+
+static Status scan_cache(Session *session, RowWriter *writer, Error *err)
+{
+    Cluster *cluster = session->instance->cluster;
+    NodeStateList states;
+    TRY(cluster_ask_state(cluster, writer->arena, &states, err));
+    NameList names = {0};
+    transaction_list_tables(session->transaction, writer->arena, &names);
+    FOR_EACH (name, &names) {
+        const uint32_t table_id = transaction_find_table(session->transaction, *name)->id;
+        FOR_EACH (state, &states)
+            FOR_EACH (cached, &state->cache)
+                if (cached->table_id == table_id)
+                    put_cached_table(writer, cluster_instance_of(cluster, state->rank), *name,
+                                     cached);
+    }
     return STATUS_OK;
 }
 
 static const SystemView rows[] = {
+    {"v$px_cache", cache_columns, COUNT_OF(cache_columns), scan_cache},
     {"v$services", service_columns, COUNT_OF(service_columns), scan_services},
 };
 

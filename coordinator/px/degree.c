@@ -181,10 +181,13 @@ static void apply_limits(const Chooser *chooser, Degree *degree)
         return;
     degree->dop = granted;
     degree->is_serial = granted == 1;
+    const char *reason = request->downgrade_reason;
+    if (reason == NULL)
+        reason = has_nodes ? "too few servers were free" : "no node may be used";
     LIST_APPEND(chooser->plan->arena, &degree->notes,
                 arena_format(chooser->plan->arena,
                              "Degree of Parallelism was lowered to %u because %s", granted,
-                             has_nodes ? "too few servers were free" : "no node may be used"));
+                             reason));
 }
 
 Degree degree_choose(Plan *plan, const ParallelRequest *request, DirectiveList *directives)

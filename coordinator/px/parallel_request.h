@@ -15,7 +15,8 @@ typedef struct ParallelRequest {
     ClusterWorkerList workers;  /* that it may use; if there is none, the plan is serial */
     const uint32_t *home_ranks; /* of the nodes that cache extents */
     size_t home_count;
-    uint32_t granted_dop; /* 0 unless admission has fixed it */
+    uint32_t granted_dop;         /* 0 unless admission has fixed it */
+    const char *downgrade_reason; /* a clause; NULL for a lack of servers or nodes */
     IoRates io;
     /* For a plan with a PLAN_LOAD: what kind of statement it is, and its table's declared degree.
      */

@@ -102,6 +102,7 @@ static ParallelRequest parallel_request(const Command *command)
         .home_ranks = scope->home_ranks,
         .home_count = scope->home_count,
         .granted_dop = scope->granted_dop,
+        .downgrade_reason = scope->downgrade_reason,
         .io = calibration_rates(session->transaction),
         .load_operation = bound->kind == BOUND_INSERT ? OPERATION_DML : OPERATION_DDL,
         .target_degree = appends ? bound->table->degree : command->change.degree};

@@ -1,19 +1,9 @@
 /* dictionary_views.c: Oracle's views of tables, indexes and segments. Every user may use every
  * table, so each is shown as the owner of all. */
-#include "common/types/utf8.h"
 #include "coordinator/views/view.h"
 #include "storage/transaction.h"
 
 enum { BLOCK_BYTES = 8192 }; /* Oracle's usual block, which scripts multiply by */
-
-/* A name that needed quotes for its capitals is left as it is. */
-static void put_name(RowWriter *writer, const char *name)
-{
-    const Text text = text_of(name);
-    const bool is_lower = text_equal(utf8_lower(writer->arena, text), text);
-    const Text shown = is_lower ? utf8_upper(writer->arena, text) : text;
-    put_text(writer, arena_string(writer->arena, shown.bytes, shown.length));
-}
 
 static void put_degree(RowWriter *writer, uint32_t degree)
 {

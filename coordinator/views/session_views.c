@@ -42,14 +42,14 @@ static const ViewColumn node_columns[] = {
 static Status scan_nodes(Session *session, RowWriter *writer, Error *err)
 {
     (void)err;
-    const AdmissionState state = admission_state(session->instance->admission, writer->arena);
+    const AdmissionNode *nodes = admission_nodes(session->instance->admission, writer->arena);
     FOR_EACH (worker, cluster_workers(session->instance->cluster)) {
         put_exact(writer, worker->inst_id);
         put_text(writer, worker->host_name);
         put_exact(writer, worker->pid);
         put_exact(writer, worker->cpus);
         /* None is LOST: the loss of a worker ends the job. */
-        put_text(writer, state.nodes[worker->inst_id - 1].is_active ? "ACTIVE" : "DRAINED");
+        put_text(writer, nodes[worker->inst_id - 1].is_active ? "ACTIVE" : "DRAINED");
     }
     return STATUS_OK;
 }

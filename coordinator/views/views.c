@@ -1,5 +1,7 @@
 #include "coordinator/views/views.h"
 
+#include "common/types/utf8.h"
+
 #include "proto/control.h"
 
 #include <strings.h>
@@ -39,6 +41,14 @@ void put_text(RowWriter *writer, const char *text)
     else
         LIST_APPEND(writer->arena, &writer->values,
                     (Value){.text = text_copy(writer->arena, text_of(text))});
+}
+
+void put_name(RowWriter *writer, const char *name)
+{
+    const Text text = text_of(name);
+    const bool is_lower = text_equal(utf8_lower(writer->arena, text), text);
+    const Text shown = is_lower ? utf8_upper(writer->arena, text) : text;
+    put_text(writer, arena_string(writer->arena, shown.bytes, shown.length));
 }
 
 void put_exact_if(RowWriter *writer, bool is_known, Int128 exact)

@@ -16,6 +16,7 @@ from tests.harness.server import Connection, Server
 
 HEAD = "PX Queuing: statement queue"
 BEHIND = "enq: JX - SQL statement queue"
+ROWS = 10_000_000  # enough for every server to get some
 TARGET = 4  # of the whole cluster
 
 
@@ -26,7 +27,7 @@ class Sleeper:
         self.connection = connection
         self.sid = connection.info.backend_pid
         connection.pgconn.send_query(
-            f"SELECT /*+ {hints} */ count(pg_sleep(1000)) FROM generate_series(1, 2)".encode()
+            f"SELECT /*+ {hints} */ count(pg_sleep(1000)) FROM generate_series(1, {ROWS})".encode()
         )
 
     def cancel(self) -> None:
@@ -149,7 +150,10 @@ def test_the_adaptive_rule_lowers_the_dop_under_load(launch: Launch) -> None:
     with Server(launch.with_settings(cpu_count=1, parallel_adaptive_multi_user="TRUE")) as server:
         cluster = Cluster(server)
         cores = cluster.node_count
-        first, second = (cluster.start(3 * cores, "NO_STMT_QUEUING"), cluster.start(12, "NO_STMT_QUEUING"))
+        first, second = (
+            cluster.start(3 * cores, "NO_STMT_QUEUING"),
+            cluster.start(12, "NO_STMT_QUEUING"),
+        )
         cluster.expect({first: 3 * cores, second: 3})
 
 
