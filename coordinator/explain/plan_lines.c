@@ -116,7 +116,7 @@ PlanTable plan_lines(const ExplainRequest *request)
     FOR_EACH (step, &steps) {
         PlanLine line = line_of_step(plan, step);
         line.time_ns = table.lines.count < whole_count ? total_ns : times_ns[line.node_id];
-        if (table.is_measured)
+        if (request->statistics != NULL)
             add_measurements(request->statistics, &line);
         LIST_APPEND(plan->arena, &table.lines, line);
     }

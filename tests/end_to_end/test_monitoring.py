@@ -92,6 +92,16 @@ def test_waiters_show_as_queued_on_the_two_events(server: Server) -> None:
     assert rows(watcher, "SELECT count(*) FROM v$sql_monitor WHERE queuing_time > 0") == [(2,)]
 
 
+def test_producers_wait_for_a_slow_consumer(server: Server) -> None:
+    """The servers give rows far faster than the session can write them out as text."""
+    connection = server.connect()
+    connection.execute(
+        "COPY (SELECT /*+ PARALLEL(2) */ i FROM generate_series(1, 5000000) AS g(i)) TO '/dev/null'"
+    )
+    blocked = "SELECT total_waits > 0 FROM v$system_event WHERE event = 'PX Deq Credit: send blkd'"
+    assert rows(connection, blocked) == [(True,)]
+
+
 def test_the_previous_statement_is_the_default_cursor(server: Server) -> None:
     connection = server.connect()
     query = "SELECT /*+ PARALLEL(2) */ i FROM t WHERE i > 9"

@@ -24,3 +24,4 @@ unit_tests_SOURCES += tests/unit/transaction_test.c
 unit_tests_SOURCES += tests/unit/cache_policy_test.c
 unit_tests_SOURCES += tests/unit/pg_values_test.c
 unit_tests_SOURCES += tests/unit/parameters_test.c
+unit_tests_SOURCES += tests/unit/monitor_test.c
