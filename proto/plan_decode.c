@@ -183,6 +183,8 @@ static CsvNode decode_csv(Decoder *decoder, const Wire__Csv *wire)
                                .quote = (char)wire->quote,
                                .escape = (char)wire->escape,
                                .has_header = wire->has_header,
+                               .is_for_client = wire->is_for_client,
+                               .is_text_format = wire->is_text_format,
                                .null_text = wire->null_text},
                    .columns = decode_columns(decoder, wire->columns, wire->n_columns)};
     for (size_t index = 0; index < wire->n_files; index++)

@@ -201,6 +201,8 @@ static Wire__Csv *encode_csv(Encoder *encoder, const CsvNode *csv)
     wire->quote = (uint8_t)csv->options.quote;
     wire->escape = (uint8_t)csv->options.escape;
     wire->has_header = csv->options.has_header;
+    wire->is_for_client = csv->options.is_for_client;
+    wire->is_text_format = csv->options.is_text_format;
     wire->null_text = (char *)csv->options.null_text;
     wire->columns = encode_columns(&csv->columns, &wire->n_columns);
     wire->n_is_required = csv->is_required.count;

@@ -65,7 +65,7 @@ typedef struct BoundStatement {
      * replaces it. */
     bool is_skipped;
 
-    const char *path; /* COPY, as written */
+    const char *path; /* COPY, as written; NULL for the client, whose data the session adds */
     CsvOptions csv;   /* COPY */
 } BoundStatement;
 

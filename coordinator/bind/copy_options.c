@@ -24,6 +24,19 @@ static const struct {
     {"escape", OPTION_ESCAPE},   {"null", OPTION_NULL},     {"nullstr", OPTION_NULL},
 };
 
+/* Without brackets, a format's name stands alone. */
+static const AstOption *spell_out(Binder *binder, const AstOption *option)
+{
+    const AstName *name = &option->name;
+    if (option->value != NULL ||
+        (strcmp(name->text, "csv") != 0 && strcmp(name->text, "binary") != 0))
+        return option;
+    AstOption *format = arena_copy(binder->arena, option, sizeof *option);
+    format->name.text = "format";
+    format->value = name->text;
+    return format;
+}
+
 /* Files the option under its id. */
 static Status take_option(Binder *binder, const AstOption *option, const AstOption **given)
 {
@@ -54,7 +67,7 @@ static Status check_format(Binder *binder, const AstOption *format, const char *
     if (format != NULL && strcasecmp(format->value, "csv") != 0)
         return bind_error(binder, format->name.position, FEATURE_NOT_SUPPORTED,
                           "COPY format \"%s\" is not supported", format->value);
-    const char *extension = strrchr(path, '.');
+    const char *extension = path != NULL ? strrchr(path, '.') : NULL;
     if (format != NULL || extension == NULL)
         return STATUS_OK;
     for (size_t index = 0; index < COUNT_OF(other_extensions); index++)
@@ -85,16 +98,40 @@ static Status read_header(Binder *binder, const AstOption *option, bool *out)
                       "COPY option \"header\" must be true or false");
 }
 
+static Status check_text_format(Binder *binder, const AstOption *const *given,
+                                const CsvOptions *csv)
+{
+    const AstOption *quoting =
+        given[OPTION_QUOTE] != NULL ? given[OPTION_QUOTE] : given[OPTION_ESCAPE];
+    if (quoting != NULL)
+        return bind_error(binder, quoting->name.position, FEATURE_NOT_SUPPORTED,
+                          "COPY option \"%s\" needs the CSV format", quoting->name.text);
+    if (strchr("\\.abcdefghijklmnopqrstuvwxyz0123456789", csv->delimiter) != NULL)
+        return bind_error(binder, 0, INVALID_PARAMETER_VALUE,
+                          "the text format's delimiter cannot be \"%c\"", csv->delimiter);
+    return STATUS_OK;
+}
+
 Status bind_copy_options(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     const AstOption *given[OPTION_COUNT] = {0};
     FOR_EACH (option, &tree->options)
-        TRY(take_option(binder, option, given));
+        TRY(take_option(binder, spell_out(binder, option), given));
     out->path = tree->text;
-    TRY(check_format(binder, given[OPTION_FORMAT], out->path));
-
+    const AstOption *format = given[OPTION_FORMAT];
     CsvOptions *csv = &out->csv;
     *csv = csv_default_options();
+    csv->is_for_client = out->path == NULL;
+    csv->is_text_format =
+        csv->is_for_client && (format == NULL || strcasecmp(format->value, "text") == 0);
+    if (csv->is_for_client && tree->explain != EXPLAIN_NONE)
+        return bind_refuse(binder, 0, "EXPLAIN of a COPY with STDIN or STDOUT");
+    if (csv->is_text_format) {
+        csv->delimiter = '\t';
+        csv->null_text = "\\N";
+    } else {
+        TRY(check_format(binder, format, out->path));
+    }
     TRY(read_header(binder, given[OPTION_HEADER], &csv->has_header));
     TRY(read_character(binder, given[OPTION_DELIMITER], &csv->delimiter));
     TRY(read_character(binder, given[OPTION_QUOTE], &csv->quote));
@@ -102,5 +139,7 @@ Status bind_copy_options(Binder *binder, const AstStatement *tree, BoundStatemen
     TRY(read_character(binder, given[OPTION_ESCAPE], &csv->escape));
     if (given[OPTION_NULL] != NULL)
         csv->null_text = given[OPTION_NULL]->value;
+    if (csv->is_text_format)
+        TRY(check_text_format(binder, given, csv));
     return csv_check_options(csv, binder->err);
 }

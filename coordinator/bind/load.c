@@ -148,7 +148,8 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
                     plan_add_column(binder->plan, column->name, column->type));
         LIST_APPEND(binder->arena, &node->csv.is_required, column->is_required);
     }
-    TRY(csv_find_files(binder->arena, out->path, &node->csv, binder->err));
+    if (out->path != NULL)
+        TRY(csv_find_files(binder->arena, out->path, &node->csv, binder->err));
     const ExprList values = column_exprs(binder, &node->csv.columns);
     load_targets(binder, out->table, &targets, node, &values);
     return STATUS_OK;

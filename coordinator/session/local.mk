@@ -16,3 +16,4 @@ libcoordinator_a_SOURCES += coordinator/session/timeouts.h
 libcoordinator_a_SOURCES += coordinator/session/transactions.c
 libcoordinator_a_SOURCES += coordinator/session/transactions.h
 libcoordinator_a_SOURCES += coordinator/session/statistics_procedures.c
+libcoordinator_a_SOURCES += coordinator/session/client_copy.c coordinator/session/client_copy.h

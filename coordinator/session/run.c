@@ -9,6 +9,7 @@
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/px/calibration.h"
 #include "coordinator/px/declared_degree.h"
+#include "coordinator/session/client_copy.h"
 #include "coordinator/session/copy_out.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
@@ -31,6 +32,7 @@ typedef struct Command {
     ParallelReport parallel;
     RunStatistics statistics;
     TableChange change;
+    CopyUpload upload;
     uint64_t row_count;
     uint64_t started_ns;
 } Command;
@@ -118,6 +120,7 @@ static Status plan_statement(Command *command, Error *err)
     Plan *plan = command->bound.plan;
     if (plan == NULL)
         return STATUS_OK;
+    copy_upload_attach(&command->upload, command->arena, plan);
     optimize(plan,
              (OptimizerOptions){.skips_optional_rewrites = !session->settings.optimizer_rewrites,
                                 .hints = command->bound.hints});
@@ -205,8 +208,21 @@ static Status run_query(Command *command, Error *err)
     return sink->end(sink->context, err);
 }
 
+static Status run_copy_to_client(Command *command, Error *err)
+{
+    CopyDownload download = {.channel = command->request->copy, .options = command->bound.csv};
+    const ResultSink client = copy_download_sink(&download);
+    command->sink = &client;
+    const Status status = run_query(command, err);
+    command->sink = NULL;
+    copy_download_destroy(&download);
+    return status;
+}
+
 static Status run_copy_to(Command *command, Error *err)
 {
+    if (command->bound.path == NULL)
+        return run_copy_to_client(command, err);
     CopyOut copy = {
         .arena = command->arena, .path = command->bound.path, .options = command->bound.csv};
     const ResultSink file = copy_out_sink(&copy);
@@ -305,8 +321,21 @@ static Status run_explain(Command *command, const CommandKind *kind, Error *err)
                              err);
 }
 
+/* The client is asked for its data only once the statement is known to be sound. */
+static Status receive_upload(Command *command, Error *err)
+{
+    const Request *request = command->request;
+    if (request->tree->kind != AST_STATEMENT_COPY_FROM || request->tree->text != NULL)
+        return STATUS_OK;
+    TRY(bind(command, err));
+    TRY(transactions_allow_write(command->session, err));
+    return copy_upload_receive(command->session, command->arena, request->copy, &command->bound,
+                               &command->upload, err);
+}
+
 static Status execute(Command *command, CommandTag *tag, Error *err)
 {
+    TRY(receive_upload(command, err));
     TRY(plan_statement(command, err));
     const BoundStatement *bound = &command->bound;
     const bool skips_creation = bound->is_skipped && bound->kind == BOUND_CREATE_TABLE_AS;
@@ -341,6 +370,7 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
     const Status status = execute(&command, tag, err);
     admission_end(&command.ticket);
     monitor_report_rows(session->monitor, command.row_count);
+    copy_upload_discard(&command.upload, session->instance->database);
     return status;
 }
 

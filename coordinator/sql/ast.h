@@ -223,7 +223,7 @@ typedef struct AstStatement {
     uint32_t parameter_count; /* the highest $n */
     bool is_conditional;      /* IF [NOT] EXISTS */
     bool replaces;            /* OR REPLACE */
-    const char *text;         /* COPY's path */
+    const char *text;         /* COPY's path; NULL for STDIN and STDOUT */
     bool opens_block;         /* a call that follows BEGIN */
     const char *degree;       /* the PARALLEL clause: "parallel", "noparallel", a number or NULL */
     AstOptionList options;

@@ -63,6 +63,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
  * and two for features that are refused, of which the first may be names. */
 %token <AstName> CLOCK TRIM_SIDE UNIT CLAUSE_WORD RESERVED
 
+%type <AstName> bare_option_name
 %type <AstName> name function_name bare_alias plain_word special_function label table_name
 %type <AstName> item_alias type_name
 %type <AstNameList> names column_names
@@ -199,9 +200,32 @@ not_null: NOT NULL ;
 nullable: %empty | NULL ;
 
 copy_file
-    : STRING { STATEMENT->text = $1.bytes; }
-    | STRING optional_with '(' options ')' { STATEMENT->text = $1.bytes; }
+    : copy_place
+    | copy_place optional_with '(' options ')'
+    | copy_place optional_with bare_options
     ;
+
+copy_place
+    : STRING { STATEMENT->text = $1.bytes; }
+    | IDENTIFIER
+        {
+            if (strcmp($1.text, "program") == 0)
+                parser_refuse(parser, @1, "COPY with a PROGRAM");
+            else if (strcmp($1.text, "stdin") != 0 && strcmp($1.text, "stdout") != 0)
+                parser_fail(parser, @1, SQLSTATE_SYNTAX_ERROR,
+                            "COPY takes STDIN, STDOUT or a file's name in single quotes");
+        }
+    ;
+
+bare_options: bare_option | bare_options bare_option ;
+
+bare_option
+    : bare_option_name { APPEND(STATEMENT->options, (AstOption){.name = $1}); }
+    | bare_option_name STRING { APPEND(STATEMENT->options, (AstOption){$1, $2.bytes}); }
+    | bare_option_name AS STRING { APPEND(STATEMENT->options, (AstOption){$1, $3.bytes}); }
+    ;
+
+bare_option_name: IDENTIFIER | ESCAPE | NULL ;
 
 optional_with: %empty | WITH ;
 options: option | options ',' option ;

@@ -130,7 +130,7 @@ Status csv_summarise_range(const CsvOptions *options, CsvRange range, CsvTransit
 
 typedef struct LineCount {
     uint64_t ended;
-    bool follows_cr;
+    bool follows_cr, is_quoted;
 } LineCount;
 
 static void count_piece(void *context, Text piece)
@@ -140,13 +140,24 @@ static void count_piece(void *context, Text piece)
     lines->follows_cr = piece.bytes[piece.length - 1] == '\r';
 }
 
-Status csv_find_line(const CsvFile *source, uint64_t offset, uint64_t *out, Error *err)
+static void count_records(void *context, Text piece)
+{
+    LineCount *lines = context;
+    for (size_t at = 0; at < piece.length; at++) {
+        lines->is_quoted ^= piece.bytes[at] == '"';
+        lines->ended += piece.bytes[at] == '\n' && !lines->is_quoted;
+    }
+}
+
+Status csv_find_line(const CsvOptions *options, const CsvFile *source, uint64_t offset,
+                     uint64_t *out, Error *err)
 {
     File file;
     TRY(file_open(source->path, FILE_READ, &file, err));
     LineCount lines = {0};
     const Status status =
-        visit_pieces(&file, 0, MIN(offset, source->bytes), count_piece, &lines, err);
+        visit_pieces(&file, 0, MIN(offset, source->bytes),
+                     options->is_text_format ? count_records : count_piece, &lines, err);
     file_close(&file);
     *out = lines.ended + 1;
     return status;

@@ -36,8 +36,10 @@ MUST_CHECK Status csv_summarise_range(const CsvOptions *options, CsvRange range,
 MUST_CHECK Status csv_open_file(const CsvOptions *options, const CsvFile *source, File *out,
                                 uint64_t *text_start, Error *err);
 
-/* The line, from 1, that holds a byte. It reads all that comes before. */
-MUST_CHECK Status csv_find_line(const CsvFile *source, uint64_t offset, uint64_t *out, Error *err);
+/* The line, from 1, that holds a byte. It reads all that comes before. What was in
+ * the text format had a line for each record. */
+MUST_CHECK Status csv_find_line(const CsvOptions *options, const CsvFile *source, uint64_t offset,
+                                uint64_t *out, Error *err);
 
 static inline CsvSyntax csv_syntax(const CsvOptions *options)
 {

@@ -182,11 +182,15 @@ void csv_reader_locate_error(const CsvReader *reader, Error *err)
 {
     const CsvFile *file = reader->records.range.file;
     uint64_t line = 0;
-    if (!reader->has_fault || csv_find_line(file, reader->fault_offset, &line, err) != STATUS_OK)
+    if (!reader->has_fault ||
+        csv_find_line(reader->options, file, reader->fault_offset, &line, err) != STATUS_OK)
         return;
     Buffer place = {0};
-    buffer_format(&place, "file \"%s\", line %" PRIu64 ", column %zu", file->path, line,
-                  reader->fault_column + 1);
+    if (reader->options->is_for_client)
+        buffer_append_string(&place, "STDIN");
+    else
+        buffer_format(&place, "file \"%s\"", file->path);
+    buffer_format(&place, ", line %" PRIu64 ", column %zu", line, reader->fault_column + 1);
     if (reader->fault_column < reader->column_count)
         buffer_format(&place, " (\"%s\")", reader->columns[reader->fault_column].name);
     const Error cause = *err;

@@ -1,6 +1,7 @@
 #include "storage/csv/csv_writer.h"
 
 #include "common/types/format.h"
+#include "storage/csv/text_format.h"
 
 #include <limits.h>
 
@@ -18,17 +19,21 @@ typedef struct Writer {
 static Writer writer_create(const CsvOptions *options)
 {
     Writer writer = {.options = options, .null_text = text_of(options->null_text)};
-    const char special[] = {options->delimiter, options->quote, '\n', '\r'};
-    for (size_t index = 0; index < COUNT_OF(special); index++)
-        writer.needs_quotes[(unsigned char)special[index]] = true;
+    const char *special = options->is_text_format ? "\\\b\f\n\r\t\v" : "\n\r";
+    for (; *special != '\0'; special++)
+        writer.needs_quotes[(unsigned char)*special] = true;
+    writer.needs_quotes[(unsigned char)options->delimiter] = true;
+    writer.needs_quotes[(unsigned char)options->quote] = !options->is_text_format;
     writer.may_quote_numbers = strchr(",;|\t", options->delimiter) == NULL ||
-                               options->quote != '"' || writer.null_text.length > 0;
+                               options->quote != '"' ||
+                               (writer.null_text.length > 0 && !options->is_text_format);
     return writer;
 }
 
 static bool needs_quotes(const Writer *writer, Text text)
 {
-    bool is_needed = text.length == 0 || text_equal(text, writer->null_text);
+    bool is_needed = text.length == 0 || text_equal(text, writer->null_text) ||
+                     (writer->options->is_for_client && text_equal(text, text_of(COPY_END_MARKER)));
     for (size_t at = 0; at < text.length; at++)
         is_needed |= writer->needs_quotes[(unsigned char)text.bytes[at]];
     return is_needed;
@@ -39,6 +44,8 @@ static Text quote_if_needed(Writer *writer, Text text)
     if (!needs_quotes(writer, text))
         return text;
     const CsvOptions *options = writer->options;
+    if (options->is_text_format)
+        return text_format_escape(&writer->arena, text, options->delimiter);
     char *bytes = arena_allocate(&writer->arena, 2 * text.length + 2);
     size_t length = 0;
     bytes[length++] = options->quote;
@@ -76,6 +83,9 @@ static void column_fields(Writer *writer, const Vector *vector, Type type, size_
         vector_copy_texts(vector, count, out);
     else
         format_values(&writer->arena, vector, type, count, out);
+    if (type.id == TYPE_BOOLEAN && writer->options->is_for_client)
+        for (size_t row = 0; row < count; row++)
+            out[row].length = 1;
     const uint8_t *nulls = vector_nulls(&writer->arena, vector, count);
     for (size_t row = 0; row < count; row++) {
         if (nulls != NULL && nulls[row] != 0)
@@ -85,9 +95,9 @@ static void column_fields(Writer *writer, const Vector *vector, Type type, size_
     }
 }
 
-/* `fields` holds one column after another. */
+/* `fields` holds one column after another. `line_ends` may be NULL. */
 static void write_lines(Buffer *out, char delimiter, const Text *fields, size_t column_count,
-                        size_t row_count)
+                        size_t row_count, size_t *line_ends)
 {
     if (column_count == 0)
         return;
@@ -102,6 +112,8 @@ static void write_lines(Buffer *out, char delimiter, const Text *fields, size_t 
             *next++ = delimiter;
         }
         next[-1] = '\n';
+        if (line_ends != NULL)
+            line_ends[row] = (size_t)(next - out->bytes);
     }
 }
 
@@ -112,11 +124,17 @@ void csv_write_header(Buffer *out, const CsvOptions *options, const char *const 
     Text *fields = ARENA_ARRAY(&writer.arena, Text, count);
     for (size_t column = 0; column < count; column++)
         fields[column] = quote_if_needed(&writer, text_of(names[column]));
-    write_lines(out, options->delimiter, fields, count, 1);
+    write_lines(out, options->delimiter, fields, count, 1, NULL);
     arena_destroy(&writer.arena);
 }
 
 void csv_write_batch(Buffer *out, const CsvOptions *options, const Batch *batch, const Type *types)
+{
+    csv_write_lines(out, options, batch, types, NULL);
+}
+
+void csv_write_lines(Buffer *out, const CsvOptions *options, const Batch *batch, const Type *types,
+                     size_t *line_ends)
 {
     Writer writer = writer_create(options);
     for (size_t first = 0; first < batch->row_count; first += PIECE_ROWS) {
@@ -127,7 +145,8 @@ void csv_write_batch(Buffer *out, const CsvOptions *options, const Batch *batch,
             const Vector piece = vector_slice(&batch->columns[column], first);
             column_fields(&writer, &piece, types[column], count, fields + column * count);
         }
-        write_lines(out, options->delimiter, fields, batch->column_count, count);
+        write_lines(out, options->delimiter, fields, batch->column_count, count,
+                    line_ends != NULL ? line_ends + first : NULL);
     }
     arena_destroy(&writer.arena);
 }

@@ -11,3 +11,6 @@ void csv_write_header(Buffer *out, const CsvOptions *options, const char *const 
 
 /* Appends a line per row. `types` has an entry per column. The batch may be of any size. */
 void csv_write_batch(Buffer *out, const CsvOptions *options, const Batch *batch, const Type *types);
+/* The same, and gives for each row the length that `out` had after it. */
+void csv_write_lines(Buffer *out, const CsvOptions *options, const Batch *batch, const Type *types,
+                     size_t *line_ends);
