@@ -44,6 +44,9 @@ Connection *connection_create(int socket)
 
 void connection_destroy(Connection *connection)
 {
+    if (connection->tls != NULL && !connection_is_broken(connection))
+        (void)SSL_shutdown(connection->tls);
+    ERR_clear_error();
     SSL_free(connection->tls);
     buffer_destroy(&connection->input);
     buffer_destroy(&connection->output);

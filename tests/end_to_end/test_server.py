@@ -13,6 +13,7 @@ import struct
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
@@ -215,6 +216,16 @@ def test_tcp_takes_the_secret_over_verified_tls(tcp_server: Server, binding: str
     assert sum(row[0] for row in rows) == 500000 * 500001 // 2
 
 
+def test_a_statement_is_cancelled_over_tls(tcp_server: Server) -> None:
+    connection = tcp_server.connect(host=LOOPBACK, password=secret_of(tcp_server))
+    before = cpu_ticks(tcp_server)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(connection.execute, ENDLESS)
+        wait_for(lambda: cpu_ticks(tcp_server) > before + 10)
+        connection.cancel_safe()
+        assert isinstance(running.exception(), psycopg.errors.QueryCanceled)
+
+
 def test_tcp_refuses_a_wrong_password_and_plain_text(tcp_server: Server) -> None:
     with pytest.raises(psycopg.OperationalError, match="password authentication failed"):
         tcp_server.connect(host=LOOPBACK, sslmode="require", password="a" * 32)
@@ -370,8 +381,8 @@ def test_stopping_tells_every_client(launch: Launch, tmp_path: Path, stop: int |
             for pid in server.job.ranks():  # as Slurm does
                 os.kill(pid, stop)
         assert server.wait() == 0
-        assert idle.exchange() == ["E:57P01"]
-        assert busy.exchange()[-1] == "E:57P01"
+        assert [summary(reply) for reply in idle.read_until("Z")] == ["E:57P01"]
+        assert summary(busy.read_until("Z")[-1]) == "E:57P01"
         assert not server.socket_path.exists()
         assert not file_of(server, "conf").exists()
     counted = Launch().on(tmp_path).run("--format", "csv", "-c", "SELECT count(*) AS n FROM t")
