@@ -8,6 +8,7 @@
 /* Each letter stands, after a backslash, for the control character below it. */
 static const char escape_letters[] = "bfnrtv";
 static const char escaped_controls[] = "\b\f\n\r\t\v";
+enum { ESCAPE_COUNT = sizeof escape_letters - 1 };
 
 Text text_format_escape(Arena *arena, Text value, char delimiter)
 {
@@ -15,7 +16,7 @@ Text text_format_escape(Arena *arena, Text value, char delimiter)
     size_t length = 0;
     for (size_t at = 0; at < value.length; at++) {
         const char byte = value.bytes[at];
-        const char *control = memchr(escaped_controls, byte, strlen(escaped_controls));
+        const char *control = memchr(escaped_controls, byte, ESCAPE_COUNT);
         if (control != NULL || byte == '\\' || byte == delimiter)
             bytes[length++] = '\\';
         bytes[length++] =
@@ -50,7 +51,7 @@ static char take_escape(Text *rest)
     *rest = text_after(*rest, 1);
     if (first == 'x' && rest->length > 0 && digit_value(*rest->bytes) < 16)
         return take_number(rest, 16, 2);
-    const char *letter = memchr(escape_letters, first, strlen(escape_letters));
+    const char *letter = memchr(escape_letters, first, ESCAPE_COUNT);
     return (char)(letter != NULL ? escaped_controls[letter - escape_letters] : first);
 }
 

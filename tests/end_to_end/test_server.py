@@ -363,6 +363,20 @@ def test_hanging_up_ends_the_statement(server: Server) -> None:
     wait_for(lambda: client_thread_count(server) == 0)
 
 
+@pytest.mark.parametrize("is_busy", [False, True], ids=["idle", "busy"])
+def test_killing_a_session_ends_its_connection(server: Server, *, is_busy: bool) -> None:
+    with Wire(server) as victim:
+        killer = server.connect()
+        ((sid, serial),) = killer.execute(
+            "SELECT sid, serial# FROM v$session ORDER BY serial# LIMIT 1"
+        ).fetchall()
+        if is_busy:
+            start_endless_statement(server, victim)
+        killer.execute(f"ALTER SYSTEM KILL SESSION '{sid},{serial}'")
+        assert summary(victim.read_until("Z")[-1]) == "E:57P01"
+        assert answers(killer)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, None], ids=str)
 def test_stopping_tells_every_client(launch: Launch, tmp_path: Path, stop: int | None) -> None:
     with (
