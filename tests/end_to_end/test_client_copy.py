@@ -6,7 +6,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.end_to_end.support import only_error, wait_for
+from tests.end_to_end.support import eventually, only_error
 from tests.harness.launch import Launch
 from tests.harness.server import Connection, Server
 from tests.harness.wire import SYNC, Wire, bind, execute, frame, parse, query
@@ -169,7 +169,7 @@ def test_a_client_that_stops_reading_does_not_hold_up_its_statement(
     rows = "SELECT i FROM generate_series(1, 500000) AS g(i)"
     with Wire(server) as wire:
         wire.exchange(query(f"COPY ({rows}) TO STDOUT; INSERT INTO t VALUES (1, 'a')"), until="H")
-        wait_for(lambda: contents(connection))
+        eventually(lambda: contents(connection), [(1, "a")])
         replies = wire.exchange()
     assert replies == ["d"] * 500000 + ["c", "C:COPY 500000", "C:INSERT 0 1", "Z:I"]
 

@@ -19,7 +19,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.end_to_end.support import only_error, wait_for
+from tests.end_to_end.support import eventually, only_error
 from tests.harness.launch import Job, Launch
 from tests.harness.server import DATABASE, LOOPBACK, USER, Connection, Server
 from tests.harness.wire import Reply, Wire, frame, query, strings, summary
@@ -34,7 +34,7 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as 
 @pytest.fixture(scope="module")
 def tcp_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
     with Server(Launch().on(tmp_path_factory.mktemp("db")), tcp=True) as started:
-        wait_for(file_of(started, "conf").exists)
+        eventually(file_of(started, "conf").exists, expected=True)
         yield started
 
 
@@ -92,7 +92,7 @@ def cpu_ticks(server: Server) -> int:
 def start_endless_statement(server: Server, wire: Wire) -> None:
     before = cpu_ticks(server)
     wire.send(query(ENDLESS))
-    wait_for(lambda: cpu_ticks(server) > before + 10)
+    eventually(lambda: cpu_ticks(server) > before + 10, expected=True)
 
 
 def client_thread_count(server: Server) -> int:
@@ -171,7 +171,7 @@ def test_a_socket_is_taken_over_only_once_its_server_is_dead(tmp_path: Path) -> 
         first.job.process.kill()
         first.wait()
         with Job(SERVE.on(tmp_path / "second"), *address):
-            wait_for((tmp_path / "second" / "connection.conf").exists)
+            eventually((tmp_path / "second" / "connection.conf").exists, expected=True)
             assert answers(first.connect())
 
 
@@ -194,7 +194,7 @@ def test_another_account_is_kept_out_by_the_directory_and_by_the_peer_check() ->
 def test_the_files_are_private_and_the_secret_is_not_printed(tcp_server: Server) -> None:
     for extension in ("conf", "pgpass", "crt", "key"):
         assert mode_of(file_of(tcp_server, extension)) == 0o600
-    wait_for(lambda: "pxq-tcp" in tcp_server.output)
+    eventually(lambda: "pxq-tcp" in tcp_server.output, expected=True)
     assert len(secret_of(tcp_server)) == 32
     assert secret_of(tcp_server) not in tcp_server.output
 
@@ -221,7 +221,7 @@ def test_a_statement_is_cancelled_over_tls(tcp_server: Server) -> None:
     before = cpu_ticks(tcp_server)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(connection.execute, ENDLESS)
-        wait_for(lambda: cpu_ticks(tcp_server) > before + 10)
+        eventually(lambda: cpu_ticks(tcp_server) > before + 10, expected=True)
         connection.cancel_safe()
         assert isinstance(running.exception(), psycopg.errors.QueryCanceled)
 
@@ -349,7 +349,7 @@ def test_only_the_right_key_cancels(server: Server) -> None:
         start_endless_statement(server, wire)
         cancel(key[:-1] + bytes([key[-1] ^ 1]))
         before = cpu_ticks(server)
-        wait_for(lambda: cpu_ticks(server) > before + 20)
+        eventually(lambda: cpu_ticks(server) > before + 20, expected=True)
         cancel(key)
         assert wire.exchange()[-2:] == ["E:57014", "Z:I"]
         assert "D:1" in wire.exchange(query("SELECT 1"))
@@ -360,7 +360,7 @@ def test_hanging_up_ends_the_statement(server: Server) -> None:
         start_endless_statement(server, wire)
         wire.send(query(ENDLESS))
         assert client_thread_count(server) == 1
-    wait_for(lambda: client_thread_count(server) == 0)
+    eventually(lambda: client_thread_count(server), 0)
 
 
 @pytest.mark.parametrize("is_busy", [False, True], ids=["idle", "busy"])
