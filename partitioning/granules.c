@@ -16,6 +16,7 @@ typedef LIST(Granule) GranuleList;
 struct GranuleQueue {
     GranuleList granules;
     uint64_t cacheable_rows;
+    ExtentList foreign_extents;
     atomic_size_t next;
 };
 
@@ -169,14 +170,17 @@ GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
                                    ScanReaders readers)
 {
     Share share = {.pieces = ARENA_ARRAY(arena, Granule, extents->count)};
-    if (extents_row_count(extents) <= SMALL_TABLE_ROWS)
-        share_small_table(arena, extents, readers, &share);
-    else
-        share_large_table(arena, extents,
-                          find_home_readers(arena, extents, home_ranks, home_count, readers),
-                          readers, &share);
-
     GranuleQueue *queue = ARENA_NEW(arena, GranuleQueue);
+    if (extents_row_count(extents) <= SMALL_TABLE_ROWS) {
+        share_small_table(arena, extents, readers, &share);
+    } else {
+        const uint32_t *homes = find_home_readers(arena, extents, home_ranks, home_count, readers);
+        share_large_table(arena, extents, homes, readers, &share);
+        for (size_t index = 0; index < extents->count; index++)
+            if (homes[index] != readers.own_index)
+                LIST_APPEND(arena, &queue->foreign_extents, extents->items[index]);
+    }
+
     for (size_t index = 0; index < share.count; index++)
         queue->cacheable_rows += share.pieces[index].may_cache ? share.pieces[index].row_count : 0;
     const size_t server_count = readers.workers[readers.own_index].server_count;
@@ -199,4 +203,9 @@ bool granule_queue_next(GranuleQueue *queue, Granule *out)
 uint64_t granule_queue_cacheable_rows(const GranuleQueue *queue)
 {
     return queue->cacheable_rows;
+}
+
+ExtentList granule_queue_foreign_extents(const GranuleQueue *queue)
+{
+    return queue->foreign_extents;
 }

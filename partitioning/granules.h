@@ -30,3 +30,5 @@ RETURNS_NONNULL GranuleQueue *granule_queue_create(Arena *arena, const ExtentLis
 bool granule_queue_next(GranuleQueue *queue, Granule *out);
 /* Those of its granules that may be cached. */
 uint64_t granule_queue_cacheable_rows(const GranuleQueue *queue);
+/* The extents of a large table that this worker is not home to. */
+ExtentList granule_queue_foreign_extents(const GranuleQueue *queue);

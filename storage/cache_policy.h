@@ -10,9 +10,10 @@
 
 typedef struct ScanProfile {
     const ScanNode *node;
-    uint64_t statement_id;   /* the cache's clock */
-    uint64_t cacheable_rows; /* those that this node reads and is home to */
-    bool prefers_direct;     /* then only a very small table is cached */
+    uint64_t statement_id;      /* the cache's clock */
+    uint64_t cacheable_rows;    /* those that this node reads and is home to */
+    bool prefers_direct;        /* then only a very small table is cached */
+    ExtentList foreign_extents; /* those that it must not hold */
 } ScanProfile;
 
 /* A node's memory of a table. Zeroed, it has never been read. */

@@ -1,5 +1,6 @@
 #include "storage/extent_cache.h"
 
+#include "common/hash.h"
 #include "common/memory.h"
 
 #include <pthread.h>
@@ -202,24 +203,6 @@ static CachedTable *find_or_add_table(ExtentCache *cache, uint32_t id)
     return *link;
 }
 
-CacheVisit extent_cache_enter(ExtentCache *cache, const ScanProfile *scan)
-{
-    pthread_mutex_lock(&cache->lock);
-    cache->reader_count++;
-    CachedTable *table = find_or_add_table(cache, scan->node->table_id);
-    const CacheVerdict verdict = cache_policy_judge(scan, capacity_bytes(), &table->history);
-    pthread_mutex_unlock(&cache->lock);
-    return (CacheVisit){table, scan->statement_id, verdict};
-}
-
-void extent_cache_leave(ExtentCache *cache)
-{
-    pthread_mutex_lock(&cache->lock);
-    cache->reader_count--;
-    free_forgotten_files(cache);
-    pthread_mutex_unlock(&cache->lock);
-}
-
 /* The file, or NULL. *place is where it stands or belongs. */
 static CachedFile *locate_file(const ExtentCache *cache, uint64_t id, size_t *place)
 {
@@ -234,6 +217,46 @@ static CachedFile *locate_file(const ExtentCache *cache, uint64_t id, size_t *pl
     }
     *place = low;
     return low < file_count(cache) && files[low]->id == id ? files[low] : NULL;
+}
+
+/* Homes move when a node resumes or the table grows. The hash spares the search at other times. */
+static void evict_foreign_extents(ExtentCache *cache, CachedTable *table, const ExtentList *extents)
+{
+    uint64_t hash = 0;
+    FOR_EACH (extent, extents)
+        hash += hash_integer((extent->file_id << 32 ^ extent->index) + 1);
+    if (hash == table->foreign_hash)
+        return;
+    table->foreign_hash = hash;
+    FOR_EACH (extent, extents) {
+        size_t place;
+        const CachedFile *file = locate_file(cache, extent->file_id, &place);
+        if (file == NULL || extent->index >= file->footer.extent_count)
+            continue;
+        for (size_t column = 0; column < file->footer.column_count; column++)
+            try_to_evict(cache, &file->slots[extent->index * file->footer.column_count + column]);
+    }
+    drop_evicted_residents(cache);
+}
+
+CacheVisit extent_cache_enter(ExtentCache *cache, const ScanProfile *scan)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->reader_count++;
+    CachedTable *table = find_or_add_table(cache, scan->node->table_id);
+    if (scan->statement_id > table->history.last_read)
+        evict_foreign_extents(cache, table, &scan->foreign_extents);
+    const CacheVerdict verdict = cache_policy_judge(scan, capacity_bytes(), &table->history);
+    pthread_mutex_unlock(&cache->lock);
+    return (CacheVisit){table, scan->statement_id, verdict};
+}
+
+void extent_cache_leave(ExtentCache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->reader_count--;
+    free_forgotten_files(cache);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 CachedFile *extent_cache_find_file(ExtentCache *cache, uint64_t id)

@@ -30,6 +30,7 @@ struct CachedTable {
     size_t file_count;
     size_t place; /* in the statistics that are being gathered */
     ReadHistory history;
+    uint64_t foreign_hash; /* of the extents that were last evicted for being at home elsewhere */
     atomic_uint_fast64_t disk_bytes, direct_bytes;
 };
 

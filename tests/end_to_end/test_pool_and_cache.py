@@ -71,6 +71,14 @@ def test_each_extent_is_read_once_and_cached_on_one_active_node() -> None:
         scan(session, "t", LARGE_ROWS)
         assert numbers(session, by_node) == [(1, 0), (2, extents)]
 
+        session.execute("ALTER SYSTEM RESUME NODE 1")
+        scan(session, "t", LARGE_ROWS)
+        assert numbers(session, by_node) == [(1, one), (2, two)]
+
+        session.execute("ALTER SYSTEM DRAIN NODE 1; ALTER SYSTEM DRAIN NODE 2")
+        scan(session, "t", LARGE_ROWS)
+        assert held(session, "T")[:2] == (0, 0)
+
 
 def test_a_table_larger_than_the_cache_is_read_directly_and_evicts_nothing(launch: Launch) -> None:
     huge_rows = 30_000_000 * max(launch.workers, 1)  # at least 2 bytes each

@@ -4,13 +4,16 @@ A statement here sleeps on its servers until it is cancelled, so each test decid
 freed, and nothing depends on timing.
 """
 
+import random
 import socket
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psycopg
 import pytest
 
-from tests.end_to_end.support import eventually
+from tests.end_to_end.support import eventually, series_table
 from tests.harness.launch import Launch
 from tests.harness.server import Connection, Server
 
@@ -204,3 +207,44 @@ def test_a_service_has_its_own_nodes_and_target_in_the_one_line(two_nodes: Clust
     assert nodes.fetchall() == [(2,), (2,)]
     second.cancel()
     two_nodes.expect({first: 2, other: 2})
+
+
+def test_a_service_outlives_its_job_and_a_session_its_service(tmp_path: Path) -> None:
+    database = tmp_path / "db"
+    with Server(Launch(workers=2).on(database)) as server:
+        server.connect().execute("CREATE SERVICE etl ON NODES (1, 2)")
+    with Server(Launch().on(database)) as server:
+        connection = server.connect(dbname="etl")
+        nodes = connection.execute("SELECT nodes FROM v$services WHERE name = 'etl'")
+        assert nodes.fetchall() == [("1",)]
+        connection.execute("DROP SERVICE etl")
+        total = connection.execute("SELECT /*+ PARALLEL(2) */ count(*) FROM generate_series(1, 9)")
+        assert total.fetchone() == (9,)
+
+
+def test_answers_and_the_maximum_hold_while_limits_and_membership_change() -> None:
+    rows, maximum = 20_000, 6
+    hints = ["", "NO_STMT_QUEUING", "PQ_DISTRIBUTE(b HASH HASH)"]
+    changes = [f"{verb} NODE {node}" for verb in ("DRAIN", "RESUME") for node in (1, 2, 3)]
+    changes += [f"SET parallel_servers_target = {target} SCOPE = MEMORY" for target in (0, 2, 6)]
+
+    def client(connection: Connection, seed: int) -> None:
+        choose = random.Random(seed).choice
+        for _ in range(40):
+            if seed == 0:
+                connection.execute(f"ALTER SYSTEM {choose(changes)}".encode())
+            query = (
+                f"SELECT /*+ PARALLEL({choose([2, 3, 5, 8, 24])}) {choose(hints)} */ count(*)"
+                " FROM (SELECT a.i FROM t a JOIN t b ON a.i = b.i + 1 GROUP BY a.i) AS joined"
+            )
+            assert connection.execute(query.encode()).fetchone() == (rows - 1,)
+
+    with Server(Launch(workers=3).with_settings(parallel_max_servers=maximum)) as server:
+        admin = server.connect()
+        admin.execute(series_table("t", rows).encode())
+        with ThreadPoolExecutor(12) as pool:
+            list(pool.map(client, [server.connect() for _ in range(12)], range(12)))
+        admin.execute("; ".join(f"ALTER SYSTEM RESUME NODE {node}" for node in (1, 2, 3)).encode())
+        assert admin.execute("SELECT servers_busy FROM v$services").fetchone() == (0,)
+        high_water = "SELECT max(value) FROM gv$pq_sysstat WHERE statistic = 'Servers Highwater'"
+        assert admin.execute(high_water).fetchone() == (maximum,)

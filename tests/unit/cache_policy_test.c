@@ -21,7 +21,7 @@ static void set_up(Subject *subject)
 static CacheVerdict judge(Subject *subject, uint64_t statement_id, size_t capacity_bytes,
                           bool prefers_direct)
 {
-    const ScanProfile scan = {&subject->node, statement_id, ROWS, prefers_direct};
+    const ScanProfile scan = {&subject->node, statement_id, ROWS, .prefers_direct = prefers_direct};
     return cache_policy_judge(&scan, capacity_bytes, &subject->history);
 }
 

@@ -12,7 +12,7 @@ enum { MEGABYTE = 1 << 20, THREAD_COUNT = 4 };
 typedef struct Scan {
     ExtentCache *cache;
     const Table *table;
-    bool may_cache, prefers_direct;
+    bool may_cache;
     size_t good_extents; /* those read, before the first error, that hold the expected series */
     Error err;
 } Scan;
@@ -27,7 +27,7 @@ static void *run_scan(void *argument)
                            .table_row_bytes = row_bytes,
                            .read_row_bytes = row_bytes};
     const ScanProfile profile = {&node, ++last_statement_id, scan->table->row_count,
-                                 scan->prefers_direct};
+                                 .prefers_direct = false};
     ExtentReader *reader = extent_reader_create(scan->cache, &profile);
     Int128 next = 0;
     FOR_EACH (extent, &scan->table->extents) {

@@ -99,7 +99,8 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     const ScanProfile profile = {.node = &op->node->scan,
                                  .statement_id = info->id,
                                  .cacheable_rows = granule_queue_cacheable_rows(scan->granules),
-                                 .prefers_direct = op->plan->options.prefers_direct_reads};
+                                 .prefers_direct = op->plan->options.prefers_direct_reads,
+                                 .foreign_extents = granule_queue_foreign_extents(scan->granules)};
     local->reader = extent_reader_create(info->cache, &profile);
     local->bounds = ARENA_ARRAY(arena, ValueBounds, columns->count);
     local->extent.columns = ARENA_ARRAY(arena, Vector, columns->count);
