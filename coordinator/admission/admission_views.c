@@ -82,15 +82,14 @@ static Status scan_cache(Session *session, RowWriter *writer, Error *err)
     Cluster *cluster = session->instance->cluster;
     NodeStateList states;
     TRY(cluster_ask_state(cluster, writer->arena, &states, err));
-    NameList names = {0};
-    transaction_list_tables(session->transaction, writer->arena, &names);
-    FOR_EACH (name, &names) {
-        const uint32_t table_id = transaction_find_table(session->transaction, *name)->id;
+    TableList tables = {0};
+    transaction_list_tables(session->transaction, writer->arena, &tables);
+    FOR_EACH (table, &tables) {
         FOR_EACH (state, &states)
             FOR_EACH (cached, &state->cache)
-                if (cached->table_id == table_id)
-                    put_cached_table(writer, cluster_instance_of(cluster, state->rank), *name,
-                                     cached);
+                if (cached->table_id == (*table)->id)
+                    put_cached_table(writer, cluster_instance_of(cluster, state->rank),
+                                     (*table)->name, cached);
     }
     return STATUS_OK;
 }
