@@ -220,7 +220,8 @@ static bool match_argument(Matcher *matcher)
     return value != NULL;
 }
 
-/* CALL package.name(...), or with EXEC, or inside BEGIN ... END. */
+/* CALL package.name(...), or with EXEC, or inside BEGIN ... END. A procedure outside the packages
+ * trusts its pattern for its arguments, so no call may name one. */
 static const char *match_call(Matcher *matcher)
 {
     matcher->next = matcher->arguments.count = 0;
@@ -228,7 +229,8 @@ static const char *match_call(Matcher *matcher)
     const bool is_announced = accept(matcher, "call|exec");
     accept(matcher, "execute");
     const char *name = take_values(matcher, ".");
-    if (name == NULL || (!is_announced && strchr(name, '.') == NULL))
+    const bool is_packaged = name != NULL && strchr(name, '.') != NULL;
+    if (name == NULL || (!is_announced && !is_packaged))
         return NULL;
     if (accept(matcher, "(") && !accept(matcher, ")")) {
         do {
@@ -238,7 +240,9 @@ static const char *match_call(Matcher *matcher)
         if (!accept(matcher, ")"))
             return NULL;
     }
-    return is_at_end(matcher) ? name : NULL;
+    if (!is_at_end(matcher))
+        return NULL;
+    return is_packaged ? name : arena_format(matcher->parser->arena, "public.%s", name);
 }
 
 static const char *value_of(int kind, const SQL_STYPE *value, Text text)
