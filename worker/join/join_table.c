@@ -3,11 +3,15 @@
  * so the first server builds it alone. */
 #include "worker/join/join_table.h"
 
+#include "common/hash.h"
 #include "common/kernels/bitmap.h"
 #include "common/kernels/movement.h"
 #include "common/memory.h"
 #include "worker/exchange/all_gather.h"
 #include "worker/join/key_filter.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum {
     MOST_BUILD_ROWS = INT32_MAX,
@@ -17,7 +21,10 @@ enum {
     FREE_HEADS = 1 << 16,
     HEADS_PER_ROW = 4,
     /* One of several keys makes the index only if it leaves this few rows to compare. */
-    ROWS_PER_LEAD_KEY = 2
+    ROWS_PER_LEAD_KEY = 2,
+    SKEWED_ROWS_PER_KEY = 8,
+    /* A sample has this many rows times the square root of all the rows. */
+    SAMPLES_PER_ROOT = 4
 };
 
 typedef struct Builder {
@@ -159,14 +166,48 @@ static void count_distinct_keys(JoinTable *table, size_t key_count)
     }
 }
 
-static JoinMethod choose_method(const JoinTable *table, size_t key_count)
+static int compare_keys(const void *left, const void *right)
+{
+    const int64_t first = *(const int64_t *)left;
+    const int64_t second = *(const int64_t *)right;
+    return (first > second) - (first < second);
+}
+
+/* Whether the average row shares its lead key with many others, as when one value stands for
+ * "unknown". The count of distinct keys hides that, but the equal pairs in a sample show it. */
+static bool is_lead_key_skewed(const JoinTable *table, Arena *scratch)
+{
+    const size_t row_count = table->rows.row_count;
+    if (table->keys[table->lead_key].distinct_count == row_count)
+        return false;
+    const size_t count = SAMPLES_PER_ROOT * (size_t)sqrt((double)row_count);
+    int64_t *sample = ARENA_ARRAY(scratch, int64_t, count);
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Value key =
+            vector_value(&table->rows.columns[table->lead_key], hash_integer(i) % row_count);
+        if (!key.is_null)
+            sample[taken++] = (int64_t)key.exact;
+    }
+    qsort(sample, taken, sizeof *sample, compare_keys);
+    size_t equal_pairs = 0;
+    for (size_t i = 1, run = 0; i < taken; i++) {
+        run = sample[i] == sample[i - 1] ? run + 1 : 0;
+        equal_pairs += run;
+    }
+    return 2 * equal_pairs > (size_t)SKEWED_ROWS_PER_KEY * SAMPLES_PER_ROOT * SAMPLES_PER_ROOT;
+}
+
+static JoinMethod choose_method(const JoinTable *table, size_t key_count, Arena *scratch)
 {
     if (key_count == 0)
         return METHOD_LOOP;
     const size_t row_count = table->rows.row_count;
     const BuildKey *lead = &table->keys[table->lead_key];
-    if (lead->set.words == NULL || lead->set.is_hashed ||
-        (key_count > 1 && lead->distinct_count * ROWS_PER_LEAD_KEY < row_count))
+    if (lead->set.words == NULL || lead->set.is_hashed)
+        return METHOD_HASH;
+    if (key_count > 1 && (lead->distinct_count * ROWS_PER_LEAD_KEY < row_count ||
+                          is_lead_key_skewed(table, scratch)))
         return METHOD_HASH;
     if (key_count == 1 && !table->needs_rows &&
         (lead->distinct_count == row_count || !table->counts_copies))
@@ -206,7 +247,8 @@ static Status create_index(Builder *builder, Error *err)
         if (builder->join->keys.items[index].filter_id != 0)
             TRY(publish_filter(builder, &builder->join->keys.items[index], &table->keys[index],
                                err));
-    table->method = builder->join->is_merge ? METHOD_MERGE : choose_method(table, key_count);
+    table->method =
+        builder->join->is_merge ? METHOD_MERGE : choose_method(table, key_count, builder->scratch);
     operator_note_method(builder->op, names[table->method]);
     size_index(table);
     TRY(memory_admit(table->head_count * sizeof(uint32_t), err));
