@@ -3,10 +3,14 @@
 import multiprocessing
 import os
 import time
+from functools import partial
 from multiprocessing.managers import BaseManager
 from pathlib import Path
 from typing import Protocol
 
+from duckdb import DuckDBPyConnection
+
+from bench.concurrency import run_concurrently
 from tests.harness.answers import Answer
 from tests.harness.csv_rows import TextRow
 from tests.harness.launch import Launch
@@ -68,8 +72,13 @@ class DuckDB:
 
     def time(self, query: str) -> float:
         started = time.perf_counter()
-        self._connection.sql(query).to_arrow_table()  # its cheapest way to hand rows over
+        _fetch(self._connection, query)
         return time.perf_counter() - started
+
+    def time_concurrently(self, queries: list[str], connection_count: int) -> float:
+        clients = [partial(_fetch, self._connection.cursor()) for _ in range(connection_count)]
+        seconds, _ = run_concurrently(clients, queries)
+        return seconds
 
     def answer(self, query: str) -> Answer:
         return reference_answer(self._connection, query)
@@ -79,6 +88,10 @@ class DuckDB:
 
     def close(self) -> None:
         self._connection.close()
+
+
+def _fetch(connection: DuckDBPyConnection, query: str) -> None:
+    connection.sql(query).to_arrow_table()  # its cheapest way to hand rows over
 
 
 class _DuckDBProcess(BaseManager):

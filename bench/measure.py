@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from bench.engines import DuckDB, Engine, Pxq
+from bench.engines import DuckDB, Engine, Pxq, start_duckdb
 from tests.harness.answers import Answer, find_difference
 from tests.harness.launch import PxqCrashError
 from tests.harness.session import StatementError
@@ -58,6 +58,13 @@ def load(start: Callable[[Path], Engine], database: Path, script: str, may_reuse
     measured = Load(seconds, peak_memory_bytes, stored_bytes)
     record.write_text(json.dumps({"script": script, "load": asdict(measured)}))
     return measured
+
+
+def reference_answers(database: Path, queries: dict[str, str]) -> dict[str, Answer]:
+    """In a process of their own: the widened queries must not count in DuckDB's peak memory."""
+    progress("computing DuckDB's answers")
+    with contextlib.closing(start_duckdb(database)) as duckdb:
+        return {name: duckdb.answer(query) for name, query in queries.items()}
 
 
 def warm_page_cache(folder: Path) -> None:

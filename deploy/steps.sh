@@ -30,3 +30,11 @@ python_environment() {
     PATH=$folder/bin:$PATH
     export PYTHONPATH=$root
 }
+
+# prepare_benchmark DEBIAN_PACKAGE...
+prepare_benchmark() {
+    "$root/deploy/install-packages.sh" "$@"
+    configure_build build
+    build build
+    python_environment bench --upgrade --requirement "$root/bench/requirements.txt"
+}

@@ -16,3 +16,10 @@ def test_operators_suite(launch: Launch, tmp_path: Path) -> None:
     assert report["geometric_mean_ratio"] > 0
     for query in report["queries"].values():
         assert len(query["pxq_seconds"]) == len(query["duckdb_seconds"]) == 1
+
+
+def test_server_benchmark(tmp_path: Path) -> None:
+    options = ["parallel", "transfer", "--rows=1000", f"--folder={tmp_path}"]
+    subprocess.run([sys.executable, "-m", "bench.server", *options], cwd=ROOT, check=True)
+    figures = json.loads((tmp_path / "server.json").read_text())["figures"]
+    assert sum(figure["advantage"] is not None for figure in figures) == 4

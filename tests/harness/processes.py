@@ -26,5 +26,19 @@ def kill_session(session_id: int) -> None:
 
 def peak_memory_bytes(pid: int) -> int:
     """The largest resident set that a live process has had."""
+    return _status_bytes(pid, "VmHWM:")
+
+
+def resident_memory_bytes(pid: int) -> int:
+    return _status_bytes(pid, "VmRSS:")
+
+
+def cpu_seconds(pid: int) -> float:
+    """What all the threads of a live process have used, in user and kernel mode."""
+    user, kernel = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[11:13]
+    return (int(user) + int(kernel)) / os.sysconf("SC_CLK_TCK")
+
+
+def _status_bytes(pid: int, label: str) -> int:
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+    return int(status.partition(label)[2].split()[0]) * 1024

@@ -1,0 +1,1 @@
+"""Measures `pxq serve` beside PostgreSQL and DuckDB."""
