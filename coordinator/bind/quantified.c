@@ -126,6 +126,24 @@ static Status search_copy(const Quantified *any, const Expr *filter, const Expr 
     return STATUS_OK;
 }
 
+/* One join that tested both causes would compare every pair of correlated rows. Apart, each only
+ * asks whether a correlated row exists. */
+static Status find_unknown_field(const Quantified *any, const Expr *has_null_operand,
+                                 const Expr *has_null_value, const Expr **out)
+{
+    Arena *arena = any->binder->arena;
+    const Expr *always = expr_boolean(arena, true);
+    TRY(search_copy(any, has_null_value, always, out));
+    if (expr_is_never_true(has_null_operand))
+        return STATUS_OK;
+    Quantified marking = *any;
+    marking.test = (Test){.use = USE_VALUE};
+    const Expr *has_rows = expr_boolean(arena, false);
+    TRY(search_copy(&marking, always, always, &has_rows));
+    *out = expr_or(arena, *out, expr_and(arena, has_null_operand, has_rows));
+    return STATUS_OK;
+}
+
 /* Whether the comparison is NULL for some row. */
 static Status find_unknown(const Quantified *any, const Expr **out)
 {
@@ -139,6 +157,8 @@ static Status find_unknown(const Quantified *any, const Expr **out)
     if (expr_is_never_true(has_null))
         return STATUS_OK;
 
+    if (any->subquery.is_correlated && any->operands.count == 1)
+        return find_unknown_field(any, has_null_operand, has_null_value, out);
     const Expr *every_row = expr_boolean(arena, true);
     const Expr *is_close = might_be_equal(any, &null_operands, &null_values);
     if (any->subquery.is_correlated)
