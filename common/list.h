@@ -27,8 +27,10 @@ RETURNS_NONNULL void *list_make_room(Arena *arena, void *items, size_t count, si
     LIST_APPEND(arena, list, *extension_)
 
 /* `item` points at each element in turn. The list must not grow meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
 #define FOR_EACH(item, list)                               \
     for (__typeof__(&*(list)->items) item = (list)->items; \
          (item) != NULL && (item) < (list)->items + (list)->count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef LIST(const char *) NameList;

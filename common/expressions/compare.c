@@ -51,8 +51,7 @@ Status test_interval(Node *node, const Frame *frame, Truth *truth, Error *err)
 {
     Vector value;
     TRY(node_run(node->arguments.items[0], frame, &value, err));
-    const Vector exact =
-        value.form == FORM_REAL ? exact_from_reals(frame->scratch, &value, frame->count) : value;
+    const Vector exact = vector_ordered(frame->scratch, &value, frame->count);
     exact_mark_interval(frame->scratch, &exact, node->interval, node->is_negated, frame->count,
                         truth->marks);
     truth_set_nulls(truth, vector_nulls(frame->scratch, &value, frame->count), frame->count);
@@ -131,8 +130,8 @@ void vectors_compare(Arena *arena, Comparison comparison, const Vector *left, co
     if (left->form == FORM_EXACT) {
         compare_exact(arena, relation, left, right, count, marks);
     } else if (left->form == FORM_REAL) {
-        const Vector first = exact_from_reals(arena, left, count);
-        const Vector second = exact_from_reals(arena, right, count);
+        const Vector first = vector_ordered(arena, left, count);
+        const Vector second = vector_ordered(arena, right, count);
         compare_lanes(arena, relation, &first, &second, count, marks);
     } else {
         compare_texts(relation, vector_texts(arena, left, count), vector_texts(arena, right, count),

@@ -298,10 +298,3 @@ bool exact_multiply(Arena *arena, const Vector *left, const Vector *right, size_
         *out = multiply_columns(arena, &first, &second, result, count);
     return exact_add_zeros(arena, out, left_zeros + right_zeros);
 }
-
-Vector exact_from_reals(Arena *arena, const Vector *reals, size_t count)
-{
-    int64_t *ordered = ARENA_ARRAY(arena, int64_t, count);
-    arithmetic_kernels()->order_reals(vector_reals(arena, reals, count), count, ordered);
-    return vector_of_exact(ordered, sizeof(int64_t), INT64_MIN, INT64_MAX);
-}

@@ -52,9 +52,6 @@ static inline Interval exact_interval(const Vector *vector)
     return (Interval){vector->min, vector->max};
 }
 
-/* Doubles as integers that compare alike. */
-Vector exact_from_reals(Arena *arena, const Vector *reals, size_t count);
-
 /* Marks the values within the interval or, if negated, outside it. */
 void exact_mark_interval(Arena *arena, const Vector *vector, Interval interval, bool is_negated,
                          size_t count, uint8_t *marks);

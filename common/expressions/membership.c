@@ -212,7 +212,7 @@ Status test_membership(Node *node, const Frame *frame, Truth *truth, Error *err)
     if (value.form == FORM_EXACT)
         mark_exact(scratch, node, &value, count, truth->marks);
     else if (value.form == FORM_REAL)
-        mark_keys(*node->membership, exact_from_reals(scratch, &value, count).values, count,
+        mark_keys(*node->membership, vector_ordered(scratch, &value, count).values, count,
                   truth->marks);
     else
         mark_texts(scratch, node, &value, count, truth->marks);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COPIES = 8 };
+enum { COPIES = 8, MASKED_GROUPS = 4 };
 
 static ALWAYS_INLINE void pack(const void *restrict values, size_t count, uint64_t offset,
                                unsigned shift, uint64_t *restrict words, size_t width)
@@ -41,12 +41,29 @@ static ALWAYS_INLINE void sum(const void *restrict values, const uint32_t *restr
         states[groups[i]] += load_int(values, i, width);
 }
 
+/* A pass per group, in 32-bit lanes, which a batch of two-byte values cannot overflow. */
+static ALWAYS_INLINE void sum_masked(const void *restrict values, const uint32_t *restrict groups,
+                                     size_t count, size_t group_count, int64_t *restrict states,
+                                     size_t width)
+{
+    for (uint32_t group = 0; group < group_count; group++) {
+        int32_t group_sum = 0;
+        for (size_t i = 0; i < count; i++)
+            group_sum += (int32_t)load_int(values, i, width) & -(int32_t)(groups[i] == group);
+        states[group] += group_sum;
+    }
+}
+
 /* Each addition to memory waits for the last one to the same place, so rows take turns over
  * several copies of the states. */
 static ALWAYS_INLINE void sum_few(const void *restrict values, const uint32_t *restrict groups,
                                   size_t count, size_t group_count, int64_t *restrict states,
                                   size_t width)
 {
+    if (width <= sizeof(int16_t) && group_count <= MASKED_GROUPS) {
+        sum_masked(values, groups, count, group_count, states, width);
+        return;
+    }
     int64_t copies[COPIES][FEW_GROUPS + 1];
     for (size_t copy = 0; copy < COPIES; copy++)
         memset(copies[copy], 0, group_count * sizeof(int64_t));

@@ -2,12 +2,39 @@
 
 #include "common/kernels/mark_bits.h"
 
-static ALWAYS_INLINE void gather(const void *restrict values, const uint32_t *restrict rows,
-                                 size_t count, void *restrict out, size_t width)
+/* A filter that keeps most rows leaves runs of consecutive ones, which move with SIMD. */
+enum { RUN_ROWS = 16 };
+
+static ALWAYS_INLINE bool is_run(const uint32_t *rows)
 {
-#pragma GCC unroll 4
+    if (rows[RUN_ROWS - 1] - rows[0] != RUN_ROWS - 1)
+        return false;
+    uint32_t gaps = 0;
+    for (uint32_t i = 0; i < RUN_ROWS; i++)
+        gaps |= (rows[i] - i) ^ rows[0];
+    return gaps == 0;
+}
+
+static ALWAYS_INLINE void gather_each(const char *restrict values, const uint32_t *restrict rows,
+                                      size_t count, char *restrict out, size_t width)
+{
+#pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
-        memcpy((char *)out + i * width, (const char *)values + rows[i] * width, width);
+        memcpy(out + i * width, values + rows[i] * width, width);
+}
+
+static ALWAYS_INLINE void gather(const char *restrict values, const uint32_t *restrict rows,
+                                 size_t count, char *restrict out, size_t width)
+{
+    size_t i = 0;
+    for (; i + RUN_ROWS <= count; i += RUN_ROWS) {
+        if (is_run(rows + i))
+            memcpy(out + i * width, values + rows[i] * width, RUN_ROWS * width);
+        else
+            gather_each(values, rows + i, RUN_ROWS, out + i * width, width);
+    }
+    for (; i < count; i++)
+        memcpy(out + i * width, values + rows[i] * width, width);
 }
 
 #define DEFINE_GATHER(width)                                                                      \
@@ -26,28 +53,37 @@ static ALWAYS_INLINE int64_t rebase(int64_t stored, int64_t base, int64_t factor
     return (int64_t)(((uint64_t)stored + (uint64_t)base) * (uint64_t)factor);
 }
 
-static ALWAYS_INLINE void convert_by(const void *restrict values, const uint32_t *restrict rows,
-                                     size_t count, int64_t base, int64_t factor, void *restrict out,
-                                     size_t from, size_t to)
+static ALWAYS_INLINE void convert_by(const void *restrict values, size_t count, int64_t base,
+                                     int64_t factor, void *restrict out, size_t from, size_t to)
 {
-    if (rows == NULL) {
-        for (size_t i = 0; i < count; i++)
-            store_int(out, i, to, rebase(load_int(values, i, from), base, factor));
-        return;
-    }
-#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        store_int(out, i, to, rebase(load_int(values, rows[i], from), base, factor));
+        store_int(out, i, to, rebase(load_int(values, i, from), base, factor));
+}
+
+/* Chosen rows are gathered first, a piece at a time, so that the arithmetic vectorises. */
+static ALWAYS_INLINE void convert(const void *values, const uint32_t *rows, size_t count,
+                                  int64_t base, int64_t factor, char *out, size_t from, size_t to)
+{
+    enum { PIECE_ROWS = 1024 };
+    _Alignas(int64_t) char gathered[PIECE_ROWS * sizeof(int64_t)];
+    for (size_t first = 0; first < count; first += PIECE_ROWS) {
+        const size_t piece_rows = MIN(count - first, (size_t)PIECE_ROWS);
+        if (rows != NULL)
+            KERNEL_TABLE(movement_kernels)
+                .gather[width_index(from)](values, rows + first, piece_rows, gathered);
+        const void *piece = rows != NULL ? gathered : (const char *)values + first * from;
+        if (factor == 1)
+            convert_by(piece, piece_rows, base, 1, out + first * to, from, to);
+        else
+            convert_by(piece, piece_rows, base, factor, out + first * to, from, to);
+    }
 }
 
 #define DEFINE_CONVERT(from, to)                                                              \
     static void convert_##from##_##to(const void *values, const uint32_t *rows, size_t count, \
                                       int64_t base, int64_t factor, void *out)                \
     {                                                                                         \
-        if (factor == 1)                                                                      \
-            convert_by(values, rows, count, base, 1, out, from, to);                          \
-        else                                                                                  \
-            convert_by(values, rows, count, base, factor, out, from, to);                     \
+        convert(values, rows, count, base, factor, out, from, to);                            \
     }
 #define DEFINE_CONVERTS(from) \
     DEFINE_CONVERT(from, 1) DEFINE_CONVERT(from, 2) DEFINE_CONVERT(from, 4) DEFINE_CONVERT(from, 8)
@@ -122,6 +158,20 @@ static size_t keep_marked(const uint8_t *marks, size_t count, uint32_t *rows)
     return kept;
 }
 
+static void translate_few(const uint32_t *table, uint32_t *codes, size_t count)
+{
+    size_t i = 0;
+#ifdef __AVX2__
+    const __m256i entries = _mm256_loadu_si256((const __m256i *)table);
+    for (; i + FEW_CODES <= count; i += FEW_CODES) {
+        __m256i *group = (__m256i *)(codes + i);
+        _mm256_storeu_si256(group, _mm256_permutevar8x32_epi32(entries, _mm256_loadu_si256(group)));
+    }
+#endif
+    for (; i < count; i++)
+        codes[i] = table[codes[i]];
+}
+
 static size_t count_marks(const uint8_t *marks, size_t count)
 {
     size_t found = 0;
@@ -175,6 +225,7 @@ const MovementKernels KERNEL_TABLE(movement_kernels) = {
     .convert = {CONVERTS(1), CONVERTS(2), CONVERTS(4), CONVERTS(8)},
     .marks_to_rows = marks_to_rows,
     .keep_marked = keep_marked,
+    .translate_few = translate_few,
     .count_marks = count_marks,
     .and_marks = and_marks,
     .or_marks = or_marks,

@@ -4,6 +4,7 @@
 
 /* marks_to_rows may write this many entries past the last one it counts. */
 enum { SELECTION_SLACK = 16 };
+enum { FEW_CODES = 8 };
 
 typedef struct MovementKernels {
     /* out[i] = values[rows[i]], by width. */
@@ -17,6 +18,8 @@ typedef struct MovementKernels {
     size_t (*marks_to_rows)(const uint8_t *marks, size_t count, uint32_t first, uint32_t *rows);
     /* Moves the marked entries of `rows` to its front, and returns how many. */
     size_t (*keep_marked)(const uint8_t *marks, size_t count, uint32_t *rows);
+    /* codes[i] = table[codes[i]], for a padded table of at most FEW_CODES entries. */
+    void (*translate_few)(const uint32_t *table, uint32_t *codes, size_t count);
     size_t (*count_marks)(const uint8_t *marks, size_t count);
     /* marks[i] &= others[i], |= others[i], and &= !others[i]. */
     void (*and_marks)(uint8_t *marks, const uint8_t *others, size_t count);

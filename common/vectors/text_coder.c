@@ -1,5 +1,7 @@
 #include "common/vectors/text_coder.h"
 
+#include "common/kernels/movement.h"
+
 #define UNTRANSLATED UINT32_MAX
 
 enum { PIECE_ROWS = 512 };
@@ -15,6 +17,14 @@ static void encode_texts(TextCoder *coder, const Vector *vector, size_t count, u
     }
 }
 
+static inline uint32_t translate(TextCoder *coder, const Dictionary *dictionary,
+                                 uint32_t *translation, size_t code)
+{
+    if (UNLIKELY(translation[code] == UNTRANSLATED))
+        translation[code] = text_set_add(&coder->set, dictionary->entries[code]);
+    return translation[code];
+}
+
 static void translate_codes(TextCoder *coder, const Vector *vector, size_t count, uint32_t *codes)
 {
     const Dictionary *dictionary = vector->dictionary;
@@ -25,12 +35,14 @@ static void translate_codes(TextCoder *coder, const Vector *vector, size_t count
     }
     uint32_t *translation = (uint32_t *)coder->translation.bytes;
     vector_copy_integers(vector, count, sizeof(uint32_t), codes);
-    for (size_t row = 0; row < count; row++) {
-        const uint32_t code = codes[row];
-        if (UNLIKELY(translation[code] == UNTRANSLATED))
-            translation[code] = text_set_add(&coder->set, dictionary->entries[code]);
-        codes[row] = translation[code];
+    if (dictionary->count <= FEW_CODES) {
+        for (size_t code = 0; code < dictionary->count; code++)
+            translate(coder, dictionary, translation, code);
+        movement_kernels()->translate_few(translation, codes, count);
+        return;
     }
+    for (size_t row = 0; row < count; row++)
+        codes[row] = translate(coder, dictionary, translation, codes[row]);
 }
 
 /* A large dictionary repays its translation table only if it comes again. */

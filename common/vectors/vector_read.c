@@ -1,4 +1,5 @@
 #include "common/hash.h"
+#include "common/kernels/arithmetic.h"
 #include "common/kernels/movement.h"
 #include "common/vectors/vector.h"
 
@@ -132,8 +133,7 @@ Vector vector_ordered(Arena *arena, const Vector *vector, size_t count)
         return *vector;
     const double *reals = vector_reals(arena, vector, count);
     int64_t *ordered = ARENA_ARRAY(arena, int64_t, count);
-    for (size_t row = 0; row < count; row++)
-        ordered[row] = real_to_ordered(reals[row]);
+    arithmetic_kernels()->order_reals(reals, count, ordered);
     return vector_of_exact(ordered, sizeof(int64_t), INT64_MIN, INT64_MAX);
 }
 

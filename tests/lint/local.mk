@@ -21,8 +21,11 @@ else
 TIDY_KERNEL_FLAGS = -DKERNEL_LEVEL=v1
 endif
 
+# Generated headers count as the system's, so that nothing in them is reported.
+TIDY_CPPFLAGS = $(AM_CPPFLAGS:-I$(top_builddir)=-isystem $(top_builddir))
+
 tidy/%: $(BUILT_SOURCES)
-	$(AM_V_at)$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) $(AM_CPPFLAGS) $(CUNIT_CFLAGS) \
+	$(AM_V_at)$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) $(TIDY_CPPFLAGS) $(CUNIT_CFLAGS) \
 		-std=c11 -fno-caret-diagnostics $(if $(filter $*,$(KERNEL_SOURCES)),$(TIDY_KERNEL_FLAGS))
 
 .PHONY: format check-format tidy

@@ -265,7 +265,8 @@ static Status merge_partitions(Grouper *grouper, Error *err)
         const size_t partition = atomic_fetch_add(&grouper->shared->partitions_taken, 1);
         if (partition >= grouper->shared->partition_count)
             break;
-        renew_table(grouper, &local->merge_table, 0);
+        renew_table(grouper, &local->merge_table,
+                    grouper->shared->expected_groups / grouper->shared->partition_count);
         for (size_t index = 0; index < op->team_size; index++) {
             const AggregationLocal *source = operator_local(op, index);
             if (source->partitions != NULL)

@@ -7,6 +7,8 @@ enum {
     FREE_DIRECT_BITS = 16,
     MOST_DIRECT_BITS = 23,
     ENTRIES_PER_GROUP = 16,
+    /* Estimates may be far too high, and a table that fits the cache is quick to clear. */
+    MOST_PRESIZED_GROUPS = 1 << 15,
     REPACKED_ROWS = 4096,
     PREFETCH_DISTANCE = 16
 };
@@ -100,7 +102,8 @@ static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count
     if (group_index_is_direct(index)) {
         find_direct(index, keys, count, groups);
     } else {
-        hash_slots_reserve(&index->slots, index->group_count + count);
+        const size_t expected = MIN(index->expected_groups, (size_t)MOST_PRESIZED_GROUPS);
+        hash_slots_reserve(&index->slots, MAX(index->group_count + count, expected));
         uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, count + PREFETCH_DISTANCE);
         memset(hashes + count, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
         if (word_count == 1)

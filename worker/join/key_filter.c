@@ -1,5 +1,6 @@
 #include "worker/join/key_filter.h"
 
+#include "common/expressions/exact.h"
 #include "common/kernels/bitmap.h"
 #include "common/kernels/movement.h"
 
@@ -67,15 +68,11 @@ Verdict key_filter_verdict(const KeyFilter *filter, const ValueBounds *bounds)
 static void mark_within_bounds(const KeyFilter *filter, const Vector *keys, size_t count,
                                Arena *scratch, uint8_t *marks)
 {
-    if (!vector_fits_int64(keys)) {
-        memset(marks, 1, count);
-        return;
-    }
     const int64_t min = filter->min;
     const int64_t max = filter->max;
-    const int64_t *values = vector_integers(scratch, keys, count, sizeof(int64_t));
-    for (size_t row = 0; row < count; row++)
-        marks[row] = (values[row] >= min) & (values[row] <= max);
+    const Interval wanted = {min == INT64_MIN ? keys->min : min,
+                             max == INT64_MAX ? keys->max : max};
+    exact_mark_interval(scratch, keys, wanted, false, count, marks);
     if (filter->keeps_nulls && keys->nulls != NULL)
         movement_kernels()->or_marks(marks, vector_nulls(scratch, keys, count), count);
 }
