@@ -21,7 +21,6 @@ from tests.sqllogic.runner import FileRunner
 _SHARED_CASES = SHARED / "cases"
 _UNSUPPORTED_SHARED_CASES = {
     "grouping_sets_totals_once.test": "grouping sets",
-    "negative_zero_and_nan_keys.test": "window functions",
     "update_of_distribution_key.test": "UPDATE",
     "window_sees_all_rows.test": "window functions",
 }

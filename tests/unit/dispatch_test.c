@@ -97,8 +97,11 @@ static Status run(Client *client, Reaction reaction)
     *client = (Client){
         .cluster = client->cluster, .reaction = reaction, .right_runs = client->right_runs};
     Arena arena = {0};
-    const RunRequest request = {series_plan(&arena, reaction == READ_ALL ? ROW_COUNT : ENDLESS),
-                                react, client, &client->cancellation};
+    const RunRequest request = {.plan =
+                                    series_plan(&arena, reaction == READ_ALL ? ROW_COUNT : ENDLESS),
+                                react,
+                                client,
+                                &client->cancellation};
     RunStatistics statistics = {0};
     const Status status = cluster_run(client->cluster, &request, &arena, &statistics, &client->err);
     FOR_EACH (queue, &statistics.queues)
