@@ -11,11 +11,3 @@ void distribute_by_hash(Arena *scratch, const Vector *keys, size_t key_count, si
 /* Deals the rows out in even runs. *turn is the caller's, and carries the remainders on. */
 void distribute_in_turn(size_t row_count, uint32_t destination_count, uint32_t *turn,
                         uint32_t *destinations);
-
-/* Destination d gets rows[starts[d]] up to rows[starts[d + 1]], which rise. */
-typedef struct RowGroups {
-    const uint32_t *rows, *starts;
-} RowGroups;
-
-RowGroups group_by_destination(Arena *scratch, const uint32_t *destinations, size_t row_count,
-                               uint32_t destination_count);

@@ -1,6 +1,6 @@
 #include "worker/execution.h"
 
-#include "common/expressions/sleep.h"
+#include "common/expressions/functions/sleep.h"
 #include "worker/join/key_filter.h"
 #include "worker/operator_slot.h"
 

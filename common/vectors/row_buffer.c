@@ -2,6 +2,7 @@
 
 #include "common/kernels/movement.h"
 #include "common/memory.h"
+#include "common/vectors/row_groups.h"
 #include "common/vectors/text_coder.h"
 
 enum {
@@ -215,15 +216,10 @@ void row_buffer_append(RowBuffer *buffer, const Batch *batch)
 void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *batch,
                          const uint32_t *targets, Arena *scratch)
 {
-    uint32_t *starts = ARENA_ZEROED(scratch, uint32_t, count + 2);
-    for (size_t row = 0; row < batch->row_count; row++)
-        starts[targets[row] + 2]++;
-    for (size_t target = 2; target < count + 2; target++)
-        starts[target] += starts[target - 1];
-    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->row_count);
-    for (uint32_t row = 0; row < batch->row_count; row++)
-        rows[starts[targets[row] + 1]++] = row;
-    const Batch sorted = batch_select(scratch, batch, rows, batch->row_count);
+    const RowGroups groups =
+        group_by_destination(scratch, targets, batch->row_count, (uint32_t)count);
+    const uint32_t *starts = groups.starts;
+    const Batch sorted = batch_select(scratch, batch, groups.rows, batch->row_count);
     for (size_t index = 0; index < batch->column_count; index++) {
         for (size_t target = 0; target < count; target++) {
             const Vector piece = vector_slice(&sorted.columns[index], starts[target]);

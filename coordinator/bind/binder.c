@@ -1,15 +1,15 @@
 #include "coordinator/bind/binder.h"
 
 #include "common/clock.h"
+#include "coordinator/bind/catalog/origins.h"
+#include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/load.h"
-#include "coordinator/bind/origins.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
-#include "coordinator/bind/view.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
  * the types already. */

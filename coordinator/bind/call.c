@@ -2,7 +2,7 @@
 #include "common/expressions/function.h"
 #include "common/types/calendar.h"
 #include "coordinator/bind/arrays.h"
-#include "coordinator/bind/catalog_functions.h"
+#include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"

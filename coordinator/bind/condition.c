@@ -5,7 +5,7 @@
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/subquery.h"
+#include "coordinator/bind/subqueries/subquery.h"
 
 static Status bind_signed(Binder *binder, Scope *scope, const AstExpr *tree, Test test,
                           const char *construct, const Expr **out);

@@ -3,12 +3,12 @@
 #include "common/types/cast.h"
 #include "common/types/parse.h"
 #include "coordinator/bind/arrays.h"
+#include "coordinator/bind/catalog/object_references.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/interval.h"
-#include "coordinator/bind/object_references.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/subquery.h"
+#include "coordinator/bind/subqueries/subquery.h"
 
 static Status bind_number(Binder *binder, const AstExpr *tree, const Expr **out)
 {

@@ -1,11 +1,11 @@
 /* from.c: the things that FROM can name. */
+#include "coordinator/bind/catalog/reports.h"
+#include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
-#include "coordinator/bind/reports.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
-#include "coordinator/bind/view.h"
 
 static ColumnId define_column(Binder *binder, Relation *relation, const char *table,
                               const char *name, Type type)

@@ -2,8 +2,8 @@
 
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
-#include "coordinator/bind/nullability.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/subqueries/nullability.h"
 
 typedef struct AggregateFunction {
     const char *name;

@@ -1,8 +1,8 @@
 /* join.c: joins as FROM writes them. */
-#include "coordinator/bind/decorrelate.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/subqueries/decorrelate.h"
 
 typedef struct Join {
     Binder *binder;

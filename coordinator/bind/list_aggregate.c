@@ -1,8 +1,9 @@
-/* list_aggregate.c: string_agg, array_agg and ARRAY(query), as common/expressions/lists.c says. */
+/* list_aggregate.c: string_agg, array_agg and ARRAY(query), as common/expressions/functions/lists.c
+ * says. */
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
-#include "coordinator/bind/subquery.h"
+#include "coordinator/bind/subqueries/subquery.h"
 
 enum { ITEM_VALUE, ITEM_DELIMITER, ITEM_FIRST_KEY };
 

@@ -1,10 +1,10 @@
 #include "coordinator/bind/load.h"
 
+#include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
-#include "coordinator/bind/view.h"
 #include "storage/csv/csv_source.h"
 
 /* The columns that a statement fills, in the order of its values. */

@@ -1,6 +1,6 @@
 #include "coordinator/bind/parameters.h"
 
-#include "coordinator/bind/catalog_functions.h"
+#include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
 
 void parameters_start_inferring(Binder *binder)

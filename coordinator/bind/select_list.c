@@ -1,8 +1,8 @@
 #include "coordinator/bind/select_list.h"
 
 #include "common/types/parse.h"
+#include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/expression.h"
-#include "coordinator/bind/view.h"
 
 static const char *own_name(const AstExpr *tree);
 

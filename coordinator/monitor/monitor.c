@@ -183,6 +183,9 @@ void monitor_report_plan(SessionMonitor *session, const ExplainRequest *plan, Op
     statement->cursor = cursor;
     statement->operation = operation;
     statement->default_dop = plan->parallel->degree.default_dop;
+    statement->has_monitor_hint = directives_have(&plan->parallel->directives, DIRECTIVE_MONITOR);
+    statement->has_no_monitor_hint =
+        directives_have(&plan->parallel->directives, DIRECTIVE_NO_MONITOR);
     take_shape(statement, plan->plan);
     if (statement->key == 0)
         statement->key = ++monitor->last_key;
@@ -271,9 +274,9 @@ void monitor_report_rows(SessionMonitor *session, uint64_t row_count)
 
 bool statement_is_monitored(const StatementRecord *statement, uint64_t elapsed_ns)
 {
-    return statement->cursor != NULL &&
-           (statement->set_count > 0 || statement->grant.requested_servers > 0 ||
-            elapsed_ns >= monitored_after_ns);
+    return statement->cursor != NULL && !statement->has_no_monitor_hint &&
+           (statement->has_monitor_hint || statement->set_count > 0 ||
+            statement->grant.requested_servers > 0 || elapsed_ns >= monitored_after_ns);
 }
 
 static CursorTotals totals_of(const StatementRecord *statement)

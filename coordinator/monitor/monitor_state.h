@@ -21,6 +21,7 @@ struct StatementRecord {
     uint32_t most_servers_per_node;      /* in one set */
     uint32_t default_dop;
     ServerGrant grant;
+    bool has_monitor_hint, has_no_monitor_hint;
 
     uint64_t key;          /* 0 while it has no plan */
     uint64_t statement_id; /* 0 until it is dispatched */

@@ -1,7 +1,7 @@
 #include "coordinator/optimize/optimizer.h"
 
 #include "coordinator/optimize/hazards.h"
-#include "coordinator/optimize/join_hints.h"
+#include "coordinator/optimize/joins/join_hints.h"
 #include "coordinator/optimize/passes.h"
 
 typedef PlanNode *TreePass(Optimizer *optimizer, PlanNode *node);

@@ -5,7 +5,7 @@
 #include "common/expressions/walk.h"
 #include "coordinator/optimize/conditions.h"
 #include "coordinator/optimize/hazards.h"
-#include "coordinator/optimize/join_kinds.h"
+#include "coordinator/optimize/joins/join_kinds.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 

@@ -7,7 +7,6 @@
 
 static const char no_join[] = "no join is left that it applies to";
 static const char no_index[] = "the table has no index";
-static const char not_supported[] = "the hint is not supported";
 
 /* The hints that take no argument or start with a table, and why each would go unused. */
 static const struct {
@@ -22,10 +21,10 @@ static const struct {
     {"FULL", .names_table = true},
     {"INDEX", .names_table = true, no_index},
     {"LEADING", .names_table = true, no_join},
-    {"MONITOR", .reason = not_supported},
+    {"MONITOR", DIRECTIVE_MONITOR, .reason = NULL},
     {"NOAPPEND", .reason = "every insert writes new extents"},
     {"NOPARALLEL_INDEX", .names_table = true, no_index},
-    {"NO_MONITOR", .reason = not_supported},
+    {"NO_MONITOR", DIRECTIVE_NO_MONITOR, .reason = NULL},
     {"NO_PARALLEL_INDEX", .names_table = true, no_index},
     {"NO_PQ_CONCURRENT_UNION", .reason = NULL},
     {"NO_PQ_SKEW", .names_table = true},
@@ -34,8 +33,9 @@ static const struct {
     {"NO_STMT_QUEUING", DIRECTIVE_SKIP_QUEUE, .reason = "a serial statement never queues"},
     {"ORDERED", .reason = no_join},
     {"PARALLEL_INDEX", .names_table = true, no_index},
-    {"PQ_CONCURRENT_UNION", .reason = not_supported},
-    {"PQ_SKEW", .names_table = true, not_supported},
+    {"PQ_CONCURRENT_UNION", .reason = "all the servers work on one branch after another"},
+    {"PQ_SKEW", DIRECTIVE_BROADCAST_OUTER, .names_table = true,
+     "the table reaches no parallel join"},
     {"PX_JOIN_FILTER", .names_table = true, "the table probes no join on an integer key"},
     {"STATEMENT_QUEUING", DIRECTIVE_QUEUE, .reason = "a serial statement never queues"},
     {"STMT_QUEUING", DIRECTIVE_QUEUE, .reason = "a serial statement never queues"},
@@ -186,4 +186,12 @@ DirectiveList directives_from_hints(const Plan *plan, const HintList *hints, boo
         LIST_APPEND(plan->arena, &directives, directive);
     }
     return directives;
+}
+
+bool directives_have(const DirectiveList *directives, DirectiveKind kind)
+{
+    FOR_EACH (directive, directives)
+        if (directive->kind == kind)
+            return true;
+    return false;
 }

@@ -13,6 +13,8 @@ typedef enum {
     DIRECTIVE_DISABLE_DML,
     DIRECTIVE_QUEUE,
     DIRECTIVE_SKIP_QUEUE,
+    DIRECTIVE_MONITOR,
+    DIRECTIVE_NO_MONITOR,
     DIRECTIVE_HASH_BOTH,
     DIRECTIVE_BROADCAST_OUTER,
     DIRECTIVE_BROADCAST_INNER,
@@ -34,3 +36,4 @@ typedef LIST(Directive) DirectiveList;
 
 /* One for each hint, in the plan's arena. */
 DirectiveList directives_from_hints(const Plan *plan, const HintList *hints, bool ignores_degrees);
+bool directives_have(const DirectiveList *directives, DirectiveKind kind);

@@ -2,7 +2,7 @@
 
 #include "common/hash.h"
 #include "common/text_set.h"
-#include "coordinator/bind/view.h"
+#include "coordinator/bind/catalog/view.h"
 #include "coordinator/session/run.h"
 #include "coordinator/views/views.h"
 #include "storage/transaction.h"

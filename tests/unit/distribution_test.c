@@ -1,4 +1,5 @@
 #include "common/kernels/level.h"
+#include "common/vectors/row_groups.h"
 #include "partitioning/distribution.h"
 #include "tests/unit/random_batch.h"
 #include "tests/unit/unit.h"

@@ -177,6 +177,9 @@ static Status gather_rows(Producer *producer, size_t index, const Batch *batch, 
         if (slice.row_count == room)
             TRY(flush(producer, index, err));
     }
+    /* These rows may be the last that a limit above needs, and more may be slow to come. */
+    if (producer->send->inputs[0]->node->kind == PLAN_LIMIT)
+        return flush(producer, index, err);
     return STATUS_OK;
 }
 

@@ -2,6 +2,7 @@
  * seen all its input, so it holds the rows, has the ranger find the bounds, and routes them then.
  */
 #include "common/expressions/evaluator.h"
+#include "common/vectors/row_groups.h"
 #include "partitioning/distribution.h"
 #include "worker/exchange/exchange.h"
 #include "worker/exchange/producer.h"

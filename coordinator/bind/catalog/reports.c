@@ -1,0 +1,50 @@
+#include "coordinator/bind/catalog/reports.h"
+
+#include "coordinator/bind/expression.h"
+#include "coordinator/bind/plan_build.h"
+
+bool is_report_function(const char *name)
+{
+    return text_starts_with(text_of(name), text_of("dbms_xplan."));
+}
+
+static Status bind_argument(Binder *binder, Scope *parent, const AstExpr *tree, AstOption *out)
+{
+    *out = (AstOption){.name.position = tree->position};
+    if (tree->kind == AST_FUNCTION && strcmp(tree->name.text, AST_NAMED_ARGUMENT) == 0 &&
+        tree->arguments.count == 2) {
+        out->name.text = tree->arguments.items[0]->name.text;
+        tree = tree->arguments.items[1];
+    }
+    Rows rows = rows_of(make_single_row(binder));
+    Scope scope = {.parent = parent, .clause = "an argument of DBMS_XPLAN", .rows = &rows};
+    const Expr *expr;
+    TRY(bind_expr(binder, &scope, tree, &expr));
+    TRY(cast_eagerly(binder, expr, type_of(TYPE_TEXT), CAST_EXPLICIT, tree->position, &expr));
+    if (expr->kind != EXPR_CONSTANT)
+        return bind_refuse(binder, tree->position,
+                           "an argument of DBMS_XPLAN that is not a constant");
+    if (!expr->value.is_null)
+        out->value = arena_string(binder->arena, expr->value.text.bytes, expr->value.text.length);
+    return STATUS_OK;
+}
+
+Status bind_report(Binder *binder, Scope *parent, AstName name, const AstExprList *arguments,
+                   ViewRows *out)
+{
+    Arena *arena = binder->arena;
+    AstStatement call = {.kind = AST_STATEMENT_CALL, .name = name};
+    for (size_t index = 0; arguments != NULL && index < arguments->count; index++) {
+        AstOption argument;
+        TRY(bind_argument(binder, parent, arguments->items[index], &argument));
+        LIST_APPEND(arena, &call.options, argument);
+    }
+    NameList lines = {0};
+    TRY(binder->catalog->write_report(binder->catalog->context, arena, &call, &lines, binder->err));
+    *out = (ViewRows){.row_count = lines.count, .values = ARENA_ZEROED(arena, Value, lines.count)};
+    LIST_APPEND(arena, &out->column_names, "plan_table_output");
+    LIST_APPEND(arena, &out->column_types, type_of(TYPE_TEXT));
+    for (size_t row = 0; row < lines.count; row++)
+        out->values[row].text = text_copy(arena, text_of(lines.items[row]));
+    return STATUS_OK;
+}

@@ -1,0 +1,81 @@
+/* implied_conditions.c: conditions on single relations that follow from those between them. */
+#include "common/expressions/walk.h"
+#include "coordinator/optimize/conditions.h"
+#include "coordinator/optimize/joins/join_graph.h"
+#include "coordinator/optimize/nodes.h"
+#include "coordinator/optimize/passes.h"
+
+/* Join filters do the work of any more. */
+enum { MAX_SHARED_CONDITIONS = 8 };
+
+static void imply(JoinGraph *graph, size_t relation, const Expr *condition)
+{
+    PlanNode **node = &graph->relations.items[relation].node;
+    if (condition == NULL || conditions_contain(&(*node)->conditions, condition))
+        return;
+    ExprList conditions = {0};
+    conditions_add(graph->optimizer, &conditions, condition);
+    *node = push_conditions(graph->optimizer, *node, conditions);
+}
+
+static void imply_from_disjunction(JoinGraph *graph, const Expr *condition, RelationSet targets)
+{
+    const RelationSet used = join_graph_relations_of(graph, condition);
+    if (condition->kind != EXPR_OR || set_is_single(used))
+        return;
+    for (RelationSet rest = used & targets; rest != 0; rest &= rest - 1) {
+        const size_t relation = set_first(rest);
+        const ColumnList *columns = &graph->relations.items[relation].node->outputs;
+        imply(graph, relation, condition_implied_for(graph->optimizer, condition, columns));
+    }
+}
+
+/* Appends the comparisons with constants that the member's relation makes on it. */
+static void gather_comparisons(const JoinGraph *graph, const Member *member, ExprList *comparisons)
+{
+    const PlanNode *node = graph->relations.items[member->relation].node;
+    if (node->kind != PLAN_SCAN && node->kind != PLAN_FILTER)
+        return;
+    FOR_EACH (condition, &node->conditions)
+        if (is_constant_comparison(*condition) && comparisons->count < MAX_SHARED_CONDITIONS &&
+            (*condition)->arguments.items[0]->column == member->column->column)
+            LIST_APPEND(graph->optimizer->arena, comparisons, *condition);
+}
+
+static void share_comparisons(JoinGraph *graph, const ExprList *comparisons, const Member *target)
+{
+    FOR_EACH (comparison, comparisons)
+        imply(graph, target->relation,
+              expr_replace_column(graph->optimizer->arena, *comparison,
+                                  (*comparison)->arguments.items[0]->column, target->column));
+}
+
+/* A link carries conditions only towards its dependent, whose rows matter only if they match. */
+static void imply_through_class(JoinGraph *graph, const EqualClass *class)
+{
+    ExprList comparisons = {0};
+    if (class->is_link) {
+        gather_comparisons(graph, &class->members.items[0], &comparisons);
+        share_comparisons(graph, &comparisons, &class->members.items[1]);
+        return;
+    }
+    FOR_EACH (member, &class->members)
+        gather_comparisons(graph, member, &comparisons);
+    FOR_EACH (member, &class->members)
+        share_comparisons(graph, &comparisons, member);
+}
+
+void join_graph_imply_conditions(JoinGraph *graph)
+{
+    FOR_EACH (predicate, &graph->predicates)
+        imply_from_disjunction(graph, predicate->condition, ~graph->dependents);
+    for (RelationSet rest = graph->dependents; rest != 0; rest &= rest - 1)
+        FOR_EACH (condition, &graph->relations.items[set_first(rest)].join->conditions)
+            imply_from_disjunction(graph, *condition, relation_set_of(set_first(rest)));
+    FOR_EACH (class, &graph->classes)
+        if (!class->is_link)
+            imply_through_class(graph, class);
+    FOR_EACH (class, &graph->classes)
+        if (class->is_link)
+            imply_through_class(graph, class);
+}
