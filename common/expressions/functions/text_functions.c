@@ -290,6 +290,8 @@ static Status pad_row(const Call *call, const Value *arguments, Value *out, Erro
 
 static Status character_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
+    if (arguments[0].exact == 0)
+        return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "text cannot hold a zero byte");
     char *bytes = arena_allocate(call->scratch, UTF8_MAX_BYTES);
     out->text = (Text){bytes, utf8_encode((int64_t)arguments[0].exact, bytes)};
     if (out->text.length == 0)
