@@ -227,11 +227,6 @@ bool parameter_was_given(const Parameter *parameter, const Settings *settings)
     return (settings->given >> (parameter - parameters) & 1) != 0;
 }
 
-bool parameter_equal(const Parameter *parameter, const Settings *first, const Settings *second)
-{
-    return memcmp(text_in(parameter, first), text_in(parameter, second), parameter->bytes) == 0;
-}
-
 void parameter_copy(const Parameter *parameter, Settings *target, const Settings *source)
 {
     memcpy((char *)target + parameter->offset, text_in(parameter, source), parameter->bytes);

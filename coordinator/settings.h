@@ -105,7 +105,6 @@ RETURNS_NONNULL const char *parameter_show(const Parameter *parameter, const Set
                                            Arena *arena);
 bool parameter_is_default(const Parameter *parameter, const Settings *settings);
 bool parameter_was_given(const Parameter *parameter, const Settings *settings);
-bool parameter_equal(const Parameter *parameter, const Settings *first, const Settings *second);
 void parameter_copy(const Parameter *parameter, Settings *target, const Settings *source);
 
 RETURNS_NONNULL const char *settings_temporary_directory(const Settings *settings);

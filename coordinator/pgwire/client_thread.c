@@ -69,7 +69,7 @@ static Status serve_session(ClientThread *client, Session *session, const Startu
                             Error *err)
 {
     FOR_EACH (parameter, &startup->parameters)
-        TRY(session_set(session, parameter->name, parameter->value, err));
+        TRY(session_set_at_start(session, parameter->name, parameter->value, err));
     CancelKey key = {.session_id = (int32_t)session_id(session)};
     TRY(random_fill(&key.secret, sizeof key.secret, err));
     add_welcome(connection_output(client->connection), key);

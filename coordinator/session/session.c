@@ -3,6 +3,7 @@
 #include "coordinator/monitor/monitor.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/run.h"
+#include "coordinator/session/session_settings.h"
 #include "coordinator/session/timeouts.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/parser.h"
@@ -14,7 +15,7 @@ static void join_instance(Session *session)
 {
     Instance *instance = session->instance;
     pthread_mutex_lock(&instance->lock);
-    session->settings = session->system_settings = instance->settings;
+    session->settings = session->reset_settings = instance->settings;
     session->settings_version = instance->settings_version;
     session->serial = ++instance->last_serial;
     Session **link = &instance->sessions;
@@ -90,20 +91,6 @@ void session_resume(Session *session)
         session_cancel(session);
 }
 
-/* ALTER SYSTEM reaches the parameters that the session has not set for itself. */
-static void follow_system_settings(Session *session)
-{
-    const uint64_t version = session->instance->settings_version;
-    if (version == session->settings_version)
-        return;
-    const Settings current = instance_settings(session->instance);
-    for (size_t index = 0; index < parameter_count; index++)
-        if (parameter_equal(&parameters[index], &session->settings, &session->system_settings))
-            parameter_copy(&parameters[index], &session->settings, &current);
-    session->system_settings = current;
-    session->settings_version = version;
-}
-
 static Status run_procedure(Session *session, Arena *arena, const Request *request, CommandTag *tag,
                             Error *err)
 {
@@ -163,7 +150,7 @@ static Status run_request(Session *session, Arena *arena, Request request, Comma
 Status session_execute(Session *session, const Request *request, CommandTag *tag, Error *err)
 {
     *tag = (CommandTag){""};
-    follow_system_settings(session);
+    session_follow_system(session);
     Arena arena = {0};
     monitor_statement_begin(session->monitor, request->sql);
     const Status status = run_request(session, &arena, *request, tag, err);

@@ -63,6 +63,9 @@ bool session_has_uncommitted_writes(const Session *session);
 
 /* As SET does, for a client's start-up parameters. */
 MUST_CHECK Status session_set(Session *session, const char *name, const char *value, Error *err);
+/* The same for a value that the client gives as it connects, which RESET restores. */
+MUST_CHECK Status session_set_at_start(Session *session, const char *name, const char *value,
+                                       Error *err);
 RETURNS_NONNULL const Settings *session_settings(const Session *session);
 uint32_t session_id(const Session *session);
 

@@ -27,7 +27,9 @@ struct Session {
 
     Arena arena;
     Settings settings;
-    Settings system_settings; /* the instance's when last seen: what SET ... DEFAULT restores */
+    Settings reset_settings;                              /* what SET ... DEFAULT restores */
+    Settings lasting_settings;                            /* what the values of SET LOCAL hide */
+    uint64_t set_at_start, set_by_statement, set_locally; /* a bit for each parameter */
     uint64_t settings_version;
 
     Transaction *transaction; /* never NULL while a statement runs */

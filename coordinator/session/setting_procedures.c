@@ -1,41 +1,23 @@
 /* SET, SHOW, RESET, ALTER SESSION and ALTER SYSTEM SET. */
 #include "coordinator/px/degree.h"
 #include "coordinator/session/procedure.h"
+#include "coordinator/session/session_settings.h"
 #include "storage/transaction.h"
 
 #include <stdlib.h>
-
-static Status check_scope(const Parameter *parameter, ParameterScope wanted, Error *err)
-{
-    if (parameter->scope == SCOPE_BOTH || parameter->scope == wanted)
-        return STATUS_OK;
-    if (parameter->scope == SCOPE_START) {
-        error_fill(err, 0, SQLSTATE_CANT_CHANGE_PARAMETER, "parameter \"%s\" is fixed at start-up",
-                   parameter->name);
-        return error_hint(err, "Start pxq with --set %s=VALUE.", parameter->name);
-    }
-    const bool is_system = parameter->scope == SCOPE_SYSTEM;
-    error_fill(err, 0, SQLSTATE_CANT_CHANGE_PARAMETER, "parameter \"%s\" belongs to %s",
-               parameter->name, is_system ? "the whole system" : "each session");
-    return error_hint(err, "Use ALTER %s SET.", is_system ? "SYSTEM" : "SESSION");
-}
-
-Status session_set(Session *session, const char *name, const char *value, Error *err)
-{
-    const Parameter *parameter = NULL;
-    TRY(parameter_find(name, &parameter, err));
-    TRY(check_scope(parameter, SCOPE_SESSION, err));
-    if (value != NULL)
-        return parameter_set(parameter, &session->settings, value, err);
-    parameter_copy(parameter, &session->settings, &session->system_settings);
-    return STATUS_OK;
-}
 
 static Status run_set(ProcedureCall *call, Error *err)
 {
     const char *name;
     TRY(procedure_argument(call, 0, &name, err));
     return session_set(call->session, name, call->arguments[1], err);
+}
+
+static Status run_set_local(ProcedureCall *call, Error *err)
+{
+    const char *name;
+    TRY(procedure_argument(call, 0, &name, err));
+    return session_set_local(call->session, name, call->arguments[1], err);
 }
 
 static Status run_set_time_zone(ProcedureCall *call, Error *err)
@@ -46,7 +28,7 @@ static Status run_set_time_zone(ProcedureCall *call, Error *err)
 static Status run_reset_all(ProcedureCall *call, Error *err)
 {
     (void)err;
-    call->session->settings = call->session->system_settings;
+    session_reset_settings(call->session);
     return STATUS_OK;
 }
 
@@ -69,6 +51,17 @@ static Status run_show(ProcedureCall *call, Error *err)
 static Status run_show_isolation(ProcedureCall *call, Error *err)
 {
     return show(call, "transaction_isolation", err);
+}
+
+static const char read_only_name[] = "transaction_read_only";
+
+/* Clients that choose among servers ask this. */
+static Status run_show_read_only(ProcedureCall *call, Error *err)
+{
+    const char *name = read_only_name;
+    const char *value = call->session->is_read_only ? "on" : "off";
+    return result_give_texts(call->sink, call->arena, (ResultColumns){.names = &name},
+                             &(NameList){.items = &value, .count = 1}, err);
 }
 
 static Status run_session_parallel(ProcedureCall *call, Error *err)
@@ -112,14 +105,13 @@ static Status run_alter_system(ProcedureCall *call, Error *err)
     const Parameter *parameter = NULL;
     TRY(procedure_argument(call, 0, &name, err));
     TRY(parameter_find(name, &parameter, err));
-    TRY(check_scope(parameter, SCOPE_SYSTEM, err));
+    TRY(parameter_check_scope(parameter, SCOPE_SYSTEM, err));
     if (strcmp(scope, "memory") != 0)
         TRY(store_parameter(instance, parameter, value, err));
     if (strcmp(scope, "spfile") == 0)
         return STATUS_OK;
     TRY(instance_set(instance, parameter, value, err));
-    const Settings settings = instance_settings(instance);
-    parameter_copy(parameter, &call->session->settings, &settings);
+    session_adopt_system_value(call->session, parameter);
     return STATUS_OK;
 }
 
@@ -142,9 +134,11 @@ static const Procedure rows[] = {
      {"mode", "kind", "degree"},
      .required_count = 2},
     {"set", "SET", run_set, {"name", "value"}, .required_count = 1},
+    {"set local", "SET", run_set_local, {"name", "value"}, .required_count = 1},
     {"set time zone", "SET", run_set_time_zone, {"value"}, .required_count = 1},
     {"show", "SHOW", run_show, {"name"}, 1, .columns = ONE_TEXT("setting")},
     {"show isolation", "SHOW", run_show_isolation, .columns = ONE_TEXT("transaction_isolation")},
+    {"show read only", "SHOW", run_show_read_only, .columns = ONE_TEXT(read_only_name)},
 };
 
 const ProcedureFamily setting_procedures = {rows, COUNT_OF(rows)};

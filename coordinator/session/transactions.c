@@ -3,6 +3,7 @@
 #include "coordinator/session/transactions.h"
 
 #include "coordinator/session/procedure.h"
+#include "coordinator/session/session_settings.h"
 #include "storage/transaction.h"
 
 static void forget_transaction(Session *session)
@@ -13,6 +14,7 @@ static void forget_transaction(Session *session)
     session->is_read_only = session->is_read_only_by_default;
     session->savepoints = (SavepointList){0};
     arena_reset(&session->transaction_arena);
+    session_forget_local_settings(session);
 }
 
 void transactions_roll_back(Session *session)

@@ -42,7 +42,7 @@ static void scan_settings(const CatalogScan *scan)
         put_text(writer, context_of(parameter));
         put_text(writer, kind_of(parameter));
         put_text(writer, parameter_show(parameter, &defaults, writer->arena));
-        put_text(writer, parameter_show(parameter, &scan->session->system_settings, writer->arena));
+        put_text(writer, parameter_show(parameter, &scan->session->reset_settings, writer->arena));
     }
 }
 

@@ -401,3 +401,37 @@ def test_stopping_tells_every_client(launch: Launch, tmp_path: Path, stop: int |
         assert not file_of(server, "conf").exists()
     counted = Launch().on(tmp_path).run("--format", "csv", "-c", "SELECT count(*) AS n FROM t")
     assert counted.stdout == "n\n0\n"
+
+
+def shown(connection: Connection, name: str) -> object:
+    return connection.execute(f"SHOW {name}").fetchall()[0][0]
+
+
+def test_a_parameter_comes_from_the_most_particular_setting() -> None:
+    with (
+        Server(Launch()) as own,
+        own.connect() as administrator,
+        own.connect(options="-c default_dop=2") as started,
+        own.connect() as explicit,
+        own.connect() as local,
+    ):
+        explicit.execute("SET default_dop = 0")
+        started.execute("SET default_dop = 3")
+        with local.transaction():
+            local.execute("SET LOCAL default_dop = 4")
+            administrator.execute("ALTER SYSTEM SET default_dop = 5")
+            assert shown(local, "default_dop") == "4"
+        assert shown(local, "default_dop") == "5"
+        assert shown(explicit, "default_dop") == "0"
+        assert shown(started, "default_dop") == "3"
+        explicit.execute("RESET default_dop")
+        started.execute("DISCARD ALL")
+        assert shown(explicit, "default_dop") == "5"
+        assert shown(started, "default_dop") == "2"
+
+
+def test_a_client_that_needs_a_writable_server_connects() -> None:
+    with Server(Launch()) as own, own.connect(target_session_attrs="read-write") as connection:
+        assert shown(connection, "transaction_read_only") == "off"
+        connection.execute("BEGIN READ ONLY")
+        assert shown(connection, "transaction_read_only") == "on"
