@@ -1,6 +1,6 @@
 #include "worker/execution.h"
 
-#include "common/expressions/functions/sleep.h"
+#include "common/expressions/interruption.h"
 #include "worker/join/key_filter.h"
 #include "worker/operator_slot.h"
 
@@ -124,9 +124,9 @@ static Status run_roots(Execution *execution, Server *server, Error *err)
 
 Status execution_serve(Execution *execution, Server *server, Error *err)
 {
-    sleep_allow((Interruption){check_statement, execution->statement});
+    interruption_set((Interruption){check_statement, execution->statement});
     const Status status = run_roots(execution, server, err);
-    sleep_allow((Interruption){0});
+    interruption_set((Interruption){0});
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "common/expressions/call.h"
 
+#include "common/expressions/interruption.h"
 #include "common/expressions/node.h"
 #include "common/kernels/level.h"
 
@@ -56,6 +57,7 @@ static void load_value(const Decoded *decoded, size_t row, Value *out)
 
 Status call_each_row(const Call *call, RowFunction *function, Vector *out, Error *err)
 {
+    enum { ROWS_PER_INTERRUPTION_CHECK = 32 };
     const size_t argument_count = call_argument_count(call);
     Decoded *decoded = ARENA_ARRAY(call->scratch, Decoded, argument_count);
     for (size_t index = 0; index < argument_count; index++)
@@ -64,6 +66,8 @@ Status call_each_row(const Call *call, RowFunction *function, Vector *out, Error
     Value *arguments = ARENA_ARRAY(call->scratch, Value, argument_count);
     Value *results = ARENA_ARRAY(call->scratch, Value, call->count);
     for (size_t row = 0; row < call->count; row++) {
+        if ((row + 1) % ROWS_PER_INTERRUPTION_CHECK == 0)
+            TRY(interruption_check(err));
         results[row].is_null = call_is_null(call, row);
         if (results[row].is_null)
             continue;

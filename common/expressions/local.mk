@@ -38,4 +38,5 @@ libcommon_a_SOURCES += common/expressions/functions/arrays.c
 libcommon_a_SOURCES += common/expressions/functions/lists.c
 libcommon_a_SOURCES += common/expressions/functions/regex.c common/expressions/functions/regex.h
 libcommon_a_SOURCES += common/expressions/functions/regex_functions.c
-libcommon_a_SOURCES += common/expressions/functions/sleep.c common/expressions/functions/sleep.h
+libcommon_a_SOURCES += common/expressions/functions/sleep.c
+libcommon_a_SOURCES += common/expressions/interruption.c common/expressions/interruption.h

@@ -230,6 +230,9 @@ AstExpr *ast_all(Parser *parser, int32_t position, AstExpr *value, Comparison co
 AstExpr *ast_compare_elements(Parser *parser, int32_t position, AstExpr *value,
                               Comparison comparison, bool is_all, AstExpr *array)
 {
+    /* As a subquery it runs as a join, where an array would be searched once for each row. */
+    if (array->kind == AST_ARRAY && array->query != NULL)
+        return (is_all ? ast_all : ast_any)(parser, position, value, comparison, array->query);
     AstExpr *any = ast_expr(parser, AST_ANY_ELEMENT, position, AST_LIST(parser, value, array));
     any->comparison = is_all ? comparison_negate(comparison) : comparison;
     return ast_not_if(parser, is_all, any);

@@ -1,28 +1,21 @@
-#include "common/expressions/functions/sleep.h"
-
 #include "common/clock.h"
 #include "common/expressions/call.h"
+#include "common/expressions/interruption.h"
 
 #include <time.h>
 
 enum { CHECK_INTERVAL_NS = 5000000 };
 
-static _Thread_local Interruption thread_interruption;
-
-void sleep_allow(Interruption interruption)
-{
-    thread_interruption = interruption;
-}
-
 static Status sleep_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     (void)call;
-    if (thread_interruption.check == NULL)
+    /* The planner must not sleep when it folds constants or samples a condition. */
+    if (!interruption_is_set())
         return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "pg_sleep is not supported here");
     out->text = text_of("");
     const uint64_t start_ns = clock_now_ns();
     for (;;) {
-        TRY(thread_interruption.check(thread_interruption.context, err));
+        TRY(interruption_check(err));
         const double left_ns = arguments[0].real * 1e9 - (double)(clock_now_ns() - start_ns);
         if (!(left_ns > 0))
             return STATUS_OK;
