@@ -48,6 +48,15 @@ static bool hides_alias(const Scope *scope, const Scope *owner, const Lookup *lo
                               grouping_find_column(scope->grouping, lookup->column->column, &key));
 }
 
+/* USER is not reserved, since files often have a column of that name. */
+static Status bind_current_user(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    AstExpr *call = arena_copy(binder->arena, tree, sizeof *tree);
+    call->kind = AST_FUNCTION;
+    call->name.text = call->call.label = "current_user";
+    return bind_expr(binder, scope, call, out);
+}
+
 static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     Lookup lookup;
@@ -63,6 +72,8 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
     if (lookup.match_count > 1)
         return bind_error(binder, tree->position, AMBIGUOUS_COLUMN,
                           "column reference \"%s\" is ambiguous", name);
+    if (table == NULL && strcmp(name, "user") == 0)
+        return bind_current_user(binder, scope, tree, out);
     if (table == NULL)
         return bind_error(binder, tree->position, UNDEFINED_COLUMN, "column \"%s\" does not exist",
                           name);

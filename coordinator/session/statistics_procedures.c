@@ -22,12 +22,15 @@ static const char *table_name_of(const ProcedureCall *call, const char *argument
     return arena_string(call->arena, lower.bytes, lower.length);
 }
 
+/* Oracle's scripts mostly give USER, or the empty text that is NULL there. */
 static Status check_owner(const ProcedureCall *call, Error *err)
 {
     const char *owner = call->arguments[OWNER];
-    if (owner == NULL || strcasecmp(owner, call->session->identity.user) == 0 ||
-        strcasecmp(owner, "public") == 0)
-        return STATUS_OK;
+    const char *const known[] = {"", "user", "current_user", "public",
+                                 call->session->identity.user};
+    for (size_t index = 0; index < COUNT_OF(known); index++)
+        if (owner == NULL || strcasecmp(owner, known[index]) == 0)
+            return STATUS_OK;
     error_fill(err, 0, SQLSTATE_UNDEFINED_OBJECT, "owner \"%s\" has no tables", owner);
     return error_hint(err, "Give NULL, or the OWNER that ALL_TABLES shows.");
 }
