@@ -42,6 +42,7 @@ typedef void SliceWork(Builder *builder, const Vector *keys, size_t first, size_
 static Status for_own_slices(Builder *builder, SliceWork *work, Error *err)
 {
     const Batch *rows = &builder->table->rows;
+    assert(builder->crew_size > 0);
     const size_t start = rows->row_count * builder->server->index / builder->crew_size;
     const size_t end = rows->row_count * (builder->server->index + 1) / builder->crew_size;
     for (size_t first = start; first < end; first += SLICE_ROWS) {
