@@ -15,6 +15,7 @@ uint64_t expr_operation_hash(const Expr *expr);
 
 static inline const Expr *expr_argument(const Expr *expr, size_t index)
 {
+    assert(expr->arguments.items != NULL && index < expr->arguments.count);
     return expr->arguments.items[index];
 }
 

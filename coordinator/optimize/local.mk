@@ -48,3 +48,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/shared_plans.c
 libcoordinator_a_SOURCES += coordinator/optimize/sorts.c
 libcoordinator_a_SOURCES += coordinator/optimize/joins/join_hints.c coordinator/optimize/joins/join_hints.h
 EXTRA_DIST += coordinator/optimize/README.md
+libcoordinator_a_SOURCES += coordinator/optimize/joins/one_sided_conditions.c

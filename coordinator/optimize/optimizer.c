@@ -51,5 +51,6 @@ void optimize(Plan *plan, OptimizerOptions options)
     if (optimizer.rewrites) {
         run(&optimizer, add_join_filters);
         run(&optimizer, add_top_n_filters);
+        run(&optimizer, fold_one_sided_conditions);
     }
 }

@@ -38,3 +38,6 @@ PlanNode *add_join_filters(Optimizer *optimizer, PlanNode *node);
 
 /* sorts.c */
 PlanNode *add_top_n_filters(Optimizer *optimizer, PlanNode *node);
+
+/* one_sided_conditions.c; it runs last, since other passes look for columns among the keys. */
+PlanNode *fold_one_sided_conditions(Optimizer *optimizer, PlanNode *node);

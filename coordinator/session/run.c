@@ -40,9 +40,8 @@ typedef struct Command {
 typedef struct CommandKind {
     Status (*run)(Command *command, Error *err);
     const char *tag;
-    bool counts_rows;
     const char *plan_title; /* the first line of its plan */
-    bool writes;
+    bool counts_rows, writes;
 } CommandKind;
 
 static const Table *find_table(void *context, const char *name)
@@ -287,15 +286,17 @@ static Status run_load(Command *command, Error *err)
 
 static const CommandKind command_kinds[] = {
     [BOUND_EMPTY] = {NULL, ""},
-    [BOUND_QUERY] = {run_query, "SELECT", true, "SELECT STATEMENT"},
+    [BOUND_QUERY] = {run_query, "SELECT", "SELECT STATEMENT", .counts_rows = true},
     [BOUND_CREATE_TABLE] = {stage_change, "CREATE TABLE", .writes = true},
-    [BOUND_CREATE_TABLE_AS] = {run_load, "SELECT", true, "CREATE TABLE STATEMENT", .writes = true},
+    [BOUND_CREATE_TABLE_AS] = {run_load, "SELECT", "CREATE TABLE STATEMENT", .counts_rows = true,
+                               .writes = true},
     [BOUND_DROP_TABLE] = {stage_change, "DROP TABLE", .writes = true},
     [BOUND_CREATE_VIEW] = {stage_view, "CREATE VIEW", .writes = true},
     [BOUND_DROP_VIEW] = {stage_view, "DROP VIEW", .writes = true},
-    [BOUND_INSERT] = {run_load, "INSERT 0", true, "INSERT STATEMENT", .writes = true},
-    [BOUND_COPY_FROM] = {run_load, "COPY", true, "COPY STATEMENT", .writes = true},
-    [BOUND_COPY_TO] = {run_copy_to, "COPY", true, "COPY STATEMENT"},
+    [BOUND_INSERT] = {run_load, "INSERT 0", "INSERT STATEMENT", .counts_rows = true,
+                      .writes = true},
+    [BOUND_COPY_FROM] = {run_load, "COPY", "COPY STATEMENT", .counts_rows = true, .writes = true},
+    [BOUND_COPY_TO] = {run_copy_to, "COPY", "COPY STATEMENT", .counts_rows = true},
 };
 
 static Status run_explain(Command *command, const CommandKind *kind, Error *err)

@@ -20,13 +20,13 @@ typedef struct Node {
 typedef enum { READ_ALL, SAY_DONE, FAIL, CANCEL } Reaction;
 
 typedef struct Client {
-    Cluster *cluster;
-    Reaction reaction;
-    Cancellation cancellation;
     Int128 sum;
-    uint64_t rows_by_role[ROLE_COUNT];
-    Error err;
+    Cluster *cluster;
     size_t right_runs;
+    uint64_t rows_by_role[ROLE_COUNT];
+    Cancellation cancellation;
+    Reaction reaction;
+    Error err;
 } Client;
 
 static void node_start(Node *node)

@@ -96,7 +96,7 @@ static void join_in_order(const JoinGraph *graph, const JoinTree **trees, const 
 
 void join_hints_lead(const JoinGraph *graph, const JoinTree **trees)
 {
-    size_t order[MAX_RELATIONS];
+    size_t order[MAX_RELATIONS] = {0};
     FOR_EACH (hint, &graph->optimizer->hints) {
         size_t count = hint_is(hint, "ORDERED") || hint_is(hint, "LEADING")
                            ? hinted_order(graph, hint, order)
