@@ -19,11 +19,14 @@ enum {
     STEP_BITS = 3,
     SIZE_CLASS_COUNT = 64 << STEP_BITS,
     /* Free large blocks may take up this fraction of the limit. */
-    IDLE_SHARE = 12
+    IDLE_SHARE = 12,
+    /* Beyond this fraction, they make way for each new mapping. */
+    YIELDING_IDLE_SHARE = 48
 };
 
 typedef struct FreeBlock {
     struct FreeBlock *next;
+    size_t bytes;
 } FreeBlock;
 
 typedef struct SizeClass {
@@ -94,6 +97,31 @@ static void *cut_from_slab(size_t bytes)
     return block;
 }
 
+/* Unmaps free blocks of other sizes, so the process does not grow while the pool holds plenty. */
+static void make_way(size_t bytes)
+{
+    FreeBlock *released = NULL;
+    pthread_mutex_lock(&pool.lock);
+    for (size_t index = SIZE_CLASS_COUNT - 1, freed = 0;
+         freed < bytes && pool.idle_large_bytes > memory_limit() / YIELDING_IDLE_SHARE;) {
+        FreeBlock *block = pool.free_lists[index];
+        if (block == NULL) {
+            index--;
+            continue;
+        }
+        pool.free_lists[index] = block->next;
+        pool.idle_large_bytes -= block->bytes;
+        freed += block->bytes;
+        block->next = released;
+        released = block;
+    }
+    pthread_mutex_unlock(&pool.lock);
+    for (FreeBlock *next; released != NULL; released = next) {
+        next = released->next;
+        munmap(released, released->bytes + PAGE_BYTES);
+    }
+}
+
 static void *take_from_pool(SizeClass size)
 {
     const bool is_large = size.bytes > MEDIUM_BYTES;
@@ -107,7 +135,10 @@ static void *take_from_pool(SizeClass size)
         block = cut_from_slab(size.bytes);
     }
     pthread_mutex_unlock(&pool.lock);
-    return block != NULL ? (void *)block : map_huge_pages(size.bytes);
+    if (block != NULL)
+        return block;
+    make_way(size.bytes);
+    return map_huge_pages(size.bytes);
 }
 
 static void return_to_pool(FreeBlock *block, SizeClass size)
@@ -118,7 +149,7 @@ static void return_to_pool(FreeBlock *block, SizeClass size)
     const bool is_kept =
         large_bytes == 0 || pool.idle_large_bytes + large_bytes <= memory_limit() / IDLE_SHARE;
     if (is_kept) {
-        block->next = pool.free_lists[size.index];
+        *block = (FreeBlock){pool.free_lists[size.index], size.bytes};
         pool.free_lists[size.index] = block;
         pool.idle_large_bytes += large_bytes;
     }

@@ -2,7 +2,7 @@
 
 #include "common/hash.h"
 
-enum { PREFETCH_GROUP = 64 };
+enum { PREFETCH_GROUP = 64, CACHED_ENTRIES = 8192 };
 
 typedef struct Lookup {
     const TextSet *set;
@@ -31,6 +31,29 @@ uint32_t text_set_add(TextSet *set, Text text)
     return add_hashed(set, text, hash_bytes(text.bytes, text.length));
 }
 
+static inline bool any_entry(const void *context, uint32_t entry)
+{
+    (void)context;
+    (void)entry;
+    return true;
+}
+
+/* A lookup misses the cache at the slot, at the entry and at its bytes. A pass for each overlaps
+ * the misses of a whole group. */
+static void prefetch_entries(const TextSet *set, const uint64_t *hashes, size_t count)
+{
+    const Text *entries[PREFETCH_GROUP];
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t slot = *hash_slots_find(&set->index, hashes[i], any_entry, NULL);
+        entries[i] = &text_set_entries(set)[slot != 0 ? hash_slot_entry(slot) : 0];
+        PREFETCH(entries[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        PREFETCH(entries[i]->bytes);
+        PREFETCH(entries[i]->bytes + entries[i]->length);
+    }
+}
+
 void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers)
 {
     for (size_t first = 0; first < count; first += PREFETCH_GROUP) {
@@ -41,6 +64,8 @@ void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *n
             hashes[i] = hash_bytes(texts[first + i].bytes, texts[first + i].length);
             PREFETCH(hash_slots_home(&set->index, hashes[i]));
         }
+        if (set->count > CACHED_ENTRIES)
+            prefetch_entries(set, hashes, group);
         for (size_t i = 0; i < group; i++)
             numbers[first + i] = add_hashed(set, texts[first + i], hashes[i]);
     }

@@ -95,10 +95,10 @@ static const Expr *simplify_compare(Arena *arena, const Expr *expr)
 
 static const Expr *compute(Arena *arena, const Expr *expr)
 {
-    const Expr *first = expr_argument(expr, 0);
+    const Expr *first = expr->kind == EXPR_CAST ? expr_argument(expr, 0) : NULL;
     Value value;
     Error deferred;
-    const Status status = expr->kind == EXPR_CAST
+    const Status status = first != NULL
                               ? cast_value(arena, first->type, expr->type, expr->is_assignment,
                                            first->value, &value, &deferred)
                               : evaluate_constant(arena, expr, &value, &deferred);

@@ -33,14 +33,6 @@ static ALWAYS_INLINE int64_t total(const void *values, size_t count, size_t widt
     return sum;
 }
 
-static ALWAYS_INLINE void sum(const void *restrict values, const uint32_t *restrict groups,
-                              size_t count, int64_t *restrict states, size_t width)
-{
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        states[groups[i]] += load_int(values, i, width);
-}
-
 /* A pass per group, in 32-bit lanes, which a batch of two-byte values cannot overflow. */
 static ALWAYS_INLINE void sum_masked(const void *restrict values, const uint32_t *restrict groups,
                                      size_t count, size_t group_count, int64_t *restrict states,
@@ -80,21 +72,45 @@ static ALWAYS_INLINE void sum_few(const void *restrict values, const uint32_t *r
             states[group] += copies[copy][group];
 }
 
+static ALWAYS_INLINE void sum(const void *restrict values, const uint32_t *restrict groups,
+                              size_t count, size_t group_count, int64_t *restrict states,
+                              size_t width)
+{
+    if (group_count <= FEW_GROUPS && 2 * group_count * COPIES <= count) {
+        sum_few(values, groups, count, group_count, states, width);
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        states[groups[i]] += load_int(values, i, width);
+}
+
 /* Stores the running total at each run's end, which needs no load, and then takes differences. */
 static ALWAYS_INLINE void sum_runs(const void *restrict values, const uint32_t *restrict groups,
-                                   size_t count, int64_t *restrict states, size_t width)
+                                   size_t count, size_t group_count, int64_t *restrict states,
+                                   size_t width)
 {
     int64_t running = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         states[groups[i]] = running += load_int(values, i, width);
-    for (size_t group = groups[count - 1]; group > 0; group--)
+    for (size_t group = group_count - 1; group > 0; group--)
         states[group] -= states[group - 1];
 }
 
 static ALWAYS_INLINE void extreme(const void *restrict values, const uint32_t *restrict groups,
-                                  size_t count, int64_t *restrict states, size_t width, bool is_max)
+                                  size_t count, size_t group_count, int64_t *restrict states,
+                                  size_t width, bool is_max)
 {
+    if (group_count <= FEW_GROUPS) {
+        /* The extremes soon settle, so the branch is predictable, and spares a store. */
+        for (size_t i = 0; i < count; i++) {
+            const int64_t value = load_int(values, i, width);
+            if (UNLIKELY(is_max ? value > states[groups[i]] : value < states[groups[i]]))
+                states[groups[i]] = value;
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         const int64_t value = load_int(values, i, width);
         const int64_t state = states[groups[i]];
@@ -127,10 +143,11 @@ static bool sum_reals(const double *restrict values, const uint32_t *restrict gr
     return has_infinite != 0;
 }
 
-#define DEFINE_FOLD(name, call)                                                                 \
-    static void name(const void *values, const uint32_t *groups, size_t count, int64_t *states) \
-    {                                                                                           \
-        call;                                                                                   \
+#define DEFINE_FOLD(name, call)                                                                    \
+    static void name(const void *values, const uint32_t *groups, size_t count, size_t group_count, \
+                     int64_t *states)                                                              \
+    {                                                                                              \
+        call;                                                                                      \
     }
 
 #define DEFINE_KERNELS(width)                                                                   \
@@ -148,15 +165,10 @@ static bool sum_reals(const double *restrict values, const uint32_t *restrict gr
     {                                                                                           \
         return total(values, count, width);                                                     \
     }                                                                                           \
-    static void sum_few_##width(const void *values, const uint32_t *groups, size_t count,       \
-                                size_t group_count, int64_t *states)                            \
-    {                                                                                           \
-        sum_few(values, groups, count, group_count, states, width);                             \
-    }                                                                                           \
-    DEFINE_FOLD(sum_##width, sum(values, groups, count, states, width))                         \
-    DEFINE_FOLD(sum_runs_##width, sum_runs(values, groups, count, states, width))               \
-    DEFINE_FOLD(min_##width, extreme(values, groups, count, states, width, false))              \
-    DEFINE_FOLD(max_##width, extreme(values, groups, count, states, width, true))
+    DEFINE_FOLD(sum_##width, sum(values, groups, count, group_count, states, width))            \
+    DEFINE_FOLD(sum_runs_##width, sum_runs(values, groups, count, group_count, states, width))  \
+    DEFINE_FOLD(min_##width, extreme(values, groups, count, group_count, states, width, false)) \
+    DEFINE_FOLD(max_##width, extreme(values, groups, count, group_count, states, width, true))
 DEFINE_KERNELS(1)
 DEFINE_KERNELS(2)
 DEFINE_KERNELS(4)
@@ -174,7 +186,6 @@ const GroupingKernels KERNEL_TABLE(grouping_kernels) = {
     .sum = BY_WIDTH(sum),
     .min = BY_WIDTH(min),
     .max = BY_WIDTH(max),
-    .sum_few = BY_WIDTH(sum_few),
     .sum_runs = BY_WIDTH(sum_runs),
     .sum_reals = sum_reals,
 };

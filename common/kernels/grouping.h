@@ -3,10 +3,11 @@
 #pragma once
 #include "common/kernels/level.h"
 
-/* Sums into at most this many groups may use sum_few. */
+/* With at most this many groups, neighbouring rows often share one. */
 enum { FEW_GROUPS = 64 };
 
-typedef void FoldKernel(const void *values, const uint32_t *groups, size_t count, int64_t *states);
+typedef void FoldKernel(const void *values, const uint32_t *groups, size_t count,
+                        size_t group_count, int64_t *states);
 
 typedef struct GroupingKernels {
     /* words[i] |= (values[i] + offset) << shift, wrapping. */
@@ -17,9 +18,6 @@ typedef struct GroupingKernels {
                                        uint8_t *starts);
     int64_t (*total[WIDTH_COUNT - 1])(const void *values, size_t count);
     FoldKernel *sum[WIDTH_COUNT - 1], *min[WIDTH_COUNT - 1], *max[WIDTH_COUNT - 1];
-    /* As `sum`, where neighbouring rows often share a group. */
-    void (*sum_few[WIDTH_COUNT - 1])(const void *values, const uint32_t *groups, size_t count,
-                                     size_t group_count, int64_t *states);
     /* As `sum` into fresh states, where `groups` came from find_runs. */
     FoldKernel *sum_runs[WIDTH_COUNT - 1];
     /* Returns whether any value was infinite or NaN. */

@@ -92,6 +92,11 @@ static void store_exact(Buffer *values, const Vector *shape, const Vector *vecto
 
 static void append_exact(Column *column, const Vector *vector, size_t count)
 {
+    if (column->count > 0 && vector->min >= column->shape.min && vector->max <= column->shape.max &&
+        vector->shift >= column->shape.shift) {
+        store_exact(&column->values, &column->shape, vector, count);
+        return;
+    }
     Vector shape = vector_of_exact(NULL, 0, vector->min, vector->max);
     shape.shift = vector->shift;
     if (column->count > 0) {

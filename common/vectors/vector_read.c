@@ -98,6 +98,9 @@ void vector_copy_texts(const Vector *vector, size_t count, Text *out)
         decode_texts(vector, count, out);
     } else if (vector->form == FORM_VIEWS) {
         copy_gathered(vector->values, sizeof(Text), vector->rows, count, out);
+        /* Chosen texts lie far apart, and whoever asks for them reads them next. */
+        for (size_t row = 0; vector->rows != NULL && row < count; row++)
+            PREFETCH(out[row].bytes);
     } else {
         const Vector packed = *vector;
         for (size_t row = 0; row < count; row++)

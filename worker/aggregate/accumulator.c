@@ -106,12 +106,9 @@ static void sum_narrow(const void *values, uint8_t width, Grouping grouping, int
     const size_t count = grouping.row_count;
     if (grouping.group_count == 1)
         states[0] += kernels->total[index](values, count);
-    else if (grouping.is_runs)
-        kernels->sum_runs[index](values, grouping.groups, count, states);
-    else if (grouping.group_count <= FEW_GROUPS && 16 * grouping.group_count <= count)
-        kernels->sum_few[index](values, grouping.groups, count, grouping.group_count, states);
     else
-        kernels->sum[index](values, grouping.groups, count, states);
+        (grouping.is_runs ? kernels->sum_runs : kernels->sum)[index](values, grouping.groups, count,
+                                                                     grouping.group_count, states);
 }
 
 static Status sum_wide(Int128 *states, const Int128 *values, const uint32_t *groups, size_t count,
@@ -187,7 +184,7 @@ static void add_extreme(Accumulator *accumulator, const Vector *values, Grouping
     int64_t *states = (int64_t *)accumulator->states.bytes;
     if (grouping.group_count > 1) {
         (is_min ? grouping_kernels()->min : grouping_kernels()->max)[width_index(width)](
-            integers, grouping.groups, count, states);
+            integers, grouping.groups, count, grouping.group_count, states);
         return;
     }
     int64_t min;

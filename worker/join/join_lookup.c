@@ -5,7 +5,7 @@
 #include "common/kernels/movement.h"
 #include "worker/join/join_table.h"
 
-enum { PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 32 };
 
 uint8_t *mark_matchable_rows(const JoinNode *join, const Vector *keys, size_t count, Arena *arena)
 {
@@ -36,33 +36,43 @@ static void look_up_dense(const JoinTable *table, const Vector *key, size_t row_
         table->heads, offsets, count, -1, 1, found->build_rows);
 }
 
+/* Looks at one slot for each listed row, and keeps in the list those that must look at the next. */
+static size_t probe_slots(const JoinTable *table, const uint64_t *hashes, size_t step,
+                          uint32_t *restrict rows, size_t count, uint32_t *restrict links)
+{
+    const JoinTable index = *table;
+    size_t unsettled = 0;
+    for (size_t i = 0; i < count; i++) {
+        PREFETCH(&index.slots[join_table_home(
+            &index, hashes[rows[MIN(i + PREFETCH_DISTANCE, count - 1)]])]);
+        const uint32_t row = rows[i];
+        const uint64_t slot =
+            index.slots[(join_table_home(&index, hashes[row]) + step) & index.slot_mask];
+        links[row] = (uint32_t)(slot >> 32);
+        rows[unsettled] = row;
+        unsettled += (size_t)((slot != 0) & ((uint32_t)slot != (uint32_t)hashes[row]));
+    }
+    return unsettled;
+}
+
 static void look_up_hashed(const JoinTable *table, const JoinNode *join, const Vector *keys,
                            size_t row_count, Arena *arena, Candidates *found)
 {
     const uint64_t *hashes = vectors_hash(arena, keys, join->keys.count, row_count);
-    const uint8_t *is_matchable = mark_matchable_rows(join, keys, row_count, arena);
-    uint32_t *probe_rows = found->probe_rows;
-    uint32_t *links = found->build_rows;
-    for (size_t row = 0; row < row_count; row++)
-        links[row] = table->heads[join_table_bucket(table, hashes[row])];
+    uint32_t *rows = found->probe_rows;
+    uint32_t *links = memset(found->build_rows, 0, row_count * sizeof(uint32_t));
+    size_t unsettled = movement_kernels()->marks_to_rows(
+        mark_matchable_rows(join, keys, row_count, arena), row_count, 0, rows);
+    for (size_t step = 0; unsettled > 0; step++)
+        unsettled = probe_slots(table, hashes, step, rows, unsettled, links);
     size_t count = 0;
-    for (size_t row = 0; row < row_count; row++) {
-        probe_rows[count] = (uint32_t)row;
-        links[count] = links[row];
-        count += (size_t)((links[row] != 0) & is_matchable[row]);
+    for (uint32_t row = 0; row < row_count; row++) {
+        const uint32_t link = links[row];
+        rows[count] = row;
+        links[count] = link - 1;
+        count += link != 0;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t ahead = links[MIN(i + PREFETCH_DISTANCE, count - 1)];
-        PREFETCH(&table->tags[ahead - 1]);
-        PREFETCH(&table->links[ahead - 1]);
-        const uint32_t link = join_table_skip_others(table, links[i], hashes[probe_rows[i]]);
-        probe_rows[kept] = probe_rows[i];
-        links[kept] = link - 1;
-        kept += link != 0;
-    }
-    found->count = kept;
-    found->hashes = hashes;
+    found->count = count;
 }
 
 Candidates join_table_look_up(const JoinTable *table, const JoinNode *join, const Vector *keys,

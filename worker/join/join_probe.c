@@ -125,7 +125,7 @@ static Status handle_pairs(const Probe *probe, Pairs pairs, Error *err)
 static Status walk_chains(const Probe *probe, Candidates *candidates, size_t quota, Pairs pairs,
                           Error *err)
 {
-    const JoinTable table = probe->join->table;
+    const uint32_t *links = probe->join->table.links;
     const size_t capacity = probe->op->plan->options.batch_rows;
     size_t unfinished = 0;
     for (size_t i = 0; i < candidates->count && *probe->flow != FLOW_DONE; i++) {
@@ -134,7 +134,7 @@ static Status walk_chains(const Probe *probe, Candidates *candidates, size_t quo
         for (size_t step = 0; link != 0 && step < quota; step++) {
             pairs.probe_rows[pairs.count] = probe_row;
             pairs.build_rows[pairs.count++] = link - 1;
-            link = join_table_follow(&table, candidates, probe_row, link - 1);
+            link = links[link - 1];
             if (UNLIKELY(pairs.count == capacity)) {
                 TRY(handle_pairs(probe, pairs, err));
                 pairs.count = 0;
@@ -161,21 +161,52 @@ static void drop_settled(Candidates *candidates, const uint8_t *is_settled)
     candidates->count = kept;
 }
 
-/* A join that asks only whether there is a match walks in rounds of growing length, and stops for
- * each row once it knows. */
+/* Takes one step along every chain. The steps do not depend on each other, so their cache misses
+ * overlap, and no branch depends on a chain's length. */
+static Status step_chains(const Probe *probe, Candidates *candidates, Pairs pairs, Error *err)
+{
+    const uint32_t *links = probe->join->table.links;
+    pairs.count = candidates->count;
+    pairs.is_every_probe_row = pairs.count == probe->batch->row_count;
+    memcpy(pairs.probe_rows, candidates->probe_rows, pairs.count * sizeof(uint32_t));
+    memcpy(pairs.build_rows, candidates->build_rows, pairs.count * sizeof(uint32_t));
+    movement_kernels()->gather[width_index(sizeof(uint32_t))](links, pairs.build_rows, pairs.count,
+                                                              candidates->build_rows);
+    size_t unfinished = 0;
+    for (size_t i = 0; i < pairs.count; i++) {
+        const uint32_t link = candidates->build_rows[i];
+        candidates->probe_rows[unfinished] = pairs.probe_rows[i];
+        candidates->build_rows[unfinished] = link - 1;
+        unfinished += link != 0;
+    }
+    candidates->count = unfinished;
+    return handle_pairs(probe, pairs, err);
+}
+
+/* Many chains advance together. The last few are walked one by one, so that batches of pairs stay
+ * full. A join that asks only whether there is a match walks them in rounds of growing length, and
+ * stops for each row once it knows. */
 static Status probe_chains(Probe *probe, Candidates *candidates, Arena *scratch, Error *err)
 {
-    const size_t capacity = probe->op->plan->options.batch_rows;
+    enum { BATCH_SHARE_STEPPED = 16 };
+    const size_t batch_rows = probe->op->plan->options.batch_rows;
+    const size_t capacity = MAX(batch_rows, candidates->count);
     const Pairs pairs = {.probe_rows = ARENA_ARRAY(scratch, uint32_t, capacity),
                          .build_rows = ARENA_ARRAY(scratch, uint32_t, capacity)};
-    if (probe->join->emits_pairs)
-        return walk_chains(probe, candidates, SIZE_MAX, pairs, err);
-    probe->is_settled = probe->matches != NULL
-                            ? probe->matches
-                            : ARENA_ZEROED(scratch, uint8_t, probe->batch->row_count);
-    for (size_t quota = 1; candidates->count > 0; quota *= 2) {
-        TRY(walk_chains(probe, candidates, quota, pairs, err));
-        drop_settled(candidates, probe->is_settled);
+    if (!probe->join->emits_pairs)
+        probe->is_settled = probe->matches != NULL
+                                ? probe->matches
+                                : ARENA_ZEROED(scratch, uint8_t, probe->batch->row_count);
+    size_t quota = probe->join->emits_pairs ? SIZE_MAX : 1;
+    while (candidates->count > 0 && *probe->flow != FLOW_DONE) {
+        if (candidates->count > batch_rows / BATCH_SHARE_STEPPED) {
+            TRY(step_chains(probe, candidates, pairs, err));
+        } else {
+            TRY(walk_chains(probe, candidates, quota, pairs, err));
+            quota *= 2;
+        }
+        if (probe->is_settled != NULL)
+            drop_settled(candidates, probe->is_settled);
     }
     return STATUS_OK;
 }

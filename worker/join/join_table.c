@@ -16,6 +16,7 @@
 enum {
     MOST_BUILD_ROWS = INT32_MAX,
     SLICE_ROWS = 4096,
+    PREFETCH_DISTANCE = 16,
     SHARED_BUILD_ROWS = 32768,
     /* An array of heads may have this many entries, and this many more for each row. */
     FREE_HEADS = 1 << 16,
@@ -225,8 +226,7 @@ static void size_index(JoinTable *table)
     } else if (table->method == METHOD_MERGE) {
         table->has_long_chains = true;
     } else if (table->method == METHOD_HASH) {
-        table->has_long_chains = true;
-        table->head_count = power_of_two_above(2 * row_count);
+        table->slot_mask = power_of_two_above(2 * row_count + 1) - 1;
     } else if (table->method != METHOD_BITMAP) {
         const BuildKey *lead = &table->keys[table->lead_key];
         table->has_long_chains = lead->distinct_count < row_count;
@@ -252,17 +252,18 @@ static Status create_index(Builder *builder, Error *err)
         builder->join->is_merge ? METHOD_MERGE : choose_method(table, key_count, builder->scratch);
     operator_note_method(builder->op, names[table->method]);
     size_index(table);
-    TRY(memory_admit(table->head_count * sizeof(uint32_t), err));
+    TRY(memory_admit(table->head_count * sizeof(uint32_t) + table->slot_mask * sizeof(uint64_t),
+                     err));
     /* Without chains, only heads that the bitmap vouches for are read, and all those get set. */
     table->heads = ARENA_ARRAY(&table->arena, uint32_t, table->head_count);
-    if (table->has_long_chains) {
+    if (table->has_long_chains || table->method == METHOD_HASH) {
         memset(table->heads, 0, table->head_count * sizeof(uint32_t));
         table->links = ARENA_ARRAY(&table->arena, uint32_t, row_count);
     }
     if (table->flags_matches)
         table->matches = ARENA_ZEROED(&table->arena, atomic_uchar, row_count);
     if (table->method == METHOD_HASH)
-        table->tags = ARENA_ARRAY(&table->arena, uint32_t, row_count);
+        table->slots = ARENA_ZEROED(&table->arena, uint64_t, table->slot_mask + 1);
     if (table->method == METHOD_MERGE)
         join_merge_prepare(table, builder->join);
     if (table->method == METHOD_RANKED) {
@@ -273,51 +274,46 @@ static Status create_index(Builder *builder, Error *err)
     return STATUS_OK;
 }
 
-/* The head of each of the listed rows of a slice. */
-static uint32_t *find_heads(Builder *builder, const Vector *keys, size_t first,
-                            const uint32_t *rows, size_t count)
+/* Puts the row at the front of its hash's chain, and returns the link to the rest. */
+static inline uint32_t claim_slot(const JoinTable *table, uint64_t hash, uint32_t row)
 {
-    const JoinTable *table = builder->table;
-    Arena *scratch = builder->scratch;
-    const Batch listed = batch_select(
-        scratch, &(Batch){(Vector *)keys, builder->join->keys.count, count, 0}, rows, count);
-    if (table->method != METHOD_HASH) {
-        const KeySet *set = &table->keys[table->lead_key].set;
-        uint32_t *offsets = key_set_offsets(set, &listed.columns[table->lead_key], count, scratch);
-        if (table->method == METHOD_RANKED)
-            bitmap_kernels()->rank(set->words, table->ranks, offsets, count);
-        return offsets;
+    const uint64_t claim = (uint64_t)(row + 1) << 32 | (uint32_t)hash;
+    for (size_t position = join_table_home(table, hash);;
+         position = (position + 1) & table->slot_mask) {
+        uint64_t *slot = &table->slots[position];
+        uint64_t seen = __atomic_load_n(slot, __ATOMIC_RELAXED);
+        while (seen == 0 || (uint32_t)seen == (uint32_t)hash)
+            if (__atomic_compare_exchange_n(slot, &seen, claim, false, __ATOMIC_RELAXED,
+                                            __ATOMIC_RELAXED))
+                return (uint32_t)(seen >> 32);
     }
-    const uint64_t *hashes = vectors_hash(scratch, listed.columns, listed.column_count, count);
-    uint32_t *buckets = ARENA_ARRAY(scratch, uint32_t, count);
+}
+
+static void insert_hashed(Builder *builder, const Batch *keys, size_t first, const uint32_t *rows)
+{
+    JoinTable *table = builder->table;
+    const size_t count = keys->row_count;
+    const uint64_t *hashes =
+        vectors_hash(builder->scratch, keys->columns, keys->column_count, count);
+    uint32_t any_link = 0;
     for (size_t i = 0; i < count; i++) {
-        buckets[i] = (uint32_t)join_table_bucket(table, hashes[i]);
-        table->tags[first + rows[i]] = (uint32_t)hashes[i];
+        PREFETCH(
+            &table->slots[join_table_home(table, hashes[MIN(i + PREFETCH_DISTANCE, count - 1)])]);
+        const uint32_t row = (uint32_t)first + rows[i];
+        any_link |= table->links[row] = claim_slot(table, hashes[i], row);
     }
-    return buckets;
+    if (any_link != 0)
+        __atomic_store_n(&table->has_long_chains, true, __ATOMIC_RELAXED);
 }
 
-/* Every key in the bitmap must have a head, so NULLs in the other keys are left to the pair test.
- */
-static const uint8_t *mark_indexed_rows(const Builder *builder, const Vector *keys, size_t count)
+static void insert_dense(Builder *builder, const Batch *keys, size_t first, const uint32_t *rows)
 {
-    JoinNode indexed = *builder->join;
-    if (builder->table->method != METHOD_HASH) {
-        indexed.keys.items += builder->table->lead_key;
-        indexed.keys.count = 1;
-        keys += builder->table->lead_key;
-    }
-    return mark_matchable_rows(&indexed, keys, count, builder->scratch);
-}
-
-static void insert_rows(Builder *builder, const Vector *keys, size_t first, size_t row_count)
-{
-    enum { PREFETCH_DISTANCE = 16 };
     const JoinTable table = *builder->table;
-    uint32_t *rows = ARENA_ARRAY(builder->scratch, uint32_t, row_count + SELECTION_SLACK);
-    const size_t count = movement_kernels()->marks_to_rows(
-        mark_indexed_rows(builder, keys, row_count), row_count, 0, rows);
-    const uint32_t *heads = find_heads(builder, keys, first, rows, count);
+    const size_t count = keys->row_count;
+    const KeySet *set = &table.keys[table.lead_key].set;
+    uint32_t *heads = key_set_offsets(set, &keys->columns[table.lead_key], count, builder->scratch);
+    if (table.method == METHOD_RANKED)
+        bitmap_kernels()->rank(set->words, table.ranks, heads, count);
     const bool is_shared = builder->crew_size > 1;
     for (size_t i = 0; i < count; i++) {
         PREFETCH(&table.heads[heads[MIN(i + PREFETCH_DISTANCE, count - 1)]]);
@@ -331,6 +327,30 @@ static void insert_rows(Builder *builder, const Vector *keys, size_t first, size
             table.links[row] = *head;
         *head = row + 1;
     }
+}
+
+/* Every key in the bitmap must have a head, so the pair test deals with NULLs in other keys. */
+static const uint8_t *mark_indexed_rows(const Builder *builder, const Vector *keys, size_t count)
+{
+    JoinNode indexed = *builder->join;
+    if (builder->table->method != METHOD_HASH) {
+        indexed.keys.items += builder->table->lead_key;
+        indexed.keys.count = 1;
+        keys += builder->table->lead_key;
+    }
+    return mark_matchable_rows(&indexed, keys, count, builder->scratch);
+}
+
+static void insert_rows(Builder *builder, const Vector *keys, size_t first, size_t row_count)
+{
+    Arena *scratch = builder->scratch;
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, row_count + SELECTION_SLACK);
+    const size_t count = movement_kernels()->marks_to_rows(
+        mark_indexed_rows(builder, keys, row_count), row_count, 0, rows);
+    const Batch matchable = batch_select(
+        scratch, &(Batch){(Vector *)keys, builder->join->keys.count, count, 0}, rows, count);
+    (builder->table->method == METHOD_HASH ? insert_hashed : insert_dense)(builder, &matchable,
+                                                                           first, rows);
 }
 
 static void chain_in_order(Builder *builder, const Vector *keys, size_t first, size_t count)

@@ -14,7 +14,7 @@ typedef enum {
     METHOD_ARRAY,  /* heads by key */
     METHOD_RANKED, /* heads by the key's rank in the bitmap */
     METHOD_MERGE,  /* the rows are sorted */
-    METHOD_HASH    /* heads by hash; a chain mixes keys */
+    METHOD_HASH    /* open addressing; the rows of a chain have one hash, so perhaps one key */
 } JoinMethod;
 
 typedef struct BuildKey {
@@ -37,8 +37,10 @@ typedef struct JoinTable {
     BuildKey *keys;
     JoinMethod method;
     size_t lead_key;      /* the one key that a method other than HASH has compared */
-    bool has_long_chains; /* else `links` is absent */
-    uint32_t *heads, *links, *tags, *ranks;
+    bool has_long_chains; /* else `links` may be absent */
+    uint32_t *heads, *links, *ranks;
+    uint64_t *slots; /* METHOD_HASH: a tag, and above it the link to the rows that have it */
+    size_t slot_mask;
     size_t head_count;
     const KeyColumn *sorted_keys; /* METHOD_MERGE */
     atomic_uchar *matches;        /* a flag per row for probes to set, if asked for */
@@ -53,34 +55,16 @@ void join_table_destroy(JoinTable *table, const Operator *op);
 typedef struct Candidates {
     size_t count;
     uint32_t *probe_rows;
-    uint32_t *build_rows;   /* the next row of each one's chain; not for METHOD_BITMAP */
-    const uint64_t *hashes; /* by probe row, for METHOD_HASH */
+    uint32_t *build_rows; /* the next row of each one's chain; not for METHOD_BITMAP */
 } Candidates;
 
 Candidates join_table_look_up(const JoinTable *table, const JoinNode *join, const Vector *keys,
                               size_t row_count, Arena *arena);
 
-/* Not the top bits of the hash, which chose the worker, nor the bottom ones, which are the tag. */
-static inline size_t join_table_bucket(const JoinTable *table, uint64_t hash)
+/* Where the search for a hash starts. It uses neither the top bits nor the bottom ones, the tag. */
+static inline size_t join_table_home(const JoinTable *table, uint64_t hash)
 {
-    return (hash >> 28) & (table->head_count - 1);
-}
-
-/* From `link` on, the first link whose row may have the key with this hash. */
-static inline uint32_t join_table_skip_others(const JoinTable *table, uint32_t link, uint64_t hash)
-{
-    while (link != 0 && table->tags[link - 1] != (uint32_t)hash)
-        link = table->links[link - 1];
-    return link;
-}
-
-/* The link after build row `row` for that probe row. */
-static inline uint32_t join_table_follow(const JoinTable *table, const Candidates *candidates,
-                                         uint32_t probe_row, uint32_t row)
-{
-    if (table->method != METHOD_HASH)
-        return table->links[row];
-    return join_table_skip_others(table, table->links[row], candidates->hashes[probe_row]);
+    return (hash >> 28) & table->slot_mask;
 }
 
 /* Marks the rows that have no NULL in a key where NULLs do not match. */
