@@ -293,7 +293,8 @@ static void fail_at_furthest(const Matcher *matcher)
 bool command_parse(Parser *parser)
 {
     Matcher matcher = {.parser = parser};
-    if (!read_token(&matcher))
+    /* Most statements are queries, which need not be held against every pattern. */
+    if (!read_token(&matcher) || matcher.tokens.items->kind == TOKEN_SELECT)
         return false;
     bool has_more = read_token(&matcher);
     if (!is_command(matcher.tokens.items))
