@@ -77,8 +77,12 @@ char *arena_format(Arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char short_string[128];
+    const size_t bytes =
+        (size_t)vsnprintf(short_string, sizeof short_string, format, arguments) + 1;
     va_end(arguments);
+    if (bytes <= sizeof short_string)
+        return arena_copy(arena, short_string, bytes);
     char *string = arena_allocate(arena, bytes);
     va_start(arguments, format);
     (void)vsnprintf(string, bytes, format, arguments);
