@@ -25,7 +25,7 @@ struct ExtentCache {
     pthread_mutex_t lock; /* for all below */
     Buffer files;         /* CachedFile *, by id */
     Buffer residents;     /* Resident */
-    size_t cached_bytes, reader_count;
+    size_t cached_bytes;
     CachedTable *tables;
     uint64_t exhausted_before; /* all that could be evicted of what was used before this, was */
     bool has_forgotten_files;
@@ -124,7 +124,7 @@ static void free_tables_without_files(ExtentCache *cache)
 {
     for (CachedTable **link = &cache->tables; *link != NULL;) {
         CachedTable *table = *link;
-        if (table->file_count > 0) {
+        if (table->file_count > 0 || table->reader_count > 0) {
             link = &table->next;
         } else {
             *link = table->next;
@@ -133,25 +133,32 @@ static void free_tables_without_files(ExtentCache *cache)
     }
 }
 
+static bool may_free(const CachedFile *file)
+{
+    return file->is_forgotten && file->table->reader_count == 0;
+}
+
 static void free_forgotten_files(ExtentCache *cache)
 {
-    if (cache->reader_count > 0 || !cache->has_forgotten_files)
+    if (!cache->has_forgotten_files)
         return;
     CachedFile **files = files_of(cache);
     for (size_t index = 0; index < file_count(cache); index++)
-        if (files[index]->is_forgotten)
+        if (may_free(files[index]))
             evict_file(cache, files[index]);
     drop_evicted_residents(cache);
 
     size_t kept = 0;
+    cache->has_forgotten_files = false;
     for (size_t index = 0; index < file_count(cache); index++) {
-        if (files[index]->is_forgotten)
+        if (may_free(files[index])) {
             destroy_file(files[index]);
-        else
+        } else {
+            cache->has_forgotten_files |= files[index]->is_forgotten;
             files[kept++] = files[index];
+        }
     }
     cache->files.length = kept * sizeof(CachedFile *);
-    cache->has_forgotten_files = false;
     free_tables_without_files(cache);
 }
 
@@ -168,12 +175,12 @@ void extent_cache_destroy(ExtentCache *cache)
 {
     if (cache == NULL)
         return;
-    assert(cache->reader_count == 0);
     memory_set_reclaimer(NULL, NULL);
     for (size_t index = 0; index < file_count(cache); index++)
         files_of(cache)[index]->is_forgotten = true;
     cache->has_forgotten_files = true;
     free_forgotten_files(cache);
+    assert(cache->tables == NULL);
     buffer_destroy(&cache->files);
     buffer_destroy(&cache->residents);
     buffer_destroy(&cache->directory);
@@ -242,8 +249,8 @@ static void evict_foreign_extents(ExtentCache *cache, CachedTable *table, const 
 CacheVisit extent_cache_enter(ExtentCache *cache, const ScanProfile *scan)
 {
     pthread_mutex_lock(&cache->lock);
-    cache->reader_count++;
     CachedTable *table = find_or_add_table(cache, scan->node->table_id);
+    table->reader_count++;
     if (scan->statement_id > table->history.last_read)
         evict_foreign_extents(cache, table, &scan->foreign_extents);
     const CacheVerdict verdict = cache_policy_judge(scan, capacity_bytes(), &table->history);
@@ -251,11 +258,11 @@ CacheVisit extent_cache_enter(ExtentCache *cache, const ScanProfile *scan)
     return (CacheVisit){table, scan->statement_id, verdict};
 }
 
-void extent_cache_leave(ExtentCache *cache)
+void extent_cache_leave(ExtentCache *cache, const CacheVisit *visit)
 {
     pthread_mutex_lock(&cache->lock);
-    cache->reader_count--;
-    free_forgotten_files(cache);
+    if (--visit->table->reader_count == 0)
+        free_forgotten_files(cache);
     pthread_mutex_unlock(&cache->lock);
 }
 
@@ -300,7 +307,7 @@ void extent_cache_forget(ExtentCache *cache, const uint64_t *file_ids, size_t co
         if (file == NULL)
             continue;
         file->is_forgotten = cache->has_forgotten_files = true;
-        evict_file(cache, file); /* a busy node may go long without a moment free of readers */
+        evict_file(cache, file); /* a busy table may go long without a moment free of readers */
     }
     drop_evicted_residents(cache);
     free_forgotten_files(cache);

@@ -4,7 +4,7 @@
  * 1. A slot's `holders` is 0 while it is empty, and otherwise one more than its pins.
  * 2. Slots are filled and emptied under the cache's lock. Pinning takes no lock: it only raises a
  *    count that is not 0, while eviction only lowers a 1.
- * 3. No CachedFile or CachedTable is freed while any reader exists. */
+ * 3. No CachedFile or CachedTable is freed while the table has a reader. */
 #pragma once
 #include "storage/data_file.h"
 #include "storage/extent_reader.h"
@@ -27,7 +27,7 @@ typedef struct CachedTable CachedTable;
 struct CachedTable {
     CachedTable *next;
     uint32_t id;
-    size_t file_count;
+    size_t file_count, reader_count;
     size_t place; /* in the statistics that are being gathered */
     ReadHistory history;
     uint64_t foreign_hash; /* of the extents that were last evicted for being at home elsewhere */
@@ -53,7 +53,7 @@ RETURNS_NONNULL const char *extent_cache_directory(const ExtentCache *cache);
 
 /* A reader enters once and leaves once. */
 CacheVisit extent_cache_enter(ExtentCache *cache, const ScanProfile *scan);
-void extent_cache_leave(ExtentCache *cache);
+void extent_cache_leave(ExtentCache *cache, const CacheVisit *visit);
 
 /* NULL if its footer has not been read. */
 CachedFile *extent_cache_find_file(ExtentCache *cache, uint64_t id);

@@ -57,7 +57,7 @@ void extent_reader_destroy(ExtentReader *reader)
     release_holds(&reader->extent_holds);
     release_holds(&reader->statement_holds);
     extent_cache_release_stable(reader->cache, reader->stable_bytes);
-    extent_cache_leave(reader->cache);
+    extent_cache_leave(reader->cache, &reader->visit);
     buffer_destroy(&reader->extent_holds);
     buffer_destroy(&reader->statement_holds);
     file_close(&reader->open_file);
