@@ -140,6 +140,7 @@ typedef struct AggregateNode {
      * sorted by it, such as a sorted table after filters. Only a batch's first and last groups can
      * have rows elsewhere. */
     bool is_input_sorted;
+    const struct GroupingSets *sets; /* only while its query is being bound; may be NULL */
 } AggregateNode;
 
 typedef struct SortKey {
@@ -169,6 +170,12 @@ typedef struct WindowNode {
     uint32_t partition_count;
     ColumnId number;
 } WindowNode;
+
+/* Gives each row as many times as its `count` says, which fits a BIGINT. NULL counts as 0. */
+typedef struct RepeatNode {
+    ColumnId count;
+    ColumnId index; /* numbers a row's copies from 0 */
+} RepeatNode;
 
 /* Input i gives sources.items[i].items[c] as outputs.items[c], in that column's class and scale. */
 typedef struct UnionNode {
@@ -239,6 +246,7 @@ typedef enum {
     PLAN_WINDOW,
     PLAN_LIMIT,
     PLAN_UNION_ALL,
+    PLAN_REPEAT,
     PLAN_MATERIALIZE, /* the root of a shared subplan, and of its DFO */
     PLAN_LOAD,
     PLAN_SEND,
@@ -271,6 +279,7 @@ struct PlanNode {
         WindowNode window;
         LimitNode limit;
         UnionNode union_all;
+        RepeatNode repeat;
         Placement materialize;
         LoadNode load;
         SendNode send;

@@ -307,6 +307,7 @@ static bool has_particulars(const Wire__Node *wire, PlanKind kind)
                                                   [PLAN_WINDOW] = wire->window,
                                                   [PLAN_LIMIT] = wire->limit,
                                                   [PLAN_UNION_ALL] = wire->union_all,
+                                                  [PLAN_REPEAT] = wire->repeat,
                                                   [PLAN_MATERIALIZE] = wire->materialize,
                                                   [PLAN_LOAD] = wire->load,
                                                   [PLAN_SEND] = wire->send,
@@ -351,6 +352,10 @@ static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNod
         break;
     case PLAN_LIMIT:
         node->limit = decode_limit(wire->limit);
+        break;
+    case PLAN_REPEAT:
+        node->repeat = (RepeatNode){decode_column(decoder, wire->repeat->count),
+                                    decode_column(decoder, wire->repeat->index)};
         break;
     case PLAN_UNION_ALL:
         node->union_all = decode_union(decoder, wire->union_all);

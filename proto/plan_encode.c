@@ -295,6 +295,14 @@ static Wire__Window *encode_window(Encoder *encoder, const WindowNode *window)
     return wire;
 }
 
+static Wire__Repeat *encode_repeat(Encoder *encoder, RepeatNode repeat)
+{
+    Wire__Repeat *wire = protobuf_new(encoder->arena, &wire__repeat__descriptor);
+    wire->count = repeat.count;
+    wire->index = repeat.index;
+    return wire;
+}
+
 static Wire__UnionAll *encode_union(Encoder *encoder, const UnionNode *node)
 {
     Wire__UnionAll *wire = protobuf_new(encoder->arena, &wire__union_all__descriptor);
@@ -373,6 +381,9 @@ static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Nod
         break;
     case PLAN_LIMIT:
         wire->limit = encode_limit(encoder, node->limit);
+        break;
+    case PLAN_REPEAT:
+        wire->repeat = encode_repeat(encoder, node->repeat);
         break;
     case PLAN_UNION_ALL:
         wire->union_all = encode_union(encoder, &node->union_all);

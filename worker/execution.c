@@ -29,6 +29,7 @@ static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
     [PLAN_WINDOW] = &window_ops,
     [PLAN_LIMIT] = &limit_ops,
     [PLAN_UNION_ALL] = &union_all_ops,
+    [PLAN_REPEAT] = &repeat_ops,
     [PLAN_MATERIALIZE] = &materialize_ops,
     [PLAN_LOAD] = &load_ops,
     [PLAN_SEND] = &send_ops,

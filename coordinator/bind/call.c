@@ -5,6 +5,7 @@
 #include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
+#include "coordinator/bind/grouping_sets/grouping_sets.h"
 #include "coordinator/bind/interval.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/series.h"
@@ -98,10 +99,10 @@ static const Macro macros[] = {
 
 /* Well-known SQL that looks like a call. Other names are simply unknown. */
 static const char *const missing_functions[] = {
-    "corr",        "covar_pop", "covar_samp", "cube",       "dense_rank", "first_value",
-    "grouping",    "lag",       "last_value", "lead",       "listagg",    "median",
-    "ntile",       "rank",      "rollup",     "row_number", "stddev",     "stddev_pop",
-    "stddev_samp", "var_pop",   "var_samp",   "variance"};
+    "corr",        "covar_pop",  "covar_samp", "dense_rank", "first_value",
+    "lag",         "last_value", "lead",       "listagg",    "median",
+    "ntile",       "rank",       "row_number", "stddev",     "stddev_pop",
+    "stddev_samp", "var_pop",    "var_samp",   "variance"};
 
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {
@@ -129,6 +130,8 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     if (is_aggregate_call(tree))
         return bind_aggregate(binder, scope, tree, out);
     TRY(check_plain_call(binder, tree));
+    if (is_grouping_call(tree))
+        return bind_grouping_call(binder, scope, tree, out);
     if (is_catalog_call(binder, tree))
         return bind_catalog_call(binder, scope, tree, out);
     ExprList arguments = {0};

@@ -157,13 +157,14 @@ Status bind_aggregate(Binder *binder, Scope *scope, const AstExpr *tree, const E
     return limit_columns(binder, node->aggregate.aggregates.count, tree->position);
 }
 
-void grouping_add_key(Binder *binder, Grouping *grouping, const AstExpr *tree, const Expr *key)
+ColumnId grouping_add_key(Binder *binder, Grouping *grouping, const AstExpr *tree, const Expr *key)
 {
     const ColumnId column = add_group_key(binder, grouping->node, key);
     /* A literal stays one wherever else it is written, since its type may depend on the place. */
     if (tree != NULL && (tree->arguments.count > 0 || tree->query != NULL))
         LIST_APPEND(binder->arena, &grouping->written_keys, (WrittenKey){tree, column});
     grouping->node->inputs.items[0] = grouping->input->rows->node;
+    return column;
 }
 
 bool grouping_find_column(const Grouping *grouping, ColumnId column, ColumnId *key)

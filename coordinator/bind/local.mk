@@ -37,3 +37,5 @@ libcoordinator_a_SOURCES += coordinator/bind/catalog/catalog_lookup.c coordinato
 libcoordinator_a_SOURCES += coordinator/bind/catalog/object_references.c coordinator/bind/catalog/object_references.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog/reports.c coordinator/bind/catalog/reports.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog/origins.c coordinator/bind/catalog/origins.h
+libcoordinator_a_SOURCES += coordinator/bind/grouping_sets/expansion.c
+libcoordinator_a_SOURCES += coordinator/bind/grouping_sets/grouping_sets.c coordinator/bind/grouping_sets/grouping_sets.h

@@ -42,6 +42,16 @@ PlanNode *make_limit(Binder *binder, PlanNode *input, LimitNode window)
     return node;
 }
 
+PlanNode *make_repeat(Binder *binder, PlanNode *input, const Expr *count)
+{
+    const ColumnList counts =
+        project_columns(binder, &input, &(ExprList){.items = &count, .count = 1});
+    PlanNode *node = plan_node_new(binder->plan, PLAN_REPEAT, input, NULL);
+    node->repeat =
+        (RepeatNode){counts.items[0], plan_add_column(binder->plan, NULL, type_of(TYPE_BIGINT))};
+    return node;
+}
+
 static const char *name_of(const Binder *binder, const Expr *expr)
 {
     return expr->kind == EXPR_COLUMN ? binder->plan->columns.items[expr->column].name : NULL;

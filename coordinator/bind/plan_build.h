@@ -11,6 +11,7 @@ PlanNode *make_filter(Binder *binder, PlanNode *input, const Expr *condition);
 PlanNode *make_join(Binder *binder, JoinKind kind, PlanNode *left, PlanNode *right,
                     const ExprList *conditions);
 PlanNode *make_limit(Binder *binder, PlanNode *input, LimitNode window);
+PlanNode *make_repeat(Binder *binder, PlanNode *input, const Expr *count);
 
 /* A column for each expression, with no repeats. Puts a projection on *node if any is new. */
 ColumnList project_columns(Binder *binder, PlanNode **node, const ExprList *exprs);
@@ -47,5 +48,6 @@ static inline bool is_keyless_aggregate(const PlanNode *node)
 
 static inline bool aggregate_is_count(const Aggregate *aggregate)
 {
-    return aggregate->kind == AGGREGATE_COUNT_ROWS || aggregate->kind == AGGREGATE_COUNT;
+    return aggregate->kind == AGGREGATE_COUNT_ROWS || aggregate->kind == AGGREGATE_COUNT ||
+           aggregate->kind == AGGREGATE_SUM_COUNTS;
 }

@@ -2,6 +2,7 @@
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
+#include "coordinator/bind/grouping_sets/grouping_sets.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/select_list.h"
@@ -37,30 +38,25 @@ static Status group_by_item(Select *select, const SelectItem *item)
 {
     const Expr *key;
     TRY(select_item_bind(select->binder, &select->input, item, &key));
-    if (key->kind != EXPR_CONSTANT || !select->tree->group_by.is_all)
+    if (key->kind != EXPR_CONSTANT)
         grouping_add_key(select->binder, &select->grouping, item->tree, key);
     return STATUS_OK;
 }
 
-static Status group_by_tree(Select *select, const AstExpr *tree)
+static Status group_by_tree(void *context, const AstExpr *tree, ColumnId *column)
 {
+    Select *select = context;
     Binder *binder = select->binder;
-    if (tree->kind == AST_ROW) {
-        FOR_EACH (field, &tree->arguments)
-            TRY(group_by_tree(select, *field));
-        return STATUS_OK;
-    }
     TRY(limit_columns(binder, select->grouping.node->aggregate.keys.count + 1, tree->position));
     /* Unlike in ORDER BY, a column of the tables goes before a result column of the same name. */
     const SelectItem *item = NULL;
     if (tree->kind != AST_COLUMN ||
         columns_find(&select->input.columns, NULL, &tree->name).column == NULL)
         TRY(select_list_find(binder, &select->input, &select->list, tree, &item));
-    if (item != NULL)
-        return group_by_item(select, item);
     const Expr *key;
-    TRY(bind_expr(binder, &select->input, tree, &key));
-    grouping_add_key(binder, &select->grouping, tree, key);
+    TRY(item != NULL ? select_item_bind(binder, &select->input, item, &key)
+                     : bind_expr(binder, &select->input, tree, &key));
+    *column = grouping_add_key(binder, &select->grouping, item != NULL ? item->tree : tree, key);
     return STATUS_OK;
 }
 
@@ -71,8 +67,8 @@ static Status bind_group_by(Select *select)
     select->grouping = (Grouping){.node = node, .input = input};
     input->clause = "GROUP BY";
     input->aliases = &select->tree->items;
-    FOR_EACH (key, &select->tree->group_by.keys)
-        TRY(group_by_tree(select, *key));
+    TRY(bind_grouping_sets(select->binder, (KeyBinder){group_by_tree, select},
+                           &select->tree->group_by.keys, node));
     if (select->tree->group_by.is_all)
         FOR_EACH (item, &select->list)
             if (item->tree == NULL || !has_own_aggregate(input, item->tree))
@@ -186,6 +182,8 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
     if (tree->having != NULL)
         TRY(bind_filter(binder, &select.output, tree->having, NULL));
     TRY(bind_values_and_keys(&select));
+    if (select.grouping.node != NULL)
+        expand_grouping_sets(binder, select.grouping.node);
     *relation = make_result(&select);
     return STATUS_OK;
 }

@@ -10,9 +10,10 @@ typedef LIST(Operand) OperandList;
 
 static const char *operation_name(const AstQuery *tree)
 {
-    if (tree->kind == AST_QUERY_INTERSECT)
+    if (tree->kind == AST_QUERY_INTERSECT || tree->kind == AST_QUERY_INTERSECT_ALL)
         return "INTERSECT";
-    return tree->kind == AST_QUERY_EXCEPT ? "EXCEPT" : "UNION";
+    return tree->kind == AST_QUERY_EXCEPT || tree->kind == AST_QUERY_EXCEPT_ALL ? "EXCEPT"
+                                                                                : "UNION";
 }
 
 /* A text constant is given as itself, so that it can take the type of the other operands. */
@@ -98,12 +99,55 @@ static Status filter_by_others(Binder *binder, const AstQuery *tree, OperandList
     return STATUS_OK;
 }
 
+/* Counts each distinct row on both sides in one aggregate step, and repeats it as often as it is
+ * left. The result replaces *left. */
+static void combine_counts(Binder *binder, bool is_intersect, Operand *left, const Operand *right)
+{
+    Arena *arena = binder->arena;
+    PlanNode *node = plan_node_new(binder->plan, PLAN_UNION_ALL, NULL, NULL);
+    const Operand *sides[] = {left, right};
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        ExprList values = {0};
+        LIST_EXTEND(arena, &values, &sides[side]->values);
+        LIST_APPEND(arena, &values, expr_integer(arena, (int64_t)side));
+        add_union_input(binder, node, sides[side]->relation.node, &values);
+    }
+    ExprList values = column_exprs(binder, &node->outputs);
+    const Aggregate side_sum = {.kind = AGGREGATE_SUM_COUNTS,
+                                .argument = values.items[--values.count]};
+    const ColumnList keys = distinct_columns(binder, &node, &values);
+    const Expr *on_right = add_aggregate(binder, node, side_sum);
+    const Expr *in_all = add_aggregate(binder, node, (Aggregate){.kind = AGGREGATE_COUNT_ROWS});
+    const Expr *on_left = expr_call(arena, "-", in_all, on_right);
+    const Expr *copies = is_intersect
+                             ? expr_if(arena, expr_compare(arena, COMPARE_LESS, on_left, on_right),
+                                       on_left, on_right)
+                             : expr_call(arena, "-", on_left, on_right);
+    left->relation.node = make_repeat(binder, node, copies);
+    left->values = column_exprs(binder, &keys);
+    relation_set_columns(&left->relation, &keys);
+}
+
+static Status combine_with_duplicates(Binder *binder, const AstQuery *tree, OperandList *operands,
+                                      Relation *out)
+{
+    for (size_t index = 1; index < operands->count; index++) {
+        TRY(charge_join(binder, tree->position));
+        combine_counts(binder, tree->kind == AST_QUERY_INTERSECT_ALL, &operands->items[0],
+                       &operands->items[index]);
+    }
+    *out = operands->items[0].relation;
+    return STATUS_OK;
+}
+
 Status bind_set_operation(Binder *binder, Scope *parent, const AstQuery *tree, Relation *out)
 {
     OperandList operands = {0};
     TRY(bind_operands(binder, parent, tree, &operands));
     assert(operands.count >= 2);
     TRY(unify_types(binder, tree, &operands));
+    if (tree->kind == AST_QUERY_INTERSECT_ALL || tree->kind == AST_QUERY_EXCEPT_ALL)
+        return combine_with_duplicates(binder, tree, &operands, out);
     /* Both leave their result in the first operand. */
     if (tree->kind == AST_QUERY_UNION || tree->kind == AST_QUERY_UNION_ALL)
         unite(binder, &operands);

@@ -1,5 +1,6 @@
 #include "coordinator/bind/sharing.h"
 
+#include "coordinator/bind/grouping_sets/grouping_sets.h"
 #include "coordinator/bind/plan_build.h"
 
 void share_subtree(Binder *binder, PlanNode *node, ColumnList columns)
@@ -73,6 +74,7 @@ Status duplicate_rows(Binder *binder, const Rows *rows, int32_t position, Column
     const size_t column_count = binder->plan->columns.count;
     share_varying_steps(binder, rows->is_base_open ? rows->base->inputs.items[0] : rows->base);
     *out = plan_copy(binder->plan, rows->base, map);
+    expand_grouping_sets(binder, *out);
     const size_t weight = binder->plan->columns.count - column_count +
                           count_nodes(*out) * COLUMNS_PER_NODE + map->count / ENTRIES_PER_COLUMN;
     return charge_repeats(binder, weight, position);

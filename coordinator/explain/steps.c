@@ -107,6 +107,7 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         [PLAN_WINDOW] = "WINDOW NOSORT",
         [PLAN_LIMIT] = "COUNT STOPKEY",
         [PLAN_UNION_ALL] = "UNION-ALL",
+        [PLAN_REPEAT] = "REPEAT ROWS",
         [PLAN_MATERIALIZE] = "LOAD AS SELECT (CURSOR DURATION MEMORY)",
     };
     switch (node->kind) {

@@ -300,6 +300,16 @@ static double window_rows(const PlanNode *node, LimitNode window)
                 (double)window.limit);
 }
 
+static double repeat_rows(const Scope *scope, const PlanNode *node)
+{
+    enum { USUAL_COPIES = 8 };
+    const ColumnEstimate count =
+        estimate_expr(scope, plan_column_expr(scope->optimizer->plan, node->repeat.count));
+    const double copies = count.has_range ? fmax((count.min + count.max) / 2, 1) : USUAL_COPIES;
+    estimate_define(scope->optimizer, node->repeat.index, all_different(copies));
+    return node->inputs.items[0]->estimated_rows * copies;
+}
+
 static double node_rows(Optimizer *optimizer, PlanNode *node)
 {
     Scope scope = {optimizer, .nodes = node->inputs};
@@ -325,6 +335,8 @@ static double node_rows(Optimizer *optimizer, PlanNode *node)
         return window_rows(node, node->sort.window);
     case PLAN_LIMIT:
         return window_rows(node, node->limit);
+    case PLAN_REPEAT:
+        return repeat_rows(&scope, node);
     case PLAN_UNION_ALL:
         return union_rows(optimizer, node);
     case PLAN_WINDOW:

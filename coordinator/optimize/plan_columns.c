@@ -69,6 +69,9 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_WINDOW:
         add_sort_keys(arena, &node->window.keys, columns);
         break;
+    case PLAN_REPEAT:
+        add_column(arena, node->repeat.count, columns);
+        break;
     case PLAN_UNION_ALL:
         add_union(arena, &node->union_all, columns);
         break;
@@ -125,6 +128,9 @@ void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *c
         break;
     case PLAN_WINDOW:
         LIST_APPEND(arena, columns, node->window.number);
+        break;
+    case PLAN_REPEAT:
+        LIST_APPEND(arena, columns, node->repeat.index);
         break;
     case PLAN_SHARED_SCAN:
     case PLAN_UNION_ALL:

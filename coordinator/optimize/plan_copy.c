@@ -136,6 +136,10 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
         map_sort_keys(plan, map, &node->window.keys);
         node->window.number = column_map_find(map, node->window.number);
         break;
+    case PLAN_REPEAT:
+        node->repeat.count = column_map_find(map, node->repeat.count);
+        node->repeat.index = column_map_find(map, node->repeat.index);
+        break;
     case PLAN_UNION_ALL:
         map_union(plan, map, &node->union_all);
         break;

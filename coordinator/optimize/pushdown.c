@@ -199,6 +199,8 @@ static PlanNode *push(Optimizer *optimizer, PlanNode *node, ExprList pending,
         if (sort_has_window(&node->sort))
             return stop_at(optimizer, node, pending);
         return push_through(optimizer, node, &(AssignmentList){0}, &pending, later);
+    case PLAN_REPEAT:
+        return push_through(optimizer, node, &(AssignmentList){0}, &pending, NULL);
     case PLAN_UNION_ALL:
         return push_into_union(optimizer, node, &pending);
     case PLAN_JOIN:

@@ -155,6 +155,8 @@ typedef enum {
     AST_QUERY_NESTED, /* one operand in parentheses, with clauses both inside and outside them */
     AST_QUERY_UNION_ALL,
     AST_QUERY_UNION,
+    AST_QUERY_INTERSECT_ALL,
+    AST_QUERY_EXCEPT_ALL,
     AST_QUERY_INTERSECT,
     AST_QUERY_EXCEPT
 } AstQueryKind;
@@ -210,6 +212,8 @@ typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_STORE, EXPLAIN_ANALYZE } Expl
 
 /* `name => value` is a call of this function, on the name as a column and on the value. */
 #define AST_NAMED_ARGUMENT "=>"
+/* GROUPING SETS is a call of this function, as ROLLUP and CUBE are of theirs. () is an AST_ROW. */
+#define AST_GROUPING_SETS "grouping sets"
 
 typedef struct AstStatement {
     AstStatementKind kind;

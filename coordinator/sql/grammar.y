@@ -84,6 +84,8 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstSelectItemList> select_items
 %type <AstSelectItem> select_item
 %type <AstGroupBy> group_by
+%type <AstExprList> group_items
+%type <AstExpr *> group_item
 %type <AstOrderList> order_by optional_order_by order_items
 %type <AstOrderItem> order_item
 %type <AstLimit> window optional_window
@@ -278,6 +280,10 @@ simple_query
         { $$ = ast_set_operation(parser, AST_QUERY_UNION_ALL, @2, $1, $4); }
     | query_term UNION optional_distinct query_term
         { $$ = ast_set_operation(parser, AST_QUERY_UNION, @2, $1, $4); }
+    | query_term INTERSECT ALL query_term %prec INTERSECT
+        { $$ = ast_set_operation(parser, AST_QUERY_INTERSECT_ALL, @2, $1, $4); }
+    | query_term EXCEPT ALL query_term %prec EXCEPT
+        { $$ = ast_set_operation(parser, AST_QUERY_EXCEPT_ALL, @2, $1, $4); }
     | query_term INTERSECT optional_distinct query_term
         { $$ = ast_set_operation(parser, AST_QUERY_INTERSECT, @2, $1, $4); }
     | query_term EXCEPT optional_distinct query_term
@@ -322,9 +328,24 @@ having: %empty { $$ = NULL; } | HAVING expr { $$ = $2; } ;
 
 group_by
     : %empty { CLEAR($$); }
-    | GROUP BY exprs { $$ = (AstGroupBy){.keys = $3, .is_present = true}; }
-    | GROUP BY '(' ')' { $$ = (AstGroupBy){.is_present = true}; }
+    | GROUP BY group_items { $$ = (AstGroupBy){.keys = $3, .is_present = true}; }
     | GROUP BY ALL { $$ = (AstGroupBy){.is_present = true, .is_all = true}; }
+    ;
+
+group_items
+    : group_item { START($$, $1); }
+    | group_items ',' group_item { $$ = $1; APPEND($$, $3); }
+    ;
+
+group_item
+    : expr
+    | '(' ')' { $$ = ast_expr(parser, AST_ROW, @1, NO_OPERANDS); }
+    | IDENTIFIER IDENTIFIER '(' group_items ')'
+        {
+            require_word(parser, $1, "grouping");
+            require_word(parser, $2, "sets");
+            $$ = ast_function(parser, AST_GROUPING_SETS, @1, $4);
+        }
     ;
 
 optional_order_by: %empty { CLEAR($$); } | order_by ;

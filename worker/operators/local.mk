@@ -10,3 +10,4 @@ libworker_a_SOURCES += worker/operators/union_all.c
 libworker_a_SOURCES += worker/operators/csv.c
 libworker_a_SOURCES += worker/operators/load.c
 libworker_a_SOURCES += worker/operators/window.c
+libworker_a_SOURCES += worker/operators/repeat.c

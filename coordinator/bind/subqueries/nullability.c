@@ -75,11 +75,12 @@ static Finding find_in_aggregate(Search *search, const PlanNode *node, ColumnId 
             continue;
         if (aggregate_is_count(aggregate))
             return COLUMN_NEVER_NULL;
-        if (is_keyless_aggregate(node))
+        if (is_keyless_aggregate(node) || node->aggregate.sets != NULL)
             return COLUMN_MAY_BE_NULL;
         return follow_expr(search, node->inputs.items[0], aggregate->argument);
     }
-    return find_assigned(search, node, &node->aggregate.keys, column);
+    const Finding key = find_assigned(search, node, &node->aggregate.keys, column);
+    return key != COLUMN_ABSENT && node->aggregate.sets != NULL ? COLUMN_MAY_BE_NULL : key;
 }
 
 static Finding find_in_sources(Search *search, const PlanNode *node, ColumnId column)
