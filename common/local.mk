@@ -7,6 +7,7 @@ include common/types/local.mk
 include common/vectors/local.mk
 include common/kernels/local.mk
 include common/expressions/local.mk
+include common/aggregates/local.mk
 libcommon_a_SOURCES += common/file.c common/file.h
 
 libcommon_a_SOURCES += common/arena.c common/arena.h

@@ -28,3 +28,9 @@ AggregateKind aggregate_merge_kind(AggregateKind kind)
 {
     return kind == AGGREGATE_COUNT_ROWS || kind == AGGREGATE_COUNT ? AGGREGATE_SUM_COUNTS : kind;
 }
+
+bool aggregate_ignores_repeats(AggregateKind kind)
+{
+    return kind == AGGREGATE_MIN || kind == AGGREGATE_MAX || kind == AGGREGATE_ANY ||
+           kind == AGGREGATE_BIT_AND || kind == AGGREGATE_BIT_OR;
+}

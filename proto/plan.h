@@ -117,11 +117,20 @@ typedef enum {
     AGGREGATE_SUM_COUNTS, /* a SUM that gives 0 for no rows */
     AGGREGATE_MIN,
     AGGREGATE_MAX,
+    AGGREGATE_PRODUCT, /* of doubles */
+    AGGREGATE_BIT_AND,
+    AGGREGATE_BIT_OR,
+    AGGREGATE_BIT_XOR,
+    /* These four merge states that are held as text: see common/aggregates. */
+    AGGREGATE_MOMENTS,
+    AGGREGATE_COMOMENTS,
+    AGGREGATE_HIGHER_MOMENTS,
+    AGGREGATE_SKETCH,
     AGGREGATE_CONCATENATE, /* texts run together, in any order */
     AGGREGATE_ANY          /* some value that is not NULL, if there is one */
 } AggregateKind;
 
-/* AVG is bound as SUM and COUNT. */
+/* SQL's other aggregates are written in these: AVG as SUM and COUNT. */
 typedef struct Aggregate {
     AggregateKind kind;
     ColumnId column;
@@ -330,3 +339,5 @@ static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
 
 /* The aggregate that merges partial results of `kind`. */
 AggregateKind aggregate_merge_kind(AggregateKind kind);
+/* Whether DISTINCT makes no difference to it. */
+bool aggregate_ignores_repeats(AggregateKind kind);

@@ -42,6 +42,22 @@ static inline unsigned call_variant(const Call *call)
     return call->expr->function->variant;
 }
 
+/* An argument's value in each row. */
+static inline const Text *call_texts(const Call *call, size_t index)
+{
+    return vector_texts(call->scratch, &call->arguments[index], call->count);
+}
+
+static inline const double *call_reals(const Call *call, size_t index)
+{
+    return vector_reals(call->scratch, &call->arguments[index], call->count);
+}
+
+static inline const int64_t *call_integers(const Call *call, size_t index)
+{
+    return vector_integers(call->scratch, &call->arguments[index], call->count, sizeof(int64_t));
+}
+
 /* For the `can_fail` of a row. */
 bool call_always_can_fail(const Expr *call);
 
@@ -50,9 +66,15 @@ MUST_CHECK Status call_out_of_range(const Call *call, Error *err);
 
 /* Fails unless a result may be that long and there is memory for it. */
 MUST_CHECK Status call_admit_text(const Call *call, Int128 bytes, Error *err);
+/* Makes room for a result, which starts empty: see text_append. */
+MUST_CHECK Status call_start_text(const Call *call, Int128 bytes, Text *out, Error *err);
+/* The same for every row. Each text comes with the room that it needs as its length. */
+MUST_CHECK Status call_start_texts(const Call *call, Text *texts, Error *err);
 /* The parts run together, in the scratch arena. */
 MUST_CHECK Status call_join_texts(const Call *call, const Text *parts, size_t count, Text *out,
                                   Error *err);
+
+extern const struct FunctionFamily statistic_functions, sketch_functions, quantile_functions;
 
 /* The registry is these, in this order. */
 typedef struct FunctionFamily {

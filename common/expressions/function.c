@@ -3,8 +3,10 @@
 #include <strings.h>
 
 static const FunctionFamily *const families[] = {
-    &arithmetic_functions, &math_functions,  &time_functions, &text_functions, &pattern_functions,
-    &regex_functions,      &array_functions, &list_functions, &sleep_functions};
+    &arithmetic_functions, &math_functions,      &time_functions,   &text_functions,
+    &pattern_functions,    &regex_functions,     &array_functions,  &list_functions,
+    &sleep_functions,      &statistic_functions, &sketch_functions, &quantile_functions,
+};
 
 size_t function_count(void)
 {

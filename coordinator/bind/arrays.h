@@ -12,11 +12,8 @@ MUST_CHECK Status concatenate_arrays(Binder *binder, ExprList *operands, int32_t
 MUST_CHECK Status array_constants(Binder *binder, const Expr *array, int32_t position,
                                   ExprList *out);
 
-/* In list_aggregate.c. */
+/* In aggregates/lists.c. */
 
-/* string_agg or array_agg, over the rows of `input`, computed by the aggregate step `node`. */
-MUST_CHECK Status bind_list_aggregate(Binder *binder, Scope *input, PlanNode *node,
-                                      const AstExpr *call, const Expr **out);
 /* ARRAY(query). */
 MUST_CHECK Status bind_array_subquery(Binder *binder, Scope *scope, const AstExpr *tree,
                                       const Expr **out);

@@ -99,10 +99,8 @@ static const Macro macros[] = {
 
 /* Well-known SQL that looks like a call. Other names are simply unknown. */
 static const char *const missing_functions[] = {
-    "corr",        "covar_pop",  "covar_samp", "dense_rank", "first_value",
-    "lag",         "last_value", "lead",       "listagg",    "median",
-    "ntile",       "rank",       "row_number", "stddev",     "stddev_pop",
-    "stddev_samp", "var_pop",    "var_samp",   "variance"};
+    "dense_rank", "first_value", "lag", "last_value", "lead", "ntile", "rank", "row_number",
+};
 
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {

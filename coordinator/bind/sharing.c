@@ -34,8 +34,19 @@ void share_if_costly(Binder *binder, PlanNode *node)
 
 bool aggregate_may_vary(const Aggregate *aggregate)
 {
-    return aggregate->kind == AGGREGATE_ANY || aggregate->kind == AGGREGATE_CONCATENATE ||
-           (aggregate->kind == AGGREGATE_SUM && aggregate->argument->type.id == TYPE_DOUBLE);
+    switch (aggregate->kind) {
+    case AGGREGATE_SUM:
+        return aggregate->argument->type.id == TYPE_DOUBLE;
+    case AGGREGATE_ANY:
+    case AGGREGATE_CONCATENATE:
+    case AGGREGATE_PRODUCT:
+    case AGGREGATE_MOMENTS:
+    case AGGREGATE_COMOMENTS:
+    case AGGREGATE_HIGHER_MOMENTS:
+        return true;
+    default:
+        return false;
+    }
 }
 
 static bool node_may_vary(const PlanNode *node)

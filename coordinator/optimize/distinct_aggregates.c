@@ -15,9 +15,7 @@ static ExprList distinct_arguments(Optimizer *optimizer, AggregateNode *node)
 {
     ExprList arguments = {0};
     FOR_EACH (aggregate, &node->aggregates) {
-        aggregate->is_distinct &= aggregate->kind == AGGREGATE_COUNT ||
-                                  aggregate->kind == AGGREGATE_SUM ||
-                                  aggregate->kind == AGGREGATE_CONCATENATE;
+        aggregate->is_distinct &= !aggregate_ignores_repeats(aggregate->kind);
         if (aggregate->is_distinct && !conditions_contain(&arguments, aggregate->argument))
             LIST_APPEND(optimizer->arena, &arguments, aggregate->argument);
     }

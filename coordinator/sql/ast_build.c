@@ -137,6 +137,13 @@ AstExpr *ast_order_call(Parser *parser, AstExpr *call, AstOrderList order_by)
     return call;
 }
 
+AstExpr *ast_within_group(Parser *parser, AstExpr *call, int32_t position, AstOrderList order_by)
+{
+    if (call->call.order_by.count > 0)
+        parser_refuse(parser, position, "a second order for one aggregate");
+    return ast_order_call(parser, call, order_by);
+}
+
 AstExpr *ast_subscript(Parser *parser, int32_t position, AstExpr *array, AstExpr *index)
 {
     AstExpr *call = ast_function(parser, "array_element", position, AST_LIST(parser, array, index));

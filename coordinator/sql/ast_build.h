@@ -26,6 +26,7 @@ AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *s
 AstExpr *ast_window(Parser *parser, AstExpr *call, AstExprList partition, AstOrderList order);
 AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter);
 AstExpr *ast_order_call(Parser *parser, AstExpr *call, AstOrderList order_by);
+AstExpr *ast_within_group(Parser *parser, AstExpr *call, int32_t position, AstOrderList order_by);
 AstExpr *ast_subscript(Parser *parser, int32_t position, AstExpr *array, AstExpr *index);
 AstExpr *ast_cast(Parser *parser, int32_t position, AstExpr *operand, AstType type);
 AstExpr *ast_interval(Parser *parser, int32_t position, AstExpr *amount, AstName unit);

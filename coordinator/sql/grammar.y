@@ -59,6 +59,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> ORDER OUTER POSITION PRECISION REPLACE RIGHT ROWS SELECT SESSION SET SHOW SUBSTRING
 %token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH WITHOUT
 %token <AstName> VIEW
+%token <AstName> WITHIN
 /* Classes of words: current_date and its like; LEADING, TRAILING and BOTH; YEAR to MICROSECOND;
  * and two for features that are refused, of which the first may be names. */
 %token <AstName> CLOCK TRIM_SIDE UNIT CLAUSE_WORD RESERVED
@@ -590,6 +591,7 @@ call
             $$->call.is_distinct = $3;
             ast_order_call(parser, $$, $5);
         }
+    | call WITHIN GROUP '(' order_by ')' { $$ = ast_within_group(parser, $1, @2, $5); }
     ;
 
 partition_by: %empty { CLEAR($$); } | PARTITION BY exprs { $$ = $3; } ;
@@ -682,7 +684,8 @@ special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
 function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
-name: bare_alias | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT ;
+name: bare_alias | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT
+    | WITHIN ;
 
 /* After AS or a dot, any word will do. */
 label

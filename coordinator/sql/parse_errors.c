@@ -80,7 +80,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "unpivot", "UNPIVOT"},
     {NULL, "update", "UPDATE"},
     {NULL, "window", "WINDOW"},
-    {NULL, "within", "WITHIN GROUP"},
 };
 
 void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char *format, ...)

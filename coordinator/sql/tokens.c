@@ -159,7 +159,7 @@ static const Keyword keywords[] = {
     {"where", TOKEN_WHERE},
     {"window", TOKEN_CLAUSE_WORD},
     {"with", TOKEN_WITH},
-    {"within", TOKEN_CLAUSE_WORD},
+    {"within", TOKEN_WITHIN},
     {"without", TOKEN_WITHOUT},
     {"year", TOKEN_UNIT},
     {"years", TOKEN_UNIT},

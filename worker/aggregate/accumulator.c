@@ -2,14 +2,9 @@
 
 #include "common/kernels/grouping.h"
 #include "common/kernels/movement.h"
+#include "worker/aggregate/text_states.h"
 
 #include <math.h>
-
-typedef struct TextState {
-    Text text;     /* bytes is NULL until there is one */
-    char *storage; /* for copies of text that is not stable */
-    size_t capacity;
-} TextState;
 
 static bool is_count(AggregateKind kind)
 {
@@ -44,13 +39,22 @@ void accumulator_destroy(Accumulator *accumulator)
 static size_t state_bytes(const Accumulator *accumulator)
 {
     if (accumulator->class == CLASS_TEXT)
-        return sizeof(TextState);
+        return text_state_bytes(accumulator->kind);
     return accumulator->is_wide ? sizeof(Int128) : sizeof(int64_t);
 }
 
-/* Where MIN and MAX start from. ANY is MAX, for values that are not text. */
+static bool is_bitwise(AggregateKind kind)
+{
+    return kind == AGGREGATE_BIT_AND || kind == AGGREGATE_BIT_OR || kind == AGGREGATE_BIT_XOR;
+}
+
+/* Where a state that is not a sum starts from. ANY is MAX, for values that are not text. */
 static Int128 worst_value(const Accumulator *accumulator)
 {
+    if (is_bitwise(accumulator->kind))
+        return accumulator->kind == AGGREGATE_BIT_AND ? -1 : 0;
+    if (accumulator->kind == AGGREGATE_PRODUCT)
+        return real_to_ordered(1); /* a positive double's own bits */
     const Int128 largest = accumulator->is_wide ? power_of_ten(DECIMAL_MAX_DIGITS) : INT64_MAX;
     return accumulator->kind == AGGREGATE_MIN ? largest : -largest - 1;
 }
@@ -193,55 +197,49 @@ static void add_extreme(Accumulator *accumulator, const Vector *values, Grouping
     states[0] = is_min ? MIN(states[0], min) : MAX(states[0], max);
 }
 
-static void keep_text(Accumulator *accumulator, TextState *state, Text text, bool is_stable)
+static ALWAYS_INLINE int64_t combine_bits(AggregateKind kind, int64_t left, int64_t right)
 {
-    state->text = text;
-    if (is_stable)
+    if (kind == AGGREGATE_BIT_AND)
+        return left & right;
+    return kind == AGGREGATE_BIT_OR ? left | right : left ^ right;
+}
+
+static ALWAYS_INLINE void fold_bits(AggregateKind kind, const int64_t *restrict values,
+                                    Grouping grouping, int64_t *restrict states)
+{
+    if (grouping.group_count == 1) {
+        int64_t bits = states[0];
+#pragma GCC unroll 4
+        for (size_t row = 0; row < grouping.row_count; row++)
+            bits = combine_bits(kind, bits, values[row]);
+        states[0] = bits;
         return;
-    if (state->storage == NULL || text.length > state->capacity) {
-        state->capacity = MAX(text.length, 2 * state->capacity);
-        state->storage = arena_allocate(&accumulator->text_bytes, state->capacity);
     }
-    state->text.bytes = memcpy(state->storage, text.bytes, text.length);
+    for (size_t row = 0; row < grouping.row_count; row++)
+        states[grouping.groups[row]] =
+            combine_bits(kind, states[grouping.groups[row]], values[row]);
 }
 
-static void add_texts(Accumulator *accumulator, const Vector *values, Grouping grouping,
-                      Arena *scratch)
+static void add_bits(Accumulator *accumulator, const int64_t *values, Grouping grouping)
 {
-    const Text *texts = vector_texts(scratch, values, grouping.row_count);
-    TextState *states = (TextState *)accumulator->states.bytes;
-    const int better = accumulator->kind == AGGREGATE_MIN ? -1 : 1;
-    for (size_t row = 0; row < grouping.row_count; row++) {
-        TextState *state = &states[grouping.groups[row]];
-        if (state->text.bytes == NULL ||
-            (accumulator->kind != AGGREGATE_ANY &&
-             (int64_t)text_compare(texts[row], state->text) * better > 0))
-            keep_text(accumulator, state, texts[row], values->is_stable);
-    }
+    int64_t *states = (int64_t *)accumulator->states.bytes;
+    if (accumulator->kind == AGGREGATE_BIT_AND)
+        fold_bits(AGGREGATE_BIT_AND, values, grouping, states);
+    else if (accumulator->kind == AGGREGATE_BIT_OR)
+        fold_bits(AGGREGATE_BIT_OR, values, grouping, states);
+    else
+        fold_bits(AGGREGATE_BIT_XOR, values, grouping, states);
 }
 
-static Status concatenate_texts(Accumulator *accumulator, const Vector *values, Grouping grouping,
-                                Arena *scratch, Error *err)
+static void add_factors(Accumulator *accumulator, const double *values, Grouping grouping)
 {
-    enum { MAX_BYTES = 1 << 30 };
-    const Text *texts = vector_texts(scratch, values, grouping.row_count);
-    TextState *states = (TextState *)accumulator->states.bytes;
+    double *states = (double *)accumulator->states.bytes;
+    bool has_infinite_input = false;
     for (size_t row = 0; row < grouping.row_count; row++) {
-        TextState *state = &states[grouping.groups[row]];
-        const size_t length = state->text.length + texts[row].length;
-        if (length > MAX_BYTES)
-            return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                             "one group of string_agg or array_agg takes more than 1 GiB");
-        if (state->storage == NULL || length > state->capacity) {
-            state->capacity = MAX(length, 2 * state->capacity);
-            state->storage = arena_allocate(&accumulator->text_bytes, state->capacity);
-            if (state->text.length > 0)
-                memcpy(state->storage, state->text.bytes, state->text.length);
-        }
-        memcpy(state->storage + state->text.length, texts[row].bytes, texts[row].length);
-        state->text = (Text){state->storage, length};
+        states[grouping.groups[row]] *= values[row];
+        has_infinite_input |= !isfinite(values[row]);
     }
-    return STATUS_OK;
+    accumulator->has_infinite_input |= has_infinite_input;
 }
 
 static Vector without_nulls(const Vector *values, Grouping *grouping, Arena *scratch)
@@ -275,7 +273,8 @@ Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_m
     Vector input = is_merge
                        ? *values
                        : aggregate_each_row(accumulator->kind, values, grouping.row_count, scratch);
-    if (!accumulator->is_wide && input.form == FORM_EXACT && !vector_fits_int64(&input))
+    if (!accumulator->is_wide && input.form == FORM_EXACT && !vector_fits_int64(&input) &&
+        !is_bitwise(accumulator->kind))
         widen(accumulator);
     add_groups(accumulator, grouping.group_count, input.nulls != NULL);
     if (input.nulls != NULL)
@@ -285,12 +284,15 @@ Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_m
     note_values(accumulator, grouping);
     if (is_sum(accumulator) && accumulator->class == CLASS_EXACT)
         return add_exact_sum(accumulator, &input, grouping, scratch, err);
-    if (accumulator->kind == AGGREGATE_CONCATENATE)
-        return concatenate_texts(accumulator, &input, grouping, scratch, err);
+    if (accumulator->class == CLASS_TEXT)
+        return text_states_add(accumulator, &input, grouping, scratch, err);
     if (is_sum(accumulator))
         add_real_sum(accumulator, &input, grouping, scratch);
-    else if (accumulator->class == CLASS_TEXT)
-        add_texts(accumulator, &input, grouping, scratch);
+    else if (accumulator->kind == AGGREGATE_PRODUCT)
+        add_factors(accumulator, vector_reals(scratch, &input, grouping.row_count), grouping);
+    else if (is_bitwise(accumulator->kind))
+        add_bits(accumulator, vector_integers(scratch, &input, grouping.row_count, sizeof(int64_t)),
+                 grouping);
     else
         add_extreme(accumulator, &input, grouping, scratch);
     return STATUS_OK;
@@ -333,26 +335,14 @@ static Vector narrow_results(const int64_t *states, const uint8_t *empties, size
     return vector_of_exact(states, sizeof(int64_t), min, max);
 }
 
-static Vector text_results(const TextState *states, size_t count, Arena *arena)
-{
-    Text *texts = ARENA_ARRAY(arena, Text, count);
-    bool is_stable = true;
-    for (size_t group = 0; group < count; group++) {
-        texts[group] = states[group].text.bytes != NULL ? states[group].text : text_of("");
-        is_stable &= states[group].storage == NULL;
-    }
-    Vector results = vector_of_texts(texts);
-    results.is_stable = is_stable;
-    return results;
-}
-
 static Status real_sums(const Accumulator *accumulator, const double *sums, size_t count,
                         Vector *out, Error *err)
 {
     *out = vector_of_reals(sums);
     for (size_t group = 0; group < count && !accumulator->has_infinite_input; group++)
         if (!isfinite(sums[group]))
-            return sum_overflow(err);
+            return error_set(err, SQLSTATE_NUMERIC_OUT_OF_RANGE, "%s is out of range",
+                             is_sum(accumulator) ? "sum" : "product");
     return STATUS_OK;
 }
 
@@ -364,10 +354,11 @@ Status accumulator_results(const Accumulator *accumulator, size_t first, size_t 
     if (accumulator->empties.length > 0 && memchr(accumulator->empties.bytes + first, 1, count))
         empties = (const uint8_t *)accumulator->empties.bytes + first;
     if (accumulator->class == CLASS_TEXT) {
-        *out = text_results(states, count, arena);
+        *out = text_states_results(accumulator, first, count, arena);
     } else if (accumulator->is_wide) {
         TRY(wide_results(states, empties, count, arena, out, err));
-    } else if (accumulator->class == CLASS_REAL && is_sum(accumulator)) {
+    } else if (accumulator->class == CLASS_REAL &&
+               (is_sum(accumulator) || accumulator->kind == AGGREGATE_PRODUCT)) {
         TRY(real_sums(accumulator, states, count, out, err));
     } else {
         *out = narrow_results(states, empties, count, arena);

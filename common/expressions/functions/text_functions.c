@@ -2,46 +2,9 @@
  * A result that is part of its argument is a view of it. */
 #include "common/expressions/call.h"
 #include "common/expressions/exact.h"
-#include "common/memory.h"
 #include "common/types/utf8.h"
 
-enum { TEXT_MAX_BYTES = 1 << 30, ADMITTED_BYTES = 4096 };
-
 typedef enum { SIDE_LEFT = 1, SIDE_RIGHT = 2, SIDE_BOTH = 3 } Side;
-
-Status call_admit_text(const Call *call, Int128 bytes, Error *err)
-{
-    if (bytes > TEXT_MAX_BYTES)
-        return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                         "result of \"%s\" is longer than 1 GiB", call->expr->function->name);
-    return bytes >= ADMITTED_BYTES ? memory_admit((size_t)bytes, err) : STATUS_OK;
-}
-
-/* Makes room for a result, which starts empty. */
-static Status start_text(const Call *call, Int128 bytes, Text *out, Error *err)
-{
-    TRY(call_admit_text(call, bytes, err));
-    *out = (Text){arena_allocate(call->scratch, (size_t)bytes), 0};
-    return STATUS_OK;
-}
-
-/* Appends to a text from start_text. */
-static void append(Text *text, Text part)
-{
-    memcpy((char *)text->bytes + text->length, part.bytes, part.length);
-    text->length += part.length;
-}
-
-Status call_join_texts(const Call *call, const Text *parts, size_t count, Text *out, Error *err)
-{
-    Int128 bytes = 0;
-    for (size_t index = 0; index < count; index++)
-        bytes += parts[index].length;
-    TRY(start_text(call, bytes, out, err));
-    for (size_t index = 0; index < count; index++)
-        append(out, parts[index]);
-    return STATUS_OK;
-}
 
 /* Any count beyond the longest text acts alike, so this keeps sums of counts from overflowing. */
 static int64_t clamp_count(Int128 count)
@@ -224,19 +187,19 @@ static Status concatenate_row(const Call *call, const Value *arguments, Value *o
     Int128 bytes = 0;
     for (size_t index = 0; index < call_argument_count(call); index++)
         bytes += arguments[index].is_null ? 0 : arguments[index].text.length;
-    TRY(start_text(call, bytes, &out->text, err));
+    TRY(call_start_text(call, bytes, &out->text, err));
     for (size_t index = 0; index < call_argument_count(call); index++)
         if (!arguments[index].is_null)
-            append(&out->text, arguments[index].text);
+            text_extend(&out->text, arguments[index].text);
     return STATUS_OK;
 }
 
 static Status repeat_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     const Int128 bytes = arguments[0].text.length * MAX(arguments[1].exact, 0);
-    TRY(start_text(call, bytes, &out->text, err));
+    TRY(call_start_text(call, bytes, &out->text, err));
     while (out->text.length < bytes)
-        append(&out->text, arguments[0].text);
+        text_extend(&out->text, arguments[0].text);
     return STATUS_OK;
 }
 
@@ -252,15 +215,15 @@ static Status replace_row(const Call *call, const Value *arguments, Value *out, 
         return STATUS_OK;
 
     rest = arguments[0].text;
-    TRY(start_text(call, rest.length + found_count * ((Int128)replacement.length - old.length),
-                   &out->text, err));
+    TRY(call_start_text(call, rest.length + found_count * ((Int128)replacement.length - old.length),
+                        &out->text, err));
     for (; found_count > 0; found_count--) {
         const Text before = {rest.bytes, (size_t)(find(rest, old) - rest.bytes)};
-        append(&out->text, before);
-        append(&out->text, replacement);
+        text_extend(&out->text, before);
+        text_extend(&out->text, replacement);
         rest = text_after(rest, before.length + old.length);
     }
-    append(&out->text, rest);
+    text_extend(&out->text, rest);
     return STATUS_OK;
 }
 
@@ -276,15 +239,15 @@ static Status pad_row(const Call *call, const Value *arguments, Value *out, Erro
 
     const int64_t repeats = missing / fill_length;
     const Text last_fill = first_characters(fill, missing % fill_length);
-    TRY(start_text(call, text.length + (Int128)repeats * fill.length + last_fill.length, &out->text,
-                   err));
+    TRY(call_start_text(call, text.length + (Int128)repeats * fill.length + last_fill.length,
+                        &out->text, err));
     if (call_variant(call) == SIDE_RIGHT)
-        append(&out->text, text);
+        text_extend(&out->text, text);
     for (int64_t repeat = 0; repeat < repeats; repeat++)
-        append(&out->text, fill);
-    append(&out->text, last_fill);
+        text_extend(&out->text, fill);
+    text_extend(&out->text, last_fill);
     if (call_variant(call) == SIDE_LEFT)
-        append(&out->text, text);
+        text_extend(&out->text, text);
     return STATUS_OK;
 }
 

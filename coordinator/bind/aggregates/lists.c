@@ -1,0 +1,133 @@
+/* lists.c: the aggregates that take an order, and ARRAY(query), as common/aggregates/lists.c says.
+ */
+#include "common/expressions/construct.h"
+#include "coordinator/bind/aggregates/aggregate_call.h"
+#include "coordinator/bind/arrays.h"
+#include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/query.h"
+#include "coordinator/bind/subqueries/subquery.h"
+
+static Status empty_array_of(Binder *binder, const Expr *element, int32_t position,
+                             const Expr **out)
+{
+    if (element->type.id == TYPE_ARRAY)
+        return bind_refuse(binder, position, "an array of more than one dimension");
+    *out =
+        expr_constant(binder->arena, type_array_of(element->type), (Value){.text = text_of("{}")});
+    return STATUS_OK;
+}
+
+/* The call of a function on some arguments and then the keys. */
+static const Expr *with_keys(Binder *binder, const char *name, ExprList first, const ExprList *keys)
+{
+    ExprList arguments = {0};
+    LIST_EXTEND(binder->arena, &arguments, &first);
+    LIST_EXTEND(binder->arena, &arguments, keys);
+    const Expr *built = NULL;
+    expect_built(build_call(binder->arena, name, &arguments, 0, &built, binder->err), binder->err);
+    return built;
+}
+
+static const Expr *list_item(Binder *binder, const Expr *value, const Expr *delimiter,
+                             const ExprList *keys)
+{
+    const Expr *parts[] = {value, expr_cast(binder->arena, delimiter, type_of(TYPE_TEXT))};
+    return with_keys(binder, "$item", (ExprList){parts, .count = COUNT_OF(parts)}, keys);
+}
+
+static Status gather_items(AggregateCall *call, const Expr *delimiter, const Expr **out)
+{
+    const Expr *value = call->arguments.items[0];
+    TRY(charge_expr(call->binder, value, 2, call->tree->position));
+    if (call->tree->call.is_distinct && call->keys.count == 0)
+        add_order_key(call->binder, &call->keys, value, false, false);
+    *out = aggregate_fold(call, AGGREGATE_CONCATENATE,
+                          list_item(call->binder, value, delimiter, &call->keys));
+    return STATUS_OK;
+}
+
+Status expand_string_list(AggregateCall *call, const Expr **out)
+{
+    Arena *arena = call->binder->arena;
+    const Expr *delimiter = call->arguments.count > 1
+                                ? call->arguments.items[1]
+                                : expr_text(arena, text_of(call->function->variant ? "," : ""));
+    aggregate_skip_nulls(call, call->arguments.items[0]);
+    TRY(gather_items(call, delimiter, out));
+    *out = expr_call(arena, "$string_of_items", *out, NULL);
+    return STATUS_OK;
+}
+
+Status expand_array_list(AggregateCall *call, const Expr **out)
+{
+    Arena *arena = call->binder->arena;
+    const Expr *empty;
+    TRY(empty_array_of(call->binder, call->arguments.items[0], call->tree->position, &empty));
+    TRY(gather_items(call, expr_text(arena, text_of("")), out));
+    *out = expr_call(arena, "$array_of_items", *out, empty);
+    return STATUS_OK;
+}
+
+Status expand_end_row(AggregateCall *call, const Expr **out)
+{
+    Arena *arena = call->binder->arena;
+    const Expr *value = call->arguments.items[0];
+    const bool picks_last = (call->function->variant & PICKS_LAST) != 0;
+    *out = aggregate_fold(
+        call, picks_last ? AGGREGATE_MAX : AGGREGATE_MIN,
+        with_keys(call->binder, "$ranked", (ExprList){&value, .count = 1}, &call->keys));
+    *out = expr_call(arena, "$unranked", *out, expr_null(arena, value->type));
+    return STATUS_OK;
+}
+
+Status expand_extreme_row(AggregateCall *call, const Expr **out)
+{
+    const Expr *key = call->arguments.items[1];
+    TRY(require_order(call->binder, key, call->tree->position));
+    add_order_key(call->binder, &call->keys, key, false, false);
+    aggregate_skip_nulls(call, key);
+    if ((call->function->variant & KEEPS_NULLS) == 0)
+        aggregate_skip_nulls(call, call->arguments.items[0]);
+    return expand_end_row(call, out);
+}
+
+/* Moves the order of the query's rows, if they have one, into the keys. */
+static void take_order(Binder *binder, Relation *rows, ExprList *keys)
+{
+    const PlanNode *sort = rows->node;
+    while (sort->kind == PLAN_LIMIT || sort->kind == PLAN_PROJECT)
+        sort = sort->inputs.items[0];
+    if (sort->kind != PLAN_SORT)
+        return;
+    FOR_EACH (key, &sort->sort.keys)
+        add_order_key(binder, keys, plan_column_expr(binder->plan, key->column), key->is_descending,
+                      key->nulls_first);
+    if (sort == rows->node)
+        rows->node = sort->inputs.items[0];
+}
+
+Status bind_array_subquery(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    Arena *arena = binder->arena;
+    Relation rows;
+    TRY(charge_join(binder, tree->position));
+    TRY(bind_query(binder, scope, tree->query, &rows));
+    if (rows.columns.count != 1)
+        return bind_error(binder, tree->position, SYNTAX_ERROR,
+                          "the query of an array must have one column, not %zu",
+                          rows.columns.count);
+    const Expr *value = relation_exprs(binder, &rows).items[0];
+    ExprList keys = {0};
+    take_order(binder, &rows, &keys);
+    const Expr *empty;
+    TRY(empty_array_of(binder, value, tree->position, &empty));
+
+    rows.node = plan_node_new(binder->plan, PLAN_AGGREGATE, rows.node, NULL);
+    const Expr *item = list_item(binder, value, expr_text(arena, text_of("")), &keys);
+    *out = add_aggregate(binder, rows.node, (Aggregate){AGGREGATE_CONCATENATE, .argument = item});
+    rows.columns.items[0].column = (*out)->column;
+    Subquery subquery = subquery_of(binder, scope, &rows, &(ExprList){0}, tree->position);
+    TRY(subquery_join_scalar(binder, &subquery, out));
+    *out = expr_coalesce(arena, expr_call(arena, "$array_of_items", *out, empty), empty);
+    return STATUS_OK;
+}

@@ -1,0 +1,176 @@
+#include "worker/aggregate/text_states.h"
+
+#include "common/aggregates/distinct_sketch.h"
+#include "common/aggregates/moments.h"
+#include "common/memory.h"
+
+enum { LIST_MAX_BYTES = 1 << 30, LIST_FIRST_BYTES = 32, ADMITTED_BYTES = 1 << 20 };
+enum { PREFETCH_DISTANCE = 16 };
+
+typedef struct TextState {
+    Text text;     /* bytes is NULL until there is one */
+    char *storage; /* for copies of text that is not stable */
+    union {
+        size_t capacity; /* of a list or a sketch */
+        uint64_t prefix; /* of an extreme, whose capacity lies before its storage */
+    };
+} TextState;
+
+static const MomentKind *moment_kind(AggregateKind kind)
+{
+    switch (kind) {
+    case AGGREGATE_MOMENTS:
+        return &moments_kind;
+    case AGGREGATE_COMOMENTS:
+        return &comoments_kind;
+    default:
+        return kind == AGGREGATE_HIGHER_MOMENTS ? &higher_moments_kind : NULL;
+    }
+}
+
+size_t text_state_bytes(AggregateKind kind)
+{
+    return moment_kind(kind) != NULL ? moment_kind(kind)->state_bytes : sizeof(TextState);
+}
+
+static void keep_text(Accumulator *accumulator, TextState *state, Text text, bool is_stable)
+{
+    state->text = text;
+    state->prefix = text_ordered_prefix(text);
+    if (is_stable)
+        return;
+    const size_t capacity = state->storage != NULL ? ((size_t *)state->storage)[-1] : 0;
+    if (state->storage == NULL || text.length > capacity) {
+        const size_t grown = MAX(text.length, 2 * capacity);
+        size_t *block = arena_allocate(&accumulator->text_bytes, sizeof(size_t) + grown);
+        block[0] = grown;
+        state->storage = (char *)(block + 1);
+    }
+    state->text = (Text){state->storage, 0};
+    text_extend(&state->text, text);
+}
+
+static bool is_better(Text text, const TextState *state, bool is_min)
+{
+    const uint64_t prefix = text_ordered_prefix(text);
+    if (prefix != state->prefix)
+        return (prefix < state->prefix) == is_min;
+    const int order = text_compare(text, state->text);
+    return is_min ? order < 0 : order > 0;
+}
+
+static void add_extremes(Accumulator *accumulator, const Text *texts, bool is_stable,
+                         Grouping grouping)
+{
+    TextState *states = (TextState *)accumulator->states.bytes;
+    const AggregateKind kind = accumulator->kind;
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        TextState *state = &states[grouping.groups[row]];
+        if (state->text.bytes == NULL ||
+            (kind != AGGREGATE_ANY && is_better(texts[row], state, kind == AGGREGATE_MIN)))
+            keep_text(accumulator, state, texts[row], is_stable);
+    }
+}
+
+static NEVER_INLINE Status grow_list(Accumulator *accumulator, TextState *state, size_t length,
+                                     Error *err)
+{
+    if (length > LIST_MAX_BYTES)
+        return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "the values that an aggregate gathers for one group take more than 1 GiB");
+    const size_t capacity = MAX(MAX(length, 2 * state->capacity), (size_t)LIST_FIRST_BYTES);
+    if (capacity >= ADMITTED_BYTES)
+        TRY(memory_admit(capacity, err));
+    state->capacity = capacity;
+    state->storage = arena_allocate(&accumulator->text_bytes, capacity);
+    if (state->text.length > 0)
+        memcpy(state->storage, state->text.bytes, state->text.length);
+    state->text.bytes = state->storage;
+    return STATUS_OK;
+}
+
+static inline Status extend_list(Accumulator *accumulator, TextState *state, Text text, Error *err)
+{
+    if (UNLIKELY(state->text.length + text.length >= state->capacity))
+        TRY(grow_list(accumulator, state, state->text.length + text.length + 1, err));
+    text_extend(&state->text, text);
+    return STATUS_OK;
+}
+
+static Status add_to_lists(Accumulator *accumulator, const Text *texts, Grouping grouping,
+                           Error *err)
+{
+    TextState *states = (TextState *)accumulator->states.bytes;
+    const size_t last = grouping.row_count - 1;
+    for (size_t row = 0; row <= last; row++) {
+        const Text ahead = states[grouping.groups[MIN(row + PREFETCH_DISTANCE, last)]].text;
+        PREFETCH((const void *)((uintptr_t)ahead.bytes + ahead.length));
+        TRY(extend_list(accumulator, &states[grouping.groups[row]], texts[row], err));
+    }
+    return STATUS_OK;
+}
+
+static Status add_to_sketches(Accumulator *accumulator, const Text *texts, Grouping grouping,
+                              Error *err)
+{
+    TextState *states = (TextState *)accumulator->states.bytes;
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        TextState *state = &states[grouping.groups[row]];
+        if (state->text.length + texts[row].length < SKETCH_BYTES) {
+            TRY(extend_list(accumulator, state, texts[row], err));
+            continue;
+        }
+        if (state->text.length != SKETCH_BYTES) {
+            state->storage = arena_allocate_zeroed(&accumulator->text_bytes, SKETCH_BYTES);
+            sketch_merge((uint8_t *)state->storage, state->text);
+            state->text = (Text){state->storage, SKETCH_BYTES};
+        }
+        sketch_merge((uint8_t *)state->storage, texts[row]);
+    }
+    return STATUS_OK;
+}
+
+Status text_states_add(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                       Arena *scratch, Error *err)
+{
+    const size_t count = grouping.row_count;
+    const MomentKind *moments = moment_kind(accumulator->kind);
+    if (moments != NULL) {
+        moments_add(moments, accumulator->states.bytes, grouping.groups, grouping.group_count,
+                    values, count, scratch);
+        return STATUS_OK;
+    }
+    if (accumulator->kind == AGGREGATE_CONCATENATE && grouping.group_count == 1 &&
+        values->form == FORM_PACKED && values->rows == NULL) {
+        const uint32_t *offsets = values->values;
+        return extend_list(accumulator, (TextState *)accumulator->states.bytes,
+                           (Text){values->heap + offsets[0], offsets[count] - offsets[0]}, err);
+    }
+    const Text *texts = vector_texts(scratch, values, count);
+    if (accumulator->kind == AGGREGATE_CONCATENATE)
+        return add_to_lists(accumulator, texts, grouping, err);
+    if (accumulator->kind == AGGREGATE_SKETCH)
+        return add_to_sketches(accumulator, texts, grouping, err);
+    add_extremes(accumulator, texts, values->is_stable, grouping);
+    return STATUS_OK;
+}
+
+Vector text_states_results(const Accumulator *accumulator, size_t first, size_t count, Arena *arena)
+{
+    Text *texts = ARENA_ARRAY(arena, Text, count);
+    Vector results = vector_of_texts(texts);
+    const MomentKind *moments = moment_kind(accumulator->kind);
+    results.is_stable = moments == NULL;
+    if (moments != NULL) {
+        const size_t bytes = moments->state_bytes;
+        for (size_t group = 0; group < count; group++)
+            texts[group] = (Text){accumulator->states.bytes + (first + group) * bytes, bytes};
+        return results;
+    }
+    const TextState *states = (const TextState *)accumulator->states.bytes + first;
+    for (size_t group = 0; group < count; group++) {
+        texts[group] = states[group].text.bytes != NULL ? states[group].text : text_of("");
+        results.is_stable &= states[group].storage == NULL;
+    }
+    return results;
+}
