@@ -10,6 +10,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/unbound.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
  * the types already. */
@@ -50,6 +51,7 @@ static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement 
 
 static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
+    TRY(refuse_unbound(binder, tree));
     switch (tree->kind) {
     case AST_STATEMENT_QUERY:
         out->kind = BOUND_QUERY;

@@ -282,6 +282,9 @@ static Status bind_by_kind(Binder *binder, Scope *scope, const AstExpr *tree, co
         return bind_any_element(binder, scope, tree, out);
     case AST_COLUMN:
         return bind_column(binder, scope, tree, out);
+    case AST_DEFAULT:
+        return bind_error(binder, tree->position, SYNTAX_ERROR,
+                          "DEFAULT can only be the whole value of a column in INSERT or SET");
     case AST_STAR:
         return bind_error(binder, tree->position, SYNTAX_ERROR,
                           "only count takes * as its argument");

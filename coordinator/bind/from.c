@@ -123,6 +123,8 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
 
 Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)
 {
+    if (tree->partition.text != NULL)
+        return bind_refuse(binder, tree->partition.position, "PARTITION");
     if (tree->kind == AST_TABLE_NAMED)
         TRY(bind_named_table(binder, parent, tree, out));
     else if (tree->kind == AST_TABLE_FUNCTION)

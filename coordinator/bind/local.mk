@@ -41,3 +41,4 @@ libcoordinator_a_SOURCES += coordinator/bind/grouping_sets/expansion.c
 libcoordinator_a_SOURCES += coordinator/bind/grouping_sets/grouping_sets.c coordinator/bind/grouping_sets/grouping_sets.h
 libcoordinator_a_SOURCES += coordinator/bind/aggregates/aggregate_call.c coordinator/bind/aggregates/aggregate_call.h
 libcoordinator_a_SOURCES += coordinator/bind/aggregates/quantiles.c coordinator/bind/aggregates/registry.c
+libcoordinator_a_SOURCES += coordinator/bind/unbound.c coordinator/bind/unbound.h

@@ -1,29 +1,9 @@
 /* ast.h: the syntax tree of a statement. It lives in an arena, and the binder only reads it.
  * A position is the 1-based byte in the statement's text, as in Error. */
 #pragma once
-#include "common/expressions/expr.h"
+#include "coordinator/sql/ast_ddl.h"
+#include "coordinator/sql/ast_dml.h"
 #include "coordinator/sql/hints.h"
-
-typedef struct AstExpr AstExpr;
-typedef struct AstQuery AstQuery;
-typedef struct AstTable AstTable;
-typedef LIST(AstExpr *) AstExprList;
-typedef LIST(AstQuery *) AstQueryList;
-typedef LIST(AstTable *) AstTableList;
-
-typedef struct AstName {
-    const char *text; /* in lower case unless quoted; NULL for a name that was left out */
-    int32_t position;
-    bool is_quoted;
-    const char *schema; /* if one was written */
-} AstName;
-typedef LIST(AstName) AstNameList;
-
-typedef struct AstType {
-    AstName name;       /* such as "double precision" */
-    NameList modifiers; /* the numbers in parentheses */
-    bool is_array;
-} AstType;
 
 typedef enum {
     AST_NULL,
@@ -33,6 +13,7 @@ typedef enum {
     AST_PARAMETER,
     AST_COLUMN,
     AST_STAR,
+    AST_DEFAULT,
     AST_ROW,      /* two or more arguments in parentheses */
     AST_OPERATOR, /* `name` is its symbol */
     AST_FUNCTION,
@@ -107,6 +88,7 @@ struct AstTable {
     int32_t position;
     uint32_t depth;
     AstAlias alias;
+    AstName partition; /* NAMED: PARTITION (p) */
     union {
         AstName name;
         AstExpr *function;
@@ -143,11 +125,10 @@ typedef struct AstLimit {
     AstExpr *count, *offset; /* either may be NULL */
 } AstLimit;
 
-typedef struct AstWith {
+struct AstWith {
     AstAlias alias;
     AstQuery *query;
-} AstWith;
-typedef LIST(AstWith) AstWithList;
+};
 
 typedef enum {
     AST_QUERY_SELECT,
@@ -181,13 +162,6 @@ static inline bool ast_query_has_clauses(const AstQuery *query)
            query->limit.offset != NULL;
 }
 
-typedef struct AstColumnDefinition {
-    AstName name;
-    AstType type;
-    bool is_required;
-} AstColumnDefinition;
-typedef LIST(AstColumnDefinition) AstColumnDefinitionList;
-
 typedef struct AstOption {
     AstName name;
     const char *value; /* NULL if the option stands alone */
@@ -201,7 +175,17 @@ typedef enum {
     AST_STATEMENT_DROP_TABLE,
     AST_STATEMENT_CREATE_VIEW, /* `text` is its `query` as written */
     AST_STATEMENT_DROP_VIEW,
-    AST_STATEMENT_INSERT,
+    AST_STATEMENT_ALTER_TABLE,
+    AST_STATEMENT_TRUNCATE,
+    AST_STATEMENT_CREATE_INDEX, /* its `name` may be left out */
+    AST_STATEMENT_ALTER_INDEX,
+    AST_STATEMENT_DROP_INDEX,
+    AST_STATEMENT_CREATE_TABLESPACE,
+    AST_STATEMENT_DROP_TABLESPACE,
+    AST_STATEMENT_INSERT, /* with no `query` for DEFAULT VALUES */
+    AST_STATEMENT_UPDATE,
+    AST_STATEMENT_DELETE,
+    AST_STATEMENT_MERGE,
     AST_STATEMENT_COPY_FROM,
     AST_STATEMENT_COPY_TO, /* always with a `query` */
     AST_STATEMENT_CALL     /* of the procedure `name`, with `options` as its arguments */
@@ -231,4 +215,6 @@ typedef struct AstStatement {
     bool opens_block;         /* a call that follows BEGIN */
     const char *degree;       /* the PARALLEL clause: "parallel", "noparallel", a number or NULL */
     AstOptionList options;
+    AstDefinition ddl;
+    AstChange dml;
 } AstStatement;

@@ -1,10 +1,7 @@
 #include "coordinator/sql/commands.h"
 
 #include "common/buffer.h"
-#include "coordinator/sql/grammar.h"
-
-#include <ctype.h>
-#include <strings.h>
+#include "coordinator/sql/token_reader.h"
 
 /* A pattern's items stand between blanks:
  *     a|b        one of these tokens          a|b?       the same, or nothing
@@ -32,9 +29,6 @@ static const Pattern patterns[] = {
     {"alter system resume node <node>", "resume node"},
     {"alter system set <name> =|to <value,>", "alter system"},
     {"alter system set <name> =|to <value,> scope = <scope=memory|spfile|both>", "alter system"},
-    {"alter table <table> <degree=noparallel|parallel>", "alter table parallel"},
-    {"alter table <table> parallel <degree>", "alter table parallel"},
-    {"alter table <table> parallel ( degree? <degree> )", "alter table parallel"},
     {"begin work|transaction? <modes*>", "begin"},
     {"close all", "close all"},
     {"close <name>", "close"},
@@ -74,17 +68,8 @@ static const Pattern patterns[] = {
     {"start transaction <modes*>", "begin"},
 };
 
-typedef struct Token {
-    Text text;         /* as written */
-    const char *value; /* of a word, string or number; otherwise NULL */
-    int kind;
-    int32_t position;
-} Token;
-
 typedef struct Matcher {
-    Parser *parser;
-    LIST(Token) tokens; /* the last stands for the end, and nothing matches it */
-    size_t next, furthest;
+    TokenReader reader;
     AstOptionList arguments;
 } Matcher;
 
@@ -93,45 +78,14 @@ static Text first_item(const char *items)
     return (Text){items, strcspn(items, " ")};
 }
 
-static bool is_one_of(Text token, Text choices)
-{
-    while (choices.length > 0 && token.length > 0) {
-        const char *bar = memchr(choices.bytes, '|', choices.length);
-        const size_t length = bar != NULL ? (size_t)(bar - choices.bytes) : choices.length;
-        if (length == token.length && strncasecmp(choices.bytes, token.bytes, length) == 0)
-            return true;
-        choices = text_after(choices, MIN(length + 1, choices.length));
-    }
-    return false;
-}
-
-static const Token *peek(const Matcher *matcher)
-{
-    return &matcher->tokens.items[matcher->next];
-}
-
-static void advance(Matcher *matcher)
-{
-    matcher->next++;
-    matcher->furthest = MAX(matcher->furthest, matcher->next);
-}
-
-static bool accept(Matcher *matcher, const char *choices)
-{
-    const bool is_there = is_one_of(peek(matcher)->text, text_of(choices));
-    if (is_there)
-        advance(matcher);
-    return is_there;
-}
-
 static const char *take_value(Matcher *matcher)
 {
-    const bool is_negative = accept(matcher, "-");
-    const char *value = peek(matcher)->value;
+    const bool is_negative = reader_accept(&matcher->reader, "-");
+    const char *value = reader_peek(&matcher->reader)->value;
     if (value == NULL)
         return NULL;
-    advance(matcher);
-    return is_negative ? arena_format(matcher->parser->arena, "-%s", value) : value;
+    reader_advance(&matcher->reader);
+    return is_negative ? arena_format(matcher->reader.parser->arena, "-%s", value) : value;
 }
 
 /* Values with `separator` between them, or with nothing if it is a blank. */
@@ -142,27 +96,27 @@ static const char *take_values(Matcher *matcher, const char *separator)
     const char *value = take_value(matcher);
     for (; value != NULL; value = take_value(matcher)) {
         buffer_format(&joined, "%s%s", joined.length > 0 ? separator : "", value);
-        if (!accept(matcher, is_words ? "," : separator) && !is_words)
+        if (!reader_accept(&matcher->reader, is_words ? "," : separator) && !is_words)
             break;
     }
     const char *values =
-        arena_string(matcher->parser->arena, buffer_string(&joined), joined.length);
+        arena_string(matcher->reader.parser->arena, buffer_string(&joined), joined.length);
     buffer_destroy(&joined);
     return value != NULL || is_words ? values : NULL;
 }
 
 static const char *take_rest(Matcher *matcher)
 {
-    const Token *end = &matcher->tokens.items[matcher->tokens.count - 1];
-    const size_t start = (size_t)peek(matcher)->position - 1;
-    matcher->next = matcher->tokens.count - 1;
-    return arena_string(matcher->parser->arena, matcher->parser->text.bytes + start,
+    const Token *end = &matcher->reader.tokens.items[matcher->reader.tokens.count - 1];
+    const size_t start = (size_t)reader_peek(&matcher->reader)->position - 1;
+    matcher->reader.next = matcher->reader.tokens.count - 1;
+    return arena_string(matcher->reader.parser->arena, matcher->reader.parser->text.bytes + start,
                         (size_t)end->position - 1 - start);
 }
 
 static void add_argument(Matcher *matcher, const char *name, int32_t position, const char *value)
 {
-    LIST_APPEND(matcher->parser->arena, &matcher->arguments,
+    LIST_APPEND(matcher->reader.parser->arena, &matcher->arguments,
                 (AstOption){{.text = name, .position = position}, value});
 }
 
@@ -171,26 +125,21 @@ static bool capture(Matcher *matcher, Text item)
 {
     const size_t name_length = strcspn(item.bytes, "=,*@>");
     const char form = item.bytes[name_length];
-    const Token *first = peek(matcher);
-    if (form == '=' && !is_one_of(first->text, text_after(item, name_length + 1)))
+    const Token *first = reader_peek(&matcher->reader);
+    if (form == '=' && !token_is_one_of(first->text, text_after(item, name_length + 1)))
         return false;
     const char *value = form == ','   ? take_values(matcher, ",")
                         : form == '*' ? take_values(matcher, " ")
                         : form == '@' ? take_rest(matcher)
                                       : take_value(matcher);
-    add_argument(matcher, arena_string(matcher->parser->arena, item.bytes, name_length),
+    add_argument(matcher, arena_string(matcher->reader.parser->arena, item.bytes, name_length),
                  first->position, first->kind == TOKEN_DEFAULT ? NULL : value);
     return value != NULL;
 }
 
-static bool is_at_end(const Matcher *matcher)
-{
-    return matcher->next + 1 == matcher->tokens.count;
-}
-
 static bool match_pattern(Matcher *matcher, const char *items)
 {
-    matcher->next = matcher->arguments.count = 0;
+    matcher->reader.next = matcher->arguments.count = 0;
     while (*items != '\0') {
         const Text item = first_item(items);
         items += item.length + (items[item.length] == ' ');
@@ -198,25 +147,27 @@ static bool match_pattern(Matcher *matcher, const char *items)
         if (*item.bytes == '<') {
             if (!capture(matcher, (Text){item.bytes + 1, item.length - 2}))
                 return false;
-        } else if (is_one_of(peek(matcher)->text, (Text){item.bytes, item.length - is_optional})) {
-            advance(matcher);
+        } else if (token_is_one_of(reader_peek(&matcher->reader)->text,
+                                   (Text){item.bytes, item.length - is_optional})) {
+            reader_advance(&matcher->reader);
         } else if (!is_optional) {
             return false;
         }
     }
-    return is_at_end(matcher);
+    return reader_is_at_end(&matcher->reader);
 }
 
 /* NULL, and the variable that stands for an OUT parameter, give no value. */
 static bool match_argument(Matcher *matcher)
 {
-    const Token *first = peek(matcher);
+    const Token *first = reader_peek(&matcher->reader);
     const char *name = NULL;
     if (first->value != NULL && first[1].kind == TOKEN_ARROW) {
         name = take_value(matcher);
-        advance(matcher);
+        reader_advance(&matcher->reader);
     }
-    const bool is_absent = accept(matcher, ":") || peek(matcher)->kind == TOKEN_NULL;
+    const bool is_absent =
+        reader_accept(&matcher->reader, ":") || reader_peek(&matcher->reader)->kind == TOKEN_NULL;
     const char *value = take_values(matcher, ".");
     add_argument(matcher, name, first->position, is_absent ? NULL : value);
     return value != NULL;
@@ -226,86 +177,49 @@ static bool match_argument(Matcher *matcher)
  * trusts its pattern for its arguments, so no call may name one. */
 static const char *match_call(Matcher *matcher)
 {
-    matcher->next = matcher->arguments.count = 0;
-    matcher->parser->statement->opens_block = accept(matcher, "begin");
-    const bool is_announced = accept(matcher, "call|exec");
-    accept(matcher, "execute");
+    matcher->reader.next = matcher->arguments.count = 0;
+    matcher->reader.parser->statement->opens_block = reader_accept(&matcher->reader, "begin");
+    const bool is_announced = reader_accept(&matcher->reader, "call|exec");
+    reader_accept(&matcher->reader, "execute");
     const char *name = take_values(matcher, ".");
     const bool is_packaged = name != NULL && strchr(name, '.') != NULL;
     if (name == NULL || (!is_announced && !is_packaged))
         return NULL;
-    if (accept(matcher, "(") && !accept(matcher, ")")) {
+    if (reader_accept(&matcher->reader, "(") && !reader_accept(&matcher->reader, ")")) {
         do {
             if (!match_argument(matcher))
                 return NULL;
-        } while (accept(matcher, ","));
-        if (!accept(matcher, ")"))
+        } while (reader_accept(&matcher->reader, ","));
+        if (!reader_accept(&matcher->reader, ")"))
             return NULL;
     }
-    if (!is_at_end(matcher))
+    if (!reader_is_at_end(&matcher->reader))
         return NULL;
-    return is_packaged ? name : arena_format(matcher->parser->arena, "public.%s", name);
+    return is_packaged ? name : arena_format(matcher->reader.parser->arena, "public.%s", name);
 }
 
-static const char *value_of(int kind, const SQL_STYPE *value, Text text)
-{
-    if (kind == TOKEN_STRING || kind == TOKEN_NUMBER)
-        return value->TOKEN_STRING.bytes;
-    const unsigned char first = (unsigned char)*text.bytes;
-    const bool is_word = kind == TOKEN_IDENTIFIER || isalpha(first);
-    return is_word ? value->TOKEN_IDENTIFIER.text : NULL;
-}
-
-static bool read_token(Matcher *matcher)
-{
-    Parser *parser = matcher->parser;
-    SQL_STYPE value;
-    Token token = {0};
-    token.kind = parser_next_token(&value, &token.position, parser);
-    const bool is_end = parser->has_failed || token.kind == TOKEN_YYEOF;
-    token.text = is_end ? text_of("") : parser->token;
-    token.value = is_end ? NULL : value_of(token.kind, &value, token.text);
-    LIST_APPEND(parser->arena, &matcher->tokens, token);
-    return !is_end;
-}
-
-/* The grammar has CREATE and DROP too, so for them the second word decides. */
+/* The grammar has ALTER, CREATE and DROP too, so for them the second word decides. */
 static bool is_command(const Token *tokens)
 {
-    if (is_one_of(tokens[0].text, text_of("create|drop")))
-        return is_one_of(tokens[1].text, text_of("service"));
+    if (token_is_one_of(tokens[0].text, text_of("alter|create|drop")))
+        return token_is_one_of(tokens[1].text, text_of("service|session|system"));
     for (size_t index = 0; index < COUNT_OF(patterns); index++)
-        if (is_one_of(tokens[0].text, first_item(patterns[index].items)))
+        if (token_is_one_of(tokens[0].text, first_item(patterns[index].items)))
             return true;
-    return is_one_of(tokens[0].text, text_of("call|exec|execute")) ||
+    return token_is_one_of(tokens[0].text, text_of("call|exec|execute")) ||
            (tokens[0].kind == TOKEN_IDENTIFIER && tokens[1].kind == '.');
-}
-
-static void fail_at_furthest(const Matcher *matcher)
-{
-    Parser *parser = matcher->parser;
-    const Token *token = &matcher->tokens.items[matcher->furthest];
-    parser->token = token->text;
-    parser->previous_token = matcher->furthest > 0 ? token[-1].text : text_of("");
-    parser_fail_at_token(parser, token->position);
 }
 
 bool command_parse(Parser *parser)
 {
-    Matcher matcher = {.parser = parser};
+    Matcher matcher = {.reader.parser = parser};
     /* Most statements are queries, which need not be held against every pattern. */
-    if (!read_token(&matcher) || matcher.tokens.items->kind == TOKEN_SELECT)
+    if (!reader_scan(&matcher.reader) || matcher.reader.tokens.items->kind == TOKEN_SELECT)
         return false;
-    bool has_more = read_token(&matcher);
-    if (!is_command(matcher.tokens.items))
+    reader_scan(&matcher.reader);
+    if (!is_command(matcher.reader.tokens.items))
         return false;
-    while (has_more)
-        has_more = read_token(&matcher);
-    Token *last = &matcher.tokens.items[matcher.tokens.count - 2];
-    if (last->kind == ';') {
-        *last = (Token){.text = text_of(""), .position = last->position};
-        matcher.tokens.count--;
-    }
+    reader_scan_rest(&matcher.reader);
     const char *procedure = NULL;
     for (size_t index = 0; index < COUNT_OF(patterns) && procedure == NULL; index++)
         if (match_pattern(&matcher, patterns[index].items))
@@ -313,10 +227,10 @@ bool command_parse(Parser *parser)
     if (procedure == NULL)
         procedure = match_call(&matcher);
     if (procedure == NULL)
-        fail_at_furthest(&matcher);
+        reader_fail(&matcher.reader);
     parser->statement->kind = AST_STATEMENT_CALL;
     parser->statement->name =
-        (AstName){.text = procedure, .position = matcher.tokens.items->position};
+        (AstName){.text = procedure, .position = matcher.reader.tokens.items->position};
     parser->statement->options = matcher.arguments;
     return true;
 }

@@ -21,6 +21,8 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser);
 
 %code {
 #include "coordinator/sql/ast_build.h"
+#include "coordinator/sql/ast_changes.h"
+#include "coordinator/sql/ddl/definitions.h"
 #include "coordinator/sql/qualified_names.h"
 
 #undef yylex
@@ -59,6 +61,9 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> ORDER OUTER POSITION PRECISION REPLACE RIGHT ROWS SELECT SESSION SET SHOW SUBSTRING
 %token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH WITHOUT
 %token <AstName> VIEW
+%token <AstName> DELETE MERGE TRUNCATE UPDATE
+/* SIZE is such as 64K. The rest are never scanned: each asks for a phrase, not a statement. */
+%token SIZE START_EXPR START_NAME START_QUERY START_STORED_EXPR START_TABLE_NAME START_TYPE
 %token <AstName> WITHIN
 /* Classes of words: current_date and its like; LEADING, TRAILING and BOTH; YEAR to MICROSECOND;
  * and two for features that are refused, of which the first may be names. */
@@ -71,7 +76,13 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <NameList> type_modifiers
 %type <AstName> collation
 %type <AstType> type element_type
-%type <AstColumnDefinition> column_definition
+%type <AstName> target_alias partition_name
+%type <AstAssignment> assignment
+%type <AstAssignmentList> assignments
+%type <AstMergeClause> merge_action
+%type <AstMatch> match
+%type <AstExpr *> assigned_column merge_condition delete_where
+%type <AstExprList> assigned_columns inserted_columns
 %type <const char *> setting like_operator
 %type <bool> not distinct descending
 %type <Comparison> comparison
@@ -115,7 +126,16 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 
 %%
 
-input: statement | statement ';' ;
+input
+    : statement { check_explained(parser, @1); }
+    | statement ';' { check_explained(parser, @1); }
+    | START_EXPR expr { parser->phrase.expr = $2; }
+    | START_NAME name { parser->phrase.name = $2; }
+    | START_QUERY query { parser->phrase.query = $2; }
+    | START_STORED_EXPR expr { STATEMENT->dml.condition = $2; }
+    | START_TABLE_NAME table_name { parser->phrase.name = writable_name(parser, $2); }
+    | START_TYPE type { parser->phrase.type = $2; }
+    ;
 
 statement
     : %empty
@@ -124,16 +144,6 @@ statement
     | EXPLAIN IDENTIFIER statement_id FOR planned_statement
         { require_word(parser, $2, "plan"); STATEMENT->explain = EXPLAIN_STORE; }
     | EXPLAIN analyze planned_statement { STATEMENT->explain = EXPLAIN_ANALYZE; }
-    | CREATE or_replace TABLE new_table '(' column_definitions ')' parallel_clause
-    | DROP TABLE old_table { STATEMENT->kind = AST_STATEMENT_DROP_TABLE; }
-    | CREATE or_replace VIEW target column_names AS query
-        {
-            STATEMENT->kind = AST_STATEMENT_CREATE_VIEW;
-            STATEMENT->columns = $5;
-            STATEMENT->query = $7;
-            STATEMENT->text = parser_rest_of_statement(parser, @7);
-        }
-    | DROP VIEW old_table { STATEMENT->kind = AST_STATEMENT_DROP_VIEW; }
     ;
 
 statement_id
@@ -146,9 +156,9 @@ analyze: ANALYZE | '(' ANALYZE ')' ;
 
 planned_statement
     : query { STATEMENT->kind = AST_STATEMENT_QUERY; STATEMENT->query = $1; }
-    | CREATE or_replace TABLE new_table column_names parallel_clause AS query
-        { STATEMENT->columns = $5; STATEMENT->query = $8; }
-    | INSERT INTO target inserted_rows { STATEMENT->kind = AST_STATEMENT_INSERT; }
+    | definition_verb { definition_parse(parser); }
+    | change
+    | with change { ast_change_with(parser, $1); }
     | COPY table_name column_names FROM copy_file
         {
             STATEMENT->kind = AST_STATEMENT_COPY_FROM;
@@ -164,43 +174,90 @@ planned_statement
         { STATEMENT->kind = AST_STATEMENT_COPY_TO; STATEMENT->query = $2; }
     ;
 
-parallel_clause
-    : %empty
-    | PARALLEL { STATEMENT->degree = $1.text; }
-    | PARALLEL NUMBER { STATEMENT->degree = $2.bytes; }
-    | PARALLEL '(' NUMBER ')' { STATEMENT->degree = $3.bytes; }
-    | PARALLEL '(' IDENTIFIER NUMBER ')' { STATEMENT->degree = $4.bytes; }
+/* The parser needs no token after these to reduce, so the rest is left for ddl/ to read. */
+definition_verb: ALTER | CREATE | DROP | TRUNCATE ;
+
+change
+    : INSERT INTO insert_target inserted_rows { STATEMENT->kind = AST_STATEMENT_INSERT; }
+    | UPDATE target SET assignments from where
+        { ast_change(parser, AST_STATEMENT_UPDATE, $5, $6); STATEMENT->dml.assignments = $4; }
+    | DELETE optional_from target where
+        { ast_change(parser, AST_STATEMENT_DELETE, (AstTableList){0}, $4); }
+    | DELETE optional_from target USING tables where
+        { ast_change(parser, AST_STATEMENT_DELETE, $5, $6); }
+    | MERGE INTO target USING table ON expr merge_clauses
+        {
+            ast_change(parser, AST_STATEMENT_MERGE, (AstTableList){0}, $7);
+            APPEND(STATEMENT->dml.sources, $5);
+        }
     ;
 
-or_replace: %empty | OR REPLACE { STATEMENT->replaces = true; } ;
-
-new_table
-    : target { STATEMENT->kind = AST_STATEMENT_CREATE_TABLE; }
-    | IF NOT EXISTS target
-        { STATEMENT->kind = AST_STATEMENT_CREATE_TABLE; STATEMENT->is_conditional = true; }
-    ;
-
-old_table: target | IF EXISTS target { STATEMENT->is_conditional = true; } ;
-
-target: table_name { STATEMENT->name = writable_name(parser, $1); } ;
+optional_from: %empty | FROM ;
+target: table_name partition_name target_alias { ast_change_target(parser, $1, $2, $3); } ;
+insert_target: table_name partition_name { ast_change_target(parser, $1, $2, NO_NAME); } ;
+target_alias: %empty { CLEAR($$); } | IDENTIFIER | UNIT | AS name { $$ = $2; } ;
+partition_name: %empty { CLEAR($$); } | PARTITION '(' name ')' { $$ = $3; } ;
 
 inserted_rows
     : query { STATEMENT->query = $1; }
     | '(' names ')' query { STATEMENT->columns = $2; STATEMENT->query = $4; }
+    | DEFAULT VALUES
     ;
 
-column_definitions
-    : column_definition { APPEND(STATEMENT->definitions, $1); }
-    | column_definitions ',' column_definition { APPEND(STATEMENT->definitions, $3); }
+assignments: assignment { START($$, $1); } | assignments ',' assignment { $$ = $1; APPEND($$, $3); } ;
+
+assignment
+    : assigned_column '=' expr { $$ = (AstAssignment){OPERANDS($1), $3}; }
+    | '(' assigned_columns ')' '=' expr { $$ = (AstAssignment){$2, $5}; }
     ;
 
-column_definition
-    : name type not_null { $$ = (AstColumnDefinition){$1, $2, .is_required = true}; }
-    | name type nullable { $$ = (AstColumnDefinition){$1, $2, .is_required = false}; }
+assigned_columns
+    : assigned_column { START($$, $1); }
+    | assigned_columns ',' assigned_column { $$ = $1; APPEND($$, $3); }
     ;
 
-not_null: NOT NULL ;
-nullable: %empty | NULL ;
+assigned_column
+    : name { $$ = ast_column(parser, NO_NAME, $1); }
+    | name '.' label { $$ = ast_column(parser, $1, $3); }
+    ;
+
+merge_clauses: merge_clause | merge_clauses merge_clause ;
+
+merge_clause
+    : WHEN match merge_condition THEN merge_action { ast_merge_clause(parser, @1, $2, $3, $5); } ;
+
+match
+    : IDENTIFIER { require_word(parser, $1, "matched"); $$ = AST_MATCHED; }
+    | NOT IDENTIFIER { require_word(parser, $2, "matched"); $$ = AST_NOT_MATCHED; }
+    | NOT IDENTIFIER BY IDENTIFIER
+        {
+            require_word(parser, $2, "matched");
+            $$ = strcmp($4.text, "source") == 0 ? AST_NOT_MATCHED_BY_SOURCE : AST_NOT_MATCHED;
+            require_word(parser, $4, $$ == AST_NOT_MATCHED ? "target" : "source");
+        }
+    ;
+
+merge_condition: %empty { $$ = NULL; } | AND expr { $$ = $2; } ;
+delete_where: %empty { $$ = NULL; } | DELETE WHERE expr { $$ = $3; } ;
+inserted_columns: %empty { CLEAR($$); } | '(' assigned_columns ')' { $$ = $2; } ;
+
+merge_action
+    : UPDATE SET assignments where delete_where
+        {
+            $$ = (AstMergeClause){AST_DO_UPDATE, .assignments = $3, .condition = $4,
+                                  .delete_condition = $5};
+        }
+    | DELETE { $$ = (AstMergeClause){.action = AST_DO_DELETE}; }
+    | INSERT inserted_columns VALUES '(' exprs ')' where
+        { $$ = (AstMergeClause){AST_DO_INSERT, .columns = $2, .values = $5, .condition = $7}; }
+    | INSERT DEFAULT VALUES { $$ = (AstMergeClause){.action = AST_DO_INSERT}; }
+    | IDENTIFIER IDENTIFIER
+        {
+            require_word(parser, $1, "do");
+            require_word(parser, $2, "nothing");
+            $$ = (AstMergeClause){.action = AST_DO_NOTHING};
+        }
+    ;
 
 copy_file
     : copy_place
@@ -398,10 +455,11 @@ from: %empty { CLEAR($$); } | FROM tables { $$ = $2; } ;
 tables: table { START($$, $1); } | tables ',' table { $$ = $1; APPEND($$, $3); } ;
 
 table
-    : table_name optional_alias
+    : table_name partition_name optional_alias
         {
-            const AstAlias alias = default_alias($1, $2);
+            const AstAlias alias = default_alias($1, $3);
             $$ = ast_table(parser, (AstTable){AST_TABLE_NAMED, @1, .alias = alias, .name = $1});
+            $$->partition = $2;
         }
     | call optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = $1}); }
@@ -527,6 +585,7 @@ collation: label | label '.' label { $$ = qualified_name(parser, $1, $3); } ;
 
 primary
     : literal
+    | DEFAULT { $$ = ast_expr(parser, AST_DEFAULT, @1, NO_OPERANDS); }
     | interval
     | special_call
     | call
@@ -678,6 +737,7 @@ table_name
 plain_word
     : IDENTIFIER | PARALLEL | ALTER | BY | COPY | DROP | EXPLAIN | FIRST | IF | INSERT | LAST | MATERIALIZED
     | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN | VIEW
+    | DELETE | MERGE | TRUNCATE | UPDATE
     ;
 
 special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;

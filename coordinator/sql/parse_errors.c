@@ -15,11 +15,7 @@ typedef struct MissingFeature {
 
 static const MissingFeature missing_features[] = {
     {"alter", "view", "ALTER VIEW"},
-    {"create", "global", "a temporary table"},
     {"create", "recursive", "a recursive view"},
-    {"create", "temp", "a temporary table"},
-    {"create", "temporary", "a temporary table"},
-    {"create", "unique", "an index"},
     {"distinct", "on", "DISTINCT ON"},
     {"on", "conflict", "ON CONFLICT"},
     {"recursive", NULL, "WITH RECURSIVE"},
@@ -32,43 +28,36 @@ static const MissingFeature missing_features[] = {
     {"", "grant", "GRANT"},
     {"", "prepare", "PREPARE"},
     {"", "revoke", "REVOKE"},
-    {"", "truncate", "TRUNCATE"},
     {"", "vacuum", "VACUUM"},
     {"set", "local", "SET LOCAL"},
     {NULL, "=>", "a named argument"},
-    {NULL, "add", "ALTER TABLE ADD"},
-    {NULL, "rename", "RENAME"},
     {NULL, "anti", "ANTI JOIN"},
     {NULL, "asof", "ASOF JOIN"},
     {NULL, "at", "AT TIME ZONE"},
-    {NULL, "cascade", "CASCADE"},
-    {NULL, "check", "a CHECK constraint"},
     {NULL, "collate", "a column's COLLATE clause"},
     {NULL, "connect", "CONNECT BY"},
-    {NULL, "constraint", "a named constraint"},
     {NULL, "database", "a DATABASE statement"},
-    {NULL, "default", "DEFAULT"},
-    {NULL, "delete", "DELETE"},
+    {NULL, "deferrable", "a deferrable constraint"},
+    {NULL, "deferred", "a deferred constraint"},
+    {NULL, "bitmap", "a bitmap index"},
+    {NULL, "include", "an index with INCLUDE"},
+    {NULL, "subpartition", "a subpartition"},
+    {"partition", "of", "PARTITION OF"},
+    {"alter", "tablespace", "ALTER TABLESPACE"},
     {NULL, "exclude", "EXCLUDE"},
     {NULL, "for", "a FOR clause"},
-    {NULL, "foreign", "a FOREIGN KEY constraint"},
     {NULL, "function", "a user-defined function"},
     {NULL, "generated", "a generated column"},
-    {NULL, "index", "an index"},
     {NULL, "lateral", "LATERAL"},
     {NULL, "materialized", "a materialized view"},
-    {NULL, "merge", "MERGE"},
     {NULL, "range", "a window frame"},
     {NULL, "rows", "a window frame"},
     {"over", NULL, "a named window"},
-    {NULL, "partition", "PARTITION"},
     {NULL, "percent", "FETCH PERCENT"},
     {NULL, "pivot", "PIVOT"},
     {NULL, "positional", "POSITIONAL JOIN"},
-    {NULL, "primary", "a PRIMARY KEY constraint"},
     {NULL, "procedure", "a stored procedure"},
     {NULL, "qualify", "QUALIFY"},
-    {NULL, "references", "a REFERENCES constraint"},
     {NULL, "returning", "RETURNING"},
     {NULL, "schema", "a schema"},
     {NULL, "semi", "SEMI JOIN"},
@@ -76,9 +65,7 @@ static const MissingFeature missing_features[] = {
     {NULL, "similar", "SIMILAR TO"},
     {NULL, "tablesample", "TABLESAMPLE"},
     {NULL, "trigger", "a trigger"},
-    {NULL, "unique", "a UNIQUE constraint"},
     {NULL, "unpivot", "UNPIVOT"},
-    {NULL, "update", "UPDATE"},
     {NULL, "window", "WINDOW"},
 };
 
@@ -128,4 +115,36 @@ void require_word(Parser *parser, AstName word, const char *expected)
     if (word.is_quoted || strcmp(word.text, expected) != 0)
         parser_fail(parser, word.position, SQLSTATE_SYNTAX_ERROR, "syntax error at or near \"%s\"",
                     word.text);
+}
+
+static bool may_have_plan(const AstStatement *statement)
+{
+    switch (statement->kind) {
+    case AST_STATEMENT_CREATE_TABLE:
+        return statement->query != NULL;
+    case AST_STATEMENT_ALTER_TABLE:
+    case AST_STATEMENT_ALTER_INDEX: {
+        const AstAlterationKind kind = statement->ddl.alterations.items[0].kind;
+        return kind == AST_ALTER_MOVE || kind == AST_ALTER_SPLIT_PARTITION ||
+               kind == AST_ALTER_MERGE_PARTITIONS || kind == AST_ALTER_REBUILD;
+    }
+    case AST_STATEMENT_CREATE_INDEX:
+    case AST_STATEMENT_QUERY:
+    case AST_STATEMENT_INSERT:
+    case AST_STATEMENT_UPDATE:
+    case AST_STATEMENT_DELETE:
+    case AST_STATEMENT_MERGE:
+    case AST_STATEMENT_COPY_FROM:
+    case AST_STATEMENT_COPY_TO:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void check_explained(Parser *parser, int32_t position)
+{
+    if (parser->statement->explain != EXPLAIN_NONE && !may_have_plan(parser->statement))
+        parser_fail(parser, position, SQLSTATE_SYNTAX_ERROR,
+                    "this statement has no plan to explain");
 }

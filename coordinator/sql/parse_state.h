@@ -3,6 +3,14 @@
 #pragma once
 #include "coordinator/sql/parser.h"
 
+/* A part of a statement that the grammar has read by itself. */
+typedef union Phrase {
+    AstExpr *expr;
+    AstQuery *query;
+    AstName name;
+    AstType type;
+} Phrase;
+
 typedef struct Parser {
     Arena *arena;
     Text text;
@@ -13,6 +21,9 @@ typedef struct Parser {
     int token_kind;
     size_t comment_start, comment_depth;
     Text dollar_tag; /* that opened the string being scanned; it lies in `text` */
+    int start_token; /* given to the grammar first, to ask for a phrase; or 0 */
+    const struct Token *replayed, *replay_end; /* given to it in place of the scanner's */
+    Phrase phrase;
     Error *err;
     bool has_failed;
 } Parser;
@@ -22,7 +33,7 @@ void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char
 void parser_refuse(Parser *parser, int32_t position, const char *feature);
 /* For a word of the syntax that is no keyword. `expected` is in lower case. */
 void require_word(Parser *parser, AstName word, const char *expected);
+/* Fails for an EXPLAIN of what never has a plan. */
+void check_explained(Parser *parser, int32_t position);
 /* Blames the newest token, or names the missing feature that it belongs to. */
 void parser_fail_at_token(Parser *parser, int32_t position);
-/* For a rule that ends the statement: its text from `position` to its last token. */
-RETURNS_NONNULL const char *parser_rest_of_statement(const Parser *parser, int32_t position);

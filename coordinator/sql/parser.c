@@ -2,14 +2,35 @@
 
 #include "common/types/utf8.h"
 #include "coordinator/sql/commands.h"
-#include "coordinator/sql/grammar.h"
+#include "coordinator/sql/token_reader.h"
 
 #define YYSTYPE SQL_STYPE
 #define YYLTYPE SQL_LTYPE
 #include "coordinator/sql/scanner.h"
 
+static int replay_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser)
+{
+    const Token *token = parser->replayed;
+    *value = token->scanned;
+    *position = token->position;
+    parser->previous_token = parser->token;
+    parser->token = token->text;
+    if (parser->has_failed)
+        return TOKEN_SQL_error;
+    if (token == parser->replay_end)
+        return TOKEN_YYEOF;
+    parser->replayed++;
+    return token->kind;
+}
+
 int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser)
 {
+    const int start_token = parser->start_token;
+    parser->start_token = 0;
+    if (start_token != 0)
+        return start_token;
+    if (parser->replayed != NULL)
+        return replay_token(value, position, parser);
     const int kind = sql_lex(value, position, parser->scanner);
     if (parser->has_failed)
         return TOKEN_SQL_error;
@@ -18,14 +39,6 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser)
     parser->token = (Text){parser->text.bytes + start, parser->offset - start};
     parser->token_kind = kind;
     return kind;
-}
-
-const char *parser_rest_of_statement(const Parser *parser, int32_t position)
-{
-    const bool has_looked_ahead = parser->token_kind == ';' || parser->token_kind == TOKEN_YYEOF;
-    const Text last = has_looked_ahead ? parser->previous_token : parser->token;
-    const char *start = parser->text.bytes + position - 1;
-    return arena_string(parser->arena, start, (size_t)(last.bytes + last.length - start));
 }
 
 static Status check_text(Text text, Error *err)
@@ -58,13 +71,28 @@ static Status scan(Parser parser, bool is_command, bool *is_read)
     return parser.has_failed ? STATUS_FAILED : STATUS_OK;
 }
 
-Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err)
+static Status parse_from(Arena *arena, Text text, int start_token, AstStatement **out, Error *err)
 {
     TRY(check_text(text, err));
     *out = ARENA_NEW(arena, AstStatement);
     Parser parser = {.arena = arena, .text = text, .statement = *out, .err = err};
     parser.token = parser.previous_token = text_of("");
     bool is_read = false;
-    TRY(scan(parser, true, &is_read));
+    if (start_token == 0)
+        TRY(scan(parser, true, &is_read));
+    parser.start_token = start_token;
     return is_read ? STATUS_OK : scan(parser, false, &is_read);
+}
+
+Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err)
+{
+    return parse_from(arena, text, 0, out, err);
+}
+
+Status parse_expression(Arena *arena, Text text, AstExpr **out, Error *err)
+{
+    AstStatement *statement;
+    TRY(parse_from(arena, text, TOKEN_START_STORED_EXPR, &statement, err));
+    *out = statement->dml.condition;
+    return STATUS_OK;
 }

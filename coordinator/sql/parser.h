@@ -14,6 +14,8 @@ enum {
 /* Parses one statement, which may end in a semicolon. Text with nothing but blanks and comments
  * gives AST_STATEMENT_EMPTY. *out lives in the arena and does not point into `text`. */
 MUST_CHECK Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err);
+/* The same for one expression, such as the text of an AstStoredExpr. */
+MUST_CHECK Status parse_expression(Arena *arena, Text text, AstExpr **out, Error *err);
 
 /* How far the search for a statement's end has come. Zeroed, it is at the start of a script. */
 typedef struct ScriptSplitter {

@@ -154,6 +154,7 @@ name    \"([^"]|\"\")*
                  yylval->TOKEN_NUMBER = text_of(arena_string(yyextra->arena, yytext, MATCH.length));
                  return TOKEN_NUMBER;
              }
+[0-9]+[KMGTkmgt] { return TOKEN_SIZE; }
 {number}{letter} { return fail(yyextra, *yylloc, "a number runs into the word after it"); }
 
 "=="         { return comparison(yylval, COMPARE_EQUAL); }

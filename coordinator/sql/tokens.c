@@ -48,6 +48,7 @@ static const Keyword keywords[] = {
     {"decade", TOKEN_UNIT},
     {"decades", TOKEN_UNIT},
     {"default", TOKEN_DEFAULT},
+    {"delete", TOKEN_DELETE},
     {"desc", TOKEN_DESC},
     {"distinct", TOKEN_DISTINCT},
     {"drop", TOKEN_DROP},
@@ -88,6 +89,7 @@ static const Keyword keywords[] = {
     {"limit", TOKEN_LIMIT},
     {"localtimestamp", TOKEN_CLOCK},
     {"materialized", TOKEN_MATERIALIZED},
+    {"merge", TOKEN_MERGE},
     {"microsecond", TOKEN_UNIT},
     {"microseconds", TOKEN_UNIT},
     {"millisecond", TOKEN_UNIT},
@@ -145,10 +147,12 @@ static const Keyword keywords[] = {
     {"trailing", TOKEN_TRIM_SIDE},
     {"trim", TOKEN_TRIM},
     {"true", TOKEN_TRUE},
+    {"truncate", TOKEN_TRUNCATE},
     {"union", TOKEN_UNION},
     {"unique", TOKEN_RESERVED},
     {"unknown", TOKEN_UNKNOWN},
     {"unpivot", TOKEN_CLAUSE_WORD},
+    {"update", TOKEN_UPDATE},
     {"using", TOKEN_USING},
     {"values", TOKEN_VALUES},
     {"varying", TOKEN_VARYING},
@@ -225,11 +229,18 @@ uint32_t token_parameter(Parser *parser, Text text, int32_t position)
     return 1;
 }
 
+static bool takes_hints(int token)
+{
+    return token == TOKEN_SELECT || token == TOKEN_INSERT || token == TOKEN_UPDATE ||
+           token == TOKEN_DELETE || token == TOKEN_MERGE || token == TOKEN_CREATE ||
+           token == TOKEN_ALTER;
+}
+
 void token_comment(Parser *parser, Text body)
 {
     if (body.length == 0 || body.bytes[0] != '+')
         return;
-    if (parser->token_kind == TOKEN_SELECT || parser->token_kind == TOKEN_INSERT)
+    if (takes_hints(parser->token_kind))
         hints_parse(parser->arena, (Text){body.bytes + 1, body.length - 1},
                     &parser->statement->hints);
 }

@@ -1,0 +1,55 @@
+#include "coordinator/bind/unbound.h"
+
+typedef struct Unbound {
+    bool is_used;
+    const char *feature;
+} Unbound;
+
+static bool has_default(const AstColumnDefinitionList *columns)
+{
+    FOR_EACH (column, columns)
+        if (column->default_value.expr != NULL)
+            return true;
+    return false;
+}
+
+Status refuse_unbound(Binder *binder, const AstStatement *tree)
+{
+    const AstStatementKind kind = tree->kind;
+    const AstDefinition *ddl = &tree->ddl;
+    const Unbound features[] = {
+        {kind == AST_STATEMENT_UPDATE, "UPDATE"},
+        {kind == AST_STATEMENT_DELETE, "DELETE"},
+        {kind == AST_STATEMENT_MERGE, "MERGE"},
+        {kind == AST_STATEMENT_TRUNCATE, "TRUNCATE"},
+        {kind == AST_STATEMENT_INSERT && tree->query == NULL, "DEFAULT VALUES"},
+        {kind == AST_STATEMENT_DROP_TABLE && ddl->names.count > 1, "DROP of several tables"},
+
+        {kind == AST_STATEMENT_CREATE_INDEX, "CREATE INDEX"},
+        {kind == AST_STATEMENT_ALTER_INDEX, "ALTER INDEX"},
+        {kind == AST_STATEMENT_DROP_INDEX, "DROP INDEX"},
+
+        {kind == AST_STATEMENT_ALTER_TABLE, "this form of ALTER TABLE"},
+
+        {has_default(&tree->definitions), "DEFAULT"},
+        {ddl->constraints.count > 0, "a constraint other than NOT NULL"},
+        {kind == AST_STATEMENT_DROP_TABLE && ddl->cascades, "CASCADE"},
+        {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},
+
+        {ddl->partitioning.method != AST_PARTITION_NONE, "PARTITION BY"},
+        {tree->dml.target != NULL && tree->dml.target->partition.text != NULL, "PARTITION"},
+        {ddl->keeps_rows_in_place, "DISABLE ROW MOVEMENT"},
+
+        {kind == AST_STATEMENT_CREATE_TABLESPACE, "CREATE TABLESPACE"},
+        {kind == AST_STATEMENT_DROP_TABLESPACE, "DROP TABLESPACE"},
+        {ddl->attributes.tablespace.text != NULL, "TABLESPACE"},
+        {ddl->attributes.storage.position != 0, "STORAGE"},
+        {ddl->attributes.logging == AST_NOLOGGING, "NOLOGGING"},
+
+        {ddl->persistence != AST_PERMANENT, "a temporary table"},
+    };
+    for (size_t index = 0; index < COUNT_OF(features); index++)
+        if (features[index].is_used)
+            return bind_refuse(binder, tree->name.position, features[index].feature);
+    return STATUS_OK;
+}
