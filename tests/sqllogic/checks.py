@@ -2,19 +2,16 @@
 
 import difflib
 import itertools
-from collections.abc import Callable
 
 from tests.harness.answers import is_same_number
 from tests.harness.csv_rows import TextRow
 from tests.harness.session import Session, StatementError
 from tests.sqllogic.records import Record
 
-RowCheck = Callable[[Record, list[TextRow]], str | None]
-
 _MAX_DIFF_LINES = 30
 
 
-def check_record(session: Session, record: Record, check_rows: RowCheck) -> str | None:
+def check_record(session: Session, record: Record) -> str | None:
     try:
         result = session.execute(record.sql)
     except StatementError as error:
@@ -25,7 +22,7 @@ def check_record(session: Session, record: Record, check_rows: RowCheck) -> str 
         return None
     if len(result.columns) != len(record.types):
         return f"expected {len(record.types)} columns, got {len(result.columns)}"
-    return check_rows(record, result.rows)
+    return _check_rows(record, result.rows)
 
 
 def _check_error(record: Record, error: StatementError) -> str | None:
@@ -39,8 +36,8 @@ def _check_error(record: Record, error: StatementError) -> str | None:
     return None
 
 
-def check_tabular_rows(record: Record, rows: list[TextRow]) -> str | None:
-    """For pxq's own files: a line per row, and values as pxq prints them."""
+def _check_rows(record: Record, rows: list[TextRow]) -> str | None:
+    """The file has a line per row, and values as pxq prints them."""
     assert record.types is not None
     actual = [[display(value) for value in row] for row in rows]
     expected = [line.split("\t") for line in record.expected]

@@ -45,7 +45,7 @@ def read_records(path: Path, labels: set[str]) -> Iterator[Record]:
 
 def _paragraphs(path: Path) -> Iterator[tuple[int, list[str]]]:
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    numbered = enumerate(content.decode().split("\n"), start=1)
+    numbered = enumerate(re.split(r"\r?\n", content.decode()), start=1)
     for has_text, group in itertools.groupby(numbered, key=lambda entry: bool(entry[1])):
         if has_text:
             numbers, lines = zip(*group, strict=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.harness.launch import Launch, PxqCrashError
 from tests.harness.session import Session, StatementError
 from tests.harness.sql_text import split_statements
-from tests.sqllogic.checks import check_record, check_tabular_rows
+from tests.sqllogic.checks import check_record
 from tests.sqllogic.records import FormatError, Record, read_records
 
 _CREATE_TABLE = re.compile(
@@ -41,7 +41,7 @@ class FileRunner:
                 for record in records:
                     location = describe(record, self._name)
                     located = replace(record, sql=record.sql.replace("__TEST_DIR__", directory))
-                    if problem := check_record(session, located, check_tabular_rows):
+                    if problem := check_record(session, located):
                         failures.append(f"{location}\n{problem}")
                         if record.types is None and record.sqlstate is None:
                             break  # later records depend on this statement
