@@ -31,6 +31,8 @@ class Answer:
     # The part of the rows that the query returns.
     start: int = 0
     stop: int | None = None
+    # Sort keys that the query does not return. They end each of the rows.
+    hidden_column_count: int = 0
 
 
 def find_difference(answer: Answer, actual: Sequence[TextRow]) -> str | None:
@@ -38,12 +40,30 @@ def find_difference(answer: Answer, actual: Sequence[TextRow]) -> str | None:
     expected = answer.rows[answer.start : answer.stop]
     if len(actual) != len(expected):
         return f"expected {len(expected)} rows, got {len(actual)}"
-    if expected and len(actual[0]) != len(expected[0]):
-        return f"expected {len(expected[0])} columns, got {len(actual[0])}"
+    if not expected:
+        return None
+    column_count = len(expected[0]) - answer.hidden_column_count
+    if len(actual[0]) != column_count:
+        return f"expected {column_count} columns, got {len(actual[0])}"
+    if answer.hidden_column_count:
+        return _find_misplaced_row(answer, column_count, actual)
     for number, (wanted, found) in enumerate(zip(expected, actual, strict=True), start=1):
         if not all(_is_same(wanted[column], found[column]) for column in answer.order_columns):
             return f"row {number} is {found}, but one that sorts like {wanted} belongs there"
     return _find_unexpected_row(answer.rows, actual)
+
+
+def _find_misplaced_row(answer: Answer, column_count: int, actual: Sequence[TextRow]) -> str | None:
+    """Each actual row must be one of those that tie for its place."""
+    rows, first = answer.rows, 0
+    for stop in range(1, len(rows) + 1):
+        if stop == len(rows) or not is_tie(rows[first], rows[stop], answer.order_columns):
+            tied = [row[:column_count] for row in rows[first:stop]]
+            placed = actual[max(first - answer.start, 0) : max(stop - answer.start, 0)]
+            if problem := _find_unexpected_row(tied, placed):
+                return problem
+            first = stop
+    return None
 
 
 def _find_unexpected_row(candidates: Sequence[Row], actual: Iterable[TextRow]) -> str | None:

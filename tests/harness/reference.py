@@ -6,9 +6,10 @@ from pathlib import Path
 import duckdb
 
 from tests.harness.answers import Answer, Row, is_tie
-from tests.harness.query_tail import QueryTail, read_tail
+from tests.harness.query_tail import QueryTail, SortColumns, read_tail
 
 _FIRST_MARGIN_ROWS = 16
+_ALL_ROWS = 2**60
 
 
 def connect(database: Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -26,14 +27,15 @@ def reference_answer(connection: duckdb.DuckDBPyConnection, query: str) -> Answe
     """Where a LIMIT or OFFSET cuts through a tie, an engine may keep any of the tied rows. So the
     slice is widened until both of its edges lie beyond the ties."""
     tail = read_tail(query)
-    margin = _FIRST_MARGIN_ROWS
-    while (answer := _answer_with_margin(connection, tail, margin)) is None:
+    tail, keys = tail.with_keys_selected(connection.sql(tail.unsliced).columns)
+    margin = _FIRST_MARGIN_ROWS if tail.order_keys else _ALL_ROWS
+    while (answer := _answer_with_margin(connection, tail, keys, margin)) is None:
         margin *= 8
     return answer
 
 
 def _answer_with_margin(
-    connection: duckdb.DuckDBPyConnection, tail: QueryTail, margin: int
+    connection: duckdb.DuckDBPyConnection, tail: QueryTail, keys: SortColumns, margin: int
 ) -> Answer | None:
     start = min(margin, tail.offset)
     stop = None if tail.limit is None else start + tail.limit
@@ -43,11 +45,11 @@ def _answer_with_margin(
     if tail.offset > start:
         query += f"\nOFFSET {tail.offset - start}"
     rows: Sequence[Row] = connection.execute(query).fetchall()
-    order_columns = tail.order_columns([column[0] for column in connection.description])
+    order_columns = keys.positions
     if kept := rows[start:stop]:
         if tail.offset > start and is_tie(rows[0], kept[0], order_columns):
             return None
         is_cut_short = stop is not None and len(rows) == stop + margin
         if is_cut_short and is_tie(rows[-1], kept[-1], order_columns):
             return None
-    return Answer(rows, order_columns, start, stop)
+    return Answer(rows, order_columns, start, stop, keys.hidden_count)

@@ -7,6 +7,7 @@ from tests.harness.csv_rows import parse_csv
 from tests.harness.reference import connect, reference_answer
 
 _TIED = "SELECT i // 100 AS k, i FROM range(300) t(i) ORDER BY k"
+_TIED_UNSEEN = "SELECT i FROM range(300) t(i) ORDER BY floor(i / 100) DESC"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,10 @@ _TIED = "SELECT i // 100 AS k, i FROM range(300) t(i) ORDER BY k"
         (f"{_TIED} LIMIT 2 OFFSET 199", "1,100\n2,299", True),
         (f"{_TIED} LIMIT 2 OFFSET 199", "1,100\n1,101", False),
         (f"{_TIED} OFFSET 299", "2,200", True),
+        (f"{_TIED_UNSEEN} LIMIT 2", "299\n250", True),
+        (f"{_TIED_UNSEEN} LIMIT 2", "299\n199", False),
+        (f"{_TIED_UNSEEN} LIMIT 2 OFFSET 99", "200\n100", True),
+        (f"{_TIED_UNSEEN} LIMIT 2 OFFSET 99", "100\n200", False),
     ],
 )
 def test_verdict(query: str, output: str, is_correct: bool) -> None:
