@@ -34,5 +34,17 @@ def make_once(folder: Path, fill: Callable[[Path], None]) -> None:
     partial.rename(folder)
 
 
+def standard_set(request: Request, name: str, schema_file: str) -> Path:
+    """The folder of a query set that is kept outside this repository."""
+    folder = request.query_sets / name
+    if not (folder / schema_file).is_file():
+        raise SystemExit(
+            f"{folder} has no {schema_file}. Their licence keeps the queries out of this "
+            "repository: docs/benchmarks.md says where to get them, and --query-sets names their "
+            "folder."
+        )
+    return folder
+
+
 def read_queries(folder: Path) -> dict[str, str]:
     return {path.stem: path.read_text() for path in sorted(folder.glob("q*.sql"))}

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.workload import Request, Workload, make_once, read_queries
+from bench.workload import Request, Workload, make_once, read_queries, standard_set
 from tests.harness.sql_text import literal
 
 _TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
@@ -12,12 +12,7 @@ _NOTE = "This workload is derived from TPC-H. Its results are not comparable to 
 
 
 def prepare(request: Request) -> Workload:
-    folder = request.query_sets / "tpch"
-    if not (folder / "schema.sql").is_file():
-        raise SystemExit(
-            f"{folder} has no schema.sql. TPC's licence keeps the queries out of this repository: "
-            "docs/benchmarks.md says where to get them, and --query-sets names their folder."
-        )
+    folder = standard_set(request, "tpch", "schema.sql")
     make_once(request.data_folder, lambda target: _generate(request.scale, target))
     copies = "".join(
         f"COPY {table} FROM {literal(request.data_folder / f'{table}.tbl')} "
