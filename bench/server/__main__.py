@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bench.measure import progress
 from bench.options import add_shared_options, check_shared_options, launch_of, machine, versions
-from bench.server import postgresql
 from bench.server.figures import Figure, as_json, as_table
 from bench.server.latency import idle, parallel, select_one
 from bench.server.throughput import throughput
 from bench.server.transfer import transfer
+from tests.harness import postgresql
 
 _PARTS = {
     "idle": idle,

@@ -11,8 +11,8 @@ from dataclasses import replace
 import psycopg
 from psycopg.conninfo import make_conninfo
 
-from bench.server import postgresql
 from bench.server.figures import Figure, duration
+from tests.harness import postgresql
 from tests.harness.launch import Launch
 from tests.harness.processes import cpu_seconds
 from tests.harness.server import Server

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import psycopg
 
-from bench.server import postgresql
 from bench.server.figures import Figure, duration
+from tests.harness import postgresql
 from tests.harness.launch import Launch
 from tests.harness.server import Server
 

@@ -1,4 +1,4 @@
-"""A PostgreSQL server of the benchmark's own, on a Unix socket in a private folder."""
+"""A PostgreSQL server of our own, on a Unix socket in a private folder."""
 
 import contextlib
 import os

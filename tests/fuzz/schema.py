@@ -1,0 +1,138 @@
+"""Tables whose values meet often, and include NULLs, empties, extremes and skew."""
+
+import itertools
+from dataclasses import dataclass
+
+from tests.fuzz.dice import Dice
+from tests.fuzz.marks import Kind
+from tests.harness.sql_text import literal
+
+_TEXTS = [
+    *["", "a", "b", "ab", "A", "abc", "ba", " a ", "é", "a%", "_b", "10", "it's", "a,b", "日本"],
+    *["a shared prefix, then one", "a shared prefix, then two", "aaaaaaaa", "aaaaaaaab", "Éb"],
+]
+_DAYS = ["2020-02-29", "2020-03-01", "2019-12-31", "2020-01-31", "2021-01-03", "1970-01-01"]
+_FAR_DAYS = ["1969-12-31", "1900-02-28", "0100-01-01", "9900-12-31"]
+_TIMES = ["00:00:00", "12:30:00", "23:59:59.999999"]
+
+
+def _edges(*bit_counts: int) -> list[str]:
+    """Values either side of where a stored width ends."""
+    return [str(edge) for bits in bit_counts for edge in (2**bits - 1, -(2**bits), 2 ** (bits - 1))]
+
+
+def _doubles(*values: object) -> list[str]:
+    return [f"CAST('{value}' AS DOUBLE PRECISION)" for value in values]
+
+
+def _timestamps(days: list[str]) -> list[str]:
+    return [f"TIMESTAMP '{day} {time}'" for day, time in itertools.product(days, _TIMES)]
+
+
+COMMON_VALUES = {
+    Kind.INTEGER: ["1", "0", "2", "3", "4", "5", "7", "-1", "-3", "10", "12"],
+    Kind.DECIMAL: ["1.00", "0.00", "0.50", "2.00", "2.25", "-1.50", "3.00", "10.10", "-0.05"],
+    Kind.DOUBLE: _doubles(1, 0, 0.5, 2, -1.5, 3, 2.25, 100),
+    Kind.TEXT: [literal(text) for text in _TEXTS],
+    Kind.DATE: [f"DATE '{day}'" for day in _DAYS],
+    Kind.TIMESTAMP: _timestamps(_DAYS),
+    Kind.BOOLEAN: ["TRUE", "FALSE"],
+}
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    kind: Kind
+    declaration: str
+    extremes: list[str]
+
+
+_INTEGER_TYPES = [
+    ColumnType(Kind.INTEGER, "SMALLINT", _edges(7, 8, 15)),
+    ColumnType(Kind.INTEGER, "INTEGER", _edges(8, 15, 16, 31)),
+    ColumnType(Kind.INTEGER, "BIGINT", _edges(16, 31, 32, 53)),
+    ColumnType(Kind.INTEGER, "BIGINT", _edges(63)),
+]
+_TEXT_TYPE = ColumnType(Kind.TEXT, "VARCHAR", [literal("ab" * 150), literal("z\U0001f600")])
+_OTHER_TYPES = [
+    ColumnType(Kind.DECIMAL, "DECIMAL(8,2)", ["999999.99", "-999999.99", "2.55", "655.36"]),
+    ColumnType(Kind.DECIMAL, "DECIMAL(24,4)", ["9" * 20 + ".9999", "-" + "9" * 19, "0.0001"]),
+    ColumnType(Kind.DOUBLE, "DOUBLE PRECISION", _doubles("NaN", "Infinity", "-0.0", 2**24)),
+    ColumnType(Kind.DATE, "DATE", [f"DATE '{day}'" for day in _FAR_DAYS]),
+    ColumnType(Kind.TIMESTAMP, "TIMESTAMP", _timestamps(_FAR_DAYS)),
+    ColumnType(Kind.BOOLEAN, "BOOLEAN", ["TRUE"]),
+]
+_ID_TYPE = _INTEGER_TYPES[1]
+_ROW_COUNTS = [[0, 1, 2, 3], [4, 6, 8], [5, 9, 12], [10, 14, 20], [15, 30, 30, 120, 300]]
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    name: str
+    type: ColumnType
+    is_nullable: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    """Its first column, `id`, is unique."""
+
+    name: str
+    columns: list[TableColumn]
+    rows: list[str]
+
+    def script(self, integer_type: str | None = None) -> str:
+        """pxq's integer arithmetic widens as needed. Other engines get a wide type instead."""
+        definitions = ", ".join(_definition(column, integer_type) for column in self.columns)
+        script = f"CREATE TABLE {self.name} ({definitions});"
+        if self.rows:
+            script += f"\nINSERT INTO {self.name} VALUES {', '.join(self.rows)};"
+        return script
+
+
+def _definition(column: TableColumn, integer_type: str | None) -> str:
+    widened = integer_type if column.type.kind is Kind.INTEGER else None
+    constraint = "" if column.is_nullable else " NOT NULL"
+    return f"{column.name} {widened or column.type.declaration}{constraint}"
+
+
+def make_tables(dice: Dice) -> list[Table]:
+    """From the smallest to the largest, roughly."""
+    return [
+        _make_table(dice, f"t{number}", dice.pick(counts))
+        for number, counts in enumerate(_ROW_COUNTS)
+    ]
+
+
+def _make_table(dice: Dice, name: str, row_count: int) -> Table:
+    types = [dice.pick(_INTEGER_TYPES), dice.pick(_INTEGER_TYPES[:2]), _TEXT_TYPE]
+    types += [dice.pick([*_OTHER_TYPES, _TEXT_TYPE]) for _ in range(dice.between(1, 4))]
+    columns = [TableColumn("id", _ID_TYPE, is_nullable=dice.chance(0.5))]
+    columns += [
+        TableColumn(name, column_type, dice.chance(0.8))
+        for name, column_type in zip("abcdefg", types, strict=False)
+    ]
+    values = [_make_ids(dice, row_count)]
+    values += [_make_values(dice, column, row_count) for column in columns[1:]]
+    return Table(name, columns, [f"({', '.join(row)})" for row in zip(*values, strict=True)])
+
+
+def _make_ids(dice: Dice, row_count: int) -> list[str]:
+    """Dense or sparse, and sorted or not: joins and aggregates choose their methods by these."""
+    first, step = dice.pick([0, 1, 1, -3]), dice.pick([1, 1, 1, 2, 1000, 1000003])
+    ids = [str(first + step * row) for row in range(row_count)]
+    return ids if dice.chance(0.6) else sorted(ids, key=lambda _: dice.fraction())
+
+
+def _make_values(dice: Dice, column: TableColumn, row_count: int) -> list[str]:
+    common = COMMON_VALUES[column.type.kind]
+    pool = [dice.pick(common) for _ in range(dice.pick([1, 3, 8, 20, 20]))]
+    if dice.chance(0.25):
+        pool += [dice.pick(column.type.extremes) for _ in range(1 + len(pool) // 4)]
+    skew = dice.pick([1, 1, 3])
+    null_share = dice.pick([0, 0, 0.1, 0.1, 0.2, 0.2, 0.5, 0.5, 1]) if column.is_nullable else 0
+    values = [
+        "NULL" if dice.chance(null_share) else pool[int(dice.fraction() ** skew * len(pool))]
+        for _ in range(row_count)
+    ]
+    return sorted(values) if dice.chance(0.2) else values
