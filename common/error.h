@@ -52,6 +52,7 @@
     X(DUPLICATE_TABLE, "42P07")                  \
     X(INVALID_COLUMN_REFERENCE, "42P10")         \
     X(INVALID_OBJECT_DEFINITION, "42P17")        \
+    X(INVALID_RECURSION, "42P19")                \
     X(WINDOWING_ERROR, "42P20")                  \
     X(INSUFFICIENT_RESOURCES, "53000")           \
     X(DISK_FULL, "53100")                        \

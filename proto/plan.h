@@ -186,9 +186,21 @@ typedef struct RepeatNode {
     ColumnId index; /* numbers a row's copies from 0 */
 } RepeatNode;
 
+/* Gives each row a pseudo-random `number` from 0 to INT32_MAX. */
+typedef struct DrawNode {
+    ColumnId number;
+    uint64_t seed;
+    uint32_t block_bits; /* runs of 2^block_bits rows draw one number */
+} DrawNode;
+
 /* Input i gives sources.items[i].items[c] as outputs.items[c], in that column's class and scale. */
 typedef struct UnionNode {
     LIST(ColumnList) sources;
+    /* PLAN_RECURSION gives the rows of input 0, and then those of input 1, its step, for as long as
+     * the step gives any. There, a PLAN_WORKING_SCAN with this `index` reads the last round's rows,
+     * and its `sources` are positions among `outputs`. A step has no table queues. */
+    ColumnId recursion; /* a column that has no values, and serves as a name */
+    bool is_distinct;   /* a row that has been given is dropped */
 } UnionNode;
 
 /* Gives column sources.items[c] of plan->shared.items[index] as outputs.items[c]. A worker reads
@@ -196,6 +208,7 @@ typedef struct UnionNode {
 typedef struct SharedScanNode {
     uint32_t index;
     ColumnList sources;
+    bool is_pinned; /* on the coordinator alone: the query asked for MATERIALIZED */
 } SharedScanNode;
 
 typedef struct LoadColumn {
@@ -256,6 +269,9 @@ typedef enum {
     PLAN_LIMIT,
     PLAN_UNION_ALL,
     PLAN_REPEAT,
+    PLAN_DRAW,
+    PLAN_RECURSION,
+    PLAN_WORKING_SCAN,
     PLAN_MATERIALIZE, /* the root of a shared subplan, and of its DFO */
     PLAN_LOAD,
     PLAN_SEND,
@@ -289,6 +305,7 @@ struct PlanNode {
         LimitNode limit;
         UnionNode union_all;
         RepeatNode repeat;
+        DrawNode draw;
         Placement materialize;
         LoadNode load;
         SendNode send;
@@ -335,6 +352,12 @@ static inline Type plan_column_type(const Plan *plan, ColumnId column)
 static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
 {
     return node->inputs.items[node->kind == PLAN_JOIN ? turn ^ node->join.build_input : turn];
+}
+
+/* Whether each row that the node gives has a place that is the same in every run. */
+static inline bool plan_numbers_rows(const PlanNode *node)
+{
+    return node->kind == PLAN_SCAN || node->kind == PLAN_SERIES || node->kind == PLAN_VALUES;
 }
 
 /* The aggregate that merges partial results of `kind`. */

@@ -252,7 +252,7 @@ static WindowNode decode_window(Decoder *decoder, const Wire__Window *wire)
 
 static UnionNode decode_union(Decoder *decoder, const Wire__UnionAll *wire)
 {
-    UnionNode node = {0};
+    UnionNode node = {.recursion = wire->recursion, .is_distinct = wire->is_distinct};
     for (size_t index = 0; index < wire->n_sources; index++) {
         const Wire__UnionSource *source = wire->sources[index];
         LIST_APPEND(decoder->arena, &node.sources,
@@ -307,6 +307,9 @@ static bool has_particulars(const Wire__Node *wire, PlanKind kind)
                                                   [PLAN_WINDOW] = wire->window,
                                                   [PLAN_LIMIT] = wire->limit,
                                                   [PLAN_UNION_ALL] = wire->union_all,
+                                                  [PLAN_DRAW] = wire->draw,
+                                                  [PLAN_RECURSION] = wire->union_all,
+                                                  [PLAN_WORKING_SCAN] = wire->shared_scan,
                                                   [PLAN_REPEAT] = wire->repeat,
                                                   [PLAN_MATERIALIZE] = wire->materialize,
                                                   [PLAN_LOAD] = wire->load,
@@ -357,6 +360,17 @@ static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNod
         node->repeat = (RepeatNode){decode_column(decoder, wire->repeat->count),
                                     decode_column(decoder, wire->repeat->index)};
         break;
+    case PLAN_DRAW:
+        node->draw = (DrawNode){decode_column(decoder, wire->draw->number), wire->draw->seed,
+                                below(decoder, wire->draw->block_bits, 32)};
+        break;
+    case PLAN_WORKING_SCAN:
+        node->shared_scan =
+            (SharedScanNode){.index = wire->shared_scan->index,
+                             .sources = decode_columns(decoder, wire->shared_scan->sources,
+                                                       wire->shared_scan->n_sources)};
+        break;
+    case PLAN_RECURSION:
     case PLAN_UNION_ALL:
         node->union_all = decode_union(decoder, wire->union_all);
         break;

@@ -303,9 +303,20 @@ static Wire__Repeat *encode_repeat(Encoder *encoder, RepeatNode repeat)
     return wire;
 }
 
+static Wire__Draw *encode_draw(Encoder *encoder, const DrawNode *draw)
+{
+    Wire__Draw *wire = protobuf_new(encoder->arena, &wire__draw__descriptor);
+    wire->number = draw->number;
+    wire->seed = draw->seed;
+    wire->block_bits = draw->block_bits;
+    return wire;
+}
+
 static Wire__UnionAll *encode_union(Encoder *encoder, const UnionNode *node)
 {
     Wire__UnionAll *wire = protobuf_new(encoder->arena, &wire__union_all__descriptor);
+    wire->recursion = node->recursion;
+    wire->is_distinct = node->is_distinct;
     wire->n_sources = node->sources.count;
     wire->sources =
         protobuf_new_list(encoder->arena, &wire__union_source__descriptor, wire->n_sources);
@@ -361,6 +372,7 @@ static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Nod
     case PLAN_CSV:
         wire->csv = encode_csv(encoder, &node->csv);
         break;
+    case PLAN_WORKING_SCAN:
     case PLAN_SHARED_SCAN:
         wire->shared_scan = encode_shared_scan(encoder, &node->shared_scan);
         break;
@@ -385,6 +397,10 @@ static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Nod
     case PLAN_REPEAT:
         wire->repeat = encode_repeat(encoder, node->repeat);
         break;
+    case PLAN_DRAW:
+        wire->draw = encode_draw(encoder, &node->draw);
+        break;
+    case PLAN_RECURSION:
     case PLAN_UNION_ALL:
         wire->union_all = encode_union(encoder, &node->union_all);
         break;

@@ -30,6 +30,9 @@ static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
     [PLAN_LIMIT] = &limit_ops,
     [PLAN_UNION_ALL] = &union_all_ops,
     [PLAN_REPEAT] = &repeat_ops,
+    [PLAN_DRAW] = &draw_ops,
+    [PLAN_RECURSION] = &recursion_ops,
+    [PLAN_WORKING_SCAN] = &working_scan_ops,
     [PLAN_MATERIALIZE] = &materialize_ops,
     [PLAN_LOAD] = &load_ops,
     [PLAN_SEND] = &send_ops,
@@ -170,6 +173,54 @@ void execution_destroy(Execution *execution)
         destroy_operator(*root);
     Arena arena = execution->arena;
     arena_destroy(&arena);
+}
+
+static Operator *copy_operator(Arena *arena, const Operator *model, Operator *parent)
+{
+    const size_t input_count = model->node->inputs.count;
+    Operator *op = ARENA_NEW(arena, Operator);
+    *op = (Operator){.ops = model->ops,
+                     .node = model->node,
+                     .plan = model->plan,
+                     .execution = model->execution,
+                     .statement = model->statement,
+                     .arena = arena,
+                     .parent = parent,
+                     .turn = model->turn,
+                     .inputs = ARENA_ARRAY(arena, Operator *, input_count),
+                     .placement = model->placement,
+                     .team_size = 1};
+    for (size_t turn = 0; turn < input_count; turn++)
+        op->inputs[turn] = copy_operator(arena, model->inputs[turn], op);
+    return op;
+}
+
+static void add_counts(Operator *model, const Operator *copy)
+{
+    model->slots[0].rows += copy->slots[0].rows;
+    model->slots[0].time_ns += copy->slots[0].time_ns;
+    operator_note_method(model, atomic_load(&copy->method));
+    for (size_t turn = 0; turn < model->node->inputs.count; turn++)
+        add_counts(model->inputs[turn], copy->inputs[turn]);
+}
+
+/* What the operators take from the server's arena must not pile up, so it is lent another. Steps
+ * further up would use that too, which is why their inflows have to wait. */
+Status execution_run_afresh(Operator *model, Server *server, Error *err)
+{
+    const Arena lasting = server->arena;
+    const Inflow *inflows = server->inflows;
+    server->arena = (Arena){0};
+    server->inflows = NULL;
+    Operator *copy = copy_operator(&server->arena, model, model->parent);
+    prepare_operator(copy);
+    const Status status = operator_run(copy, server, err);
+    add_counts(model, copy);
+    destroy_operator(copy);
+    arena_destroy(&server->arena);
+    server->arena = lasting;
+    server->inflows = inflows;
+    return status;
 }
 
 Operator *execution_shared_result(const Execution *execution, uint32_t index)

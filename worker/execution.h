@@ -17,10 +17,13 @@ void execution_destroy(Execution *execution);
 RETURNS_NONNULL Operator *execution_shared_result(const Execution *execution, uint32_t index);
 typedef struct KeyFilter KeyFilter;
 RETURNS_NONNULL KeyFilter *execution_filter(const Execution *execution, uint32_t filter_id);
+/* Runs new operators for the subtree of `model`, on the team's first server alone. Their rows go to
+ * model's parent, and their counts to the subtree. It must have no table queue or join filter. */
+MUST_CHECK Status execution_run_afresh(Operator *model, Server *server, Error *err);
 /* `method` is a literal. Any server may call it. */
 void operator_note_method(Operator *op, const char *method);
 
 extern const OperatorOps scan_ops, values_ops, series_ops, csv_ops, shared_scan_ops, filter_ops,
     project_ops, join_ops, aggregate_ops, sort_ops, window_ops, limit_ops, union_all_ops,
     materialize_ops, load_ops, send_ops, receive_ops, result_ops;
-extern const OperatorOps repeat_ops;
+extern const OperatorOps repeat_ops, draw_ops, recursion_ops, working_scan_ops;

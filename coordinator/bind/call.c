@@ -9,6 +9,7 @@
 #include "coordinator/bind/interval.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/series.h"
+#include "coordinator/bind/tables/outer_marks.h"
 
 typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
                          const Expr **out);
@@ -123,8 +124,14 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
 
 Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
-    if (tree->call.window != NULL)
-        return bind_window_call(binder, scope, tree, out);
+    if (tree->call.window != NULL) {
+        /* A window reads every row, whatever branch of a CASE each one takes. */
+        const Branch *branch = scope->branch;
+        scope->branch = NULL;
+        const Status status = bind_window_call(binder, scope, tree, out);
+        scope->branch = branch;
+        return status;
+    }
     if (is_aggregate_call(tree))
         return bind_aggregate(binder, scope, tree, out);
     TRY(check_plain_call(binder, tree));
@@ -157,6 +164,8 @@ static Status bind_sign(Binder *binder, const AstExpr *tree, const ExprList *ope
 
 Status bind_operator(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
+    if (is_outer_mark(tree))
+        return bind_marked_column(binder, scope, tree, out);
     if (is_interval_arithmetic(tree))
         return bind_interval_arithmetic(binder, scope, tree, out);
     ExprList operands = {0};

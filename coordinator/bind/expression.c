@@ -32,17 +32,22 @@ Status bind_named_column(Binder *binder, const Scope *scope, const NamedColumn *
     return STATUS_OK;
 }
 
-static Status bind_alias(Binder *binder, Scope *scope, const AstExpr *aliased, const Expr **out)
+static Status bind_alias(Binder *binder, Scope *scope, const AstSelectItem *item, const Expr **out)
 {
-    Scope without_aliases = *scope;
-    without_aliases.aliases = NULL;
-    TRY(bind_expr(binder, &without_aliases, aliased, out));
-    return charge_expr(binder, *out, 1, aliased->position);
+    const AstSelectItemList earlier = {.items = scope->aliases->items,
+                                       .count = (size_t)(item - scope->aliases->items)};
+    Scope in_list = *scope;
+    in_list.aliases = &earlier;
+    in_list.are_aliases_last = true;
+    TRY(bind_expr(binder, &in_list, item->expr, out));
+    return charge_expr(binder, *out, 1, item->expr->position);
 }
 
 /* An alias yields only to a column of the query's own tables that may be used here. */
 static bool hides_alias(const Scope *scope, const Scope *owner, const Lookup *lookup)
 {
+    if (scope->are_aliases_last)
+        return owner != NULL;
     ColumnId key;
     return owner == scope && (scope->grouping == NULL ||
                               grouping_find_column(scope->grouping, lookup->column->column, &key));
@@ -61,7 +66,7 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
 {
     Lookup lookup;
     const Scope *owner = scope_find_column(scope, tree, &lookup);
-    const AstExpr *aliased = scope_find_alias(scope, tree);
+    const AstSelectItem *aliased = scope_find_alias(scope, tree);
     if (aliased != NULL && !hides_alias(scope, owner, &lookup))
         return bind_alias(binder, scope, aliased, out);
 
@@ -139,6 +144,35 @@ Status bind_row(Binder *binder, Scope *scope, const AstExpr *tree, ExprList *out
     return STATUS_OK;
 }
 
+/* The first fields that differ decide. The fields are known to be comparable. */
+static Status order_rows(Binder *binder, Comparison comparison, const ExprList *left,
+                         const ExprList *right, int32_t position, const Expr **out)
+{
+    Arena *arena = binder->arena;
+    const bool is_less = comparison == COMPARE_LESS || comparison == COMPARE_LESS_EQUAL;
+    const size_t last = left->count - 1;
+    ExprList cases = {0};
+    for (size_t index = 0; index < last; index++) {
+        const Expr *first = left->items[index];
+        const Expr *second = right->items[index];
+        TRY(charge_expr(binder, first, 2, position));
+        TRY(charge_expr(binder, second, 2, position));
+        const Expr *is_equal = expr_compare(arena, COMPARE_EQUAL, first, second);
+        LIST_APPEND(arena, &cases,
+                    expr_not(arena, expr_coalesce(arena, is_equal, expr_boolean(arena, false))));
+        LIST_APPEND(arena, &cases, expr_compare(arena, comparison, first, second));
+    }
+    LIST_APPEND(arena, &cases,
+                expr_compare(arena, comparison, left->items[last], right->items[last]));
+    TRY(build_case(arena, &cases, position, out, binder->err));
+    /* This follows from the rest, and lets a scan skip extents. */
+    *out = expr_and(arena,
+                    expr_compare(arena, is_less ? COMPARE_LESS_EQUAL : COMPARE_GREATER_EQUAL,
+                                 left->items[0], right->items[0]),
+                    *out);
+    return STATUS_OK;
+}
+
 Status compare_rows(Binder *binder, Comparison comparison, const ExprList *left,
                     const ExprList *right, int32_t position, const Expr **out)
 {
@@ -147,8 +181,6 @@ Status compare_rows(Binder *binder, Comparison comparison, const ExprList *left,
                           left->count, right->count);
     const bool needs_all = comparison == COMPARE_EQUAL || comparison == COMPARE_NOT_DISTINCT;
     const bool needs_any = comparison == COMPARE_NOT_EQUAL || comparison == COMPARE_DISTINCT;
-    if (left->count > 1 && !needs_all && !needs_any)
-        return bind_refuse(binder, position, "comparing rows by order");
     ExprList terms = {0};
     for (size_t index = 0; index < left->count; index++) {
         infer_among(binder, (const Expr *[]){left->items[index], right->items[index]}, 2);
@@ -156,6 +188,8 @@ Status compare_rows(Binder *binder, Comparison comparison, const ExprList *left,
                           position, out, binder->err));
         LIST_APPEND(binder->arena, &terms, *out);
     }
+    if (left->count > 1 && !needs_all && !needs_any)
+        return order_rows(binder, comparison, left, right, position, out);
     *out = expr_connect(binder->arena, needs_all ? EXPR_AND : EXPR_OR, &terms);
     return STATUS_OK;
 }
@@ -242,6 +276,8 @@ static Status bind_case(Binder *binder, Scope *scope, const AstExpr *tree, const
         TRY(bind_subject(binder, scope, tree, last / 2, &value));
     ExprList arguments = {0};
     ExprList results = {0};
+    const Branch branch = {&arguments, scope->branch};
+    scope->branch = &branch;
     for (size_t index = is_simple; index <= last; index++) {
         const AstExpr *part = tree->arguments.items[index];
         if (index == last || arguments.count % 2 == 1) {
@@ -254,6 +290,7 @@ static Status bind_case(Binder *binder, Scope *scope, const AstExpr *tree, const
         }
         LIST_APPEND(binder->arena, &arguments, *out);
     }
+    scope->branch = branch.outer;
     infer_among(binder, results.items, results.count);
     return build_case(binder->arena, &arguments, tree->position, out, binder->err);
 }

@@ -4,8 +4,10 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/recursion/recursion.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/tables/sample.h"
 
 static ColumnId define_column(Binder *binder, Relation *relation, const char *table,
                               const char *name, Type type)
@@ -61,6 +63,8 @@ static Status copy_common_table(Binder *binder, const CommonTable *table, int32_
     const Rows original = rows_of(table->relation.node);
     ColumnMap map;
     *out = (Relation){0};
+    if (table->working != NULL)
+        table->working->reader_count++;
     TRY(duplicate_rows(binder, &original, position, &map, &out->node));
     FOR_EACH (column, &table->relation.columns)
         LIST_APPEND(
@@ -133,5 +137,6 @@ Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation 
         TRY(bind_query(binder, parent, tree->query, out));
     else
         TRY(bind_join(binder, parent, tree, out));
+    TRY(apply_sample(binder, tree->sample, out));
     return apply_alias(binder, &tree->alias, out);
 }

@@ -3,6 +3,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/subqueries/decorrelate.h"
+#include "coordinator/bind/tables/lateral.h"
 
 typedef struct Join {
     Binder *binder;
@@ -11,10 +12,13 @@ typedef struct Join {
     NamedColumnList columns; /* the left side's, then the right's */
     size_t left_column_count;
     Rows kept, optional; /* the sides; a right join has them exchanged */
+    /* Where the right side refers to the left: */
+    PlanNode *pairs;      /* of an inner join, before its own conditions */
+    ExprList correlation; /* the further conditions of a left join */
 } Join;
 
-static Status append_columns(Binder *binder, NamedColumnList *columns, const NamedColumnList *added,
-                             int32_t position)
+Status append_table_columns(Binder *binder, NamedColumnList *columns, const NamedColumnList *added,
+                            int32_t position)
 {
     TRY(charge_join(binder, position));
     TRY(limit_joined_columns(binder, columns->count + added->count, position));
@@ -40,9 +44,13 @@ Status bind_from(Binder *binder, Scope *parent, const AstTableList *tables, Rela
     TRY(bind_table(binder, parent, tables->items[0], out));
     for (size_t index = 1; index < tables->count; index++) {
         Relation next;
-        TRY(bind_table(binder, parent, tables->items[index], &next));
-        TRY(append_columns(binder, &out->columns, &next.columns, tables->items[index]->position));
-        out->node = make_join(binder, JOIN_INNER, out->node, next.node, NULL);
+        const AstTable *tree = tables->items[index];
+        TRY(bind_table_beside(binder, parent, out, tree, &next));
+        if (depends_on(binder, &next, out, tree))
+            TRY(join_lateral(binder, out, &next, tree->position, &out->node));
+        else
+            out->node = make_join(binder, JOIN_INNER, out->node, next.node, NULL);
+        TRY(append_table_columns(binder, &out->columns, &next.columns, tree->position));
     }
     return STATUS_OK;
 }
@@ -53,8 +61,14 @@ static PlanNode *join_sides(const Join *join, const ExprList *conditions)
                                      [AST_JOIN_LEFT] = JOIN_LEFT,
                                      [AST_JOIN_RIGHT] = JOIN_LEFT,
                                      [AST_JOIN_FULL] = JOIN_FULL};
-    return make_join(join->binder, kinds[join->tree->kind], join->kept.node, join->optional.node,
-                     conditions);
+    Binder *binder = join->binder;
+    ExprList all = {0};
+    LIST_EXTEND(binder->arena, &all, &join->correlation);
+    if (conditions != NULL)
+        LIST_EXTEND(binder->arena, &all, conditions);
+    if (join->pairs != NULL)
+        return make_filter(binder, join->pairs, expr_connect(binder->arena, EXPR_AND, &all));
+    return make_join(binder, kinds[join->tree->kind], join->kept.node, join->optional.node, &all);
 }
 
 static Status bind_inner_on(const Join *join, Scope *parent, PlanNode **out)
@@ -62,7 +76,8 @@ static Status bind_inner_on(const Join *join, Scope *parent, PlanNode **out)
     Rows rows = rows_of(join_sides(join, NULL));
     Scope scope = {.parent = parent, .columns = join->columns, .clause = "ON", .rows = &rows};
     if (join->tree->condition != NULL)
-        TRY(bind_filter(join->binder, &scope, join->tree->condition, rows.node));
+        TRY(bind_filter(join->binder, &scope, join->tree->condition,
+                        join->pairs == NULL ? rows.node : NULL));
     *out = rows.node;
     return STATUS_OK;
 }
@@ -168,22 +183,36 @@ static Status bind_using(Join *join, Relation *out)
     return STATUS_OK;
 }
 
+static Status resolve_lateral(Join *join, const Relation *left, Relation *right)
+{
+    Binder *binder = join->binder;
+    if (!depends_on(binder, right, left, join->tree->right))
+        return STATUS_OK;
+    if (join->tree->kind == AST_JOIN_INNER)
+        return join_lateral(binder, left, right, join->position, &join->pairs);
+    if (join->tree->kind == AST_JOIN_LEFT)
+        return free_lateral(binder, left, right, join->position, &join->correlation);
+    return bind_error(binder, join->position, INVALID_COLUMN_REFERENCE,
+                      "the right side of a RIGHT or FULL join cannot refer to the left");
+}
+
 Status bind_join(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)
 {
     const AstJoin *written = &tree->join;
     Relation left;
     Relation right;
     TRY(bind_table(binder, parent, written->left, &left));
-    TRY(bind_table(binder, parent, written->right, &right));
+    TRY(bind_table_beside(binder, parent, &left, written->right, &right));
     const bool is_exchanged = written->kind == AST_JOIN_RIGHT;
     Join join = {.binder = binder,
                  .tree = written,
                  .position = tree->position,
                  .columns = left.columns,
-                 .left_column_count = left.columns.count,
-                 .kept = rows_of(is_exchanged ? right.node : left.node),
-                 .optional = rows_of(is_exchanged ? left.node : right.node)};
-    TRY(append_columns(binder, &join.columns, &right.columns, written->right->position));
+                 .left_column_count = left.columns.count};
+    TRY(resolve_lateral(&join, &left, &right));
+    join.kept = rows_of(is_exchanged ? right.node : left.node);
+    join.optional = rows_of(is_exchanged ? left.node : right.node);
+    TRY(append_table_columns(binder, &join.columns, &right.columns, written->right->position));
     if (written->is_natural || written->using_columns.count > 0)
         return bind_using(&join, out);
     out->columns = join.columns;

@@ -174,6 +174,7 @@ size_t passed_input_count(const PlanNode *node)
     switch (node->kind) {
     case PLAN_AGGREGATE:
     case PLAN_UNION_ALL:
+    case PLAN_RECURSION:
     case PLAN_LOAD:
     case PLAN_RESULT:
         return 0;
@@ -207,6 +208,11 @@ static void append_used_and_defined(Binder *binder, const PlanNode *node, Column
     FOR_EACH (input, &node->inputs)
         append_used_and_defined(binder, *input, used, defined);
     plan_node_defined_columns(binder->arena, node, defined);
+    /* The last round's rows are referred to as an outer query's columns are. */
+    if (node->kind == PLAN_WORKING_SCAN)
+        LIST_APPEND(binder->arena, used, node->shared_scan.index);
+    if (node->kind == PLAN_RECURSION)
+        LIST_APPEND(binder->arena, defined, node->union_all.recursion);
     /* A union uses only what its inputs give, and it may have thousands. */
     if (node->kind == PLAN_UNION_ALL)
         return;

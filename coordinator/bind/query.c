@@ -3,7 +3,11 @@
 
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/recursion/recursion.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/tables/describe.h"
+#include "coordinator/bind/tables/outer_marks.h"
+#include "coordinator/bind/tables/sample.h"
 
 static Status bind_common_table(Binder *binder, Scope *scope, const AstWith *tree)
 {
@@ -14,15 +18,27 @@ static Status bind_common_table(Binder *binder, Scope *scope, const AstWith *tre
                               "WITH names \"%s\" more than once", name->text);
     CommonTable table = {.name = name->text};
     TRY(charge_join(binder, name->position));
-    TRY(bind_query(binder, scope, tree->query, &table.relation));
+    TRY(is_recursive(binder, scope, tree)
+            ? bind_recursion(binder, scope, tree, &table.relation)
+            : bind_query(binder, scope, tree->query, &table.relation));
     TRY(apply_alias(binder, &tree->alias, &table.relation));
     ColumnList columns = {0};
     FOR_EACH (named, &table.relation.columns)
         LIST_APPEND(binder->arena, &columns, named->column);
     /* One that refers to outer rows cannot be computed beforehand. */
-    if (free_columns(binder, table.relation.node).count == 0)
+    if (tree->sharing != AST_NOT_MATERIALIZED &&
+        free_columns(binder, table.relation.node).count == 0) {
         share_subtree(binder, table.relation.node, columns);
+        table.relation.node->shared_scan.is_pinned = tree->sharing == AST_MATERIALIZED;
+    }
     LIST_APPEND(binder->arena, &scope->common_tables, table);
+    return STATUS_OK;
+}
+
+Status bind_common_tables(Binder *binder, Scope *scope, const AstWithList *trees)
+{
+    FOR_EACH (tree, trees)
+        TRY(bind_common_table(binder, scope, tree));
     return STATUS_OK;
 }
 
@@ -65,11 +81,16 @@ static Status sort_relation(Binder *binder, Scope *parent, const AstQuery *tree,
 static Status bind_sorted_body(Binder *binder, Scope *parent, const AstQuery *tree, Relation *out)
 {
     if (tree->kind == AST_QUERY_SELECT) {
-        TRY(bind_from(binder, parent, &tree->select.from, out));
-        return bind_select(binder, parent, &tree->select, &tree->order_by, out);
+        AstSelect *select = arena_copy(binder->arena, &tree->select, sizeof tree->select);
+        TRY(has_outer_mark(select->where) ? bind_marked_from(binder, parent, select, out)
+                                          : bind_from(binder, parent, &select->from, out));
+        TRY(apply_sample(binder, select->sample, out));
+        return bind_select(binder, parent, select, &tree->order_by, out);
     }
     if (tree->kind == AST_QUERY_VALUES)
         TRY(bind_values(binder, parent, tree, NULL, out));
+    else if (tree->kind == AST_QUERY_DESCRIBE)
+        TRY(bind_description(binder, parent, tree->operands.items[0], out));
     else if (tree->kind == AST_QUERY_NESTED)
         TRY(bind_query(binder, parent, tree->operands.items[0], out));
     else
@@ -80,8 +101,7 @@ static Status bind_sorted_body(Binder *binder, Scope *parent, const AstQuery *tr
 Status bind_query(Binder *binder, Scope *parent, const AstQuery *tree, Relation *out)
 {
     Scope with = {.parent = parent};
-    FOR_EACH (definition, &tree->with)
-        TRY(bind_common_table(binder, &with, definition));
+    TRY(bind_common_tables(binder, &with, &tree->with));
     TRY(bind_sorted_body(binder, &with, tree, out));
     return bind_limit(binder, &with, &tree->limit, out);
 }

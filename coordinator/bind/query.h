@@ -4,6 +4,8 @@
 #include "coordinator/bind/scope.h"
 
 MUST_CHECK Status bind_query(Binder *binder, Scope *parent, const AstQuery *tree, Relation *out);
+/* Adds the queries of a WITH clause to the scope. */
+MUST_CHECK Status bind_common_tables(Binder *binder, Scope *scope, const AstWithList *trees);
 
 /* In select.c. *relation is the bound FROM clause on the way in, and the result on the way out. */
 MUST_CHECK Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
@@ -14,6 +16,9 @@ MUST_CHECK Status bind_from(Binder *binder, Scope *parent, const AstTableList *t
                             Relation *out);
 MUST_CHECK Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
 MUST_CHECK Status bind_join(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
+/* Adds the columns of one more joined table. */
+MUST_CHECK Status append_table_columns(Binder *binder, NamedColumnList *columns,
+                                       const NamedColumnList *added, int32_t position);
 
 /* In values.c. If `targets` is given, each value is cast for storing in its column. */
 MUST_CHECK Status bind_values(Binder *binder, Scope *parent, const AstQuery *tree,

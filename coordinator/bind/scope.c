@@ -50,13 +50,13 @@ Scope *scope_find_column(Scope *scope, const AstExpr *reference, Lookup *out)
     return scope;
 }
 
-const AstExpr *scope_find_alias(const Scope *scope, const AstExpr *reference)
+const AstSelectItem *scope_find_alias(const Scope *scope, const AstExpr *reference)
 {
     if (scope->aliases == NULL || reference->qualifier.text != NULL)
         return NULL;
     FOR_EACH (item, scope->aliases)
         if (name_matches(&reference->name, item->alias.text))
-            return item->expr;
+            return item;
     return NULL;
 }
 

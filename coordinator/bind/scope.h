@@ -4,12 +4,20 @@
 
 typedef struct Grouping Grouping;
 typedef struct Scope Scope;
+typedef struct WorkingTable WorkingTable;
 
 /* A query of a WITH clause. Each reference gets its own copy of `relation`. */
 typedef struct CommonTable {
     const char *name;
     Relation relation;
+    WorkingTable *working; /* set within the step of a recursive one */
 } CommonTable;
+
+/* Within a CASE, what a row has passed to get here. */
+typedef struct Branch {
+    const ExprList *parts; /* the conditions and results before this place */
+    const struct Branch *outer;
+} Branch;
 
 struct Scope {
     Scope *parent;
@@ -17,6 +25,8 @@ struct Scope {
     LIST(CommonTable) common_tables;
     /* A name that no column has may be the alias of one of these. May be NULL. */
     const AstSelectItemList *aliases;
+    bool are_aliases_last; /* even an outer query's column goes before them */
+    const Branch *branch;  /* may be NULL */
     /* Set above a GROUP BY, where columns must be keys and aggregates are allowed. */
     Grouping *grouping;
     const char *clause; /* names the place for errors, such as "WHERE" */
@@ -39,7 +49,7 @@ bool columns_have_table(const NamedColumnList *columns, const AstName *table);
 
 /* The innermost scope that has the column or its qualifier, or NULL. */
 Scope *scope_find_column(Scope *scope, const AstExpr *reference, Lookup *out);
-const AstExpr *scope_find_alias(const Scope *scope, const AstExpr *reference);
+const AstSelectItem *scope_find_alias(const Scope *scope, const AstExpr *reference);
 const CommonTable *scope_find_common_table(const Scope *scope, const AstName *name);
 
 /* Whether both are written alike, but for how they name the same columns. */

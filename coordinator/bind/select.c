@@ -25,8 +25,8 @@ static bool is_grouped(Select *select)
 {
     if (select->tree->group_by.is_present || select->tree->having != NULL)
         return true;
-    FOR_EACH (item, &select->tree->items)
-        if (has_own_aggregate(&select->input, item->expr))
+    FOR_EACH (item, &select->list)
+        if (item->tree != NULL && has_own_aggregate(&select->input, item->tree))
             return true;
     FOR_EACH (item, select->order_by)
         if (has_own_aggregate(&select->input, item->expr))
@@ -112,6 +112,27 @@ static bool sorts_on(const SortKeyList *keys, size_t position)
     return false;
 }
 
+static Status add_sort_key(Select *select, const AstOrderItem *item, size_t position)
+{
+    TRY(require_order(select->binder, select->values.items[position], item->expr->position));
+    if (!sorts_on(&select->keys, position))
+        LIST_APPEND(select->binder->arena, &select->keys,
+                    (SortKey){(ColumnId)position, item->is_descending, item->nulls_first});
+    return STATUS_OK;
+}
+
+static Status bind_order_item(Select *select, const AstOrderItem *item)
+{
+    size_t position = 0;
+    if (item->expr->kind != AST_STAR) {
+        TRY(find_sort_value(select, item->expr, &position));
+        return add_sort_key(select, item, position);
+    }
+    for (; position < select->list.count; position++)
+        TRY(add_sort_key(select, item, position));
+    return STATUS_OK;
+}
+
 static Status bind_values_and_keys(Select *select)
 {
     Binder *binder = select->binder;
@@ -125,14 +146,8 @@ static Status bind_values_and_keys(Select *select)
         LIST_APPEND(binder->arena, &select->values, value);
     }
     select->output.clause = "ORDER BY";
-    FOR_EACH (item, select->order_by) {
-        size_t position;
-        TRY(find_sort_value(select, item->expr, &position));
-        TRY(require_order(binder, select->values.items[position], item->expr->position));
-        if (!sorts_on(&select->keys, position))
-            LIST_APPEND(binder->arena, &select->keys,
-                        (SortKey){(ColumnId)position, item->is_descending, item->nulls_first});
-    }
+    FOR_EACH (item, select->order_by)
+        TRY(bind_order_item(select, item));
     return STATUS_OK;
 }
 

@@ -10,6 +10,8 @@ static const char *first_column_name(const AstQuery *query)
 {
     if (query->kind == AST_QUERY_VALUES)
         return "column1";
+    if (query->kind == AST_QUERY_DESCRIBE)
+        return "column_name";
     if (query->kind != AST_QUERY_SELECT)
         return first_column_name(query->operands.items[0]);
     const AstSelectItem *item = &query->select.items.items[0];
@@ -50,6 +52,33 @@ static const char *item_name(const AstSelectItem *item)
     return tree->kind == AST_CASE || tree->kind == AST_SIMPLE_CASE ? "case" : UNNAMED_COLUMN;
 }
 
+/* Applies one entry of EXCLUDE or REPLACE to the items of a *, which start at `first`. */
+static Status change_star_item(Binder *binder, const AstStarChange *change, size_t first,
+                               SelectList *list)
+{
+    size_t kept = first;
+    bool is_found = false;
+    for (size_t index = first; index < list->count; index++) {
+        SelectItem item = list->items[index];
+        const bool is_named =
+            item.column != NULL && name_matches(&change->name, item.name) &&
+            (change->table.text == NULL || name_matches(&change->table, item.column->table));
+        is_found |= is_named;
+        if (is_named && change->replacement == NULL)
+            continue;
+        if (is_named)
+            item =
+                (SelectItem){item.name, change->replacement->position, .tree = change->replacement};
+        list->items[kept++] = item;
+    }
+    list->count = kept;
+    if (!is_found)
+        return bind_error(binder, change->name.position, UNDEFINED_COLUMN,
+                          "this * has no column \"%s\" left to exclude or replace",
+                          change->name.text);
+    return STATUS_OK;
+}
+
 static Status expand_star(Binder *binder, const Scope *scope, const AstExpr *star, SelectList *out)
 {
     const AstName *table = &star->qualifier;
@@ -73,13 +102,22 @@ Status select_list_expand(Binder *binder, const Scope *scope, const AstSelectIte
     *out = (SelectList){0};
     FOR_EACH (item, items) {
         const AstExpr *tree = item->expr;
+        const size_t first = out->count;
+        const AstSelectItemList earlier = {.items = items->items,
+                                           .count = (size_t)(item - items->items)};
         if (tree->kind == AST_STAR)
             TRY(expand_star(binder, scope, tree, out));
         else
-            LIST_APPEND(binder->arena, out,
-                        (SelectItem){item_name(item), tree->position, .tree = tree});
+            LIST_APPEND(
+                binder->arena, out,
+                (SelectItem){item_name(item), tree->position, .tree = tree, .earlier = earlier});
+        FOR_EACH (change, &item->star_changes)
+            TRY(change_star_item(binder, change, first, out));
         TRY(limit_columns(binder, out->count, tree->position));
     }
+    if (out->count == 0 && items->count > 0)
+        return bind_error(binder, items->items[0].expr->position, SYNTAX_ERROR,
+                          "EXCLUDE leaves no column to select");
     return STATUS_OK;
 }
 
@@ -87,9 +125,10 @@ Status select_item_bind(Binder *binder, Scope *scope, const SelectItem *item, co
 {
     if (item->tree == NULL)
         return bind_named_column(binder, scope, item->column, item->position, out);
-    Scope without_aliases = *scope;
-    without_aliases.aliases = NULL;
-    return bind_expr(binder, &without_aliases, item->tree, out);
+    Scope in_list = *scope;
+    in_list.aliases = &item->earlier;
+    in_list.are_aliases_last = true;
+    return bind_expr(binder, &in_list, item->tree, out);
 }
 
 static const NamedColumn *plain_column(Scope *scope, const SelectItem *item)

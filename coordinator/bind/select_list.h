@@ -10,6 +10,7 @@ typedef struct SelectItem {
     int32_t position;
     const AstExpr *tree;
     const NamedColumn *column;
+    AstSelectItemList earlier; /* the items whose aliases its tree may use */
 } SelectItem;
 typedef LIST(SelectItem) SelectList;
 

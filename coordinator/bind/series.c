@@ -1,5 +1,5 @@
-/* A series is a length and a value for each index. Where the length is not constant, rows meet a
- * fixed run of indexes and a filter cuts it, which decorrelation treats as it does any join. */
+/* A series is a length and a value for each index. Where the length is not constant, each row is
+ * repeated that often. */
 #include "coordinator/bind/series.h"
 
 #include "common/expressions/evaluator.h"
@@ -8,7 +8,6 @@
 #include "coordinator/bind/plan_build.h"
 
 enum { START, STOP, STEP, BOUND_COUNT };
-enum { DEPENDENT_MAX_ROWS = 4096 };
 
 typedef struct Series {
     const Expr *bounds[BOUND_COUNT];
@@ -56,7 +55,7 @@ static Status find_length(Binder *binder, int32_t position, Series *series)
     bool is_constant = true;
     for (size_t index = 0; index < BOUND_COUNT; index++)
         is_constant &= bounds[index]->kind == EXPR_CONSTANT;
-    const Expr *limit = expr_integer(binder->arena, is_constant ? INT64_MAX : DEPENDENT_MAX_ROWS);
+    const Expr *limit = expr_integer(binder->arena, INT64_MAX);
     const Expr *arguments[] = {bounds[START], bounds[STOP], bounds[STEP], limit};
     TRY(build_call(binder->arena, "$series_length",
                    &(ExprList){.items = arguments, .count = COUNT_OF(arguments)}, position,
@@ -81,10 +80,10 @@ static Status bind_call(Binder *binder, Scope *scope, const AstExpr *call, Serie
     return find_length(binder, call->position, out);
 }
 
-static uint64_t most_rows(const Series *series)
+static uint64_t known_rows(const Series *series)
 {
     if (series->length->kind != EXPR_CONSTANT)
-        return DEPENDENT_MAX_ROWS;
+        return 0;
     return series->length->value.is_null ? 0 : (uint64_t)series->length->value.exact;
 }
 
@@ -104,7 +103,7 @@ static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockste
     if (lockstep->indexes == NULL)
         lockstep->indexes = make_series(binder, 0, 1, 0);
     SeriesNode *indexes = &lockstep->indexes->series;
-    indexes->row_count = MAX(indexes->row_count, most_rows(series));
+    indexes->row_count = MAX(indexes->row_count, known_rows(series));
     const Expr *index = plan_column_expr(binder->plan, indexes->column);
     const Expr *length =
         plan_column_expr(binder->plan, add_assignment(binder, &lockstep->lengths, series->length));
@@ -137,14 +136,21 @@ PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
         return rows;
     PlanNode *measured = plan_node_new(binder->plan, PLAN_PROJECT, rows, NULL);
     measured->project = lockstep->lengths;
-    const Expr *index = plan_column_expr(binder->plan, lockstep->indexes->series.column);
-    ExprList has_value = {0};
-    FOR_EACH (length, &lockstep->lengths)
-        LIST_APPEND(binder->arena, &has_value,
-                    expr_compare(binder->arena, COMPARE_LESS, index,
-                                 plan_column_expr(binder->plan, length->column)));
-    return make_filter(binder, make_join(binder, JOIN_INNER, measured, lockstep->indexes, NULL),
-                       expr_connect(binder->arena, EXPR_OR, &has_value));
+    Arena *arena = binder->arena;
+    const Expr *longest = NULL;
+    bool is_constant = true;
+    FOR_EACH (length, &lockstep->lengths) {
+        const Expr *next = expr_coalesce(arena, plan_column_expr(binder->plan, length->column),
+                                         expr_integer(arena, 0));
+        longest = longest == NULL ? next : expr_call(arena, "greatest", longest, next);
+        is_constant &= length->expr->kind == EXPR_CONSTANT;
+    }
+    /* Servers can share a join's work even for one row. */
+    if (is_constant)
+        return make_join(binder, JOIN_INNER, measured, lockstep->indexes, NULL);
+    PlanNode *repeated = make_repeat(binder, measured, longest);
+    repeated->repeat.index = lockstep->indexes->series.column;
+    return repeated;
 }
 
 static Status constant_elements(Binder *binder, const Expr *array, int32_t position,
@@ -176,7 +182,7 @@ static Status make_table(Binder *binder, const Series *series, int32_t position,
     }
     if (series->array != NULL)
         return constant_elements(binder, series->array, position, node, value);
-    const uint64_t row_count = most_rows(series);
+    const uint64_t row_count = known_rows(series);
     *node = row_count == 0 ? make_series(binder, 0, 1, 0)
                            : make_series(binder, (int64_t)series->bounds[START]->value.exact,
                                          (int64_t)series->bounds[STEP]->value.exact, row_count);

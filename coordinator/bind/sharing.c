@@ -51,6 +51,8 @@ bool aggregate_may_vary(const Aggregate *aggregate)
 
 static bool node_may_vary(const PlanNode *node)
 {
+    if (node->kind == PLAN_DRAW)
+        return !plan_numbers_rows(node->inputs.items[0]);
     if (node->kind != PLAN_AGGREGATE)
         return node->kind == PLAN_LIMIT;
     FOR_EACH (aggregate, &node->aggregate.aggregates)
@@ -124,10 +126,12 @@ Status finish_plan(Binder *binder)
     plan->shared = (PlanNodeList){0};
     for (size_t index = 0; index < candidates.count; index++) {
         PlanNode *candidate = candidates.items[index];
-        if (readers[index].count == 1)
-            inline_into(binder, readers[index].items[0], candidate->inputs.items[0]);
-        if (readers[index].count <= 1)
+        if (readers[index].count == 0)
             continue;
+        if (readers[index].count == 1 && !readers[index].items[0]->shared_scan.is_pinned) {
+            inline_into(binder, readers[index].items[0], candidate->inputs.items[0]);
+            continue;
+        }
         FOR_EACH (reader, &readers[index])
             (*reader)->shared_scan.index = (uint32_t)plan->shared.count;
         LIST_APPEND(binder->arena, &plan->shared, candidate);

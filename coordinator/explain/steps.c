@@ -108,6 +108,8 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         [PLAN_LIMIT] = "COUNT STOPKEY",
         [PLAN_UNION_ALL] = "UNION-ALL",
         [PLAN_REPEAT] = "REPEAT ROWS",
+        [PLAN_DRAW] = "SAMPLE DRAW",
+        [PLAN_WORKING_SCAN] = "RECURSIVE WITH PUMP",
         [PLAN_MATERIALIZE] = "LOAD AS SELECT (CURSOR DURATION MEMORY)",
     };
     switch (node->kind) {
@@ -117,6 +119,9 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         return join_operation(writer->plan, node);
     case PLAN_AGGREGATE:
         return aggregate_operation(&node->aggregate);
+    case PLAN_RECURSION:
+        return node->union_all.is_distinct ? "UNION (RECURSIVE WITH)"
+                                           : "UNION ALL (RECURSIVE WITH)";
     case PLAN_SORT:
         return sort_operation(&node->sort);
     case PLAN_LOAD:

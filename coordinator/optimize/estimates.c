@@ -300,6 +300,18 @@ static double window_rows(const PlanNode *node, LimitNode window)
                 (double)window.limit);
 }
 
+/* Nothing is known of how a recursion grows. */
+enum { USUAL_ROUND_ROWS = 100, USUAL_ROUNDS = 10 };
+
+static double recursion_rows(Optimizer *optimizer, const PlanNode *node)
+{
+    const double rows = USUAL_ROUNDS * fmax(node->inputs.items[0]->estimated_rows,
+                                            node->inputs.items[1]->estimated_rows);
+    FOR_EACH (column, &node->outputs)
+        estimate_define(optimizer, *column, all_different(rows));
+    return rows;
+}
+
 static double repeat_rows(const Scope *scope, const PlanNode *node)
 {
     enum { USUAL_COPIES = 8 };
@@ -337,6 +349,18 @@ static double node_rows(Optimizer *optimizer, PlanNode *node)
         return window_rows(node, node->limit);
     case PLAN_REPEAT:
         return repeat_rows(&scope, node);
+    case PLAN_DRAW:
+        estimate_define(optimizer, node->draw.number,
+                        (ColumnEstimate){.domain = INT32_MAX,
+                                         .distinct = INT32_MAX,
+                                         .table_rows = INT32_MAX,
+                                         .has_range = true,
+                                         .max = INT32_MAX});
+        return node->inputs.items[0]->estimated_rows;
+    case PLAN_WORKING_SCAN:
+        return USUAL_ROUND_ROWS;
+    case PLAN_RECURSION:
+        return recursion_rows(optimizer, node);
     case PLAN_UNION_ALL:
         return union_rows(optimizer, node);
     case PLAN_WINDOW:

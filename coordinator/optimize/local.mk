@@ -49,3 +49,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/sorts.c
 libcoordinator_a_SOURCES += coordinator/optimize/joins/join_hints.c coordinator/optimize/joins/join_hints.h
 EXTRA_DIST += coordinator/optimize/README.md
 libcoordinator_a_SOURCES += coordinator/optimize/joins/one_sided_conditions.c
+libcoordinator_a_SOURCES += coordinator/optimize/recursions.c

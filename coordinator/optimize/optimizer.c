@@ -43,6 +43,8 @@ void optimize(Plan *plan, OptimizerOptions options)
         run(&optimizer, merge_projections);
 
     run(&optimizer, order_joins);
+    run(&optimizer, shape_recursions);
+    order_shared_plans(&optimizer);
     run(&optimizer, join_hints_choose_methods);
     if (optimizer.rewrites)
         run(&optimizer, reduce_build_sides);

@@ -30,6 +30,9 @@ void prune_columns(Optimizer *optimizer);
 /* join_order.c: orders joins and simplifies aggregates from the leaves up, estimating each node. */
 PlanNode *order_joins(Optimizer *optimizer, PlanNode *node);
 
+/* recursions.c: adds shared subplans, in any order. */
+PlanNode *shape_recursions(Optimizer *optimizer, PlanNode *node);
+
 /* semi_join_reduction.c */
 PlanNode *reduce_build_sides(Optimizer *optimizer, PlanNode *node);
 

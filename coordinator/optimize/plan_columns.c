@@ -72,6 +72,7 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_REPEAT:
         add_column(arena, node->repeat.count, columns);
         break;
+    case PLAN_RECURSION:
     case PLAN_UNION_ALL:
         add_union(arena, &node->union_all, columns);
         break;
@@ -132,6 +133,11 @@ void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *c
     case PLAN_REPEAT:
         LIST_APPEND(arena, columns, node->repeat.index);
         break;
+    case PLAN_DRAW:
+        LIST_APPEND(arena, columns, node->draw.number);
+        break;
+    case PLAN_RECURSION:
+    case PLAN_WORKING_SCAN:
     case PLAN_SHARED_SCAN:
     case PLAN_UNION_ALL:
     case PLAN_LOAD:
@@ -140,6 +146,32 @@ void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *c
     default:
         break;
     }
+}
+
+/* A recursion around the node at hand. */
+typedef struct OpenRecursion {
+    ColumnId name;
+    const struct OpenRecursion *outer;
+} OpenRecursion;
+
+static bool reads_other_rows(const PlanNode *node, const OpenRecursion *open)
+{
+    if (node->kind == PLAN_WORKING_SCAN) {
+        while (open != NULL && open->name != node->shared_scan.index)
+            open = open->outer;
+        return open == NULL;
+    }
+    const bool opens = node->kind == PLAN_RECURSION;
+    const OpenRecursion own = {opens ? node->union_all.recursion : 0, open};
+    FOR_EACH (input, &node->inputs)
+        if (reads_other_rows(*input, opens ? &own : open))
+            return true;
+    return false;
+}
+
+bool reads_working_rows(const PlanNode *node)
+{
+    return reads_other_rows(node, NULL);
 }
 
 double estimate_distinct_count(const Plan *plan, const PlanNode *node, ColumnId column)

@@ -9,6 +9,9 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
 /* Appends the columns that the node defines. */
 void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *columns);
 
+/* Whether the subtree reads the last round of a recursion that lies above it. */
+bool reads_working_rows(const PlanNode *node);
+
 /* After optimize: about how many values the column has in the node's rows. At least 1. */
 double estimate_distinct_count(const Plan *plan, const PlanNode *node, ColumnId column);
 

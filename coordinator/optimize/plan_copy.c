@@ -140,6 +140,10 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
         node->repeat.count = column_map_find(map, node->repeat.count);
         node->repeat.index = column_map_find(map, node->repeat.index);
         break;
+    case PLAN_DRAW:
+        node->draw.number = column_map_find(map, node->draw.number);
+        break;
+    case PLAN_RECURSION:
     case PLAN_UNION_ALL:
         map_union(plan, map, &node->union_all);
         break;

@@ -72,6 +72,13 @@ static void prune_definitions(Arena *arena, PlanNode *node, bool *is_needed)
         FOR_EACH (sources, &node->union_all.sources)
             *sources = needed_sources(arena, node, sources, is_needed);
         break;
+    case PLAN_RECURSION:
+        mark_needed(&node->outputs, is_needed);
+        break;
+    case PLAN_WORKING_SCAN:
+        node->shared_scan.sources =
+            needed_sources(arena, node, &node->shared_scan.sources, is_needed);
+        break;
     case PLAN_SHARED_SCAN:
         node->shared_scan.sources =
             needed_sources(arena, node, &node->shared_scan.sources, is_needed);

@@ -66,7 +66,7 @@ static PlanNode *inline_readers(Optimizer *optimizer, PlanNode *node, const size
 {
     FOR_EACH (input, &node->inputs)
         *input = inline_readers(optimizer, *input, reader_counts);
-    if (node->kind != PLAN_SHARED_SCAN)
+    if (node->kind != PLAN_SHARED_SCAN || node->shared_scan.is_pinned)
         return node;
     Plan *plan = optimizer->plan;
     PlanNode *body = plan->shared.items[node->shared_scan.index]->inputs.items[0];

@@ -49,6 +49,11 @@ static Fragment gather(Plan *plan, Fragment input, Goal goal)
     return fragment_send(plan, input, DISTRIBUTE_SINGLE_WORKER);
 }
 
+static Fragment bring_together(Plan *plan, Fragment input)
+{
+    return fragment_is_together(plan, &input) ? input : gather(plan, input, GOAL_WORKERS);
+}
+
 static void note_assignments(Plan *plan, Hashing *hashing, const AssignmentList *assignments)
 {
     FOR_EACH (assignment, assignments)
@@ -252,6 +257,17 @@ static Fragment distribute_union(Distributor *distributor, PlanNode *node)
     return result;
 }
 
+/* One worker runs it. Its step reads only the last round, and subplans that are kept there. */
+static Fragment distribute_recursion(Distributor *distributor, PlanNode *node)
+{
+    Plan *plan = distributor->plan;
+    const Fragment seed = bring_together(
+        plan,
+        spread_serial_rows(plan, distribute(distributor, node->inputs.items[0], GOAL_WORKERS)));
+    node->inputs.items[0] = seed.node;
+    return (Fragment){.node = node, .site = seed.site, .is_shuffled = true};
+}
+
 /* Each worker reads back what it wrote, under new column ids. */
 static Fragment place_shared_scan(const Distributor *distributor, PlanNode *node)
 {
@@ -283,7 +299,7 @@ static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal 
     Plan *plan = distributor->plan;
     Fragment input =
         distribute(distributor, node->inputs.items[0], input_goal(distributor, node, goal));
-    if (node->kind != PLAN_PROJECT && node->kind != PLAN_FILTER)
+    if (node->kind != PLAN_PROJECT && node->kind != PLAN_FILTER && node->kind != PLAN_DRAW)
         input = spread_serial_rows(plan, input);
     switch (node->kind) {
     case PLAN_PROJECT:
@@ -295,11 +311,16 @@ static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal 
         return place_sort(plan, node, input, goal);
     case PLAN_WINDOW:
         return place_window(plan, node, input, goal);
+    case PLAN_REPEAT:
+        input.is_shuffled = true;
+        return stack(node, input);
     case PLAN_LIMIT:
         return place_limit(plan, node, input, goal);
     case PLAN_LOAD:
         return place_load(distributor, node, input);
     case PLAN_MATERIALIZE:
+        if (node->materialize.is_single_worker)
+            input = bring_together(plan, input);
         node->materialize.is_single_worker = input.site == SITE_ONE_WORKER;
         return stack(node, input);
     case PLAN_RESULT:
@@ -320,6 +341,8 @@ static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal)
     }
     if (node->kind == PLAN_UNION_ALL)
         return distribute_union(distributor, node);
+    if (node->kind == PLAN_RECURSION)
+        return distribute_recursion(distributor, node);
     if (node->kind == PLAN_SHARED_SCAN)
         return place_shared_scan(distributor, node);
     if (node->kind == PLAN_SCAN && node->scan.is_serial)

@@ -36,7 +36,7 @@ typedef enum {
 } AstExprKind;
 
 typedef struct AstOrderItem {
-    AstExpr *expr;
+    AstExpr *expr; /* an AST_STAR for ALL */
     bool is_descending, nulls_first;
 } AstOrderItem;
 typedef LIST(AstOrderItem) AstOrderList;
@@ -81,6 +81,14 @@ typedef struct AstJoin {
     bool is_natural;
 } AstJoin;
 
+typedef enum { AST_SAMPLE_UNSTATED, AST_SAMPLE_ROWS, AST_SAMPLE_PERCENT } AstSampleUnit;
+
+typedef struct AstSample {
+    AstExpr *size, *seed; /* the seed may be NULL */
+    AstSampleUnit unit;
+    AstName method;
+} AstSample;
+
 typedef enum { AST_TABLE_NAMED, AST_TABLE_FUNCTION, AST_TABLE_QUERY, AST_TABLE_JOIN } AstTableKind;
 
 struct AstTable {
@@ -89,6 +97,8 @@ struct AstTable {
     uint32_t depth;
     AstAlias alias;
     AstName partition; /* NAMED: PARTITION (p) */
+    bool is_lateral;
+    const AstSample *sample; /* may be NULL */
     union {
         AstName name;
         AstExpr *function;
@@ -97,9 +107,17 @@ struct AstTable {
     };
 };
 
+/* An entry of REPLACE or, with no replacement, of EXCLUDE. */
+typedef struct AstStarChange {
+    AstName table, name;
+    AstExpr *replacement;
+} AstStarChange;
+typedef LIST(AstStarChange) AstStarChangeList;
+
 typedef struct AstSelectItem {
     AstExpr *expr;
     AstName alias;
+    AstStarChangeList star_changes;
 } AstSelectItem;
 typedef LIST(AstSelectItem) AstSelectItemList;
 
@@ -112,6 +130,7 @@ typedef struct AstSelect {
     bool is_distinct;
     AstSelectItemList items;
     AstTableList from;
+    const AstSample *sample; /* of the rows of FROM; may be NULL */
     AstExpr *where, *having;
     AstGroupBy group_by;
 } AstSelect;
@@ -125,15 +144,21 @@ typedef struct AstLimit {
     AstExpr *count, *offset; /* either may be NULL */
 } AstLimit;
 
+typedef enum { AST_SHARING_UNSTATED, AST_MATERIALIZED, AST_NOT_MATERIALIZED } AstWithSharing;
+
 struct AstWith {
     AstAlias alias;
     AstQuery *query;
+    AstWithSharing sharing;
+    bool is_recursive;    /* its clause has that word */
+    int32_t self_mention; /* where the query first has a table of its own name, or 0 */
 };
 
 typedef enum {
     AST_QUERY_SELECT,
     AST_QUERY_VALUES,
-    AST_QUERY_NESTED, /* one operand in parentheses, with clauses both inside and outside them */
+    AST_QUERY_NESTED,   /* one operand in parentheses, with clauses both inside and outside them */
+    AST_QUERY_DESCRIBE, /* one operand */
     AST_QUERY_UNION_ALL,
     AST_QUERY_UNION,
     AST_QUERY_INTERSECT_ALL,
@@ -198,6 +223,8 @@ typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_STORE, EXPLAIN_ANALYZE } Expl
 #define AST_NAMED_ARGUMENT "=>"
 /* GROUPING SETS is a call of this function, as ROLLUP and CUBE are of theirs. () is an AST_ROW. */
 #define AST_GROUPING_SETS "grouping sets"
+/* The operator that follows a column in one of Oracle's outer joins. */
+#define AST_OUTER_MARK "(+)"
 
 typedef struct AstStatement {
     AstStatementKind kind;

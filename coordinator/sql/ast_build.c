@@ -281,8 +281,11 @@ AstQuery *ast_select(Parser *parser, int32_t position, AstSelect select)
 {
     AstQuery *query = new_query(parser, AST_QUERY_SELECT, position);
     query->select = select;
-    FOR_EACH (item, &select.items)
+    FOR_EACH (item, &select.items) {
         ADOPT(parser, query, item->expr);
+        FOR_EACH (change, &item->star_changes)
+            ADOPT(parser, query, change->replacement);
+    }
     FOR_EACH (table, &select.from)
         ADOPT(parser, query, *table);
     adopt_all(parser, query, &select.group_by.keys);
@@ -318,6 +321,11 @@ static AstQuery *add_operand(Parser *parser, AstQuery *query, AstQuery *operand)
     LIST_APPEND(parser->arena, &query->operands, operand);
     ADOPT(parser, query, operand);
     return query;
+}
+
+AstQuery *ast_describe(Parser *parser, int32_t position, AstQuery *described)
+{
+    return add_operand(parser, new_query(parser, AST_QUERY_DESCRIBE, position), described);
 }
 
 AstQuery *ast_set_operation(Parser *parser, AstQueryKind kind, int32_t position, AstQuery *left,

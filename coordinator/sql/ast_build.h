@@ -55,6 +55,7 @@ AstTable *ast_join(Parser *parser, int32_t position, AstJoin join);
 AstQuery *ast_select(Parser *parser, int32_t position, AstSelect select);
 /* SELECT columns FROM table; with no columns, all of them. */
 AstQuery *ast_select_table(Parser *parser, AstName table, AstNameList columns);
+AstQuery *ast_describe(Parser *parser, int32_t position, AstQuery *described);
 AstQuery *ast_values(Parser *parser, int32_t position, AstExprList rows);
 AstQuery *ast_set_operation(Parser *parser, AstQueryKind kind, int32_t position, AstQuery *left,
                             AstQuery *right);

@@ -24,6 +24,7 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser);
 #include "coordinator/sql/ast_changes.h"
 #include "coordinator/sql/ddl/definitions.h"
 #include "coordinator/sql/qualified_names.h"
+#include "coordinator/sql/query_build.h"
 
 #undef yylex
 #define yylex parser_next_token
@@ -61,6 +62,8 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> ORDER OUTER POSITION PRECISION REPLACE RIGHT ROWS SELECT SESSION SET SHOW SUBSTRING
 %token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH WITHOUT
 %token <AstName> VIEW
+%token <AstName> DESCRIBE LATERAL TABLESAMPLE
+%token OUTER_MARK
 %token <AstName> DELETE MERGE TRUNCATE UPDATE
 /* SIZE is such as 64K. The rest are never scanned: each asks for a phrase, not a statement. */
 %token SIZE START_EXPR START_NAME START_QUERY START_STORED_EXPR START_TABLE_NAME START_TYPE
@@ -93,6 +96,14 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstQuery *> query bare_query query_in_parentheses query_term simple_query
 %type <AstWithList> with with_items
 %type <AstWith> with_item
+%type <AstWithSharing> with_sharing
+%type <AstSample *> table_sample query_sample sample sample_size oracle_sample
+%type <AstStarChangeList> star_changes exclusions replacements
+%type <AstStarChange> exclusion replacement
+%type <AstExpr *> star sort_value
+%type <AstQuery *> description
+%type <AstTable *> single_table
+%type <AstSelect> select_head
 %type <AstSelectItemList> select_items
 %type <AstSelectItem> select_item
 %type <AstGroupBy> group_by
@@ -122,7 +133,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %precedence PREFIX
 /* These outrank PREFIX so that a word or parenthesis continues what stands before it. */
 %precedence DOUBLE_COLON UNIT ')'
-%left JOIN CROSS NATURAL INNER LEFT RIGHT FULL
+%left JOIN CROSS NATURAL INNER LEFT RIGHT FULL OUTER
 
 %%
 
@@ -140,6 +151,7 @@ input
 statement
     : %empty
     | planned_statement
+    | description { STATEMENT->kind = AST_STATEMENT_QUERY; STATEMENT->query = $1; }
     | EXPLAIN planned_statement { STATEMENT->explain = EXPLAIN_PLAN; }
     | EXPLAIN IDENTIFIER statement_id FOR planned_statement
         { require_word(parser, $2, "plan"); STATEMENT->explain = EXPLAIN_STORE; }
@@ -315,6 +327,14 @@ query_in_parentheses
     | '(' query_in_parentheses ')' { $$ = $2; }
     ;
 
+description
+    : describe query { $$ = ast_describe(parser, @1, $2); }
+    | describe table_name
+        { $$ = ast_describe(parser, @1, ast_select_table(parser, $2, (AstNameList){0})); }
+    ;
+
+describe: DESCRIBE | DESC ;
+
 bare_query
     : simple_query
     | query_term order_by optional_window
@@ -328,10 +348,13 @@ bare_query
 query_term: simple_query | query_in_parentheses ;
 
 simple_query
-    : SELECT distinct select_items from where group_by having
+    : select_head where group_by having query_sample
         {
-            $$ = ast_select(parser, @1, (AstSelect){.is_distinct = $2, .items = $3, .from = $4,
-                                                    .where = $5, .group_by = $6, .having = $7});
+            $1.where = $2;
+            $1.group_by = $3;
+            $1.having = $4;
+            $1.sample = $5;
+            $$ = ast_select(parser, @1, $1);
         }
     | VALUES rows { $$ = ast_values(parser, @1, $2); }
     | query_term UNION ALL query_term %prec UNION
@@ -348,22 +371,42 @@ simple_query
         { $$ = ast_set_operation(parser, AST_QUERY_EXCEPT, @2, $1, $4); }
     ;
 
+select_head
+    : SELECT distinct select_items from
+        { $$ = (AstSelect){.is_distinct = $2, .items = $3, .from = $4}; }
+    | FROM tables SELECT distinct select_items
+        { $$ = (AstSelect){.is_distinct = $4, .items = $5, .from = $2}; }
+    | FROM tables { $$ = (AstSelect){.items = ast_all_columns(parser, @1), .from = $2}; }
+    ;
+
 optional_distinct: %empty | DISTINCT ;
 distinct: %empty { $$ = false; } | ALL { $$ = false; } | DISTINCT { $$ = true; } ;
 
 rows: row { START($$, $1); } | rows ',' row { $$ = $1; APPEND($$, $3); } ;
 row: '(' exprs ')' { $$ = ast_expr(parser, AST_ROW, @1, $2); } ;
 
-with: WITH with_items { $$ = $2; } ;
+with
+    : WITH with_items { $$ = $2; }
+    | WITH IDENTIFIER with_items
+        {
+            require_word(parser, $2, "recursive");
+            $$ = $3;
+            FOR_EACH (item, &$$)
+                item->is_recursive = true;
+        }
+    ;
+
 with_items: with_item { START($$, $1); } | with_items ',' with_item { $$ = $1; APPEND($$, $3); } ;
 
 with_item
-    : name column_names AS query_in_parentheses { $$ = (AstWith){{$1, $2}, $4}; }
-    | name column_names AS not MATERIALIZED query_in_parentheses
-        {
-            $$ = (AstWith){{$1, $2}, $6};
-            parser_refuse(parser, @5, "WITH ... AS [NOT] MATERIALIZED");
-        }
+    : name column_names AS with_sharing query_in_parentheses
+        { $$ = ast_with_item(parser, (AstAlias){$1, $2}, $4, $5); }
+    ;
+
+with_sharing
+    : %empty { $$ = AST_SHARING_UNSTATED; }
+    | MATERIALIZED { $$ = AST_MATERIALIZED; }
+    | NOT MATERIALIZED { $$ = AST_NOT_MATERIALIZED; }
     ;
 
 select_items
@@ -372,12 +415,37 @@ select_items
     ;
 
 select_item
-    : expr item_alias { $$ = (AstSelectItem){$1, $2}; }
-    | '*' { $$ = (AstSelectItem){.expr = ast_star(parser, @1, NO_NAME)}; }
-    | name '.' '*' { $$ = (AstSelectItem){.expr = ast_star(parser, @1, $1)}; }
-    | name '.' label '.' '*'
-        { check_schema(parser, $1); $$ = (AstSelectItem){.expr = ast_star(parser, @1, $3)}; }
+    : expr item_alias { $$ = (AstSelectItem){.expr = $1, .alias = $2}; }
+    | star star_changes { $$ = (AstSelectItem){.expr = $1, .star_changes = $2}; }
     ;
+
+star
+    : '*' { $$ = ast_star(parser, @1, NO_NAME); }
+    | name '.' '*' { $$ = ast_star(parser, @1, $1); }
+    | name '.' label '.' '*' { check_schema(parser, $1); $$ = ast_star(parser, @1, $3); }
+    ;
+
+star_changes
+    : %empty { CLEAR($$); }
+    | star_changes exclude exclusion { $$ = $1; APPEND($$, $3); }
+    | star_changes exclude '(' exclusions ')' { $$ = $1; LIST_EXTEND(parser->arena, &$$, &$4); }
+    | star_changes REPLACE '(' replacements ')' { $$ = $1; LIST_EXTEND(parser->arena, &$$, &$4); }
+    ;
+
+exclude: IDENTIFIER { require_word(parser, $1, "exclude"); } ;
+exclusions: exclusion { START($$, $1); } | exclusions ',' exclusion { $$ = $1; APPEND($$, $3); } ;
+
+exclusion
+    : name { $$ = (AstStarChange){.name = $1}; }
+    | name '.' label { $$ = (AstStarChange){.table = $1, .name = $3}; }
+    ;
+
+replacements
+    : replacement { START($$, $1); }
+    | replacements ',' replacement { $$ = $1; APPEND($$, $3); }
+    ;
+
+replacement: expr AS label { $$ = (AstStarChange){.name = $3, .replacement = $1}; } ;
 
 item_alias: %empty { CLEAR($$); } | bare_alias | AS label { $$ = $2; } ;
 
@@ -408,10 +476,7 @@ group_item
 
 optional_order_by: %empty { CLEAR($$); } | order_by ;
 
-order_by
-    : ORDER BY order_items { $$ = $3; }
-    | ORDER BY ALL { CLEAR($$); parser_refuse(parser, @3, "ORDER BY ALL"); }
-    ;
+order_by: ORDER BY order_items { $$ = $3; } ;
 
 order_items
     : order_item { START($$, $1); }
@@ -419,11 +484,12 @@ order_items
     ;
 
 order_item
-    : expr descending { $$ = (AstOrderItem){$1, $2, .nulls_first = $2}; }
-    | expr descending NULLS FIRST { $$ = (AstOrderItem){$1, $2, .nulls_first = true}; }
-    | expr descending NULLS LAST { $$ = (AstOrderItem){$1, $2, .nulls_first = false}; }
+    : sort_value descending { $$ = (AstOrderItem){$1, $2, .nulls_first = $2}; }
+    | sort_value descending NULLS FIRST { $$ = (AstOrderItem){$1, $2, .nulls_first = true}; }
+    | sort_value descending NULLS LAST { $$ = (AstOrderItem){$1, $2, .nulls_first = false}; }
     ;
 
+sort_value: expr | ALL { $$ = ast_star(parser, @1, NO_NAME); } ;
 descending: %empty { $$ = false; } | ASC { $$ = false; } | DESC { $$ = true; } ;
 
 optional_window: %empty { CLEAR($$); } | window ;
@@ -455,12 +521,24 @@ from: %empty { CLEAR($$); } | FROM tables { $$ = $2; } ;
 tables: table { START($$, $1); } | tables ',' table { $$ = $1; APPEND($$, $3); } ;
 
 table
-    : table_name partition_name optional_alias
+    : single_table table_sample { $$ = $1; $$->sample = $2; }
+    | LATERAL single_table { $$ = $2; $$->is_lateral = true; }
+    | table_name oracle_sample optional_alias
+        { $$ = ast_named_table(parser, @1, $1, $3); $$->sample = $2; }
+    | table_name oracle_sample bare_alias '(' literal ')' optional_alias
         {
-            const AstAlias alias = default_alias($1, $3);
-            $$ = ast_table(parser, (AstTable){AST_TABLE_NAMED, @1, .alias = alias, .name = $1});
-            $$->partition = $2;
+            require_word(parser, $3, "seed");
+            $2->seed = $5;
+            $$ = ast_named_table(parser, @1, $1, $7);
+            $$->sample = $2;
         }
+    | joined_table
+    ;
+
+single_table
+    : table_name optional_alias { $$ = ast_named_table(parser, @1, $1, $2); }
+    | table_name PARTITION '(' name ')' optional_alias
+        { $$ = ast_named_table(parser, @1, $1, $6); $$->partition = $4; }
     | call optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = $1}); }
     | TABLE '(' call ')' optional_alias
@@ -472,7 +550,6 @@ table
         }
     | query_in_parentheses optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_QUERY, @1, .alias = $2, .query = $1}); }
-    | joined_table
     | '(' joined_table ')' alias { $$ = $2; $$->alias = $4; }
     | STRING { $$ = NULL; parser_refuse(parser, @1, "a file name in FROM"); YYABORT; }
     ;
@@ -480,6 +557,14 @@ table
 joined_table
     : '(' joined_table ')' { $$ = $2; }
     | table CROSS JOIN table { $$ = ast_join(parser, @2, (AstJoin){.left = $1, .right = $4}); }
+    | table CROSS apply table %prec JOIN
+        { $4->is_lateral = true; $$ = ast_join(parser, @2, (AstJoin){.left = $1, .right = $4}); }
+    | table OUTER apply table %prec JOIN
+        {
+            AstExpr *always = ast_boolean(parser, @2, true);
+            $4->is_lateral = true;
+            $$ = ast_join(parser, @2, (AstJoin){AST_JOIN_LEFT, $1, $4, .condition = always});
+        }
     | table NATURAL join_kind table %prec JOIN
         { $$ = ast_join(parser, @2, (AstJoin){$3, $1, $4, .is_natural = true}); }
     | table join_kind table join_condition
@@ -498,6 +583,7 @@ join_kind
     ;
 
 outer: %empty | OUTER ;
+apply: IDENTIFIER { require_word(parser, $1, "apply"); } ;
 
 join_condition
     : ON expr { $$ = (AstJoin){.condition = $2}; }
@@ -509,6 +595,38 @@ optional_alias: %empty { CLEAR($$); } | alias ;
 alias
     : bare_alias column_names { $$ = (AstAlias){$1, $2}; }
     | AS name column_names { $$ = (AstAlias){$2, $3}; }
+    ;
+
+/* Samples */
+
+table_sample: %empty { $$ = NULL; } | TABLESAMPLE sample { $$ = $2; } ;
+
+query_sample
+    : %empty { $$ = NULL; }
+    | USING IDENTIFIER sample { require_word(parser, $2, "sample"); $$ = $3; }
+    ;
+
+sample
+    : sample_size
+    | sample_size '(' IDENTIFIER ')' { $$ = $1; $$->method = $3; }
+    | sample_size '(' IDENTIFIER ',' literal ')' { $$ = $1; $$->method = $3; $$->seed = $5; }
+    | IDENTIFIER '(' sample_size ')' { $$ = $3; $$->method = $1; }
+    | IDENTIFIER '(' sample_size ')' IDENTIFIER '(' literal ')'
+        { require_word(parser, $5, "repeatable"); $$ = $3; $$->method = $1; $$->seed = $7; }
+    ;
+
+sample_size
+    : literal { $$ = ast_sample(parser, $1, AST_SAMPLE_UNSTATED); }
+    | literal ROWS { $$ = ast_sample(parser, $1, AST_SAMPLE_ROWS); }
+    | literal '%' { $$ = ast_sample(parser, $1, AST_SAMPLE_PERCENT); }
+    | literal IDENTIFIER
+        { require_word(parser, $2, "percent"); $$ = ast_sample(parser, $1, AST_SAMPLE_PERCENT); }
+    ;
+
+/* Oracle's words are not reserved: a number in the parentheses tells them from an alias. */
+oracle_sample
+    : bare_alias '(' literal ')' { $$ = ast_oracle_sample(parser, $1, NO_NAME, $3); }
+    | bare_alias IDENTIFIER '(' literal ')' { $$ = ast_oracle_sample(parser, $1, $2, $4); }
     ;
 
 /* Expressions */
@@ -594,6 +712,7 @@ primary
     | name { $$ = ast_column(parser, NO_NAME, $1); }
     | name '.' label { $$ = ast_column(parser, $1, $3); }
     | name '.' label '.' label { check_schema(parser, $1); $$ = ast_column(parser, $3, $5); }
+    | primary OUTER_MARK { $$ = ast_operator(parser, AST_OUTER_MARK, @1, OPERANDS($1)); }
     | primary '[' expr ']' { $$ = ast_subscript(parser, @2, $1, $3); }
     | ARRAY '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
     | ARRAY '[' exprs ']' { $$ = ast_expr(parser, AST_ARRAY, @1, $3); }
@@ -737,6 +856,7 @@ table_name
 plain_word
     : IDENTIFIER | PARALLEL | ALTER | BY | COPY | DROP | EXPLAIN | FIRST | IF | INSERT | LAST | MATERIALIZED
     | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN | VIEW
+    | DESCRIBE
     | DELETE | MERGE | TRUNCATE | UPDATE
     ;
 
@@ -744,7 +864,7 @@ special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
 function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
-name: bare_alias | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT
+name: bare_alias | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT
     | WITHIN ;
 
 /* After AS or a dot, any word will do. */
@@ -755,4 +875,5 @@ label
     | NATURAL | NOT | NULL | OFFSET | ON | OR | ORDER | OUTER | RESERVED | RIGHT | SELECT | TABLE
     | THEN | TO | TRIM_SIDE | TRUE | UNION | USING | VALUES | WHEN | WHERE | WITH
     | ARRAY | COLLATE
+    | LATERAL
     ;

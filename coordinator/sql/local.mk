@@ -36,3 +36,4 @@ libcoordinator_a_SOURCES += coordinator/sql/ddl/attributes.c coordinator/sql/ddl
 libcoordinator_a_SOURCES += coordinator/sql/ddl/columns.c coordinator/sql/ddl/columns.h
 libcoordinator_a_SOURCES += coordinator/sql/ddl/definitions.c coordinator/sql/ddl/definitions.h
 libcoordinator_a_SOURCES += coordinator/sql/ddl/phrases.c coordinator/sql/ddl/phrases.h
+libcoordinator_a_SOURCES += coordinator/sql/query_build.c coordinator/sql/query_build.h

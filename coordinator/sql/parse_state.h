@@ -20,8 +20,9 @@ typedef struct Parser {
     Text token, previous_token; /* as written; empty at either end of the text */
     int token_kind;
     size_t comment_start, comment_depth;
-    Text dollar_tag; /* that opened the string being scanned; it lies in `text` */
-    int start_token; /* given to the grammar first, to ask for a phrase; or 0 */
+    Text dollar_tag;         /* that opened the string being scanned; it lies in `text` */
+    AstNameList table_names; /* that queries have read so far, in the order written */
+    int start_token;         /* given to the grammar first, to ask for a phrase; or 0 */
     const struct Token *replayed, *replay_end; /* given to it in place of the scanner's */
     Phrase phrase;
     Error *err;

@@ -164,6 +164,7 @@ name    \"([^"]|\"\")*
 ">"          { return comparison(yylval, COMPARE_GREATER); }
 ">="         { return comparison(yylval, COMPARE_GREATER_EQUAL); }
 "||"         { return TOKEN_CONCATENATE; }
+"("[ \t]*"+"[ \t]*")" { return TOKEN_OUTER_MARK; }
 "::"         { return TOKEN_DOUBLE_COLON; }
 !?~\*?       {
                  yylval->TOKEN_MATCHES = arena_string(yyextra->arena, yytext, MATCH.length);
@@ -172,7 +173,6 @@ name    \"([^"]|\"\")*
 [-+*/%^=(),.;[\]] { return yytext[0]; }
 
 "=>"         { return TOKEN_ARROW; }
-"(+)"        { return refuse(yyextra, *yylloc, "the outer join operator (+)"); }
 "?"|":"[0-9]+ { return refuse(yyextra, *yylloc, "a parameter that is not written as $1"); }
 .            { return TOKEN_SQL_UNDEF; }
 

@@ -11,3 +11,6 @@ libworker_a_SOURCES += worker/operators/csv.c
 libworker_a_SOURCES += worker/operators/load.c
 libworker_a_SOURCES += worker/operators/window.c
 libworker_a_SOURCES += worker/operators/repeat.c
+libworker_a_SOURCES += worker/operators/draw.c
+libworker_a_SOURCES += worker/recursion/recursion.c
+libworker_a_SOURCES += worker/recursion/backlog.c worker/recursion/backlog.h

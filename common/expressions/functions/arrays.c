@@ -151,9 +151,8 @@ static Status series_length_row(const Call *call, const Value *arguments, Value 
     out->exact = span != 0 && (span < 0) != (step < 0) ? 0 : span / step + 1;
     if (out->exact <= arguments[3].exact)
         return STATUS_OK;
-    (void)error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                    "this series can give at most %" PRId64 " rows", (int64_t)arguments[3].exact);
-    return error_hint(err, "A series with constant arguments may have as many as a BIGINT counts.");
+    return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                     "a series can give at most %" PRId64 " rows", (int64_t)arguments[3].exact);
 }
 
 #define GIVES_NULLS .handles_nulls = true, .makes_nulls = true

@@ -93,6 +93,7 @@ static PlanNode *pull(const Correlation *correlation, PlanNode *node, ExprList *
     if (node_is_correlated(correlation, node))
         return NULL;
     switch (node->kind) {
+    case PLAN_REPEAT:
     case PLAN_PROJECT:
         return pull_from_inputs(correlation, node, 1, pulled);
     case PLAN_JOIN:

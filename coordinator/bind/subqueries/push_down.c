@@ -148,6 +148,32 @@ static Status push_into_union(const Correlation *correlation, PlanNode *node, Pu
     return STATUS_OK;
 }
 
+/* Has each reader of the last round take only the rows of the combination at hand, which the
+ * recursion will carry after its `width` own columns. */
+static void correlate_readers(const Correlation *correlation, ColumnId recursion, size_t width,
+                              PlanNode **node)
+{
+    Binder *binder = correlation->binder;
+    PlanNode *scan = *node;
+    FOR_EACH (input, &scan->inputs)
+        correlate_readers(correlation, recursion, width, input);
+    if (scan->kind != PLAN_WORKING_SCAN || scan->shared_scan.index != recursion)
+        return;
+    const ExprList outer = column_exprs(binder, &correlation->columns);
+    ExprList carried = {0};
+    ColumnList sources = {0};
+    LIST_EXTEND(binder->arena, &sources, &scan->shared_scan.sources);
+    FOR_EACH (value, &outer) {
+        const ColumnId column = plan_add_column(binder->plan, NULL, (*value)->type);
+        LIST_APPEND(binder->arena, &sources, (ColumnId)(width + carried.count));
+        LIST_APPEND(binder->arena, &scan->outputs, column);
+        LIST_APPEND(binder->arena, &carried, plan_column_expr(binder->plan, column));
+    }
+    scan->shared_scan.sources = sources;
+    *node = plan_node_new(binder->plan, PLAN_FILTER, scan, NULL);
+    require_same_values(correlation, &outer, &carried, &(*node)->conditions);
+}
+
 static Status push(const Correlation *correlation, PlanNode *node, Pushed *out)
 {
     Binder *binder = correlation->binder;
@@ -161,6 +187,10 @@ static Status push(const Correlation *correlation, PlanNode *node, Pushed *out)
         return push_into_join(correlation, node, out);
     case PLAN_AGGREGATE:
         return push_into_aggregate(correlation, node, out);
+    case PLAN_RECURSION:
+        correlate_readers(correlation, node->union_all.recursion, node->outputs.count,
+                          &node->inputs.items[1]);
+        return push_into_union(correlation, node, out);
     case PLAN_UNION_ALL:
         return push_into_union(correlation, node, out);
     case PLAN_SORT:

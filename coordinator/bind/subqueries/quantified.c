@@ -160,6 +160,11 @@ static Status find_unknown(const Quantified *any, const Expr **out)
     if (any->subquery.is_correlated && any->operands.count == 1)
         return find_unknown_field(any, has_null_operand, has_null_value, out);
     const Expr *every_row = expr_boolean(arena, true);
+    if (any->comparison != COMPARE_EQUAL) {
+        const Expr *holds;
+        TRY(compare(any, &any->subquery.values, &holds));
+        return search_copy(any, every_row, expr_is_null(arena, holds), out);
+    }
     const Expr *is_close = might_be_equal(any, &null_operands, &null_values);
     if (any->subquery.is_correlated)
         return search_copy(any, every_row, expr_and(arena, has_null, is_close), out);
@@ -194,11 +199,8 @@ static Status compare_with_subquery(Quantified *any, const Expr **out)
     TRY(compare(any, &subquery->values, out));
     if (subquery_has_one_row(subquery))
         return compare_with_one_row(any, out);
-    if (any->comparison == COMPARE_EQUAL)
+    if (any->comparison == COMPARE_EQUAL || any->operands.count > 1)
         return compare_by_joins(any, out);
-    if (any->operands.count > 1)
-        return bind_refuse(any->binder, subquery->position,
-                           "comparing a row with a subquery other than by IN or NOT IN");
     return subquery->is_correlated ? compare_by_joins(any, out) : compare_with_extremes(any, out);
 }
 

@@ -33,7 +33,8 @@ Subquery subquery_of(Binder *binder, const Scope *scope, const Relation *relatio
                       .values = relation_exprs(binder, relation),
                       .outer = outer,
                       .is_correlated = correlation.columns.count > 0,
-                      .position = position};
+                      .position = position,
+                      .branch = scope->other_rows == NULL ? scope->branch : NULL};
 }
 
 Status subquery_bind(Binder *binder, Scope *scope, const AstExpr *tree, const ExprList *operands,
@@ -161,6 +162,37 @@ static Status free_subquery(Binder *binder, const Subquery *subquery, Decorrelat
     return decorrelate(&correlation, subquery->node, out);
 }
 
+/* Whether an outer row gets to the branch, and then meets `condition`. */
+static Status reach_branch(Binder *binder, const Branch *branch, int32_t position,
+                           const Expr **condition)
+{
+    const Expr *never = expr_boolean(binder->arena, false);
+    const size_t count = branch->parts->count;
+    ExprList cases = {0};
+    for (size_t index = 0; index < count; index += 2) {
+        LIST_APPEND(binder->arena, &cases, branch->parts->items[index]);
+        LIST_APPEND(binder->arena, &cases, index + 1 == count ? *condition : never);
+    }
+    if (count == 0)
+        return STATUS_OK;
+    LIST_APPEND(binder->arena, &cases, count % 2 == 1 ? never : *condition);
+    return build_case(binder->arena, &cases, position, condition, binder->err);
+}
+
+/* Outer rows that do not get to the subquery match nothing, and so cannot match twice. */
+static Status join_at_most_one(Binder *binder, const Subquery *subquery, Decorrelated inner)
+{
+    const Expr *is_reached = expr_boolean(binder->arena, true);
+    for (const Branch *branch = subquery->branch; branch != NULL; branch = branch->outer)
+        TRY(reach_branch(binder, branch, subquery->position, &is_reached));
+    if (!expr_is_true(is_reached) && !subquery->is_correlated)
+        inner.node = make_limit(binder, inner.node, (LimitNode){.limit = 2});
+    LIST_APPEND(binder->arena, &inner.conditions, is_reached);
+    Rows *outer = subquery->outer;
+    outer->node = make_join(binder, JOIN_SINGLE, outer->node, inner.node, &inner.conditions);
+    return charge_expr(binder, is_reached, 1, subquery->position);
+}
+
 /* The value is computed above the join, and so only for the inner rows that match. */
 static Status join_single(Binder *binder, Subquery *subquery, const Expr **has_row)
 {
@@ -174,9 +206,7 @@ static Status join_single(Binder *binder, Subquery *subquery, const Expr **has_r
             add_assignment(binder, &inner.node->project, expr_boolean(binder->arena, true));
         *has_row = plan_column_expr(binder->plan, marker);
     }
-    Rows *outer = subquery->outer;
-    outer->node = make_join(binder, JOIN_SINGLE, outer->node, inner.node, &inner.conditions);
-    return STATUS_OK;
+    return join_at_most_one(binder, subquery, inner);
 }
 
 Status bind_scalar_subquery(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
@@ -199,11 +229,11 @@ Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out
         TRY(subquery_join_one_row(binder, subquery, &has_row));
     } else if (subquery->is_correlated) {
         TRY(join_single(binder, subquery, &has_row));
+    } else if (find_only_row(subquery->node, false) == NULL) {
+        TRY(join_at_most_one(binder, subquery, (Decorrelated){.node = subquery->node}));
     } else {
-        const JoinKind kind =
-            find_only_row(subquery->node, false) != NULL ? JOIN_INNER : JOIN_SINGLE;
         subquery->outer->node =
-            make_join(binder, kind, subquery->outer->node, subquery->node, NULL);
+            make_join(binder, JOIN_INNER, subquery->outer->node, subquery->node, NULL);
     }
     *out =
         expr_if(binder->arena, has_row, subquery->values.items[0], expr_null(binder->arena, type));

@@ -25,6 +25,7 @@ typedef struct Subquery {
     Rows *outer;
     bool is_correlated; /* with `outer` */
     int32_t position;
+    const Branch *branch; /* outer rows that do not take it need no value; may be NULL */
 } Subquery;
 
 /* `operands` are what its values will be compared with. */

@@ -170,7 +170,9 @@ static PlanNode *use_filters(Optimizer *optimizer, PlanNode *source, const OpenF
 
 static PlanNode *descend(Optimizer *optimizer, PlanNode *node, const OpenFilterList *filters)
 {
-    for (size_t turn = 0; turn < node->inputs.count; turn++) {
+    /* A filter is made once, and a recursion's step may run many times. */
+    const size_t input_count = node->kind == PLAN_RECURSION ? 1 : node->inputs.count;
+    for (size_t turn = 0; turn < input_count; turn++) {
         const size_t input = node->kind == PLAN_JOIN ? turn ^ node->join.build_input : turn;
         OpenFilterList lower = filters_for_input(optimizer, node, filters, input);
         if (node->kind == PLAN_JOIN && turn == 1)
