@@ -77,6 +77,32 @@ _QUERIES = {
     "join_many_to_many": """SELECT count(*), sum(x.amount - y.amount)
         FROM events x JOIN events y ON x.account_key = y.account_key AND x.happened < y.happened
         WHERE x.channel < 2 AND y.channel >= 4""",
+    "rollup_few": """SELECT country, channel, count(*), sum(amount)
+        FROM events GROUP BY ROLLUP (country, channel)""",
+    "cube_many": """SELECT count(*), sum(n), max(total) FROM (SELECT count(*) AS n,
+        sum(amount) AS total FROM events GROUP BY CUBE (country, channel, happened, remark)) g""",
+    "grouping_sets_distinct": """SELECT country, channel, count(DISTINCT page)
+        FROM events GROUP BY GROUPING SETS (country, channel, ())""",
+    "except_all": """SELECT count(*), sum(page) FROM (SELECT page, channel FROM events
+        EXCEPT ALL SELECT page + 1, channel FROM events WHERE channel < 6) d""",
+    "intersect_all": """SELECT count(*) FROM (SELECT account_key FROM events WHERE channel < 4
+        INTERSECT ALL SELECT account_key FROM events WHERE channel >= 3) d""",
+    "recursion_deep": """WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL
+        SELECT n + 1 FROM r WHERE n < 20000) SELECT count(*), sum(n) FROM r""",
+    "recursion_tree": """WITH RECURSIVE r(id, depth) AS (
+        SELECT id, 0 FROM events WHERE id BETWEEN 1 AND 3 UNION ALL SELECT e.id, depth + 1
+        FROM r JOIN events e ON e.id - e.id % 4 = 4 * r.id) SELECT max(depth), count(*) FROM r""",
+    "recursion_closure": """WITH RECURSIVE r(page) AS (SELECT 1 UNION
+        SELECT (e.page * 7 + e.channel) % 100000 FROM r JOIN events e ON e.coupon = r.page % 5000)
+        SELECT count(*), sum(page) FROM r""",
+    "lateral_series": """SELECT count(*), sum(i * page)
+        FROM events, generate_series(1, channel) g(i)""",
+    "lateral_aggregate": """SELECT count(*), sum(total) FROM accounts a, LATERAL (SELECT
+        sum(amount) AS total FROM events e WHERE e.account_key = a.account_key) l WHERE tier < 3""",
+    "sample_share": """SELECT count(*) > 0, max(channel) >= 0
+        FROM events TABLESAMPLE BERNOULLI (20 PERCENT)""",
+    "sample_rows": "SELECT count(*), max(channel) >= 0 FROM events USING SAMPLE 1000 ROWS",
+    "compare_rows": "SELECT count(*) FROM events WHERE (channel, page, id) > (3, 5000, 0)",
     "sort_integers": "SELECT account_key, id FROM events ORDER BY account_key, id OFFSET {last}",
     "sort_doubles": "SELECT reading, id FROM events ORDER BY reading DESC OFFSET {last}",
     "sort_texts": "SELECT message, id FROM events ORDER BY message OFFSET {last}",

@@ -9,3 +9,5 @@ libcoordinator_a_SOURCES += coordinator/shell/script.c coordinator/shell/script.
 libcoordinator_a_SOURCES += coordinator/shell/serve.c coordinator/shell/serve.h
 libcoordinator_a_SOURCES += coordinator/shell/shell.c coordinator/shell/shell.h
 libcoordinator_a_SOURCES += coordinator/shell/table_format.c coordinator/shell/table_format.h
+libcoordinator_a_SOURCES += coordinator/shell/sqlplus.c coordinator/shell/sqlplus.h
+libcoordinator_a_SOURCES += coordinator/shell/rollback_check.c coordinator/shell/rollback_check.h

@@ -2,6 +2,7 @@
 
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/interrupts.h"
+#include "coordinator/shell/sqlplus.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -51,20 +52,82 @@ static Status read_more(Script *script, Error *err)
     return script->read(script, err);
 }
 
-Status script_next(Script *script, Text *statement, size_t *first_line, Error *err)
+/* Moves *end past the next line end, or to the end of the text, and says which. */
+static bool pass_line_end(Text text, size_t *end)
 {
-    size_t length = script_next_statement(&script->splitter, pending_text(script));
+    const char *found = memchr(text.bytes + *end, '\n', text.length - *end);
+    *end = found != NULL ? (size_t)(found - text.bytes) + 1 : text.length;
+    return found != NULL;
+}
+
+static LineKind kind_of_line(const Script *script, Text line)
+{
+    const ScriptSplitter *before = &script->at_line_start;
+    if (before->closer != 0 || before->comment_depth > 0)
+        return LINE_SQL;
+    return sqlplus_line_kind(line, before->has_statement);
+}
+
+/* The line at hand is not SQL, and what has arrived of it goes up to `end`. */
+static size_t take_special_line(const Script *script, LineKind kind, size_t end, ScriptPart *out)
+{
+    const Text text = pending_text(script);
+    Text line = {text.bytes + script->line_start, end - script->line_start};
+    bool is_whole = text.bytes[end - 1] == '\n';
+    while (is_whole && kind == LINE_DISPLAY && sqlplus_line_continues(line)) {
+        is_whole = pass_line_end(text, &end);
+        line.length = end - script->line_start;
+    }
+    if (!is_whole && !script->has_ended)
+        return 0;
+    if (kind == LINE_SLASH)
+        out->statement.length = script->line_start;
+    else
+        out->command = line;
+    return end;
+}
+
+/* Returns how many bytes the next part takes, or 0 if more input is needed. */
+static size_t find_part(Script *script, ScriptPart *out)
+{
+    const Text text = pending_text(script);
+    *out = (ScriptPart){.statement = {text.bytes, 0}, .command = text_of("")};
+    for (bool is_whole = true; is_whole && script->line_start < text.length;) {
+        size_t end = MAX(script->line_start, script->splitter.offset);
+        is_whole = pass_line_end(text, &end);
+        const LineKind kind =
+            kind_of_line(script, (Text){text.bytes + script->line_start, end - script->line_start});
+        if (kind != LINE_SQL)
+            return take_special_line(script, kind, end, out);
+        out->statement.length = script_next_statement(&script->splitter, (Text){text.bytes, end});
+        if (out->statement.length > 0)
+            return out->statement.length;
+        if (is_whole) {
+            script->line_start = end;
+            script->at_line_start = script->splitter;
+        }
+    }
+    return out->statement.length = script->has_ended ? text.length : 0;
+}
+
+static void start_part(Script *script)
+{
+    script->splitter = script->at_line_start = (ScriptSplitter){0};
+    script->line_start = 0;
+}
+
+Status script_next(Script *script, ScriptPart *out, Error *err)
+{
+    size_t length = find_part(script, out);
     while (length == 0 && !script->has_ended) {
         TRY(read_more(script, err));
-        length = script_next_statement(&script->splitter, pending_text(script));
+        length = find_part(script, out);
     }
-    *statement = pending_text(script);
-    if (length > 0)
-        statement->length = length;
-    *first_line = script->line_ends + 1;
-    script->line_ends += count_line_ends(*statement);
-    script->consumed += statement->length;
-    script->splitter = (ScriptSplitter){0};
+    out->is_end = length == 0;
+    out->first_line = script->line_ends + 1;
+    script->line_ends += count_line_ends((Text){out->statement.bytes, length});
+    script->consumed += length;
+    start_part(script);
     return STATUS_OK;
 }
 
@@ -76,7 +139,7 @@ bool script_is_mid_statement(const Script *script)
 void script_discard(Script *script)
 {
     script->consumed = script->text.length;
-    script->splitter = (ScriptSplitter){0};
+    start_part(script);
 }
 
 void script_destroy(Script *script)

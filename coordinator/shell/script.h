@@ -19,13 +19,23 @@ struct Script {
     size_t consumed;  /* bytes of `text` already given out */
     size_t line_ends; /* in all that was given out */
     ScriptSplitter splitter;
+    /* The line at hand: where it starts after `consumed`, and the splitter's state there. */
+    size_t line_start;
+    ScriptSplitter at_line_start;
     bool has_ended;
 };
 
 ScriptReader script_read_string, script_read_descriptor;
 
-/* *statement is valid until the next call, and empty at the end of the script. */
-MUST_CHECK Status script_next(Script *script, Text *statement, size_t *first_line, Error *err);
+/* A statement or a line for sqlplus_run; the other is empty. */
+typedef struct ScriptPart {
+    Text statement, command;
+    size_t first_line;
+    bool is_end; /* of the script; both are empty */
+} ScriptPart;
+
+/* *out is valid until the next call. */
+MUST_CHECK Status script_next(Script *script, ScriptPart *out, Error *err);
 
 /* For readers: whether a statement has begun and not ended. */
 bool script_is_mid_statement(const Script *script);

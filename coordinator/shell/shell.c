@@ -7,6 +7,8 @@
 #include "coordinator/shell/launcher.h"
 #include "coordinator/shell/printer.h"
 #include "coordinator/shell/prompt.h"
+#include "coordinator/shell/rollback_check.h"
+#include "coordinator/shell/sqlplus.h"
 
 #include <pwd.h>
 #include <stdio.h>
@@ -60,17 +62,23 @@ static bool run_statement(Shell *shell, Text statement, size_t first_line)
     return has_succeeded;
 }
 
+static bool run_part(Shell *shell, const ScriptPart *part)
+{
+    if (part->command.length > 0)
+        sqlplus_run(part->command);
+    return part->statement.length == 0 || run_statement(shell, part->statement, part->first_line);
+}
+
 static void run_script(Shell *shell, Script script)
 {
     while (!shell->must_stop) {
-        Text statement;
-        size_t first_line = 0;
+        ScriptPart part;
         Error err;
-        if (script_next(&script, &statement, &first_line, &err) != STATUS_OK) {
+        if (script_next(&script, &part, &err) != STATUS_OK) {
             stop_with_error(shell, &err);
-        } else if (statement.length == 0) {
+        } else if (part.is_end) {
             break;
-        } else if (!run_statement(shell, statement, first_line)) {
+        } else if (!run_part(shell, &part)) {
             shell->has_failed = true;
             shell->must_stop |=
                 !shell->options->keeps_going || interrupts_pending() != INTERRUPT_NONE;
@@ -112,14 +120,13 @@ static void run_prompt(Shell *shell, bool edits_lines)
     Prompt *prompt = prompt_create(edits_lines);
     Script script = prompt_script(prompt);
     while (!shell->must_stop) {
-        Text statement;
-        size_t first_line = 0;
+        ScriptPart part;
         Error err;
-        if (script_next(&script, &statement, &first_line, &err) == STATUS_OK) {
-            if (statement.length == 0)
+        if (script_next(&script, &part, &err) == STATUS_OK) {
+            if (part.is_end)
                 break;
-            prompt_remember(prompt, statement);
-            (void)run_statement(shell, statement, first_line);
+            prompt_remember(prompt, part.command.length > 0 ? part.command : part.statement);
+            (void)run_part(shell, &part);
         } else if (interrupts_pending() == INTERRUPT_NONE) {
             stop_with_error(shell, &err);
         }
@@ -136,7 +143,9 @@ static void run_prompt(Shell *shell, bool edits_lines)
 
 static void run_input(Shell *shell)
 {
-    if (shell->options->sources.count > 0) {
+    if (!scripts_roll_back_safely(shell->options)) {
+        shell->has_failed = true;
+    } else if (shell->options->sources.count > 0) {
         FOR_EACH (source, &shell->options->sources)
             if (!shell->must_stop)
                 run_source(shell, source);

@@ -96,3 +96,15 @@ Status parse_expression(Arena *arena, Text text, AstExpr **out, Error *err)
     *out = statement->dml.condition;
     return STATUS_OK;
 }
+
+const AstStatement *parse_if_command(Arena *arena, Text text)
+{
+    Error err;
+    Parser parser = {
+        .arena = arena, .text = text, .statement = ARENA_NEW(arena, AstStatement), .err = &err};
+    parser.token = parser.previous_token = text_of("");
+    bool is_read = false;
+    if (text.length > SQL_MAX_STATEMENT_BYTES || scan(parser, true, &is_read) != STATUS_OK)
+        return NULL;
+    return is_read ? parser.statement : NULL;
+}

@@ -16,6 +16,8 @@ enum {
 MUST_CHECK Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err);
 /* The same for one expression, such as the text of an AstStoredExpr. */
 MUST_CHECK Status parse_expression(Arena *arena, Text text, AstExpr **out, Error *err);
+/* The statement if it is a valid AST_STATEMENT_CALL, else NULL. Others are hardly read. */
+const AstStatement *parse_if_command(Arena *arena, Text text);
 
 /* How far the search for a statement's end has come. Zeroed, it is at the start of a script. */
 typedef struct ScriptSplitter {

@@ -1,0 +1,83 @@
+#include "coordinator/shell/sqlplus.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+
+/* As in Oracle's manual, the capitals are the shortest abbreviation. */
+static const char *const display_commands[] = {"BREak", "BTItle", "CLear", "COLumn", "TTItle"};
+static const char *const display_settings[] = {
+    "ARRAYsize", "COLSEP",  "DEFine",        "ECHO",          "FEEDback",  "HEAding",
+    "LINesize",  "LONG",    "LONGChunksize", "NEWPage",       "NUMFormat", "NUMWidth",
+    "PAGESize",  "PAUse",   "SERVEROUTput",  "SQLBLanklines", "TAB",       "TERMout",
+    "TIMIng",    "TRIMout", "TRIMSpool",     "UNDerline",     "VERify",    "WRAp"};
+
+static Text without_blanks(Text text)
+{
+    while (text.length > 0 && isspace((unsigned char)text.bytes[0]))
+        text = text_after(text, 1);
+    while (text.length > 0 && isspace((unsigned char)text.bytes[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+static Text take_word(Text *line)
+{
+    Text word = *line = without_blanks(*line);
+    for (word.length = 0; word.length < line->length; word.length++)
+        if (isspace((unsigned char)word.bytes[word.length]) || word.bytes[word.length] == ';')
+            break;
+    *line = without_blanks(text_after(*line, word.length));
+    return word;
+}
+
+static bool abbreviates(Text word, const char *name)
+{
+    return word.length <= strlen(name) && !isupper((unsigned char)name[word.length]) &&
+           strncasecmp(word.bytes, name, word.length) == 0;
+}
+
+static bool abbreviates_any(Text word, const char *const *names, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        if (abbreviates(word, names[index]))
+            return true;
+    return false;
+}
+
+LineKind sqlplus_line_kind(Text line, bool is_mid_statement)
+{
+    if (text_equal(without_blanks(line), text_of("/")))
+        return LINE_SLASH;
+    if (is_mid_statement)
+        return LINE_SQL;
+    const Text command = take_word(&line);
+    if (abbreviates(command, "REMark"))
+        return LINE_REMARK;
+    if (abbreviates(command, "PROmpt"))
+        return LINE_PROMPT;
+    const bool is_display =
+        abbreviates(command, "SET")
+            ? abbreviates_any(take_word(&line), display_settings, COUNT_OF(display_settings))
+            : abbreviates_any(command, display_commands, COUNT_OF(display_commands));
+    return is_display ? LINE_DISPLAY : LINE_SQL;
+}
+
+bool sqlplus_line_continues(Text line)
+{
+    line = without_blanks(line);
+    return line.length >= 2 && memcmp(line.bytes + line.length - 2, " -", 2) == 0;
+}
+
+void sqlplus_run(Text line)
+{
+    const LineKind kind = sqlplus_line_kind(line, false);
+    if (kind == LINE_PROMPT)
+        take_word(&line);
+    line = without_blanks(line);
+    if (kind == LINE_PROMPT)
+        (void)fprintf(stderr, "%.*s\n", (int)line.length, line.bytes);
+    else if (kind == LINE_DISPLAY)
+        (void)fprintf(stderr, "NOTICE:  SQL*Plus's \"%.*s\" has no effect here\n", (int)line.length,
+                      line.bytes);
+}
