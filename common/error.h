@@ -13,6 +13,9 @@
     X(INVALID_DATETIME_FORMAT, "22007")          \
     X(DATETIME_OUT_OF_RANGE, "22008")            \
     X(DIVISION_BY_ZERO, "22012")                 \
+    X(INVALID_FRAME_OFFSET, "22013")             \
+    X(INVALID_NTILE_ARGUMENT, "22014")           \
+    X(INVALID_NTH_VALUE_ARGUMENT, "22016")       \
     X(INVALID_REGULAR_EXPRESSION, "2201B")       \
     X(INVALID_ENCODING, "22021")                 \
     X(INVALID_PARAMETER_VALUE, "22023")          \

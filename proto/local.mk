@@ -17,3 +17,4 @@ BUILT_SOURCES += proto/control.pb-c.c proto/control.pb-c.h proto/plan.pb-c.c pro
 EXTRA_DIST += proto/control.proto proto/plan.proto
 libproto_a_SOURCES += proto/server_codec.c proto/server_codec.h
 libproto_a_SOURCES += proto/node_state.c proto/node_state.h
+libproto_a_SOURCES += proto/window_call.c proto/window_call.h

@@ -7,6 +7,7 @@
 #pragma once
 #include "common/expressions/expr.h"
 #include "proto/csv_options.h"
+#include "proto/window_call.h"
 
 typedef struct Table Table;
 typedef struct PlanNode PlanNode;
@@ -173,11 +174,18 @@ typedef struct SortNode {
     bool is_for_join;    /* for EXPLAIN */
 } SortNode;
 
-/* Numbers the rows of each partition from 1. One server gives it them, sorted by the keys. */
+/* Adds a column per call to every row. A worker has whole partitions, and its servers share them.
+ */
 typedef struct WindowNode {
     SortKeyList keys; /* those of the partition, then those of the order */
     uint32_t partition_count;
-    ColumnId number;
+    WindowCallList calls;
+    /* There is one partition after all, and each worker has a range of its order. */
+    bool spans_workers;
+    /* It has no calls, and only drops some rows whose `limited_rank` would exceed the limit. */
+    bool is_partial;
+    WindowKind limited_rank;
+    uint32_t rank_limit;
 } WindowNode;
 
 /* Gives each row as many times as its `count` says, which fits a BIGINT. NULL counts as 0. */

@@ -243,11 +243,37 @@ static SortNode decode_sort(Decoder *decoder, const Wire__Sort *wire)
                       .filter_id = decode_filter_id(decoder, wire->filter_id)};
 }
 
+static WindowCall decode_window_call(Decoder *decoder, const Wire__WindowCall *wire)
+{
+    WindowCall call = {.kind = below(decoder, wire->kind, WINDOW_KIND_COUNT),
+                       .column = decode_column(decoder, wire->column),
+                       .frame = {below(decoder, wire->unit, FRAME_UNIT_COUNT),
+                                 {below(decoder, wire->start, EDGE_KIND_COUNT),
+                                  below(decoder, wire->end, EDGE_KIND_COUNT)},
+                                 below(decoder, wire->exclusion, EXCLUSION_COUNT)},
+                       .ignores_nulls = wire->ignores_nulls,
+                       .is_distinct = wire->is_distinct};
+    if (!require(decoder, wire->n_operands == OPERAND_COUNT))
+        return call;
+    for (size_t role = 0; role < OPERAND_COUNT; role++) {
+        const Wire__WindowOperand *operand = wire->operands[role];
+        call.operands[role] = (WindowOperand){
+            operand->has_column, decode_column(decoder, operand->column), operand->constant};
+    }
+    return call;
+}
+
 static WindowNode decode_window(Decoder *decoder, const Wire__Window *wire)
 {
-    return (WindowNode){.keys = decode_sort_keys(decoder, wire->keys, wire->n_keys),
-                        .partition_count = below(decoder, wire->partition_count, wire->n_keys + 1),
-                        .number = decode_column(decoder, wire->number)};
+    WindowNode node = {.keys = decode_sort_keys(decoder, wire->keys, wire->n_keys),
+                       .partition_count = below(decoder, wire->partition_count, wire->n_keys + 1),
+                       .spans_workers = wire->spans_workers,
+                       .is_partial = wire->is_partial,
+                       .limited_rank = below(decoder, wire->limited_rank, WINDOW_KIND_COUNT),
+                       .rank_limit = wire->rank_limit};
+    for (size_t index = 0; index < wire->n_calls; index++)
+        LIST_APPEND(decoder->arena, &node.calls, decode_window_call(decoder, wire->calls[index]));
+    return node;
 }
 
 static UnionNode decode_union(Decoder *decoder, const Wire__UnionAll *wire)

@@ -286,12 +286,39 @@ static Wire__Sort *encode_sort(Encoder *encoder, const SortNode *sort)
     return wire;
 }
 
+static void encode_window_call(Encoder *encoder, const WindowCall *call, Wire__WindowCall *wire)
+{
+    wire->kind = call->kind;
+    wire->column = call->column;
+    wire->n_operands = OPERAND_COUNT;
+    wire->operands =
+        protobuf_new_list(encoder->arena, &wire__window_operand__descriptor, OPERAND_COUNT);
+    for (size_t role = 0; role < OPERAND_COUNT; role++) {
+        wire->operands[role]->has_column = call->operands[role].is_column;
+        wire->operands[role]->column = call->operands[role].column;
+        wire->operands[role]->constant = call->operands[role].constant;
+    }
+    wire->unit = call->frame.unit;
+    wire->start = call->frame.edges[FRAME_START];
+    wire->end = call->frame.edges[FRAME_END];
+    wire->exclusion = call->frame.exclusion;
+    wire->ignores_nulls = call->ignores_nulls;
+    wire->is_distinct = call->is_distinct;
+}
+
 static Wire__Window *encode_window(Encoder *encoder, const WindowNode *window)
 {
     Wire__Window *wire = protobuf_new(encoder->arena, &wire__window__descriptor);
     wire->keys = encode_sort_keys(encoder, &window->keys, &wire->n_keys);
     wire->partition_count = window->partition_count;
-    wire->number = window->number;
+    wire->n_calls = window->calls.count;
+    wire->calls = protobuf_new_list(encoder->arena, &wire__window_call__descriptor, wire->n_calls);
+    for (size_t index = 0; index < wire->n_calls; index++)
+        encode_window_call(encoder, &window->calls.items[index], wire->calls[index]);
+    wire->spans_workers = window->spans_workers;
+    wire->is_partial = window->is_partial;
+    wire->limited_rank = window->limited_rank;
+    wire->rank_limit = window->rank_limit;
     return wire;
 }
 

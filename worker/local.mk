@@ -5,6 +5,7 @@ include worker/operators/local.mk
 include worker/join/local.mk
 include worker/aggregate/local.mk
 include worker/sort/local.mk
+include worker/window/local.mk
 include worker/exchange/local.mk
 libworker_a_SOURCES += worker/service.h
 libworker_a_SOURCES += worker/execution.c worker/execution.h

@@ -10,6 +10,7 @@
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/tables/outer_marks.h"
+#include "coordinator/bind/windows/window.h"
 
 typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
                          const Expr **out);
@@ -98,18 +99,9 @@ static const Macro macros[] = {
     {"systimestamp", 0, 0, expand_now},
 };
 
-/* Well-known SQL that looks like a call. Other names are simply unknown. */
-static const char *const missing_functions[] = {
-    "dense_rank", "first_value", "lag", "last_value", "lead", "ntile", "rank", "row_number",
-};
-
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {
     const char *name = tree->name.text;
-    for (size_t index = 0; index < COUNT_OF(missing_functions); index++)
-        if (strcmp(name, missing_functions[index]) == 0)
-            return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
-                              "%s(...) is not supported", name);
     if (is_series_call(tree))
         return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                           "%s is supported only in FROM or as a whole item of a select list", name);
@@ -124,7 +116,7 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
 
 Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
-    if (tree->call.window != NULL) {
+    if (is_window_call(tree)) {
         /* A window reads every row, whatever branch of a CASE each one takes. */
         const Branch *branch = scope->branch;
         scope->branch = NULL;

@@ -43,10 +43,6 @@ MUST_CHECK Status bind_constant_integer(Binder *binder, Scope *parent, const Ast
 
 MUST_CHECK Status bind_type(Binder *binder, const AstType *tree, Type *out);
 
-/* In window.c. */
-MUST_CHECK Status bind_window_call(Binder *binder, Scope *scope, const AstExpr *tree,
-                                   const Expr **out);
-
 /* In call.c. */
 MUST_CHECK Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree,
                                 const Expr **out);

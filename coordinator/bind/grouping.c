@@ -31,11 +31,12 @@ static void find_nearest_column(Scope *scope, const AstExpr *tree, size_t *level
         find_nearest_column(scope, *argument, levels);
 }
 
-/* An aggregate belongs to the innermost query whose columns it reads. */
+/* An aggregate belongs to the innermost query whose columns it reads, unless it has OVER. */
 static Scope *find_owner(Scope *scope, const AstExpr *call)
 {
     size_t levels = SIZE_MAX;
-    find_nearest_column(scope, call, &levels);
+    if (call->call.window == NULL)
+        find_nearest_column(scope, call, &levels);
     for (; levels != SIZE_MAX && levels > 0; levels--)
         scope = scope->parent;
     return scope;

@@ -8,6 +8,7 @@
 #include "coordinator/bind/tables/describe.h"
 #include "coordinator/bind/tables/outer_marks.h"
 #include "coordinator/bind/tables/sample.h"
+#include "coordinator/bind/windows/row_limits.h"
 
 static Status bind_common_table(Binder *binder, Scope *scope, const AstWith *tree)
 {
@@ -62,8 +63,11 @@ static Status bind_row_count(Binder *binder, Scope *parent, const AstExpr *tree,
 static Status bind_limit(Binder *binder, Scope *parent, const AstLimit *tree, Relation *relation)
 {
     LimitNode window = {.limit = NO_LIMIT};
-    TRY(bind_row_count(binder, parent, tree->count, "LIMIT", &window.limit));
+    if (!tree->is_percent)
+        TRY(bind_row_count(binder, parent, tree->count, "LIMIT", &window.limit));
     TRY(bind_row_count(binder, parent, tree->offset, "OFFSET", &window.offset));
+    if (tree->is_percent || tree->has_ties)
+        TRY(bind_fetch_by_rank(binder, parent, tree, &window, &relation->node));
     if (window.limit != NO_LIMIT || window.offset > 0)
         relation->node = make_limit(binder, relation->node, window);
     return STATUS_OK;

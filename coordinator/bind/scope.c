@@ -113,7 +113,7 @@ static bool details_equal(Scope *scope, const AstExpr *left, const AstExpr *righ
         return texts_equal(left->name.text, right->name.text) &&
                left->call.is_distinct == right->call.is_distinct &&
                left->call.order_by.items == right->call.order_by.items &&
-               left->call.filter == right->call.filter;
+               left->call.filter == right->call.filter && left->call.window == right->call.window;
     default:
         return texts_equal(left->name.text, right->name.text) && left->query == right->query &&
                left->comparison == right->comparison;

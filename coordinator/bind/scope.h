@@ -5,6 +5,7 @@
 typedef struct Grouping Grouping;
 typedef struct Scope Scope;
 typedef struct WorkingTable WorkingTable;
+typedef struct Windows Windows;
 
 /* A query of a WITH clause. Each reference gets its own copy of `relation`. */
 typedef struct CommonTable {
@@ -29,6 +30,7 @@ struct Scope {
     const Branch *branch;  /* may be NULL */
     /* Set above a GROUP BY, where columns must be keys and aggregates are allowed. */
     Grouping *grouping;
+    Windows *windows;   /* set where window functions are allowed */
     const char *clause; /* names the place for errors, such as "WHERE" */
     bool may_aggregate; /* the place allows aggregates, even if the query is not grouped */
     Rows *rows;

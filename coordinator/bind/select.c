@@ -7,6 +7,10 @@
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/select_list.h"
 #include "coordinator/bind/series.h"
+#include "coordinator/bind/windows/frame.h"
+#include "coordinator/bind/windows/row_limits.h"
+#include "coordinator/bind/windows/rownum.h"
+#include "coordinator/sql/ast_window.h"
 
 typedef struct Select {
     Binder *binder;
@@ -16,9 +20,11 @@ typedef struct Select {
     Scope input, output; /* below and above any aggregate step */
     Rows input_rows, groups;
     Grouping grouping;
+    Windows windows;
     Lockstep series;
-    ExprList values;  /* of the list, then of whatever else ORDER BY needs */
-    SortKeyList keys; /* until there are columns, each has its position in `values` */
+    ExprList values;        /* of the list, then of whatever else ORDER BY needs */
+    SortKeyList keys;       /* until there are columns, each has its position in `values` */
+    ColumnList distinct_on; /* likewise */
 } Select;
 
 static bool is_grouped(Select *select)
@@ -31,7 +37,14 @@ static bool is_grouped(Select *select)
     FOR_EACH (item, select->order_by)
         if (has_own_aggregate(&select->input, item->expr))
             return true;
-    return false;
+    FOR_EACH (window, &select->tree->windows) {
+        const AstExprList exprs = ast_window_exprs(select->binder->arena, window);
+        FOR_EACH (expr, &exprs)
+            if (has_own_aggregate(&select->input, *expr))
+                return true;
+    }
+    return select->tree->qualify != NULL &&
+           has_own_aggregate(&select->input, select->tree->qualify);
 }
 
 static Status group_by_item(Select *select, const SelectItem *item)
@@ -151,6 +164,32 @@ static Status bind_values_and_keys(Select *select)
     return STATUS_OK;
 }
 
+static Status bind_distinct_on(Select *select)
+{
+    select->output.clause = "DISTINCT ON";
+    FOR_EACH (key, &select->tree->distinct_on) {
+        size_t position;
+        TRY(find_sort_value(select, *key, &position));
+        LIST_APPEND(select->binder->arena, &select->distinct_on, (ColumnId)position);
+    }
+    return STATUS_OK;
+}
+
+/* No row may be dropped until every window function has seen it, so this comes last, and its
+ * subqueries filter nothing themselves. */
+static Status bind_qualify(Select *select)
+{
+    if (select->tree->qualify == NULL)
+        return STATUS_OK;
+    Scope *scope = &select->output;
+    const Expr *condition;
+    scope->clause = "QUALIFY";
+    TRY(bind_truth(select->binder, scope, select->tree->qualify, USE_CONDITION, scope->clause,
+                   &condition));
+    scope->rows->node = make_filter(select->binder, scope->rows->node, condition);
+    return STATUS_OK;
+}
+
 static Relation make_result(Select *select)
 {
     Binder *binder = select->binder;
@@ -166,10 +205,14 @@ static Relation make_result(Select *select)
         if (described->name == NULL && strcmp(named.name, UNNAMED_COLUMN) != 0)
             described->name = named.name;
     }
-    if (select->keys.count == 0)
-        return result;
     FOR_EACH (key, &select->keys)
         key->column = columns.items[key->column];
+    FOR_EACH (column, &select->distinct_on)
+        *column = columns.items[*column];
+    if (select->distinct_on.count > 0)
+        result.node = keep_first_rows(binder, result.node, &select->distinct_on, &select->keys);
+    if (select->keys.count == 0)
+        return result;
     result.node = plan_node_new(binder->plan, PLAN_SORT, result.node, NULL);
     result.node->sort = (SortNode){.keys = select->keys, .window = {.limit = NO_LIMIT}};
     return result;
@@ -185,8 +228,9 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
                            .clause = "WHERE",
                            .rows = &select.input_rows};
     if (tree->where != NULL)
-        TRY(bind_filter(binder, &select.input, tree->where, NULL));
+        TRY(bind_where(binder, &select.input, tree->where));
     TRY(select_list_expand(binder, &select.input, &tree->items, &select.list));
+    add_rownum(binder, &select.input, tree, order_by);
 
     select.output = select.input;
     select.output.aliases = &tree->items;
@@ -196,9 +240,15 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
     select.output.clause = "HAVING";
     if (tree->having != NULL)
         TRY(bind_filter(binder, &select.output, tree->having, NULL));
+    TRY(check_window_definitions(binder, &tree->windows));
+    select.windows.definitions = &tree->windows;
+    select.output.windows = &select.windows;
     TRY(bind_values_and_keys(&select));
+    TRY(bind_distinct_on(&select));
+    TRY(bind_qualify(&select));
     if (select.grouping.node != NULL)
         expand_grouping_sets(binder, select.grouping.node);
+    TRY(windows_finish(binder, &select.windows));
     *relation = make_result(&select);
     return STATUS_OK;
 }

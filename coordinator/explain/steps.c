@@ -74,6 +74,13 @@ static const char *sort_operation(const SortNode *sort)
     return sort->window.limit == NO_LIMIT ? "SORT ORDER BY" : "SORT ORDER BY STOPKEY";
 }
 
+static const char *window_operation(const WindowNode *window)
+{
+    if (window->is_partial)
+        return "WINDOW CHILD PUSHED RANK";
+    return window->keys.count > 0 ? "WINDOW SORT" : "WINDOW BUFFER";
+}
+
 static const char *join_operation(const Plan *plan, const PlanNode *node)
 {
     const JoinNode *join = &node->join;
@@ -104,7 +111,6 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         [PLAN_SHARED_SCAN] = "TABLE ACCESS FULL",
         [PLAN_FILTER] = "FILTER",
         [PLAN_PROJECT] = "PROJECTION",
-        [PLAN_WINDOW] = "WINDOW NOSORT",
         [PLAN_LIMIT] = "COUNT STOPKEY",
         [PLAN_UNION_ALL] = "UNION-ALL",
         [PLAN_REPEAT] = "REPEAT ROWS",
@@ -124,6 +130,8 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
                                            : "UNION ALL (RECURSIVE WITH)";
     case PLAN_SORT:
         return sort_operation(&node->sort);
+    case PLAN_WINDOW:
+        return window_operation(&node->window);
     case PLAN_LOAD:
         return writer->creates_table ? "LOAD AS SELECT NEW" : "LOAD AS SELECT";
     case PLAN_SEND:

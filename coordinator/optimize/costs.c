@@ -135,6 +135,14 @@ static double sort_ns(const PlanNode *node, double input_rows)
            kept * (SORT_COMPARE_NS * log2(kept + 1) + PAYLOAD_NS * (double)node->outputs.count);
 }
 
+static double window_ns(const PlanNode *node, double input_rows)
+{
+    const size_t passes = node->window.calls.count + node->outputs.count;
+    const bool sorts = node->window.keys.count > 0 && !node->window.is_partial;
+    return input_rows *
+           (PAYLOAD_NS * (double)passes + SORT_COMPARE_NS * (sorts ? log2(input_rows + 2) : 1));
+}
+
 static double node_ns(const Plan *plan, const PlanNode *node)
 {
     const double rows = node->estimated_rows;
@@ -157,6 +165,7 @@ static double node_ns(const Plan *plan, const PlanNode *node)
     case PLAN_AGGREGATE:
         return aggregate_node_ns(plan, node);
     case PLAN_WINDOW:
+        return window_ns(node, input_rows);
     case PLAN_SORT:
         return sort_ns(node, input_rows);
     case PLAN_MATERIALIZE:

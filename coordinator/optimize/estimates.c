@@ -2,6 +2,7 @@
 
 #include "coordinator/optimize/costs.h"
 #include "coordinator/optimize/nodes.h"
+#include "coordinator/optimize/plan_columns.h"
 
 #include <math.h>
 
@@ -322,6 +323,26 @@ static double repeat_rows(const Scope *scope, const PlanNode *node)
     return node->inputs.items[0]->estimated_rows * copies;
 }
 
+static double windowed_rows(Optimizer *optimizer, const PlanNode *node)
+{
+    const PlanNode *input = node->inputs.items[0];
+    const WindowNode *window = &node->window;
+    const double rows = fmin(input->estimated_rows, 1e15);
+    double partitions = 1;
+    for (size_t key = 0; key < window->partition_count; key++)
+        partitions =
+            fmin(rows, partitions * estimate_distinct_count(optimizer->plan, input,
+                                                            window->keys.items[key].column));
+    const double partition_rows = rows / fmax(partitions, 1);
+    FOR_EACH (call, &window->calls)
+        if (window_kind_is_rank(call->kind))
+            series_rows(optimizer, &(SeriesNode){call->column, 1, 1, (uint64_t)partition_rows + 1});
+    if (!window->is_partial)
+        return rows;
+    /* In a random order, this many rows are among the best so far when they come. */
+    return fmin(rows, partitions * window->rank_limit * (1 + log1p(partition_rows)));
+}
+
 static double node_rows(Optimizer *optimizer, PlanNode *node)
 {
     Scope scope = {optimizer, .nodes = node->inputs};
@@ -364,10 +385,7 @@ static double node_rows(Optimizer *optimizer, PlanNode *node)
     case PLAN_UNION_ALL:
         return union_rows(optimizer, node);
     case PLAN_WINDOW:
-        series_rows(optimizer,
-                    &(SeriesNode){node->window.number, 1, 1,
-                                  (uint64_t)fmin(node->inputs.items[0]->estimated_rows, 1e15)});
-        return node->inputs.items[0]->estimated_rows;
+        return windowed_rows(optimizer, node);
     case PLAN_LOAD:
         return 1;
     default:

@@ -50,3 +50,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/joins/join_hints.c coordinator/
 EXTRA_DIST += coordinator/optimize/README.md
 libcoordinator_a_SOURCES += coordinator/optimize/joins/one_sided_conditions.c
 libcoordinator_a_SOURCES += coordinator/optimize/recursions.c
+libcoordinator_a_SOURCES += coordinator/optimize/windows.c

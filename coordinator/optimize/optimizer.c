@@ -33,14 +33,17 @@ void optimize(Plan *plan, OptimizerOptions options)
         inline_shared_plans(&optimizer);
         remove_renames(&optimizer);
     }
+    run(&optimizer, number_rows_in_order);
     run(&optimizer, place_sorts);
     run(&optimizer, note_scan_statistics);
     run(&optimizer, push_own_conditions);
     if (optimizer.rewrites)
         restrict_shared_plans(&optimizer);
     prune_columns(&optimizer);
-    if (optimizer.rewrites)
+    if (optimizer.rewrites) {
         run(&optimizer, merge_projections);
+        run(&optimizer, add_rank_filters);
+    }
 
     run(&optimizer, order_joins);
     run(&optimizer, shape_recursions);

@@ -11,6 +11,9 @@ void inline_shared_plans(Optimizer *optimizer);
 /* Drops those that nobody reads, and puts each before its readers. */
 void order_shared_plans(Optimizer *optimizer);
 
+/* windows.c: a bare row_number over a sorted subquery follows its order, and keeps it. */
+PlanNode *number_rows_in_order(Optimizer *optimizer, PlanNode *node);
+
 /* sorts.c: afterwards, every sort has its window. */
 PlanNode *place_sorts(Optimizer *optimizer, PlanNode *node);
 
@@ -26,6 +29,9 @@ void restrict_shared_plans(Optimizer *optimizer);
 
 /* prune.c */
 void prune_columns(Optimizer *optimizer);
+
+/* windows.c */
+PlanNode *add_rank_filters(Optimizer *optimizer, PlanNode *node);
 
 /* join_order.c: orders joins and simplifies aggregates from the leaves up, estimating each node. */
 PlanNode *order_joins(Optimizer *optimizer, PlanNode *node);

@@ -48,6 +48,15 @@ static void add_union(Arena *arena, const UnionNode *union_all, ColumnList *colu
             add_column(arena, *source, columns);
 }
 
+static void add_window(Arena *arena, const WindowNode *window, ColumnList *columns)
+{
+    add_sort_keys(arena, &window->keys, columns);
+    FOR_EACH (call, &window->calls)
+        for (size_t role = 0; role < OPERAND_COUNT; role++)
+            if (call->operands[role].is_column)
+                add_column(arena, call->operands[role].column, columns);
+}
+
 void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *columns)
 {
     add_exprs(arena, &node->conditions, columns);
@@ -67,7 +76,7 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
         add_sort_keys(arena, &node->sort.keys, columns);
         break;
     case PLAN_WINDOW:
-        add_sort_keys(arena, &node->window.keys, columns);
+        add_window(arena, &node->window, columns);
         break;
     case PLAN_REPEAT:
         add_column(arena, node->repeat.count, columns);
@@ -128,7 +137,8 @@ void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *c
             LIST_APPEND(arena, columns, aggregate->column);
         break;
     case PLAN_WINDOW:
-        LIST_APPEND(arena, columns, node->window.number);
+        FOR_EACH (call, &node->window.calls)
+            LIST_APPEND(arena, columns, call->column);
         break;
     case PLAN_REPEAT:
         LIST_APPEND(arena, columns, node->repeat.index);

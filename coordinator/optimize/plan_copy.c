@@ -101,6 +101,18 @@ static void map_load(Plan *plan, const ColumnMap *map, LoadNode *load)
         column->source = column_map_find(map, column->source);
 }
 
+static void map_window(Plan *plan, const ColumnMap *map, WindowNode *window)
+{
+    map_sort_keys(plan, map, &window->keys);
+    UNSHARE(plan->arena, &window->calls);
+    FOR_EACH (call, &window->calls) {
+        call->column = column_map_find(map, call->column);
+        for (size_t role = 0; role < OPERAND_COUNT; role++)
+            if (call->operands[role].is_column)
+                call->operands[role].column = column_map_find(map, call->operands[role].column);
+    }
+}
+
 static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
 {
     switch (node->kind) {
@@ -133,8 +145,7 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
         map_sort_keys(plan, map, &node->sort.keys);
         break;
     case PLAN_WINDOW:
-        map_sort_keys(plan, map, &node->window.keys);
-        node->window.number = column_map_find(map, node->window.number);
+        map_window(plan, map, &node->window);
         break;
     case PLAN_REPEAT:
         node->repeat.count = column_map_find(map, node->repeat.count);

@@ -59,6 +59,15 @@ static void prune_aggregates(AggregateNode *node, const bool *is_needed)
     node->aggregates.count = kept;
 }
 
+static void prune_window_calls(WindowCallList *calls, const bool *is_needed)
+{
+    size_t kept = 0;
+    FOR_EACH (call, calls)
+        if (is_needed[call->column])
+            calls->items[kept++] = *call;
+    calls->count = kept;
+}
+
 static void prune_definitions(Arena *arena, PlanNode *node, bool *is_needed)
 {
     switch (node->kind) {
@@ -67,6 +76,9 @@ static void prune_definitions(Arena *arena, PlanNode *node, bool *is_needed)
         break;
     case PLAN_AGGREGATE:
         prune_aggregates(&node->aggregate, is_needed);
+        break;
+    case PLAN_WINDOW:
+        prune_window_calls(&node->window.calls, is_needed);
         break;
     case PLAN_UNION_ALL:
         FOR_EACH (sources, &node->union_all.sources)
@@ -95,7 +107,7 @@ static bool is_idle(Optimizer *optimizer, const PlanNode *node, const bool *is_n
     if (node->kind == PLAN_PROJECT)
         return node->project.count == 0;
     if (node->kind == PLAN_WINDOW)
-        return !is_needed[node->window.number];
+        return node->window.calls.count == 0 && !node->window.is_partial;
     if (node->kind != PLAN_JOIN || !optimizer->rewrites)
         return false;
     if (node->join.kind == JOIN_MARK)

@@ -67,6 +67,26 @@ static PlanNode *push_through(Optimizer *optimizer, PlanNode *node,
     return finish_unary(optimizer, node, kept);
 }
 
+/* A condition on the partition's keys keeps or drops whole partitions, unless it can tell apart
+ * doubles that are equal. */
+static PlanNode *push_into_window(Optimizer *optimizer, PlanNode *node, const ExprList *pending)
+{
+    ColumnList keys = {0};
+    for (size_t key = 0; key < node->window.partition_count; key++)
+        if (type_class(plan_column_type(optimizer->plan, node->window.keys.items[key].column)) !=
+            CLASS_REAL)
+            LIST_APPEND(optimizer->arena, &keys, node->window.keys.items[key].column);
+    ExprList moved = {0};
+    ExprList kept = {0};
+    FOR_EACH (condition, pending) {
+        const bool moves = expr_has_columns(*condition) && expr_uses_only(*condition, &keys) &&
+                           (kept.count == 0 || !is_hazardous(optimizer, *condition));
+        LIST_APPEND(optimizer->arena, moves ? &moved : &kept, *condition);
+    }
+    node->inputs.items[0] = push(optimizer, node->inputs.items[0], moved, NULL);
+    return finish_unary(optimizer, node, kept);
+}
+
 static PlanNode *push_into_union(Optimizer *optimizer, PlanNode *node, const ExprList *pending)
 {
     size_t kept = 0;
@@ -201,6 +221,8 @@ static PlanNode *push(Optimizer *optimizer, PlanNode *node, ExprList pending,
         return push_through(optimizer, node, &(AssignmentList){0}, &pending, later);
     case PLAN_REPEAT:
         return push_through(optimizer, node, &(AssignmentList){0}, &pending, NULL);
+    case PLAN_WINDOW:
+        return push_into_window(optimizer, node, &pending);
     case PLAN_UNION_ALL:
         return push_into_union(optimizer, node, &pending);
     case PLAN_JOIN:

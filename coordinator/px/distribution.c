@@ -8,6 +8,8 @@
 
 /* Sorting fewer rows in one place is quicker than sampling for ranges. */
 static const double range_sort_min_rows = 10000;
+/* Every worker is sent this many rows from each end of every other's range. */
+static const uint64_t window_most_borrowed_rows = 4096;
 /* A partial aggregate must drop the rest of its rows to pay for itself. */
 static const double partial_max_kept_share = 0.7;
 
@@ -187,18 +189,43 @@ static Fragment place_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal
     return stack(node, input);
 }
 
+static bool can_span_workers(const WindowNode *window)
+{
+    /* Without an order all rows are peers, which must be together if that matters. */
+    FOR_EACH (call, &window->calls)
+        if (window->keys.count == 0 && window_call_needs_peers(call))
+            return false;
+    return window_calls_reach(&window->calls) <= window_most_borrowed_rows;
+}
+
+static Fragment collect_partitions(Plan *plan, WindowNode *window, Fragment input, Goal goal)
+{
+    AssignmentList partition = {0};
+    ExprList keys = {0};
+    for (size_t key = 0; key < window->partition_count; key++) {
+        const ColumnId column = window->keys.items[key].column;
+        LIST_APPEND(plan->arena, &keys, plan_column_expr(plan, column));
+        LIST_APPEND(plan->arena, &partition, (Assignment){column, keys.items[key]});
+    }
+    if (is_hashed_within(&input.hashing, &partition))
+        return input;
+    if (keys.count > 0)
+        return fragment_send_hash(plan, input, keys, 0);
+    if (input.node->estimated_rows < MIN(range_sort_min_rows, plan->options.extent_rows))
+        return gather(plan, input, goal);
+    window->spans_workers = can_span_workers(window);
+    if (!window->spans_workers)
+        return gather(plan, input, GOAL_WORKERS);
+    return window->keys.count > 0 ? fragment_send_range(plan, input, window->keys) : input;
+}
+
 static Fragment place_window(Plan *plan, PlanNode *node, Fragment input, Goal goal)
 {
     input.is_ordered = false;
     input.is_shuffled = true;
-    if (fragment_is_together(plan, &input))
-        return stack(node, input);
-    ExprList keys = {0};
-    for (size_t key = 0; key < node->window.partition_count; key++)
-        LIST_APPEND(plan->arena, &keys,
-                    plan_column_expr(plan, node->window.keys.items[key].column));
-    return stack(node, keys.count > 0 ? fragment_send_hash(plan, input, keys, 0)
-                                      : gather(plan, input, goal));
+    if (!node->window.is_partial && !fragment_is_together(plan, &input))
+        input = collect_partitions(plan, &node->window, input, goal);
+    return stack(node, input);
 }
 
 static Fragment place_limit(Plan *plan, PlanNode *node, Fragment input, Goal goal)

@@ -42,8 +42,6 @@ void add_local_sorts(Plan *plan)
 {
     const PlanNodeList nodes = plan_nodes(plan);
     FOR_EACH (node, &nodes) {
-        if ((*node)->kind == PLAN_WINDOW)
-            add_sort(plan, &(*node)->inputs.items[0], (*node)->window.keys, true);
         for (size_t side = 0; (*node)->kind == PLAN_JOIN && (*node)->join.is_merge && side < 2;
              side++)
             sort_join_input(plan, *node, side);

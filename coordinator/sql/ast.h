@@ -4,6 +4,7 @@
 #include "coordinator/sql/ast_ddl.h"
 #include "coordinator/sql/ast_dml.h"
 #include "coordinator/sql/hints.h"
+#include "proto/window_call.h"
 
 typedef enum {
     AST_NULL,
@@ -56,7 +57,7 @@ struct AstExpr {
         AstName qualifier; /* COLUMN and STAR */
         AstType type;      /* CAST */
         struct {
-            bool is_distinct;
+            bool is_distinct, ignores_nulls;
             AstExpr *filter;
             const struct AstWindow *window; /* its expressions follow the arguments */
             AstOrderList order_by;
@@ -126,6 +127,22 @@ typedef struct AstGroupBy {
     bool is_present, is_all;
 } AstGroupBy;
 
+typedef struct AstFrame {
+    bool is_present;
+    FrameShape shape;
+    AstExpr *offsets[FRAME_EDGE_COUNT];
+} AstFrame;
+
+typedef struct AstWindow {
+    AstName name; /* in a WINDOW clause */
+    AstName base; /* the window that it adds to */
+    AstExprList partition;
+    AstOrderList order;
+    AstFrame frame;
+    size_t argument_count; /* of the call that it follows */
+} AstWindow;
+typedef LIST(AstWindow) AstWindowList;
+
 typedef struct AstSelect {
     bool is_distinct;
     AstSelectItemList items;
@@ -133,15 +150,14 @@ typedef struct AstSelect {
     const AstSample *sample; /* of the rows of FROM; may be NULL */
     AstExpr *where, *having;
     AstGroupBy group_by;
+    AstWindowList windows;
+    AstExpr *qualify;
+    AstExprList distinct_on;
 } AstSelect;
-
-typedef struct AstWindow {
-    size_t partition_count;
-    AstOrderList order;
-} AstWindow;
 
 typedef struct AstLimit {
     AstExpr *count, *offset; /* either may be NULL */
+    bool is_percent, has_ties;
 } AstLimit;
 
 typedef enum { AST_SHARING_UNSTATED, AST_MATERIALIZED, AST_NOT_MATERIALIZED } AstWithSharing;

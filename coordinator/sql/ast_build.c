@@ -1,5 +1,7 @@
 #include "coordinator/sql/ast_build.h"
 
+#include "coordinator/sql/ast_window.h"
+
 #include "common/expressions/build.h"
 
 #define DEPTH_OF(node) ((node) != NULL ? (node)->depth : 0)
@@ -108,18 +110,6 @@ AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *s
     else if (strcmp(side, "trailing") == 0)
         name = "rtrim";
     return ast_function(parser, name, position, AST_LIST(parser, source, characters));
-}
-
-AstExpr *ast_window(Parser *parser, AstExpr *call, AstExprList partition, AstOrderList order)
-{
-    AstExprList operands = call->arguments;
-    LIST_EXTEND(parser->arena, &operands, &partition);
-    FOR_EACH (item, &order)
-        LIST_APPEND(parser->arena, &operands, item->expr);
-    AstExpr *windowed = ast_function(parser, call->name.text, call->position, operands);
-    windowed->call.window =
-        arena_copy(parser->arena, &(AstWindow){partition.count, order}, sizeof(AstWindow));
-    return windowed;
 }
 
 AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter)
@@ -291,6 +281,12 @@ AstQuery *ast_select(Parser *parser, int32_t position, AstSelect select)
     adopt_all(parser, query, &select.group_by.keys);
     ADOPT(parser, query, select.where);
     ADOPT(parser, query, select.having);
+    ADOPT(parser, query, select.qualify);
+    adopt_all(parser, query, &select.distinct_on);
+    FOR_EACH (window, &select.windows) {
+        const AstExprList exprs = ast_window_exprs(parser->arena, window);
+        adopt_all(parser, query, &exprs);
+    }
     return query;
 }
 

@@ -23,7 +23,6 @@ AstExpr *ast_extract(Parser *parser, int32_t position, const char *field, AstExp
 /* `side` is "both", "leading" or "trailing"; `characters` may be NULL. */
 AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *source,
                   AstExpr *characters);
-AstExpr *ast_window(Parser *parser, AstExpr *call, AstExprList partition, AstOrderList order);
 AstExpr *ast_filter(Parser *parser, AstExpr *call, AstExpr *filter);
 AstExpr *ast_order_call(Parser *parser, AstExpr *call, AstOrderList order_by);
 AstExpr *ast_within_group(Parser *parser, AstExpr *call, int32_t position, AstOrderList order_by);

@@ -23,6 +23,7 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser);
 #include "coordinator/sql/ast_build.h"
 #include "coordinator/sql/ast_changes.h"
 #include "coordinator/sql/ddl/definitions.h"
+#include "coordinator/sql/ast_window.h"
 #include "coordinator/sql/qualified_names.h"
 #include "coordinator/sql/query_build.h"
 
@@ -54,6 +55,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <const char *> MATCHES
 %token <uint32_t> PARAMETER
 %token <AstName> ARRAY COLLATE
+%token <AstName> FRAME_UNIT NULL_TREATMENT QUALIFY WINDOW
 %token <AstName> IDENTIFIER OVER PARALLEL PARTITION
 %token <AstName> ALL ALTER ANALYZE AND ANY AS ASC BETWEEN BY CASE CAST COPY CREATE CROSS DEFAULT
 %token <AstName> DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXISTS EXPLAIN EXTRACT FALSE FETCH FILTER
@@ -90,7 +92,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <bool> not distinct descending
 %type <Comparison> comparison
 %type <AstExpr *> expr predicate operand primary literal interval call special_call
-%type <AstExpr *> case_value case_default where having row limit offset row_count
+%type <AstExpr *> case_value case_default where having row offset row_count
 %type <AstExpr *> argument
 %type <AstExprList> partition_by arguments exprs rows branches
 %type <AstQuery *> query bare_query query_in_parentheses query_term simple_query
@@ -111,7 +113,14 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstExpr *> group_item
 %type <AstOrderList> order_by optional_order_by order_items
 %type <AstOrderItem> order_item
-%type <AstLimit> window optional_window
+%type <AstLimit> window optional_window limit
+%type <AstSelect> select_distinct
+%type <AstWindow> over window_in_parentheses named_window
+%type <AstWindowList> window_clause named_windows
+%type <AstFrame> frame frame_extent frame_edge
+%type <AstName> base_window frame_unit frame_exclusion
+%type <AstExpr *> qualify modified_call
+%type <bool> percent ties
 %type <AstTableList> from tables
 %type <AstTable *> table joined_table
 %type <AstAlias> alias optional_alias
@@ -132,7 +141,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %precedence COLLATE
 %precedence PREFIX
 /* These outrank PREFIX so that a word or parenthesis continues what stands before it. */
-%precedence DOUBLE_COLON UNIT ')'
+%precedence DOUBLE_COLON UNIT ')' NULL_TREATMENT
 %left JOIN CROSS NATURAL INNER LEFT RIGHT FULL OUTER
 
 %%
@@ -348,12 +357,14 @@ bare_query
 query_term: simple_query | query_in_parentheses ;
 
 simple_query
-    : select_head where group_by having query_sample
+    : select_head where group_by having window_clause qualify query_sample
         {
             $1.where = $2;
             $1.group_by = $3;
             $1.having = $4;
-            $1.sample = $5;
+            $1.windows = $5;
+            $1.qualify = $6;
+            $1.sample = $7;
             $$ = ast_select(parser, @1, $1);
         }
     | VALUES rows { $$ = ast_values(parser, @1, $2); }
@@ -372,11 +383,14 @@ simple_query
     ;
 
 select_head
-    : SELECT distinct select_items from
-        { $$ = (AstSelect){.is_distinct = $2, .items = $3, .from = $4}; }
-    | FROM tables SELECT distinct select_items
-        { $$ = (AstSelect){.is_distinct = $4, .items = $5, .from = $2}; }
+    : SELECT select_distinct select_items from { $$ = $2; $$.items = $3; $$.from = $4; }
+    | FROM tables SELECT select_distinct select_items { $$ = $4; $$.items = $5; $$.from = $2; }
     | FROM tables { $$ = (AstSelect){.items = ast_all_columns(parser, @1), .from = $2}; }
+    ;
+
+select_distinct
+    : distinct { $$ = (AstSelect){.is_distinct = $1}; }
+    | DISTINCT ON '(' exprs ')' { $$ = (AstSelect){.distinct_on = $4}; }
     ;
 
 optional_distinct: %empty | DISTINCT ;
@@ -495,17 +509,21 @@ descending: %empty { $$ = false; } | ASC { $$ = false; } | DESC { $$ = true; } ;
 optional_window: %empty { CLEAR($$); } | window ;
 
 window
-    : limit { $$ = (AstLimit){.count = $1}; }
+    : limit
     | offset { $$ = (AstLimit){.offset = $1}; }
-    | limit offset { $$ = (AstLimit){.count = $1, .offset = $2}; }
-    | offset limit { $$ = (AstLimit){.count = $2, .offset = $1}; }
+    | limit offset { $$ = $1; $$.offset = $2; }
+    | offset limit { $$ = $2; $$.offset = $1; }
     ;
 
 limit
-    : LIMIT expr { $$ = $2; }
-    | LIMIT ALL { $$ = NULL; }
-    | FETCH FIRST row_count ROWS ONLY { $$ = $3; }
+    : LIMIT expr { $$ = (AstLimit){.count = $2}; }
+    | LIMIT ALL { CLEAR($$); }
+    | FETCH FIRST row_count percent ROWS ties
+        { $$ = (AstLimit){.count = $3, .is_percent = $4, .has_ties = $6}; }
     ;
+
+percent: %empty { $$ = false; } | IDENTIFIER { require_word(parser, $1, "percent"); $$ = true; } ;
+ties: ONLY { $$ = false; } | WITH IDENTIFIER { require_word(parser, $2, "ties"); $$ = true; } ;
 
 row_count
     : %empty { $$ = ast_literal(parser, AST_NUMBER, @$, text_of("1")); }
@@ -706,9 +724,8 @@ primary
     | DEFAULT { $$ = ast_expr(parser, AST_DEFAULT, @1, NO_OPERANDS); }
     | interval
     | special_call
-    | call
-    | call OVER '(' partition_by optional_order_by ')' { $$ = ast_window(parser, $1, $4, $5); }
-    | call FILTER '(' WHERE expr ')' { $$ = ast_filter(parser, $1, $5); }
+    | modified_call
+    | modified_call OVER over { $$ = ast_over(parser, $1, $3); }
     | name { $$ = ast_column(parser, NO_NAME, $1); }
     | name '.' label { $$ = ast_column(parser, $1, $3); }
     | name '.' label '.' label { check_schema(parser, $1); $$ = ast_column(parser, $3, $5); }
@@ -769,10 +786,19 @@ call
             $$->call.is_distinct = $3;
             ast_order_call(parser, $$, $5);
         }
+    | function_name '(' distinct arguments NULL_TREATMENT NULLS ')'
+        {
+            $$ = ast_treat_nulls(ast_function(parser, $1.text, @1, $4), $5);
+            $$->call.is_distinct = $3;
+        }
     | call WITHIN GROUP '(' order_by ')' { $$ = ast_within_group(parser, $1, @2, $5); }
     ;
 
-partition_by: %empty { CLEAR($$); } | PARTITION BY exprs { $$ = $3; } ;
+modified_call
+    : call %prec PREFIX
+    | call FILTER '(' WHERE expr ')' { $$ = ast_filter(parser, $1, $5); }
+    | call NULL_TREATMENT NULLS { $$ = ast_treat_nulls($1, $2); }
+    ;
 
 arguments: argument { START($$, $1); } | arguments ',' argument { $$ = $1; APPEND($$, $3); } ;
 
@@ -843,6 +869,50 @@ type_modifiers
     | type_modifiers ',' NUMBER { $$ = $1; APPEND($$, $3.bytes); }
     ;
 
+/* Windows */
+
+window_clause: %empty { CLEAR($$); } | WINDOW named_windows { $$ = $2; } ;
+qualify: %empty { $$ = NULL; } | QUALIFY expr { $$ = $2; } ;
+
+named_windows
+    : named_window { START($$, $1); }
+    | named_windows ',' named_window { $$ = $1; APPEND($$, $3); }
+    ;
+
+named_window: IDENTIFIER AS window_in_parentheses { $$ = $3; $$.name = $1; } ;
+over: window_in_parentheses | IDENTIFIER { $$ = (AstWindow){.base = $1}; } ;
+
+window_in_parentheses
+    : '(' base_window partition_by optional_order_by frame ')'
+        { $$ = (AstWindow){.base = $2, .partition = $3, .order = $4, .frame = $5}; }
+    ;
+
+base_window: %empty { CLEAR($$); } | IDENTIFIER ;
+partition_by: %empty { CLEAR($$); } | PARTITION BY exprs { $$ = $3; } ;
+
+frame
+    : %empty { CLEAR($$); }
+    | frame_unit frame_extent frame_exclusion { $$ = ast_frame(parser, $1, $2, $3); }
+    ;
+
+frame_unit: ROWS | FRAME_UNIT ;
+frame_extent: frame_edge | BETWEEN frame_edge AND frame_edge { $$ = ast_frame_between($2, $4); } ;
+
+frame_edge
+    : operand IDENTIFIER { $$ = ast_frame_start(parser, $1, $2); }
+    | operand ROWS { $$ = ast_frame_start(parser, $1, $2); }
+    ;
+
+frame_exclusion
+    : %empty { CLEAR($$); }
+    | frame_exclusion label
+        {
+            $$ = $1.text != NULL ? $1 : $2;
+            if ($1.text != NULL)
+                $$.text = arena_format(parser->arena, "%.40s %s", $1.text, $2.text);
+        }
+    ;
+
 /* Names */
 
 column_names: %empty { CLEAR($$); } | '(' names ')' { $$ = $2; } ;
@@ -858,6 +928,7 @@ plain_word
     | NULLS | REPLACE | ROWS | SESSION | SET | SHOW | UNIT | UNKNOWN | VIEW
     | DESCRIBE
     | DELETE | MERGE | TRUNCATE | UPDATE
+    | FRAME_UNIT
     ;
 
 special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;

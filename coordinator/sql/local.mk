@@ -37,3 +37,4 @@ libcoordinator_a_SOURCES += coordinator/sql/ddl/columns.c coordinator/sql/ddl/co
 libcoordinator_a_SOURCES += coordinator/sql/ddl/definitions.c coordinator/sql/ddl/definitions.h
 libcoordinator_a_SOURCES += coordinator/sql/ddl/phrases.c coordinator/sql/ddl/phrases.h
 libcoordinator_a_SOURCES += coordinator/sql/query_build.c coordinator/sql/query_build.h
+libcoordinator_a_SOURCES += coordinator/sql/ast_window.c coordinator/sql/ast_window.h

@@ -49,14 +49,9 @@ static const MissingFeature missing_features[] = {
     {NULL, "function", "a user-defined function"},
     {NULL, "generated", "a generated column"},
     {NULL, "materialized", "a materialized view"},
-    {NULL, "range", "a window frame"},
-    {NULL, "rows", "a window frame"},
-    {"over", NULL, "a named window"},
-    {NULL, "percent", "FETCH PERCENT"},
     {NULL, "pivot", "PIVOT"},
     {NULL, "positional", "POSITIONAL JOIN"},
     {NULL, "procedure", "a stored procedure"},
-    {NULL, "qualify", "QUALIFY"},
     {NULL, "returning", "RETURNING"},
     {NULL, "schema", "a schema"},
     {NULL, "semi", "SEMI JOIN"},
@@ -64,7 +59,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "similar", "SIMILAR TO"},
     {NULL, "trigger", "a trigger"},
     {NULL, "unpivot", "UNPIVOT"},
-    {NULL, "window", "WINDOW"},
 };
 
 void parser_fail(Parser *parser, int32_t position, SqlState sqlstate, const char *format, ...)

@@ -21,7 +21,6 @@ from tests.sqllogic.runner import FileRunner
 _SHARED_CASES = SHARED / "cases"
 _UNSUPPORTED_SHARED_CASES = {
     "update_of_distribution_key.test": "UPDATE",
-    "window_sees_all_rows.test": "window functions",
 }
 
 

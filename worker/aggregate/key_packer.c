@@ -7,7 +7,7 @@ static void place_parts(KeyLayout *layout)
     unsigned word = 0;
     unsigned used = 0;
     layout->bit_count = 0;
-    for (KeyPart *part = layout->parts; part < layout->parts + layout->part_count; part++) {
+    for (PackedPart *part = layout->parts; part < layout->parts + layout->part_count; part++) {
         if (used + part->bits > 64) {
             word++;
             used = 0;
@@ -22,7 +22,7 @@ static void place_parts(KeyLayout *layout)
 
 /* Takes in the range, and says whether the part's packing had to change. A part that grows at
  * least doubles, with room on both sides, so it changes a bounded number of times. */
-static bool cover_range(KeyPart *part, int64_t min, int64_t max)
+static bool cover_range(PackedPart *part, int64_t min, int64_t max)
 {
     const bool had_range = part->has_range;
     part->min = had_range ? MIN(part->min, min) : min;
@@ -43,11 +43,12 @@ static bool cover_range(KeyPart *part, int64_t min, int64_t max)
 
 KeyPacker key_packer_create(Arena *arena, const PlanColumn *keys, size_t key_count)
 {
-    KeyPacker packer = {.key_count = key_count,
-                        .classes = ARENA_ARRAY(arena, TypeClass, key_count),
-                        .coders = ARENA_ZEROED(arena, TextCoder, key_count),
-                        .layout = {.parts = ARENA_ZEROED(arena, KeyPart, key_count * PARTS_PER_KEY),
-                                   .part_count = key_count * PARTS_PER_KEY}};
+    KeyPacker packer = {
+        .key_count = key_count,
+        .classes = ARENA_ARRAY(arena, TypeClass, key_count),
+        .coders = ARENA_ZEROED(arena, TextCoder, key_count),
+        .layout = {.parts = ARENA_ZEROED(arena, PackedPart, key_count * PARTS_PER_KEY),
+                   .part_count = key_count * PARTS_PER_KEY}};
     for (size_t key = 0; key < key_count; key++) {
         packer.classes[key] = type_class(keys[key].type);
         if (packer.classes[key] == CLASS_EXACT && keys[key].has_range &&
@@ -154,7 +155,7 @@ Vector *key_packer_join(const KeyPacker *packer, const Vector *parts, size_t cou
 bool key_layout_cover(KeyLayout *layout, const Vector *parts, Arena *arena, KeyLayout *old)
 {
     *old = *layout;
-    old->parts = arena_copy(arena, layout->parts, layout->part_count * sizeof(KeyPart));
+    old->parts = arena_copy(arena, layout->parts, layout->part_count * sizeof(PackedPart));
     bool has_changed = false;
     for (size_t index = 0; index < layout->part_count; index++)
         has_changed |= cover_range(&layout->parts[index], (int64_t)parts[index].min,
@@ -164,7 +165,7 @@ bool key_layout_cover(KeyLayout *layout, const Vector *parts, Arena *arena, KeyL
     return has_changed;
 }
 
-static void pack_part(const KeyPart *part, const Vector *values, size_t count, Arena *arena,
+static void pack_part(const PackedPart *part, const Vector *values, size_t count, Arena *arena,
                       uint64_t *words)
 {
     Vector flat = *values;
@@ -178,13 +179,13 @@ static void pack_part(const KeyPart *part, const Vector *values, size_t count, A
         flat.values, count, (uint64_t)flat.base - (uint64_t)part->origin, part->shift, words);
 }
 
-static uint64_t part_mask(const KeyPart *part)
+static uint64_t part_mask(const PackedPart *part)
 {
     return UINT64_MAX >> (64 - part->bits);
 }
 
 /* Whatever lies at a NULL's position, all NULLs must pack alike. */
-static void clear_part_of_nulls(const KeyPart *part, const uint8_t *nulls, size_t count,
+static void clear_part_of_nulls(const PackedPart *part, const uint8_t *nulls, size_t count,
                                 uint64_t *words)
 {
     const uint64_t mask = part_mask(part) << part->shift;
@@ -197,7 +198,7 @@ uint64_t *key_layout_pack(const KeyLayout *layout, const Vector *parts, size_t c
     const size_t word_count = layout->word_count;
     uint64_t *columns = ARENA_ZEROED(arena, uint64_t, count * word_count);
     for (size_t index = 0; index < layout->part_count; index++) {
-        const KeyPart *part = &layout->parts[index];
+        const PackedPart *part = &layout->parts[index];
         if (part->bits == 0)
             continue;
         uint64_t *words = columns + part->word * count;
@@ -215,7 +216,7 @@ uint64_t *key_layout_pack(const KeyLayout *layout, const Vector *parts, size_t c
     return rows;
 }
 
-static Vector unpack_part(KeyPart part, const uint64_t *words, size_t stride, size_t count,
+static Vector unpack_part(PackedPart part, const uint64_t *words, size_t stride, size_t count,
                           Arena *arena)
 {
     if (part.bits == 0)

@@ -7,15 +7,15 @@
 
 enum { PART_VALUE, PART_EXCESS, PART_NULL, PARTS_PER_KEY };
 
-typedef struct KeyPart {
+typedef struct PackedPart {
     bool has_range;
     int64_t min, max; /* of what has come, or was expected */
     int64_t origin;   /* the value that packs as 0 */
     unsigned bits, word, shift;
-} KeyPart;
+} PackedPart;
 
 typedef struct KeyLayout {
-    KeyPart *parts;
+    PackedPart *parts;
     size_t part_count, word_count, bit_count;
 } KeyLayout;
 

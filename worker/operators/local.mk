@@ -9,7 +9,6 @@ libworker_a_SOURCES += worker/operators/sieve.c worker/operators/sieve.h
 libworker_a_SOURCES += worker/operators/union_all.c
 libworker_a_SOURCES += worker/operators/csv.c
 libworker_a_SOURCES += worker/operators/load.c
-libworker_a_SOURCES += worker/operators/window.c
 libworker_a_SOURCES += worker/operators/repeat.c
 libworker_a_SOURCES += worker/operators/draw.c
 libworker_a_SOURCES += worker/recursion/recursion.c

@@ -131,6 +131,19 @@ static Status push_into_aggregate(const Correlation *correlation, PlanNode *node
     return needs_every_group ? restore_empty_groups(correlation, out) : STATUS_OK;
 }
 
+static Status push_into_window(const Correlation *correlation, PlanNode *node, Pushed *out)
+{
+    Arena *arena = correlation->binder->arena;
+    TRY(push_into_input(correlation, node, 0, out));
+    SortKeyList keys = {0};
+    FOR_EACH (value, &out->values)
+        LIST_APPEND(arena, &keys, (SortKey){.column = (*value)->column});
+    LIST_EXTEND(arena, &keys, &node->window.keys);
+    node->window.keys = keys;
+    node->window.partition_count += (uint32_t)out->values.count;
+    return STATUS_OK;
+}
+
 static Status push_into_union(const Correlation *correlation, PlanNode *node, Pushed *out)
 {
     Binder *binder = correlation->binder;
@@ -196,7 +209,7 @@ static Status push(const Correlation *correlation, PlanNode *node, Pushed *out)
     case PLAN_SORT:
         return push(correlation, node->inputs.items[0], out);
     case PLAN_WINDOW:
-        return bind_refuse(binder, correlation->position, "row_number in a correlated subquery");
+        return push_into_window(correlation, node, out);
     case PLAN_LIMIT:
         return bind_refuse(binder, correlation->position,
                            "LIMIT or OFFSET in a correlated subquery");

@@ -1,0 +1,272 @@
+#include "coordinator/bind/windows/window.h"
+
+#include "coordinator/bind/expression.h"
+#include "coordinator/bind/grouping.h"
+#include "coordinator/bind/parameters.h"
+#include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/subqueries/nullability.h"
+#include "coordinator/bind/windows/frame.h"
+
+typedef struct WindowFunction WindowFunction;
+
+/* One call as it is being bound. */
+typedef struct Over {
+    Binder *binder;
+    Scope *scope;
+    Scope operand_scope; /* where no window function may stand */
+    AstExpr call;        /* without the window's expressions among its arguments */
+    const WindowFunction *function;
+    BoundWindow window;
+} Over;
+
+struct WindowFunction {
+    const char *name;
+    size_t min_arguments, max_arguments;
+    Status (*bind)(Over *over, const Expr **out);
+    WindowKind kind;
+};
+
+static WindowCall make_call(Over *over, WindowStep *step, WindowKind kind, const Expr *argument,
+                            const Expr *number)
+{
+    WindowCall call = {.kind = kind, .ignores_nulls = over->call.call.ignores_nulls};
+    call.operands[OPERAND_ARGUMENT] = window_step_operand(over->binder, step, argument, false);
+    call.operands[OPERAND_NUMBER] = window_step_operand(over->binder, step, number, true);
+    if (kind < WINDOW_NTH_VALUE)
+        return call;
+    call.frame = over->window.frame;
+    for (size_t role = OPERAND_START; role < OPERAND_COUNT; role++)
+        call.operands[role] = window_step_operand(over->binder, step, over->window.operands[role],
+                                                  call.frame.unit != FRAME_RANGE);
+    return call;
+}
+
+static Status add_call(Over *over, const Expr *argument, const Expr *number, Type type,
+                       const Expr **out)
+{
+    WindowStep *step;
+    TRY(window_step_for(over->binder, over->scope, &over->window.keys, false, over->call.position,
+                        &step));
+    *out = add_window_call(over->binder, step->window,
+                           make_call(over, step, over->function->kind, argument, number), type);
+    return STATUS_OK;
+}
+
+static Status bind_argument(Over *over, size_t index, const Expr **out)
+{
+    return bind_expr(over->binder, &over->operand_scope, over->call.arguments.items[index], out);
+}
+
+/* It is 1 if left out. */
+static Status bind_number(Over *over, size_t index, const Expr **out)
+{
+    *out = expr_integer(over->binder->arena, 1);
+    if (index >= over->call.arguments.count)
+        return STATUS_OK;
+    return bind_integer(over->binder, &over->operand_scope, over->call.arguments.items[index], out);
+}
+
+static Status bind_ranking(Over *over, const Expr **out)
+{
+    const WindowKind kind = over->function->kind;
+    const Expr *number = NULL;
+    if (kind == WINDOW_NTILE)
+        TRY(bind_number(over, 0, &number));
+    const bool is_fraction = kind == WINDOW_PERCENT_RANK || kind == WINDOW_CUME_DIST;
+    return add_call(over, NULL, number, type_of(is_fraction ? TYPE_DOUBLE : TYPE_BIGINT), out);
+}
+
+static Status bind_value(Over *over, const Expr **out)
+{
+    const Expr *argument;
+    const Expr *number;
+    TRY(bind_argument(over, 0, &argument));
+    TRY(bind_number(over, 1, &number));
+    return add_call(over, argument, number, argument->type, out);
+}
+
+/* The default stands in for a missing row, not for a NULL: the same call on a constant tells the
+ * two apart. */
+static Status bind_offset(Over *over, const Expr **out)
+{
+    if (over->call.arguments.count < 3)
+        return bind_value(over, out);
+    Binder *binder = over->binder;
+    Arena *arena = binder->arena;
+    const Expr *values[2];
+    const Expr *number;
+    TRY(bind_argument(over, 0, &values[0]));
+    TRY(bind_number(over, 1, &number));
+    TRY(bind_argument(over, 2, &values[1]));
+    infer_among(binder, values, COUNT_OF(values));
+    TRY(build_common_type(arena, values, COUNT_OF(values), over->function->name,
+                          over->call.position, binder->err));
+    const bool gives_nulls =
+        !over->call.call.ignores_nulls && may_be_null(binder, over->scope->rows->node, values[0]);
+    TRY(add_call(over, values[0], number, values[0]->type, out));
+    const Expr *found = *out;
+    if (gives_nulls)
+        TRY(add_call(over, expr_boolean(arena, true), number, type_of(TYPE_BOOLEAN), &found));
+    const Expr *is_missing =
+        expr_and(arena, expr_is_null(arena, found), expr_not(arena, expr_is_null(arena, number)));
+    *out = expr_if(arena, is_missing, values[1], *out);
+    return STATUS_OK;
+}
+
+/* WINDOW_KIND_COUNT if there is none. */
+static WindowKind kind_of_aggregate(AggregateKind kind)
+{
+    switch (kind) {
+    case AGGREGATE_COUNT_ROWS:
+    case AGGREGATE_COUNT:
+        return WINDOW_COUNT;
+    case AGGREGATE_SUM:
+        return WINDOW_SUM;
+    case AGGREGATE_MIN:
+    case AGGREGATE_ANY:
+        return WINDOW_MIN;
+    case AGGREGATE_MAX:
+        return WINDOW_MAX;
+    default:
+        return WINDOW_KIND_COUNT;
+    }
+}
+
+static const Expr *add_aggregate_call(Over *over, WindowStep *step, Aggregate aggregate)
+{
+    Binder *binder = over->binder;
+    const Type type = plan_column_type(binder->plan, aggregate.column);
+    WindowCall call =
+        make_call(over, step, kind_of_aggregate(aggregate.kind), aggregate.argument, NULL);
+    call.is_distinct = aggregate.is_distinct;
+    call.ignores_nulls = false;
+    if (call.kind == WINDOW_KIND_COUNT) {
+        step->needs_totals = arena_copy(binder->arena, &over->call, sizeof over->call);
+        call.operands[OPERAND_NUMBER].constant = aggregate.kind;
+    }
+    const size_t earlier_count = step->window->window.calls.count;
+    const Expr *result = add_window_call(binder, step->window, call, type);
+    if (step->totals == NULL || step->window->window.calls.count == earlier_count)
+        return result;
+    aggregate.column = result->column;
+    if (aggregate.argument != NULL)
+        aggregate.argument = plan_column_expr(binder->plan, call.operands[OPERAND_ARGUMENT].column);
+    LIST_APPEND(binder->arena, &step->totals->aggregate.aggregates, aggregate);
+    return result;
+}
+
+/* Binds the call as if the query were grouped, and then makes a window function of each of the
+ * simple aggregates that it came to. */
+static Status bind_aggregate_over(Over *over, const Expr **out)
+{
+    Binder *binder = over->binder;
+    PlanNode *node = plan_node_new(binder->plan, PLAN_AGGREGATE, over->scope->rows->node, NULL);
+    Scope grouped = over->operand_scope;
+    grouped.grouping = &(Grouping){.node = node, .input = &over->operand_scope};
+    TRY(bind_aggregate(binder, &grouped, &over->call, out));
+    WindowStep *step;
+    TRY(window_step_for(binder, over->scope, &over->window.keys,
+                        window_is_whole_partition(&over->window), over->call.position, &step));
+    FOR_EACH (aggregate, &node->aggregate.aggregates)
+        *out = expr_replace_column(binder->arena, *out, aggregate->column,
+                                   add_aggregate_call(over, step, *aggregate));
+    return STATUS_OK;
+}
+
+/* As in Oracle, a total of 0 gives NULL. */
+static Status bind_ratio(Over *over, const Expr **out)
+{
+    Arena *arena = over->binder->arena;
+    if (!window_is_whole_partition(&over->window))
+        return bind_error(over->binder, over->call.position, WINDOWING_ERROR,
+                          "ratio_to_report takes no ORDER BY or frame");
+    const Expr *value;
+    const Expr *total;
+    over->call.name.text = "sum";
+    TRY(bind_argument(over, 0, &value));
+    TRY(bind_aggregate_over(over, &total));
+    const Expr *is_zero = expr_compare(arena, COMPARE_EQUAL, total, expr_integer(arena, 0));
+    const Expr *operands[] = {value, expr_if(arena, is_zero, expr_null(arena, total->type), total)};
+    return build_call(arena, "/", &(ExprList){.items = operands, .count = COUNT_OF(operands)},
+                      over->call.position, out, over->binder->err);
+}
+
+static const WindowFunction window_functions[] = {
+    {"cume_dist", 0, 0, bind_ranking, WINDOW_CUME_DIST},
+    {"dense_rank", 0, 0, bind_ranking, WINDOW_DENSE_RANK},
+    {"first_value", 1, 1, bind_value, WINDOW_NTH_VALUE},
+    {"lag", 1, 3, bind_offset, WINDOW_LAG},
+    {"last_value", 1, 1, bind_value, WINDOW_NTH_LAST_VALUE},
+    {"lead", 1, 3, bind_offset, WINDOW_LEAD},
+    {"nth_value", 2, 2, bind_value, WINDOW_NTH_VALUE},
+    {"ntile", 1, 1, bind_ranking, WINDOW_NTILE},
+    {"percent_rank", 0, 0, bind_ranking, WINDOW_PERCENT_RANK},
+    {"rank", 0, 0, bind_ranking, WINDOW_RANK},
+    {"ratio_to_report", 1, 1, bind_ratio, WINDOW_SUM},
+    {"row_number", 0, 0, bind_ranking, WINDOW_ROW_NUMBER},
+};
+
+static const WindowFunction *find_window_function(const char *name)
+{
+    for (size_t index = 0; index < COUNT_OF(window_functions); index++)
+        if (strcmp(name, window_functions[index].name) == 0)
+            return &window_functions[index];
+    return NULL;
+}
+
+bool is_window_call(const AstExpr *tree)
+{
+    return tree->call.window != NULL || tree->call.ignores_nulls ||
+           find_window_function(tree->name.text) != NULL;
+}
+
+static Status check_function(const Over *over)
+{
+    const AstExpr *call = &over->call;
+    const WindowFunction *function = over->function;
+    const bool gives_values =
+        function != NULL && (function->bind == bind_value || function->bind == bind_offset);
+    if (call->call.ignores_nulls && !gives_values)
+        return bind_error(over->binder, call->position, WINDOWING_ERROR,
+                          "function %s does not take IGNORE NULLS", call->name.text);
+    if (function == NULL) {
+        AstExpr plain = *call;
+        plain.call.window = NULL;
+        if (is_aggregate_call(&plain))
+            return STATUS_OK;
+        return bind_error(over->binder, call->position, WRONG_OBJECT_TYPE,
+                          "OVER is for window and aggregate functions, and \"%s\" is neither",
+                          call->name.text);
+    }
+    if (call->call.is_distinct || call->call.filter != NULL || call->call.order_by.count > 0)
+        return bind_error(over->binder, call->position, FEATURE_NOT_SUPPORTED,
+                          "DISTINCT, FILTER and ORDER BY are not supported in a call of %s",
+                          call->name.text);
+    const size_t count = call->arguments.count;
+    if (count >= function->min_arguments && count <= function->max_arguments)
+        return STATUS_OK;
+    return bind_error(over->binder, call->position, UNDEFINED_FUNCTION,
+                      "function %s does not take %zu argument%s", call->name.text, count,
+                      count == 1 ? "" : "s");
+}
+
+Status bind_window_call(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    Over over = {binder, scope, *scope, *tree, .function = find_window_function(tree->name.text)};
+    const AstWindow *window = tree->call.window;
+    if (window != NULL)
+        over.call.arguments.count = window->argument_count;
+    TRY(check_function(&over));
+    if (window == NULL)
+        return bind_error(binder, tree->position, WRONG_OBJECT_TYPE,
+                          "window function %s needs an OVER clause", tree->name.text);
+    if (scope->windows == NULL)
+        return bind_error(binder, tree->position, WINDOWING_ERROR,
+                          "a window function is not allowed in %s", scope->clause);
+    over.operand_scope.windows = NULL;
+    over.operand_scope.clause = "the call of a window function";
+    TRY(bind_window(binder, &over.operand_scope, scope->windows->definitions, window,
+                    &over.window));
+    return over.function != NULL ? over.function->bind(&over, out)
+                                 : bind_aggregate_over(&over, out);
+}

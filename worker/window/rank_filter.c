@@ -1,0 +1,152 @@
+#include "worker/window/rank_filter.h"
+
+#include "common/types/type_rules.h"
+
+enum {
+    /* Past this many kept values, it goes on only while it drops most rows. */
+    TRIAL_VALUES = 1 << 19,
+    MOST_VALUES = 1 << 24
+};
+
+static bool is_narrow(Type type)
+{
+    if (type.id == TYPE_DECIMAL)
+        return power_of_ten(type.precision) <= INT64_MAX;
+    return type_is_number(type) || type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP;
+}
+
+RankFilter rank_filter_create(Arena *arena, const Plan *plan, const WindowNode *node)
+{
+    RankFilter filter = {.node = node};
+    PlanColumn *keys = ARENA_ARRAY(arena, PlanColumn, node->partition_count);
+    for (size_t key = 0; key < node->partition_count; key++)
+        keys[key] = plan->columns.items[node->keys.items[key].column];
+    if (node->partition_count > 0)
+        filter.partitions = group_index_create(arena, keys, node->partition_count, BATCH_ROWS);
+    if (node->keys.count > node->partition_count) {
+        const Type type = plan_column_type(plan, node->keys.items[node->partition_count].column);
+        filter.is_wide = type_class(type) == CLASS_EXACT && !is_narrow(type);
+    }
+    return filter;
+}
+
+void rank_filter_destroy(RankFilter *filter)
+{
+    if (filter->node->partition_count > 0)
+        group_index_destroy(&filter->partitions);
+    buffer_destroy(&filter->heaps);
+}
+
+static int64_t leading_bytes(Text text)
+{
+    uint64_t word = 0;
+    for (size_t index = 0; index < sizeof word; index++)
+        word = word << 8 | (index < text.length ? (uint8_t)text.bytes[index] : 0);
+    return (int64_t)(word >> 1);
+}
+
+static void score_values(const Vector *key, bool is_wide, size_t count, Arena *scratch, int64_t *scores)
+{
+    if (vector_class(key) == CLASS_TEXT) {
+        const Text *texts = vector_texts(scratch, key, count);
+        for (size_t row = 0; row < count; row++)
+            scores[row] = leading_bytes(texts[row]);
+        return;
+    }
+    if (is_wide) {
+        const Int128 *wide = vector_integers(scratch, key, count, sizeof *wide);
+        for (size_t row = 0; row < count; row++)
+            scores[row] = real_to_ordered((double)wide[row]);
+        return;
+    }
+    const Vector ordered = vector_ordered(scratch, key, count);
+    vector_copy_integers(&ordered, count, sizeof *scores, scores);
+}
+
+/* A row with a lower score sorts first; equal scores prove nothing. */
+static const int64_t *score_rows(const RankFilter *filter, const Vector *keys, size_t count,
+                                 Arena *scratch)
+{
+    const WindowNode *node = filter->node;
+    int64_t *scores = ARENA_ZEROED(scratch, int64_t, count);
+    if (node->keys.count == node->partition_count)
+        return scores;
+    const SortKey order = node->keys.items[node->partition_count];
+    const Vector *key = &keys[node->partition_count];
+    score_values(key, filter->is_wide, count, scratch, scores);
+    for (size_t row = 0; order.is_descending && row < count; row++)
+        scores[row] = ~scores[row];
+    const uint8_t *nulls = vector_nulls(scratch, key, count);
+    const int64_t null_score = order.nulls_first ? INT64_MIN : INT64_MAX;
+    for (size_t row = 0; nulls != NULL && row < count; row++)
+        scores[row] = nulls[row] ? null_score : scores[row];
+    return scores;
+}
+
+static void replace_worst(int64_t *heap, size_t size, int64_t score)
+{
+    size_t place = 0;
+    for (size_t child = 1; child < size; place = child, child = 2 * place + 1) {
+        child += child + 1 < size && heap[child + 1] > heap[child];
+        if (heap[child] <= score)
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = score;
+}
+
+static bool heap_has(const int64_t *heap, size_t size, int64_t score)
+{
+    for (size_t place = 0; place < size; place++)
+        if (heap[place] == score)
+            return true;
+    return false;
+}
+
+static bool make_heaps(RankFilter *filter, size_t partition_count)
+{
+    const size_t needed = partition_count * filter->node->rank_limit;
+    const size_t held = filter->heaps.length / sizeof(int64_t);
+    if (needed > MOST_VALUES || (needed > TRIAL_VALUES && filter->rows_kept > filter->rows_seen / 2))
+        return false;
+    int64_t *added = buffer_extend(&filter->heaps, (needed - held) * sizeof(int64_t));
+    for (size_t index = 0; index < needed - held; index++)
+        added[index] = INT64_MAX;
+    return true;
+}
+
+Batch rank_filter_apply(RankFilter *filter, const Batch *batch, const Vector *keys, Arena *scratch)
+{
+    if (filter->is_given_up)
+        return *batch;
+    const WindowNode *node = filter->node;
+    const size_t count = batch->row_count;
+    const bool has_partitions = node->partition_count > 0;
+    const uint32_t *partitions = has_partitions
+                                     ? group_index_find(&filter->partitions, keys, count, scratch)
+                                     : vector_zero_rows;
+    filter->is_given_up = !make_heaps(filter, has_partitions ? filter->partitions.group_count : 1);
+    if (filter->is_given_up)
+        return *batch;
+
+    const int64_t *scores = score_rows(filter, keys, count, scratch);
+    const size_t size = node->rank_limit;
+    const bool counts_groups = node->limited_rank == WINDOW_DENSE_RANK;
+    const bool keeps_ties =
+        node->limited_rank != WINDOW_ROW_NUMBER || node->keys.count > node->partition_count;
+    int64_t *heaps = (int64_t *)filter->heaps.bytes;
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, count);
+    size_t kept = 0;
+    for (size_t row = 0; row < count; row++) {
+        int64_t *heap = heaps + partitions[row] * size;
+        const int64_t score = scores[row];
+        if (score > heap[0] || (score == heap[0] && !keeps_ties))
+            continue;
+        rows[kept++] = (uint32_t)row;
+        if (score < heap[0] && !(counts_groups && heap_has(heap, size, score)))
+            replace_worst(heap, size, score);
+    }
+    filter->rows_seen += count;
+    filter->rows_kept += kept;
+    return batch_select(scratch, batch, rows, kept);
+}
