@@ -99,6 +99,8 @@ _QUERIES = {
         FROM events, generate_series(1, channel) g(i)""",
     "lateral_aggregate": """SELECT count(*), sum(total) FROM accounts a, LATERAL (SELECT
         sum(amount) AS total FROM events e WHERE e.account_key = a.account_key) l WHERE tier < 3""",
+    "lateral_top": """SELECT count(*), sum(amount) FROM accounts a, LATERAL (SELECT amount
+        FROM events e WHERE e.account_key = a.account_key ORDER BY amount DESC LIMIT 2) l""",
     "sample_share": """SELECT count(*) > 0, max(channel) >= 0
         FROM events TABLESAMPLE BERNOULLI (20 PERCENT)""",
     "sample_rows": "SELECT count(*), max(channel) >= 0 FROM events USING SAMPLE 1000 ROWS",

@@ -25,6 +25,8 @@ typedef struct Binder {
     OpenView *view;      /* the innermost whose query is being bound, or NULL */
     HintList view_hints; /* of the views bound so far */
     Arguments arguments;
+    /* A query whose binding has failed because an aggregate in a subquery makes it grouped. */
+    const AstSelect *grouped_late;
     const ExprList *catalog_arguments; /* of the catalog function being written out, or NULL */
     bool is_in_quantified;             /* within the subquery of an IN, ANY or ALL */
     Expr *placeholders;                /* per argument while types are inferred, else NULL */

@@ -46,7 +46,7 @@ static Status bind_alias(Binder *binder, Scope *scope, const AstSelectItem *item
 /* An alias yields only to a column of the query's own tables that may be used here. */
 static bool hides_alias(const Scope *scope, const Scope *owner, const Lookup *lookup)
 {
-    if (scope->are_aliases_last)
+    if (scope->are_aliases_last || lookup->column == NULL)
         return owner != NULL;
     ColumnId key;
     return owner == scope && (scope->grouping == NULL ||
@@ -66,8 +66,9 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
 {
     Lookup lookup;
     const Scope *owner = scope_find_column(scope, tree, &lookup);
-    const AstSelectItem *aliased = scope_find_alias(scope, tree);
-    if (aliased != NULL && !hides_alias(scope, owner, &lookup))
+    const AstSelectItem *aliased =
+        hides_alias(scope, owner, &lookup) ? NULL : scope_find_alias(scope, tree);
+    if (aliased != NULL)
         return bind_alias(binder, scope, aliased, out);
 
     const char *table = tree->qualifier.text;

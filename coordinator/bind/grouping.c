@@ -55,9 +55,8 @@ bool has_own_aggregate(Scope *scope, const AstExpr *tree)
 Status bind_aggregate(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     const Scope *owner = find_owner(scope, tree);
-    if (owner->grouping == NULL && owner != scope && owner->may_aggregate)
-        return bind_refuse(binder, tree->position,
-                           "an aggregate over an outer query that is not otherwise grouped");
+    if (owner->grouping == NULL && owner != scope && owner->aggregable != NULL)
+        binder->grouped_late = owner->aggregable;
     if (owner->grouping == NULL)
         return bind_error(binder, tree->position, GROUPING_ERROR,
                           "aggregate function %s is not allowed in %s", tree->name.text,

@@ -51,3 +51,4 @@ libcoordinator_a_SOURCES += coordinator/bind/windows/row_limits.c coordinator/bi
 libcoordinator_a_SOURCES += coordinator/bind/windows/rownum.c coordinator/bind/windows/rownum.h
 libcoordinator_a_SOURCES += coordinator/bind/windows/steps.c coordinator/bind/windows/steps.h
 libcoordinator_a_SOURCES += coordinator/bind/windows/window.c coordinator/bind/windows/window.h
+libcoordinator_a_SOURCES += coordinator/bind/subqueries/limited_rows.c

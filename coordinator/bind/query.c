@@ -82,15 +82,29 @@ static Status sort_relation(Binder *binder, Scope *parent, const AstQuery *tree,
     return bind_select(binder, parent, &select, &tree->order_by, relation);
 }
 
+static Status bind_block(Binder *binder, Scope *parent, const AstQuery *tree, bool is_grouped,
+                         Relation *out)
+{
+    Binder before = *binder;
+    AstSelect *select = arena_copy(binder->arena, &tree->select, sizeof tree->select);
+    select->group_by.is_present |= is_grouped;
+    TRY(has_outer_mark(select->where) ? bind_marked_from(binder, parent, select, out)
+                                      : bind_from(binder, parent, &select->from, out));
+    TRY(apply_sample(binder, select->sample, out));
+    const Status status = bind_select(binder, parent, select, &tree->order_by, out);
+    if (binder->grouped_late != select || is_grouped)
+        return status;
+    /* The first attempt still counts against the statement's limits. */
+    before.join_count = binder->join_count;
+    before.repeat_count = binder->repeat_count;
+    *binder = before;
+    return bind_block(binder, parent, tree, true, out);
+}
+
 static Status bind_sorted_body(Binder *binder, Scope *parent, const AstQuery *tree, Relation *out)
 {
-    if (tree->kind == AST_QUERY_SELECT) {
-        AstSelect *select = arena_copy(binder->arena, &tree->select, sizeof tree->select);
-        TRY(has_outer_mark(select->where) ? bind_marked_from(binder, parent, select, out)
-                                          : bind_from(binder, parent, &select->from, out));
-        TRY(apply_sample(binder, select->sample, out));
-        return bind_select(binder, parent, select, &tree->order_by, out);
-    }
+    if (tree->kind == AST_QUERY_SELECT)
+        return bind_block(binder, parent, tree, false, out);
     if (tree->kind == AST_QUERY_VALUES)
         TRY(bind_values(binder, parent, tree, NULL, out));
     else if (tree->kind == AST_QUERY_DESCRIBE)

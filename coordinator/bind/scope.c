@@ -1,5 +1,6 @@
 #include "coordinator/bind/scope.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 bool name_matches(const AstName *name, const char *text)
@@ -9,24 +10,62 @@ bool name_matches(const AstName *name, const char *text)
     return (name->is_quoted ? strcmp(name->text, text) : strcasecmp(name->text, text)) == 0;
 }
 
-static void count_match(Lookup *lookup, const NamedColumn *column)
+typedef struct Search {
+    const AstName *qualifier, *name;
+    Lookup exact, loose;
+} Search;
+
+static void consider(Search *search, const NamedColumn *column)
 {
+    const bool is_qualified = search->qualifier != NULL && search->qualifier->text != NULL;
+    if (!name_matches(search->name, column->name) ||
+        (is_qualified ? !name_matches(search->qualifier, column->table) : column->needs_qualifier))
+        return;
+    Lookup *lookup =
+        strcmp(search->name->text, column->name) == 0 ? &search->exact : &search->loose;
     if (lookup->match_count++ == 0)
         lookup->column = column;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+    return strcasecmp((*(const NamedColumn *const *)left)->name,
+                      (*(const NamedColumn *const *)right)->name);
+}
+
+void scope_index_columns(Arena *arena, Scope *scope)
+{
+    enum { FEWEST_INDEXED = 64 };
+    if (scope->columns.count < FEWEST_INDEXED)
+        return;
+    FOR_EACH (column, &scope->columns)
+        LIST_APPEND(arena, &scope->by_name, column);
+    qsort((void *)scope->by_name.items, scope->by_name.count, sizeof(NamedColumn *), compare_names);
+}
+
+Lookup scope_find_own(const Scope *scope, const AstName *qualifier, const AstName *name)
+{
+    const NamedColumn *const *sorted = scope->by_name.items;
+    size_t first = 0;
+    for (size_t end = scope->by_name.count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (strcasecmp(sorted[middle]->name, name->text) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    Search search = {.qualifier = qualifier, .name = name};
+    for (; first < scope->by_name.count && strcasecmp(sorted[first]->name, name->text) == 0;
+         first++)
+        consider(&search, sorted[first]);
+    for (size_t index = scope->by_name.count; index < scope->columns.count; index++)
+        consider(&search, &scope->columns.items[index]);
+    return search.exact.column != NULL ? search.exact : search.loose;
+}
+
 Lookup columns_find(const NamedColumnList *columns, const AstName *qualifier, const AstName *name)
 {
-    const bool is_qualified = qualifier != NULL && qualifier->text != NULL;
-    Lookup exact = {0};
-    Lookup loose = {0};
-    FOR_EACH (column, columns) {
-        if (!name_matches(name, column->name) ||
-            (is_qualified ? !name_matches(qualifier, column->table) : column->needs_qualifier))
-            continue;
-        count_match(strcmp(name->text, column->name) == 0 ? &exact : &loose, column);
-    }
-    return exact.column != NULL ? exact : loose;
+    return scope_find_own(&(Scope){.columns = *columns}, qualifier, name);
 }
 
 bool columns_have_table(const NamedColumnList *columns, const AstName *table)
@@ -42,7 +81,7 @@ Scope *scope_find_column(Scope *scope, const AstExpr *reference, Lookup *out)
     const AstName *qualifier = &reference->qualifier;
     *out = (Lookup){0};
     for (; scope != NULL; scope = scope->parent) {
-        *out = columns_find(&scope->columns, qualifier, &reference->name);
+        *out = scope_find_own(scope, qualifier, &reference->name);
         if (out->column != NULL ||
             (qualifier->text != NULL && columns_have_table(&scope->columns, qualifier)))
             break;

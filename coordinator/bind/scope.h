@@ -23,6 +23,7 @@ typedef struct Branch {
 struct Scope {
     Scope *parent;
     NamedColumnList columns;
+    LIST(const NamedColumn *) by_name; /* may order the first columns, for a quicker search */
     LIST(CommonTable) common_tables;
     /* A name that no column has may be the alias of one of these. May be NULL. */
     const AstSelectItemList *aliases;
@@ -32,7 +33,8 @@ struct Scope {
     Grouping *grouping;
     Windows *windows;   /* set where window functions are allowed */
     const char *clause; /* names the place for errors, such as "WHERE" */
-    bool may_aggregate; /* the place allows aggregates, even if the query is not grouped */
+    /* Set where the place allows aggregates, even if this query is not known to be grouped. */
+    const AstSelect *aggregable;
     Rows *rows;
     Rows *other_rows; /* in an outer join's ON, the other side */
 };
@@ -48,6 +50,11 @@ typedef struct Lookup {
 
 Lookup columns_find(const NamedColumnList *columns, const AstName *qualifier, const AstName *name);
 bool columns_have_table(const NamedColumnList *columns, const AstName *table);
+
+/* Worth calling before many lookups. Columns may be appended afterwards. */
+void scope_index_columns(Arena *arena, Scope *scope);
+/* As columns_find, among the scope's own columns. */
+Lookup scope_find_own(const Scope *scope, const AstName *qualifier, const AstName *name);
 
 /* The innermost scope that has the column or its qualifier, or NULL. */
 Scope *scope_find_column(Scope *scope, const AstExpr *reference, Lookup *out);

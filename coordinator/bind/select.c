@@ -64,7 +64,7 @@ static Status group_by_tree(void *context, const AstExpr *tree, ColumnId *column
     /* Unlike in ORDER BY, a column of the tables goes before a result column of the same name. */
     const SelectItem *item = NULL;
     if (tree->kind != AST_COLUMN ||
-        columns_find(&select->input.columns, NULL, &tree->name).column == NULL)
+        scope_find_own(&select->input, NULL, &tree->name).column == NULL)
         TRY(select_list_find(binder, &select->input, &select->list, tree, &item));
     const Expr *key;
     TRY(item != NULL ? select_item_bind(binder, &select->input, item, &key)
@@ -227,6 +227,7 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
                            .columns = relation->columns,
                            .clause = "WHERE",
                            .rows = &select.input_rows};
+    scope_index_columns(binder->arena, &select.input);
     if (tree->where != NULL)
         TRY(bind_where(binder, &select.input, tree->where));
     TRY(select_list_expand(binder, &select.input, &tree->items, &select.list));
@@ -234,7 +235,7 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
 
     select.output = select.input;
     select.output.aliases = &tree->items;
-    select.output.may_aggregate = true;
+    select.output.aggregable = tree;
     if (is_grouped(&select))
         TRY(bind_group_by(&select));
     select.output.clause = "HAVING";

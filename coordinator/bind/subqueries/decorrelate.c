@@ -49,6 +49,7 @@ bool subtree_is_correlated(const Correlation *correlation, const PlanNode *node)
 
 Status decorrelate(const Correlation *correlation, PlanNode *subquery, Decorrelated *out)
 {
+    number_limited_rows(correlation, subquery);
     if (pull_up_conditions(correlation, subquery, out))
         return STATUS_OK;
     return push_down_domain(correlation, subquery, out);

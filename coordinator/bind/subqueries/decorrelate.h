@@ -33,6 +33,9 @@ MUST_CHECK Status decorrelate(const Correlation *correlation, PlanNode *subquery
 bool node_is_correlated(const Correlation *correlation, const PlanNode *node);
 bool subtree_is_correlated(const Correlation *correlation, const PlanNode *node);
 
+/* Rewrites each correlated LIMIT as a bound on a row number. Neither method takes one. */
+void number_limited_rows(const Correlation *correlation, PlanNode *node);
+
 /* The cheap method: moves the correlated conditions to the top. Where that would change the result
  * it returns false. It never changes the nodes given. */
 bool pull_up_conditions(const Correlation *correlation, PlanNode *subquery, Decorrelated *out);

@@ -41,7 +41,7 @@ static PlanNode *pull_conditions(const Correlation *correlation, const PlanNode 
     return is_idle ? copy->inputs.items[0] : copy;
 }
 
-/* The condition as a test of whole groups, for which it may add a key; or NULL. */
+/* The condition as a test of whole groups, for which it may add a key to `aggregate`; or NULL. */
 static const Expr *condition_on_groups(const Correlation *correlation, PlanNode *aggregate,
                                        const ColumnList *inner_columns, const Expr *condition)
 {
@@ -84,6 +84,34 @@ static PlanNode *pull_through_aggregate(const Correlation *correlation, const Pl
     return copy;
 }
 
+/* The values that conditions equate with outer ones join the window's partition. */
+static PlanNode *pull_through_window(const Correlation *correlation, const PlanNode *node,
+                                     ExprList *pulled)
+{
+    ExprList below = {0};
+    PlanNode *copy = pull_from_inputs(correlation, node, 1, &below);
+    if (copy == NULL)
+        return NULL;
+    Binder *binder = correlation->binder;
+    PlanNode *project = plan_node_new(binder->plan, PLAN_PROJECT, copy->inputs.items[0], NULL);
+    const ColumnList inner_columns = given_columns(binder, project);
+    PlanNode groups = {.kind = PLAN_AGGREGATE};
+    FOR_EACH (condition, &below) {
+        const Expr *above = condition_on_groups(correlation, &groups, &inner_columns, *condition);
+        if (above == NULL)
+            return NULL;
+        LIST_APPEND(binder->arena, pulled, above);
+    }
+    project->project = groups.aggregate.keys;
+    copy->inputs.items[0] = project;
+    copy->window.keys = (SortKeyList){0};
+    FOR_EACH (key, &project->project)
+        LIST_APPEND(binder->arena, &copy->window.keys, (SortKey){.column = key->column});
+    LIST_EXTEND(binder->arena, &copy->window.keys, &node->window.keys);
+    copy->window.partition_count += (uint32_t)project->project.count;
+    return copy;
+}
+
 static PlanNode *pull(const Correlation *correlation, PlanNode *node, ExprList *pulled)
 {
     if (!subtree_is_correlated(correlation, node))
@@ -100,6 +128,8 @@ static PlanNode *pull(const Correlation *correlation, PlanNode *node, ExprList *
         return node->join.kind == JOIN_FULL ? NULL : pull_from_inputs(correlation, node, 1, pulled);
     case PLAN_AGGREGATE:
         return pull_through_aggregate(correlation, node, pulled);
+    case PLAN_WINDOW:
+        return pull_through_window(correlation, node, pulled);
     case PLAN_SORT:
         return pull(correlation, node->inputs.items[0], pulled);
     default:

@@ -210,9 +210,6 @@ static Status push(const Correlation *correlation, PlanNode *node, Pushed *out)
         return push(correlation, node->inputs.items[0], out);
     case PLAN_WINDOW:
         return push_into_window(correlation, node, out);
-    case PLAN_LIMIT:
-        return bind_refuse(binder, correlation->position,
-                           "LIMIT or OFFSET in a correlated subquery");
     default:
         return push_into_input(correlation, node, 0, out);
     }
