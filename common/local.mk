@@ -22,3 +22,4 @@ libcommon_a_SOURCES += common/text_set.c common/text_set.h
 libcommon_a_SOURCES += common/thread.c common/thread.h
 libcommon_a_SOURCES += common/wait_event.c common/wait_event.h
 libcommon_a_SOURCES += common/tally.h
+include common/patterns/local.mk

@@ -101,7 +101,7 @@ const Parameter parameters[] = {
     {"temp_directory", FIELD(temp_directory), UNIT_TEXT, .scope = SCOPE_START,
      .summary = "Where the temporary database goes."},
     {"timezone", FIELD(time_zone), UNIT_TEXT, .initial_text = "UTC", .scope = SCOPE_SESSION,
-     .summary = "Only reported back: no type has a zone, and the clock functions give UTC."},
+     .summary = "The zone in which a TIMESTAMPTZ is read and shown, and that the clock is in."},
     {"transaction_isolation", CHOICE(isolation, "repeatable read"), .scope = SCOPE_SESSION,
      .summary = "A transaction reads one snapshot."},
     {"user_dump_dest", FIELD(dump_directory), UNIT_TEXT, .scope = SCOPE_SYSTEM,

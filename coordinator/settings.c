@@ -187,6 +187,12 @@ static Status set_text(const Parameter *parameter, Settings *settings, const cha
         return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
                          "parameter \"%s\" is limited to %zu bytes", parameter->name,
                          parameter->bytes - 1);
+    if (strcmp(parameter->name, "timezone") == 0) {
+        ZoneId zone;
+        TRY(time_zone_find(text_of(text), &zone, err));
+        settings->zone = zone;
+        text = time_zone_name(zone);
+    }
     store_text(parameter, settings, text);
     return STATUS_OK;
 }

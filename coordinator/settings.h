@@ -3,6 +3,7 @@
 #pragma once
 #include "common/arena.h"
 #include "common/error.h"
+#include "common/types/time_zone.h"
 
 typedef enum {
     JOIN_DISTRIBUTION_AUTO,
@@ -58,6 +59,7 @@ typedef struct Settings {
         integer_datetimes, interval_style, isolation, search_path, server_encoding, server_version,
         standard_strings;
     char application_name[SETTING_NAME_BYTES], time_zone[SETTING_NAME_BYTES];
+    ZoneId zone; /* that `time_zone` names */
 
     char temp_directory[SETTING_PATH_BYTES]; /* empty: the system's */
     char dump_directory[SETTING_PATH_BYTES];

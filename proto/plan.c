@@ -2,7 +2,8 @@
 
 ColumnId plan_add_column(Plan *plan, const char *name, Type type)
 {
-    LIST_APPEND(plan->arena, &plan->columns, (PlanColumn){.name = name, .type = type});
+    LIST_APPEND(plan->arena, &plan->columns,
+                (PlanColumn){.name = name, .type = type_in_zone(type, plan->zone)});
     return (ColumnId)(plan->columns.count - 1);
 }
 

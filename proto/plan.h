@@ -343,6 +343,7 @@ typedef struct Plan {
     LIST(PlanWorker) workers;  /* those with servers in this statement */
     LIST(uint32_t) home_ranks; /* every worker of the cluster, for affinity */
     RunOptions options;
+    ZoneId zone; /* the session's, which each new column's type is given */
 } Plan;
 
 ColumnId plan_add_column(Plan *plan, const char *name, Type type);

@@ -11,6 +11,8 @@ typedef struct Decoder {
     ExprList expressions;
     PlanNode **nodes; /* by id; NULL until decoded, and again once a parent has taken it */
     bool is_malformed;
+    bool lacks_zone; /* this host's tzdata does, as `err` says */
+    Error *err;
 } Decoder;
 
 static bool require(Decoder *decoder, bool condition)
@@ -43,12 +45,16 @@ static ColumnList decode_columns(Decoder *decoder, uint32_t *columns, size_t cou
 
 static Type decode_type(Decoder *decoder, const Wire__Type *wire)
 {
+    ZoneId zone = ZONE_UTC;
+    if (wire->zone != NULL && time_zone_find(text_of(wire->zone), &zone, decoder->err) != STATUS_OK)
+        decoder->lacks_zone = true;
     return (Type){.id = below(decoder, wire->id, TYPE_ID_COUNT),
                   .precision = (uint8_t)wire->precision,
                   .scale = (uint8_t)wire->scale,
                   .trims_zeros = wire->trims_zeros,
                   .max_length = wire->max_length,
-                  .element = below(decoder, wire->element, TYPE_ARRAY)};
+                  .element = below(decoder, wire->element, TYPE_ID_COUNT),
+                  .zone = decoder->lacks_zone ? ZONE_UTC : zone};
 }
 
 static Value decode_value(const Wire__Value *wire)
@@ -505,7 +511,7 @@ static void decode_plan(Decoder *decoder, const Wire__Plan *wire)
 
 Status plan_decode(Arena *arena, const Message *message, Plan **out, Error *err)
 {
-    Decoder decoder = {.arena = arena, .plan = ARENA_NEW(arena, Plan)};
+    Decoder decoder = {.arena = arena, .plan = ARENA_NEW(arena, Plan), .err = err};
     decoder.plan->arena = arena;
     const Wire__Plan *wire = protobuf_unpack(arena, &wire__plan__descriptor, message_text(message));
     if (require(&decoder, wire != NULL))
@@ -513,5 +519,5 @@ Status plan_decode(Arena *arena, const Message *message, Plan **out, Error *err)
     if (decoder.is_malformed)
         return message_refuse(message->header.source, "plan", err);
     *out = decoder.plan;
-    return STATUS_OK;
+    return decoder.lacks_zone ? STATUS_FAILED : STATUS_OK;
 }

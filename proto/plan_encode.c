@@ -30,6 +30,8 @@ static Wire__Type *encode_type(Encoder *encoder, Type type)
     wire->trims_zeros = type.trims_zeros;
     wire->max_length = type.max_length;
     wire->element = type.element;
+    if (type.zone != ZONE_UTC)
+        wire->zone = (char *)time_zone_name(type.zone);
     return wire;
 }
 

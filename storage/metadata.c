@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-static_assert(TYPE_BOOLEAN == 1 && TYPE_DECIMAL == 5 && TYPE_TIMESTAMP == 9 && CLASS_TEXT == 2 &&
-                  FORM_PACKED == 3 && FORM_CODED == 4 && CHANGE_DROP == 3 && CHANGE_ANALYZE == 5 &&
-                  ENTRY_CALIBRATION == 3,
+static_assert(TYPE_BOOLEAN == 1 && TYPE_DECIMAL == 5 && TYPE_TIMESTAMP == 9 && TYPE_BINARY == 15 &&
+                  CLASS_TEXT == 2 && FORM_PACKED == 3 && FORM_CODED == 4 && CHANGE_DROP == 3 &&
+                  CHANGE_ANALYZE == 5 && ENTRY_CALIBRATION == 3,
               "these numbers are stored, so add enumerators only at the end");
 
 static ProtobufCBinaryData binary_of(const void *bytes, size_t length)
@@ -198,7 +198,8 @@ bool change_record_unpack(Arena *arena, Text bytes, ChangeRecord *out)
                           .column_count = stored->contents->n_sketches,
                           .contents = stored->contents};
     for (size_t column = 0; column < stored->n_columns; column++) {
-        if (stored->columns[column]->type_id >= TYPE_ARRAY)
+        const uint32_t type_id = stored->columns[column]->type_id;
+        if (type_id >= TYPE_ID_COUNT || type_id == TYPE_ARRAY)
             return false;
         LIST_APPEND(arena, &out->columns, decode_column(arena, stored->columns[column]));
     }

@@ -152,8 +152,11 @@ static Status parse_like_peer(Arena *arena, Text text, Type peer, Type *type, Va
     int64_t timestamp;
     double real;
     *type = peer;
-    if (peer.id == TYPE_ARRAY)
-        return cast_value(arena, type_of(TYPE_TEXT), peer, true, (Value){.text = text}, value, err);
+    if (peer.id == TYPE_BINARY)
+        type->max_length = 0;
+    if (type_class(peer) == CLASS_TEXT)
+        return cast_value(arena, type_of(TYPE_TEXT), *type, true, (Value){.text = text}, value,
+                          err);
     if (type_is_exact_number(peer) && parse_double(text, &real))
         return parse_number_literal(text, type, value, err);
     if (peer.id == TYPE_DATE && !parse_date(text, &days) && parse_timestamp(text, &timestamp))

@@ -13,6 +13,12 @@ static const TypeId parameter_types[] = {[PARAMETER_INTEGER] = TYPE_BIGINT,
                                          [PARAMETER_PRINTED] = TYPE_TEXT,
                                          [PARAMETER_DATE] = TYPE_DATE,
                                          [PARAMETER_TIMESTAMP] = TYPE_TIMESTAMP,
+                                         [PARAMETER_REAL] = TYPE_REAL,
+                                         [PARAMETER_TIMESTAMPTZ] = TYPE_TIMESTAMPTZ,
+                                         [PARAMETER_TIME] = TYPE_TIME,
+                                         [PARAMETER_INTERVAL] = TYPE_INTERVAL,
+                                         [PARAMETER_BINARY] = TYPE_BINARY,
+                                         [PARAMETER_MOMENT] = TYPE_TIMESTAMP,
                                          [PARAMETER_ARRAY] = TYPE_ARRAY,
                                          [PARAMETER_ANY] = TYPE_NULL};
 
@@ -48,6 +54,10 @@ static bool accepts(ParameterKind parameter, Type type)
         return type_is_exact_number(type);
     case PARAMETER_ARRAY:
         return type.id == TYPE_ARRAY;
+    case PARAMETER_MOMENT:
+        return type_is_about_time(type);
+    case PARAMETER_TIMESTAMP:
+        return type_is_temporal(type);
     case PARAMETER_PRINTED:
     case PARAMETER_ANY:
         return true;
@@ -56,13 +66,26 @@ static bool accepts(ParameterKind parameter, Type type)
     }
 }
 
-static const Expr *fit_argument(Arena *arena, ParameterKind parameter, const Expr *argument)
+static const Expr *fit_argument(Arena *arena, ParameterKind parameter, Type wanted,
+                                const Expr *argument)
 {
     const Type type = argument->type;
-    const bool suits = parameter == PARAMETER_ANY || type.id == parameter_types[parameter] ||
-                       (parameter == PARAMETER_EXACT && type.id != TYPE_NULL) ||
-                       (parameter == PARAMETER_INTEGER && type_is_integer(type));
-    return suits ? argument : expr_cast(arena, argument, parameter_type(parameter));
+    const bool suits =
+        parameter == PARAMETER_ANY || type.id == parameter_types[parameter] ||
+        ((parameter == PARAMETER_EXACT || parameter == PARAMETER_MOMENT) && type.id != TYPE_NULL) ||
+        (parameter == PARAMETER_INTEGER && type_is_integer(type));
+    return suits ? argument : expr_cast(arena, argument, wanted);
+}
+
+/* The parameter's type in this call, or TYPE_NULL if it needs an argument that is not there. */
+static Type type_in_call(ParameterKind parameter, const ExprList *arguments)
+{
+    if (parameter != PARAMETER_REAL && parameter != PARAMETER_TIMESTAMPTZ)
+        return parameter_type(parameter);
+    FOR_EACH (argument, arguments)
+        if ((*argument)->type.id == parameter_types[parameter])
+            return (*argument)->type;
+    return type_of(TYPE_NULL);
 }
 
 /* The call with its arguments fitted, or NULL if this row does not take them. */
@@ -79,13 +102,17 @@ static Expr *match_row(Arena *arena, const Function *function, const ExprList *a
     for (size_t index = 0; index < arguments->count; index++) {
         const ParameterKind parameter = parameter_at(function, index);
         const Expr **argument = &call->arguments.items[index];
+        const Type wanted = type_in_call(parameter, arguments);
+        if (wanted.id != parameter_types[parameter])
+            return NULL;
+        call->type = type_in_zone(call->type, MAX(call->type.zone, wanted.zone));
         Error unreadable;
-        if (reads_text_constants && adapt_text_constant(arena, argument, parameter_type(parameter),
-                                                        0, &unreadable) != STATUS_OK)
+        if (reads_text_constants &&
+            adapt_text_constant(arena, argument, wanted, 0, &unreadable) != STATUS_OK)
             return NULL;
         if (!accepts(parameter, (*argument)->type))
             return NULL;
-        *argument = fit_argument(arena, parameter, *argument);
+        *argument = fit_argument(arena, parameter, wanted, *argument);
     }
     return call;
 }
@@ -129,6 +156,12 @@ static void describe_rows(const Function *first, Buffer *out)
                                         [PARAMETER_PRINTED] = "any",
                                         [PARAMETER_DATE] = "DATE",
                                         [PARAMETER_TIMESTAMP] = "TIMESTAMP",
+                                        [PARAMETER_REAL] = "REAL",
+                                        [PARAMETER_TIMESTAMPTZ] = "TIMESTAMPTZ",
+                                        [PARAMETER_TIME] = "TIME",
+                                        [PARAMETER_INTERVAL] = "INTERVAL",
+                                        [PARAMETER_MOMENT] = "time",
+                                        [PARAMETER_BINARY] = "BYTEA",
                                         [PARAMETER_ARRAY] = "array",
                                         [PARAMETER_ANY] = "any"};
     for (const Function *row = first; row != NULL; row = function_next_overload(row)) {

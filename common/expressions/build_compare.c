@@ -64,6 +64,8 @@ static const Expr *comparable_as(Arena *arena, const Expr *expr, Type common)
 {
     if (type_is_exact_number(common) && expr->type.id != TYPE_NULL)
         return comparable_at_scale(arena, expr, common.scale);
+    if (common.id == TYPE_INTERVAL)
+        return expr_call(arena, "$span", expr, NULL);
     const bool suits = expr->type.id == common.id && common.id != TYPE_ARRAY;
     return suits ? expr : expr_cast(arena, expr, common);
 }
@@ -126,6 +128,11 @@ Status build_compare(Arena *arena, Comparison comparison, const Expr *left, cons
     if (left->kind == EXPR_CONSTANT && right->kind != EXPR_CONSTANT)
         return build_compare(arena, comparison_mirror(comparison), right, left, position, out, err);
     TRY(adapt_text_constants(arena, &left, &right, position, err));
+    /* A column that is left as it is can be tested in the scan. */
+    if (right->kind == EXPR_CONSTANT && right->type.id == TYPE_TIMESTAMPTZ &&
+        type_is_temporal(left->type) && left->type.id != TYPE_TIMESTAMPTZ &&
+        time_zone_is_fixed(right->type.zone))
+        right = expr_cast(arena, right, type_of(TYPE_TIMESTAMP));
     if (expr_is_value(right))
         coarsen_constant(arena, left->type, &comparison, &right);
     TRY(build_comparable(arena, &left, &right, position, err));

@@ -14,8 +14,8 @@ Status call_out_of_range(const Call *call, Error *err)
 {
     const Type type = call->expr->type;
     return error_set(err,
-                     type_is_temporal(type) ? SQLSTATE_DATETIME_OUT_OF_RANGE
-                                            : SQLSTATE_NUMERIC_OUT_OF_RANGE,
+                     type_is_about_time(type) ? SQLSTATE_DATETIME_OUT_OF_RANGE
+                                              : SQLSTATE_NUMERIC_OUT_OF_RANGE,
                      "result of \"%s\" is out of range for %s", call->expr->function->name,
                      type_name(type).text);
 }

@@ -82,5 +82,8 @@ typedef struct FunctionFamily {
     size_t count;
 } FunctionFamily;
 
-extern const FunctionFamily arithmetic_functions, math_functions, time_functions, text_functions,
-    pattern_functions, regex_functions, array_functions, list_functions, sleep_functions;
+extern const FunctionFamily arithmetic_functions, math_functions, text_functions, pattern_functions,
+    regex_functions, array_functions, list_functions, sleep_functions;
+extern const FunctionFamily time_field_functions, time_move_functions, interval_functions,
+    time_period_functions, time_making_functions, time_series_functions, cast_functions,
+    formatting_functions, binary_functions;

@@ -27,8 +27,9 @@ static Node *compile(Compiler *compiler, const Expr *expr);
 
 static Interval interval_of(Comparison comparison, const Expr *constant)
 {
-    const Int128 value = constant->type.id == TYPE_DOUBLE ? real_to_ordered(constant->value.real)
-                                                          : constant->value.exact;
+    const Int128 value = type_class(constant->type) == CLASS_REAL
+                             ? real_to_ordered(constant->value.real)
+                             : constant->value.exact;
     switch (comparison) {
     case COMPARE_LESS:
         return (Interval){-UNBOUNDED, value - 1};

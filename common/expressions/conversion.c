@@ -1,10 +1,12 @@
 /* Casts of whole vectors. What the bounds cannot prove safe goes through cast_value row by row. */
 #include "common/expressions/call.h"
 #include "common/expressions/node.h"
+#include "common/expressions/time/time_call.h"
 #include "common/kernels/arithmetic.h"
 #include "common/types/calendar.h"
 #include "common/types/cast.h"
 #include "common/types/decimal.h"
+#include "common/types/parse.h"
 
 static bool rescale(const Call *call, Type from, Type to, Vector *out)
 {
@@ -45,21 +47,75 @@ static Vector timestamps_to_dates(const Call *call)
                            calendar_day_of((int64_t)MIN(input->max, TIMESTAMP_MAX)));
 }
 
+/* Between an instant and what its zone's clocks show. False if a result is off the calendar. */
+static bool change_zone(const Call *call, Type from, Type to, Vector *out)
+{
+    const int64_t *times = call_integers(call, 0);
+    int64_t *results = ARENA_ARRAY(call->scratch, int64_t, call->count);
+    for (size_t row = 0; row < call->count; row++)
+        results[row] = to.id == TYPE_TIMESTAMPTZ
+                           ? time_zone_to_instant(to.zone, times[row])
+                           : times[row] + time_zone_offset(from.zone, times[row]);
+    *out = time_vector(results, call->count);
+    return calendar_holds(out->min) && calendar_holds(out->max);
+}
+
+static Vector timestamps_to_times(const Call *call)
+{
+    const int64_t *timestamps = call_integers(call, 0);
+    int64_t *times = ARENA_ARRAY(call->scratch, int64_t, call->count);
+    for (size_t row = 0; row < call->count; row++)
+        times[row] = calendar_time_of(timestamps[row]);
+    return vector_of_exact(times, sizeof *times, 0, MICROSECONDS_PER_DAY - 1);
+}
+
+static bool reals_to_singles(const Call *call, Vector *vector)
+{
+    const double *reals = vector_reals(call->scratch, vector, call->count);
+    double *singles = ARENA_ARRAY(call->scratch, double, call->count);
+    bool fits = true;
+    for (size_t row = 0; row < call->count; row++)
+        fits &= real_to_single(reals[row], &singles[row]);
+    *vector = vector_of_reals(singles);
+    return fits;
+}
+
+static bool is_timestamp(Type type)
+{
+    return type.id == TYPE_TIMESTAMP || type.id == TYPE_TIMESTAMPTZ;
+}
+
+static bool convert_times(const Call *call, Type from, Type to, Vector *out)
+{
+    if (is_timestamp(from) && is_timestamp(to))
+        return change_zone(call, from, to, out);
+    if (from.id == TYPE_DATE && to.zone == ZONE_UTC) {
+        const Vector day = exact_constant(call->scratch, MICROSECONDS_PER_DAY);
+        return exact_multiply(call->scratch, &call->arguments[0], &day, call->count, out);
+    }
+    if (!is_timestamp(from) || call->expr->is_assignment)
+        return false;
+    Call local = *call;
+    Vector times = call->arguments[0];
+    local.arguments = &times;
+    if (from.zone != ZONE_UTC && !change_zone(&local, from, type_of(TYPE_TIMESTAMP), &times))
+        return false;
+    *out = to.id == TYPE_DATE ? timestamps_to_dates(&local) : timestamps_to_times(&local);
+    return true;
+}
+
 static bool convert_in_bulk(const Call *call, Type from, Type to, Vector *out)
 {
     if (type_is_exact_number(from) && type_is_exact_number(to))
         return rescale(call, from, to, out);
     if (type_is_exact_number(from) && to.id == TYPE_DOUBLE)
         return exact_to_reals(call, from, out);
-    if (from.id == TYPE_DATE && to.id == TYPE_TIMESTAMP) {
-        const Vector day = exact_constant(call->scratch, MICROSECONDS_PER_DAY);
-        return exact_multiply(call->scratch, &call->arguments[0], &day, call->count, out);
+    if (type_is_number(from) && to.id == TYPE_REAL) {
+        *out = call->arguments[0];
+        return (from.id == TYPE_DOUBLE || exact_to_reals(call, from, out)) &&
+               reals_to_singles(call, out);
     }
-    if (from.id == TYPE_TIMESTAMP && to.id == TYPE_DATE && !call->expr->is_assignment) {
-        *out = timestamps_to_dates(call);
-        return true;
-    }
-    return false;
+    return type_is_temporal(from) && type_is_about_time(to) && convert_times(call, from, to, out);
 }
 
 static Status convert_row(const Call *call, const Value *arguments, Value *out, Error *err)
@@ -78,6 +134,10 @@ static Status convert(Call *call, Vector *out, Error *err)
 /* Whether the values stand for themselves in the new type. */
 static bool changes_nothing(Type from, Type to, const Vector *vector)
 {
+    if (is_timestamp(from) && is_timestamp(to))
+        return from.id == to.id || from.zone == to.zone;
+    if (from.id == TYPE_REAL)
+        return to.id == TYPE_DOUBLE;
     if (from.id == TYPE_TEXT && to.id == TYPE_TEXT)
         return type_can_cast(from, to, CAST_IMPLICIT);
     return type_is_exact_number(from) && type_is_exact_number(to) && from.scale == to.scale &&
@@ -98,3 +158,40 @@ Status run_cast(Node *node, const Frame *frame, Vector *out, Error *err)
                  .scratch = frame->scratch};
     return call_invoke(&call, convert, out, err);
 }
+
+/* TRY_CAST. The second argument is a NULL that is there only to give the type. */
+
+static Status resolve_attempt(Resolution *resolution, Error *err)
+{
+    Expr *call = resolution->call;
+    const Expr *value = expr_argument(call, 0);
+    const Expr *cast;
+    call->type = expr_argument(call, 1)->type;
+    TRY(build_cast(resolution->arena, value, call->type, CAST_EXPLICIT, resolution->position, &cast,
+                   err));
+    if (cast == value || cast->kind == EXPR_CONSTANT ||
+        !cast_can_fail(value->type, call->type, false))
+        resolution->replacement = cast;
+    return STATUS_OK;
+}
+
+static Status attempt_row(const Call *call, const Value *arguments, Value *out, Error *err)
+{
+    const Type from = expr_argument(call->expr, 0)->type;
+    const Type to = call->expr->type;
+    /* Most failures are of this kind, and need no message written. */
+    const bool is_hopeless = from.id == TYPE_TEXT && type_is_number(to) && !arguments[0].is_null &&
+                             !parse_double(arguments[0].text, &(double){0});
+    if (is_hopeless ||
+        cast_value(call->scratch, from, to, false, arguments[0], out, err) != STATUS_OK)
+        *out = (Value){.is_null = true};
+    return STATUS_OK;
+}
+
+static const Function rows[] = {
+    {"try_cast", .parameters = {PARAMETER_ANY, PARAMETER_ANY}, .run_row = attempt_row,
+     .resolve = resolve_attempt, .handles_nulls = true, .makes_nulls = true,
+     .summary = "TRY_CAST(x AS type) is CAST, but gives NULL for a value that does not convert."},
+};
+
+const FunctionFamily cast_functions = {rows, COUNT_OF(rows)};

@@ -3,9 +3,11 @@
 #include <strings.h>
 
 static const FunctionFamily *const families[] = {
-    &arithmetic_functions, &math_functions,      &time_functions,   &text_functions,
-    &pattern_functions,    &regex_functions,     &array_functions,  &list_functions,
-    &sleep_functions,      &statistic_functions, &sketch_functions, &quantile_functions,
+    &arithmetic_functions, &math_functions,        &time_field_functions,  &time_move_functions,
+    &interval_functions,   &time_period_functions, &time_making_functions, &time_series_functions,
+    &cast_functions,       &text_functions,        &pattern_functions,     &regex_functions,
+    &array_functions,      &list_functions,        &sleep_functions,       &statistic_functions,
+    &sketch_functions,     &quantile_functions,    &formatting_functions,  &binary_functions,
 };
 
 size_t function_count(void)

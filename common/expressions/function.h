@@ -16,12 +16,19 @@ typedef enum {
     PARAMETER_TEXT,
     PARAMETER_PRINTED, /* anything, cast to text */
     PARAMETER_DATE,
-    PARAMETER_TIMESTAMP,
+    PARAMETER_TIMESTAMP, /* a TIMESTAMPTZ becomes what its zone's clocks show */
+    /* The next two apply only where some argument is of that very type. */
+    PARAMETER_REAL,
+    PARAMETER_TIMESTAMPTZ,
+    PARAMETER_TIME,
+    PARAMETER_INTERVAL,
+    PARAMETER_MOMENT, /* any date, time or interval, as it is */
+    PARAMETER_BINARY,
     PARAMETER_ARRAY,
     PARAMETER_ANY
 } ParameterKind;
 
-enum { FUNCTION_MAX_PARAMETERS = 4 };
+enum { FUNCTION_MAX_PARAMETERS = 7 };
 
 /* A call whose arguments suit the parameters, on its way to being an expression. */
 typedef struct Resolution {

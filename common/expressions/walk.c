@@ -59,8 +59,8 @@ static uint64_t constant_word(const Expr *expr)
         return 0;
     if (type_class(expr->type) == CLASS_TEXT)
         return hash_bytes(value.text.bytes, value.text.length);
-    return expr->type.id == TYPE_DOUBLE ? (uint64_t)real_to_ordered(value.real)
-                                        : (uint64_t)value.exact;
+    return type_class(expr->type) == CLASS_REAL ? (uint64_t)real_to_ordered(value.real)
+                                                : (uint64_t)value.exact;
 }
 
 uint64_t expr_operation_hash(const Expr *expr)

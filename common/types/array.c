@@ -89,7 +89,7 @@ Status array_read(Arena *arena, Text array, Type element, ElementList *out, Erro
     TRY(array_split(arena, array, out, err));
     FOR_EACH (value, out)
         if (!value->is_null)
-            TRY(parse_value(value->text, element, value, err));
+            TRY(parse_printable(arena, value->text, element, value, err));
     return STATUS_OK;
 }
 
@@ -135,6 +135,8 @@ Text array_write(Arena *arena, Type element, const Value *elements, size_t count
             buffer_append_string(&written, ",");
         if (elements[index].is_null)
             buffer_append_string(&written, "NULL");
+        else if (element.id == TYPE_BINARY)
+            append_element(&written, format_printable(arena, element, elements[index], space));
         else
             append_element(&written, array_element_text(element, elements[index], space));
     }

@@ -1,6 +1,6 @@
 /* calendar.h: the Gregorian calendar from year 1 to 9999, in days or microseconds since 1970. */
 #pragma once
-#include "common/compiler.h"
+#include "common/text.h"
 
 #define MICROSECONDS_PER_SECOND INT64_C(1000000)
 #define MICROSECONDS_PER_MINUTE INT64_C(60000000)
@@ -8,6 +8,7 @@
 #define MICROSECONDS_PER_DAY INT64_C(86400000000)
 
 enum { YEAR_MIN = 1, YEAR_MAX = 9999, DATE_MIN = -719162, DATE_MAX = 2932896 };
+enum { JULIAN_DAY_OF_1970 = 2440588, DAYS_FROM_1970_TO_2000 = 10957 };
 #define TIMESTAMP_MIN ((int64_t)(DATE_MIN * MICROSECONDS_PER_DAY))
 #define TIMESTAMP_MAX ((DATE_MAX + 1) * MICROSECONDS_PER_DAY - 1)
 
@@ -53,8 +54,31 @@ static inline int64_t calendar_time_of(int64_t timestamp)
     return (timestamp - TIMESTAMP_MIN) % MICROSECONDS_PER_DAY;
 }
 
+static inline bool calendar_holds(Int128 timestamp)
+{
+    return timestamp >= TIMESTAMP_MIN && timestamp <= TIMESTAMP_MAX;
+}
+
+static inline int64_t calendar_clamp(Int128 timestamp)
+{
+    return (int64_t)MAX(MIN(timestamp, TIMESTAMP_MAX), TIMESTAMP_MIN);
+}
+
+/* Microseconds from any midnight, as a time of day. */
+static inline int64_t calendar_wrap_time(int64_t microseconds)
+{
+    const int64_t time = microseconds % MICROSECONDS_PER_DAY;
+    return time < 0 ? time + MICROSECONDS_PER_DAY : time;
+}
+
+/* In English, from January and from Monday. The first three letters are the short name. */
+extern const char *const calendar_month_names[12], *const calendar_day_names[7];
+/* The position of a whole or short name, in any case; -1 if it is not there. */
+int32_t calendar_find_name(const char *const *names, int32_t count, Text name);
+
 int32_t calendar_days_in_month(int32_t year, int32_t month);
 bool calendar_is_valid(CivilDate date);
+int32_t calendar_end_of_month(int32_t days);
 
 /* From 0 for Monday to 6 for Sunday. */
 int32_t calendar_weekday(int32_t days);
@@ -62,6 +86,12 @@ int32_t calendar_weekday(int32_t days);
 int32_t calendar_day_of_year(int32_t days);
 /* As ISO 8601 numbers it: week 1 holds the year's first Thursday. */
 int32_t calendar_week(int32_t days);
+/* The year that its week belongs to. */
+int32_t calendar_week_year(int32_t days);
+/* The Monday that begins week 1. */
+int32_t calendar_first_week(int32_t year);
+/* A year of two digits is one from 1950 to 2049. */
+int32_t calendar_full_year(int32_t short_year);
 
 /* A day past the end of the new month becomes its last. False if the result is off the calendar. */
 bool calendar_add_months(int32_t days, int64_t months, int32_t *out);

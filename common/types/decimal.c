@@ -197,6 +197,33 @@ void real_shortest_digits(double real, uint64_t *digits, int *exponent)
         ++*exponent;
 }
 
+double real_shorten_single(double single)
+{
+    if (!isfinite(single) || single == 0)
+        return single;
+    const int leading_exponent = (int)floor(log10(fabs(single)));
+    for (int count = fabs(single) < FLT_MIN ? 1 : FLT_DIG;; count++) {
+        const int places = count - 1 - leading_exponent;
+        double rounded;
+        if (abs(places) <= REAL_EXACT_EXPONENT) {
+            const double unit = real_power_of_ten((unsigned)abs(places));
+            rounded = places >= 0 ? rint(single * unit) / unit : rint(single / unit) * unit;
+        } else {
+            char text[32];
+            (void)snprintf(text, sizeof text, "%.*e", count - 1, single);
+            rounded = strtod(text, NULL);
+        }
+        if ((float)rounded == single || count > FLT_DECIMAL_DIG)
+            return rounded;
+    }
+}
+
+bool real_to_single(double real, double *out)
+{
+    *out = (float)real;
+    return !isfinite(real) || real == 0 || (isfinite(*out) && *out != 0);
+}
+
 double decimal_to_real(Int128 value, unsigned scale)
 {
     const UInt128 magnitude = decimal_magnitude(value);

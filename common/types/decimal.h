@@ -58,6 +58,11 @@ double real_power_of_ten(unsigned exponent);
 /* The fewest digits that read back as a finite double: its magnitude is *digits * 10^*exponent. */
 void real_shortest_digits(double real, uint64_t *digits, int *exponent);
 
+/* For a double that a float holds: the number of fewest digits that rounds to that float. */
+double real_shorten_single(double single);
+/* Rounds to a float. False if a finite number becomes infinite, or another than 0 becomes 0. */
+bool real_to_single(double real, double *out);
+
 /* The nearest double to value / 10^scale. */
 double decimal_to_real(Int128 value, unsigned scale);
 

@@ -1,7 +1,8 @@
 #include "common/types/format.h"
 
-#include "common/types/calendar.h"
+#include "common/types/binary.h"
 #include "common/types/decimal.h"
+#include "common/types/duration.h"
 #include "common/types/type_rules.h"
 
 #include <float.h>
@@ -43,7 +44,7 @@ static char *write_decimal(char *out, Int128 value, unsigned scale, bool trims_z
     return end + 1;
 }
 
-static char *write_real(char *out, double real)
+static char *write_real(char *out, double real, int plain_digits)
 {
     enum { LEAST_PLAIN_EXPONENT = -4 };
     if (isnan(real))
@@ -58,7 +59,7 @@ static char *write_real(char *out, double real)
     real_shortest_digits(real, &digits, &exponent);
     const unsigned fraction_digits = decimal_digits(digits) - 1;
     const int leading_exponent = exponent + (int)fraction_digits;
-    if (leading_exponent >= LEAST_PLAIN_EXPONENT && leading_exponent < DBL_DIG) {
+    if (leading_exponent >= LEAST_PLAIN_EXPONENT && leading_exponent < plain_digits) {
         if (exponent < 0)
             return write_decimal(out, digits, (unsigned)-exponent, false);
         return write_decimal(out, digits * power_of_ten((unsigned)exponent), 0, false);
@@ -75,11 +76,11 @@ static char *write_date(char *out, int32_t days)
     return write_field(write_field(out, '-', date.month), '-', date.day);
 }
 
-static char *write_timestamp(char *out, int64_t timestamp)
+/* The hours may be any number. */
+static char *write_time(char *out, int64_t time)
 {
-    const int64_t time = calendar_time_of(timestamp);
-    out = write_date(out, calendar_day_of(timestamp));
-    out = write_field(out, ' ', time / MICROSECONDS_PER_HOUR);
+    const int64_t hours = time / MICROSECONDS_PER_HOUR;
+    out = write_digits(out, (UInt128)hours, hours < 100 ? 2 : decimal_digits(hours));
     out = write_field(out, ':', time / MICROSECONDS_PER_MINUTE % 60);
     out = write_field(out, ':', time / MICROSECONDS_PER_SECOND % 60);
     if (time % MICROSECONDS_PER_SECOND == 0)
@@ -91,18 +92,72 @@ static char *write_timestamp(char *out, int64_t timestamp)
     return out;
 }
 
+static char *write_timestamp(char *out, int64_t timestamp)
+{
+    out = write_date(out, calendar_day_of(timestamp));
+    *out = ' ';
+    return write_time(out + 1, calendar_time_of(timestamp));
+}
+
+/* In UTC, if the zone's own clock is then off the calendar. */
+static char *write_instant(char *out, int64_t instant, ZoneId zone)
+{
+    int64_t offset = time_zone_offset(zone, instant);
+    if (!calendar_holds(instant + offset))
+        offset = 0;
+    const int64_t seconds = llabs(offset) / MICROSECONDS_PER_SECOND;
+    out = write_timestamp(out, instant + offset);
+    out = write_field(out, offset < 0 ? '-' : '+', seconds / 3600);
+    if (seconds % 3600 != 0)
+        out = write_field(out, ':', seconds / 60 % 60);
+    return seconds % 60 != 0 ? write_field(out, ':', seconds % 60) : out;
+}
+
+/* As PostgreSQL does: a positive part that follows a negative one shows its sign. */
+static char *write_duration(char *out, Duration duration)
+{
+    static const char *const units[] = {" year", " mon", " day"};
+    const int64_t amounts[] = {duration.months / 12, duration.months % 12, duration.days};
+    const char *start = out;
+    const char *plus = "";
+    for (size_t part = 0; part < COUNT_OF(units); part++) {
+        if (amounts[part] == 0)
+            continue;
+        out = write_decimal(stpcpy(out, amounts[part] > 0 ? plus : ""), amounts[part], 0, false);
+        out = stpcpy(stpcpy(out, units[part]), amounts[part] == 1 ? " " : "s ");
+        plus = amounts[part] < 0 ? "+" : "";
+    }
+    if (duration.microseconds == 0 && out != start)
+        return out - 1;
+    out = stpcpy(out, duration.microseconds < 0 ? "-" : plus);
+    return write_time(out, llabs(duration.microseconds));
+}
+
 Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES])
 {
     const char *end;
     switch (type.id) {
     case TYPE_TEXT:
     case TYPE_ARRAY:
+    case TYPE_BINARY:
         return value.text;
     case TYPE_BOOLEAN:
         end = stpcpy(space, value.exact != 0 ? "true" : "false");
         break;
     case TYPE_DOUBLE:
-        end = write_real(space, value.real);
+        end = write_real(space, value.real, DBL_DIG);
+        break;
+    case TYPE_REAL:
+        end = write_real(space, real_shorten_single(value.real), FLT_DIG);
+        break;
+    case TYPE_TIME:
+        end = write_time(space, (int64_t)value.exact);
+        break;
+    case TYPE_TIMESTAMPTZ:
+        end = write_instant(space, (int64_t)value.exact, type.zone);
+        break;
+    case TYPE_INTERVAL:
+        end = write_duration(space, duration_unpack(value.exact));
         break;
     case TYPE_DATE:
         end = write_date(space, (int32_t)value.exact);
@@ -114,6 +169,12 @@ Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES])
         end = write_decimal(space, value.exact, type.scale, type.trims_zeros);
     }
     return (Text){space, (size_t)(end - space)};
+}
+
+Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MAX_BYTES])
+{
+    return type.id == TYPE_BINARY ? binary_to_hex(arena, value.text, "\\x", false)
+                                  : format_value(type, value, space);
 }
 
 static void append_quoted(Buffer *out, Text text)
@@ -138,12 +199,14 @@ void format_literal(Buffer *out, Type type, Value value)
         return;
     }
     char space[FORMAT_MAX_BYTES];
-    const Text text = format_value(type, value, space);
+    Arena scratch = {0};
+    const Text text = format_printable(&scratch, type, value, space);
     if (type_is_exact_number(type) || (type.id == TYPE_DOUBLE && isfinite(value.real))) {
         buffer_append(out, text.bytes, text.length);
-        return;
+    } else {
+        if (type.id != TYPE_TEXT && type.id != TYPE_ARRAY)
+            buffer_format(out, "%s ", type_name(type_of(type.id)).text);
+        append_quoted(out, text);
     }
-    if (type_class(type) != CLASS_TEXT)
-        buffer_format(out, "%s ", type_name(type).text);
-    append_quoted(out, text);
+    arena_destroy(&scratch);
 }

@@ -4,11 +4,14 @@
 #include "common/types/type.h"
 
 /* Room for any value that is not text. */
-enum { FORMAT_MAX_BYTES = 48 };
+enum { FORMAT_MAX_BYTES = 72 };
 
-/* The value must not be NULL. The result lies in `space`, unless the value is a text, which is
- * returned as it is. A double has the fewest digits that read back as the same double. */
+/* The value must not be NULL. The result lies in `space`, unless the value is held as text,
+ * which is returned as it is. A double has the fewest digits that read back as the same double. */
 Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES]);
+
+/* The same, but BINARY too is written out, in the arena: \x00ff. */
+Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MAX_BYTES]);
 
 /* Appends the value as SQL would write it: NULL, 'it''s', DATE '2020-02-29'. */
 void format_literal(Buffer *out, Type type, Value value);

@@ -1,5 +1,8 @@
 #include "common/types/parse.h"
 
+#include "common/types/binary.h"
+#include "common/types/decimal.h"
+#include "common/types/duration.h"
 #include "common/types/scanner.h"
 #include "common/types/type_rules.h"
 #include "common/types/utf8.h"
@@ -68,10 +71,14 @@ static Status refuse_time(Text text, Type type, Error *err)
 {
     int64_t timestamp;
     (void)refuse(text, type, SQLSTATE_INVALID_DATETIME_FORMAT, err);
-    if (parse_timestamp(text, &timestamp))
+    if (type.id == TYPE_TIME)
+        return error_hint(err, "Write a time of day as HH:MM:SS.");
+    if (type.id == TYPE_INTERVAL)
+        return error_hint(err, "Write amounts with units, such as '1 year 2 days 03:04:05'.");
+    if (type.id == TYPE_DATE && parse_timestamp(text, &timestamp))
         return error_hint(err, "A DATE is a calendar day. Use TIMESTAMP to keep the time of day.");
     return error_hint(err, "Write a day of the calendar as YYYY-MM-DD%s.",
-                      type.id == TYPE_TIMESTAMP ? ", and then any time as HH:MM:SS" : "");
+                      type.id != TYPE_DATE ? ", and then any time as HH:MM:SS" : "");
 }
 
 static Status check_text(Text text, Type type, Error *err)
@@ -85,12 +92,47 @@ static Status check_text(Text text, Type type, Error *err)
     return error_detail(err, "It begins with \"%.*s\".", quoted_bytes(text), text.bytes);
 }
 
+static Status check_bytes(Text bytes, Type type, Error *err)
+{
+    if (type.max_length == 0 || bytes.length <= type.max_length)
+        return STATUS_OK;
+    return error_set(err, SQLSTATE_STRING_TOO_LONG, "%zu bytes are too many for %s", bytes.length,
+                     type_name(type).text);
+}
+
+static bool parse_about_time(Text text, Type type, Int128 *out)
+{
+    int32_t days = 0;
+    int64_t microseconds = 0;
+    if (type.id == TYPE_INTERVAL)
+        return duration_parse(text, FIELD_NONE, FIELD_NONE, out);
+    if (type.id == TYPE_DATE) {
+        const bool is_date = parse_date(text, &days);
+        *out = days;
+        return is_date;
+    }
+    const bool is_parsed = type.id == TYPE_TIME ? parse_time(text, &microseconds)
+                                                : parse_instant(text, type.zone, &microseconds);
+    *out = microseconds;
+    return is_parsed;
+}
+
+Status parse_printable(Arena *arena, Text text, Type type, Value *out, Error *err)
+{
+    if (type.id == TYPE_BINARY) {
+        const Text printed = text;
+        if (!binary_parse(arena, printed, &text))
+            return refuse(printed, type, SQLSTATE_INVALID_TEXT_REPRESENTATION, err);
+    }
+    return parse_value(text, type, out, err);
+}
+
 Status parse_value(Text text, Type type, Value *out, Error *err)
 {
     bool truth;
-    int32_t days;
-    int64_t timestamp;
     *out = (Value){0};
+    if (type_is_about_time(type))
+        return parse_about_time(text, type, &out->exact) ? STATUS_OK : refuse_time(text, type, err);
     switch (type.id) {
     case TYPE_BOOLEAN:
         if (!parse_boolean(text, &truth))
@@ -103,16 +145,13 @@ Status parse_value(Text text, Type type, Value *out, Error *err)
         return STATUS_OK;
     case TYPE_DOUBLE:
         return parse_double(text, &out->real) ? STATUS_OK : refuse_number(text, type, err);
-    case TYPE_DATE:
-        if (!parse_date(text, &days))
-            return refuse_time(text, type, err);
-        out->exact = days;
+    case TYPE_REAL:
+        if (!parse_double(text, &out->real) || !real_to_single(out->real, &out->real))
+            return refuse_number(text, type, err);
         return STATUS_OK;
-    case TYPE_TIMESTAMP:
-        if (!parse_timestamp(text, &timestamp))
-            return refuse_time(text, type, err);
-        out->exact = timestamp;
-        return STATUS_OK;
+    case TYPE_BINARY:
+        out->text = text;
+        return check_bytes(text, type, err);
     case TYPE_ARRAY:
         out->text = text;
         return check_text(text, type_of(TYPE_TEXT), err);

@@ -10,11 +10,47 @@ static ALWAYS_INLINE bool scan_field(Text *text, size_t min_digits, size_t max_d
     return length >= min_digits && length <= max_digits;
 }
 
+static void scan_separators(Text *text)
+{
+    while (scan_byte(text, '-') || scan_byte(text, '/') || scan_byte(text, ',') ||
+           scan_byte(text, ' '))
+        continue;
+}
+
+static bool scan_month_name(Text *text, int32_t *month)
+{
+    scan_separators(text);
+    *month = calendar_find_name(calendar_month_names, 12, scan_letters(text)) + 1;
+    scan_separators(text);
+    return *month > 0;
+}
+
+/* 01-APR-2011, 1-Apr-11, 1 April 2011 or April 1, 2011. */
+static NEVER_INLINE bool scan_named_date(Text *text, int32_t *days)
+{
+    CivilDate date;
+    const bool is_day_first = text->length > 0 && scan_is_digit(text->bytes[0]);
+    if (is_day_first ? !scan_field(text, 1, 2, &date.day) || !scan_month_name(text, &date.month)
+                     : !scan_month_name(text, &date.month) || !scan_field(text, 1, 2, &date.day))
+        return false;
+    scan_separators(text);
+    const size_t length = text->length;
+    if (!scan_field(text, 2, 4, &date.year))
+        return false;
+    if (length - text->length == 2)
+        date.year = calendar_full_year(date.year);
+    *days = calendar_days(date);
+    return calendar_is_valid(date);
+}
+
 static bool scan_date(Text *text, int32_t *days)
 {
     CivilDate date;
-    if (!scan_field(text, 4, 4, &date.year))
-        return false;
+    const Text whole = *text;
+    if (!scan_field(text, 4, 4, &date.year)) {
+        *text = whole;
+        return scan_named_date(text, days);
+    }
     const char separator = text->length > 0 && text->bytes[0] == '/' ? '/' : '-';
     if (!scan_byte(text, separator) || !scan_field(text, 1, 2, &date.month) ||
         !scan_byte(text, separator) || !scan_field(text, 1, 2, &date.day) ||
@@ -36,6 +72,21 @@ static bool scan_fraction(Text *text, int64_t *microseconds)
     return digits.length > 0;
 }
 
+/* Consumes any AM or PM, and brings the hour to the clock of 24. */
+static bool scan_meridiem(Text *text, int32_t *hour)
+{
+    Text rest = *text;
+    scan_spaces(&rest);
+    const Text word = scan_letters(&rest);
+    const bool is_afternoon = scan_is_word(word, "pm");
+    if (!is_afternoon && !scan_is_word(word, "am"))
+        return true;
+    *text = rest;
+    const bool is_valid = *hour <= 12;
+    *hour = *hour % 12 + 12 * is_afternoon;
+    return is_valid;
+}
+
 static bool scan_time(Text *text, int64_t *microseconds)
 {
     int32_t hour, minute, second = 0;
@@ -45,47 +96,72 @@ static bool scan_time(Text *text, int64_t *microseconds)
     if (scan_byte(text, ':') && (!scan_field(text, 2, 2, &second) ||
                                  (scan_byte(text, '.') && !scan_fraction(text, &fraction))))
         return false;
+    if (text->length > 0 && !scan_meridiem(text, &hour))
+        return false;
     *microseconds = hour * MICROSECONDS_PER_HOUR + minute * MICROSECONDS_PER_MINUTE +
                     second * MICROSECONDS_PER_SECOND + fraction;
     return hour < 24 && minute < 60 && second < 60;
 }
 
-/* How far the zone is ahead of UTC. */
-static bool parse_zone(Text text, int64_t *microseconds)
+/* Brings a time to UTC from the zone that the text gives, or else from `zone`. */
+static bool apply_zone(Text text, ZoneId zone, int64_t *time)
 {
-    *microseconds = 0;
-    if (text.length == 0 || scan_is_word(text, "z") || scan_is_word(text, "utc"))
-        return true;
-    const bool is_behind = scan_byte(&text, '-');
-    if (!is_behind && !scan_byte(&text, '+'))
-        return false;
-    int32_t hour, minute = 0;
-    const bool is_compact = text.length == 4 && scan_is_digit(text.bytes[2]);
-    if (!scan_field(&text, is_compact ? 4 : 2, is_compact ? 4 : 2, &hour))
-        return false;
-    if (is_compact) {
-        minute = hour % 100;
-        hour /= 100;
-    } else if (scan_byte(&text, ':') && !scan_field(&text, 2, 2, &minute)) {
-        return false;
+    scan_spaces(&text);
+    int64_t offset = 0;
+    Error unknown;
+    if (text.length > 0 && !scan_is_letter(text.bytes[0])) {
+        if (scan_is_digit(text.bytes[0]) || !time_zone_parse_offset(text, &offset))
+            return false;
+        *time -= offset;
+    } else if (!scan_is_word(text, "z")) {
+        if (text.length > 0 && time_zone_find(text, &zone, &unknown) != STATUS_OK)
+            return false;
+        if (zone != ZONE_UTC)
+            *time = time_zone_to_instant(zone, *time);
     }
-    const int64_t distance = hour * MICROSECONDS_PER_HOUR + minute * MICROSECONDS_PER_MINUTE;
-    *microseconds = is_behind ? -distance : distance;
-    return text.length == 0 && hour < 24 && minute < 60;
+    return true;
+}
+
+/* Consumes a date and any time after it. */
+static bool scan_timestamp(Text *text, int64_t *microseconds)
+{
+    int32_t days;
+    int64_t time = 0;
+    if (!scan_date(text, &days) ||
+        (text->length > 0 &&
+         !((scan_byte(text, ' ') || scan_byte(text, 'T')) && scan_time(text, &time))))
+        return false;
+    *microseconds = days * MICROSECONDS_PER_DAY + time;
+    return true;
+}
+
+bool parse_instant(Text text, ZoneId zone, int64_t *microseconds)
+{
+    text = scan_trim(text);
+    return scan_timestamp(&text, microseconds) && apply_zone(text, zone, microseconds) &&
+           calendar_holds(*microseconds);
 }
 
 bool parse_timestamp(Text text, int64_t *microseconds)
 {
+    return parse_instant(text, ZONE_UTC, microseconds);
+}
+
+bool parse_time(Text text, int64_t *microseconds)
+{
     text = scan_trim(text);
-    int32_t days;
-    int64_t time = 0, zone = 0;
-    if (!scan_date(&text, &days))
-        return false;
-    if (text.length > 0 && !((scan_byte(&text, ' ') || scan_byte(&text, 'T')) &&
-                             scan_time(&text, &time) && parse_zone(scan_trim(text), &zone)))
-        return false;
-    *microseconds = days * MICROSECONDS_PER_DAY + time - zone;
-    return *microseconds >= TIMESTAMP_MIN && *microseconds <= TIMESTAMP_MAX;
+    *microseconds = MICROSECONDS_PER_DAY;
+    if (scan_is_word(text, "24:00:00") || scan_is_word(text, "24:00"))
+        return true;
+    Text rest = text;
+    if (!scan_time(&rest, microseconds)) {
+        rest = text;
+        if (!scan_timestamp(&rest, microseconds))
+            return false;
+        *microseconds = calendar_time_of(*microseconds);
+    }
+    /* A zone, which JDBC sends, is checked but does not move a time of day. */
+    return apply_zone(rest, ZONE_UTC, &(int64_t){0});
 }
 
 /* Exactly YYYY-MM-DD, without a branch per digit. */

@@ -14,10 +14,29 @@ static inline bool scan_is_space(char byte)
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
+static inline bool scan_is_letter(char byte)
+{
+    return (unsigned char)((byte | 0x20) - 'a') < 26;
+}
+
+static inline void scan_spaces(Text *text)
+{
+    while (text->length > 0 && scan_is_space(text->bytes[0]))
+        *text = text_after(*text, 1);
+}
+
+static inline Text scan_letters(Text *text)
+{
+    Text letters = {text->bytes, 0};
+    while (letters.length < text->length && scan_is_letter(letters.bytes[letters.length]))
+        letters.length++;
+    *text = text_after(*text, letters.length);
+    return letters;
+}
+
 static inline Text scan_trim(Text text)
 {
-    while (text.length > 0 && scan_is_space(text.bytes[0]))
-        text = text_after(text, 1);
+    scan_spaces(&text);
     while (text.length > 0 && scan_is_space(text.bytes[text.length - 1]))
         text.length--;
     return text;
@@ -54,6 +73,25 @@ static inline Text scan_digits(Text *text, uint64_t *number)
 static inline bool scan_is_word(Text text, const char *word)
 {
     return text.length == strlen(word) && strncasecmp(text.bytes, word, text.length) == 0;
+}
+
+/* Consumes that beginning, in any case, if the text has it. */
+static inline bool scan_prefix(Text *text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    if (text->length < length || strncasecmp(text->bytes, prefix, length) != 0)
+        return false;
+    *text = text_after(*text, length);
+    return true;
+}
+
+/* 16 for a byte that is not one. */
+static inline unsigned scan_hex_digit(char digit)
+{
+    const unsigned letter = (unsigned)(digit | 0x20) - 'a';
+    if (scan_is_digit(digit))
+        return (unsigned)(digit - '0');
+    return letter < 6 ? letter + 10 : 16;
 }
 
 /* The parts of a number in decimal notation. */

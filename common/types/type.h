@@ -1,6 +1,7 @@
 /* type.h: SQL types, and single values of them. */
 #pragma once
 #include "common/text.h"
+#include "common/types/time_zone.h"
 
 typedef enum {
     TYPE_NULL, /* of a bare NULL, until something gives it a type */
@@ -14,6 +15,11 @@ typedef enum {
     TYPE_DATE,
     TYPE_TIMESTAMP,
     TYPE_ARRAY, /* held as text: see array.h */
+    TYPE_REAL,  /* held as a double that a float could hold */
+    TYPE_TIME,
+    TYPE_TIMESTAMPTZ,
+    TYPE_INTERVAL, /* see duration.h */
+    TYPE_BINARY,   /* held as text, of any bytes */
     TYPE_ID_COUNT
 } TypeId;
 
@@ -23,12 +29,16 @@ typedef struct Type {
     TypeId id;
     uint8_t precision, scale; /* DECIMAL alone; 0 otherwise */
     bool trims_zeros;         /* a DECIMAL that prints without trailing zeros */
-    uint32_t max_length;      /* TEXT, in characters; 0 for no limit */
+    uint32_t max_length;      /* TEXT, in characters, and BINARY; 0 for no limit */
     TypeId element;           /* ARRAY alone; the fields above then describe the element */
+    /* TIMESTAMPTZ alone: the zone in which it is read, printed and split into fields. The binder
+     * sets it to the session's, and it is not stored. */
+    ZoneId zone;
 } Type;
 
 /* How values are held. Exact ones are integers: 0 or 1 for BOOLEAN, the value times 10^scale for
- * DECIMAL, days since 1970 for DATE and microseconds since 1970 for TIMESTAMP. */
+ * DECIMAL, days since 1970 for DATE, microseconds since midnight for TIME, and microseconds since
+ * 1970 for TIMESTAMP and, in UTC, for TIMESTAMPTZ. */
 typedef enum { CLASS_EXACT, CLASS_REAL, CLASS_TEXT } TypeClass;
 
 /* The type is kept beside it. */
@@ -68,11 +78,19 @@ static inline Type type_element_of(Type array)
     return array;
 }
 
+/* Any type but TIMESTAMPTZ and its arrays stays as it is. */
+static inline Type type_in_zone(Type type, ZoneId zone)
+{
+    if (type.id == TYPE_TIMESTAMPTZ || type.element == TYPE_TIMESTAMPTZ)
+        type.zone = zone;
+    return type;
+}
+
 static inline TypeClass type_class(Type type)
 {
-    if (type.id == TYPE_TEXT || type.id == TYPE_ARRAY)
+    if (type.id == TYPE_TEXT || type.id == TYPE_ARRAY || type.id == TYPE_BINARY)
         return CLASS_TEXT;
-    return type.id == TYPE_DOUBLE ? CLASS_REAL : CLASS_EXACT;
+    return type.id == TYPE_DOUBLE || type.id == TYPE_REAL ? CLASS_REAL : CLASS_EXACT;
 }
 
 /* For exponents from 0 to DECIMAL_MAX_DIGITS. */

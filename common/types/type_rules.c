@@ -2,6 +2,7 @@
 
 #include "common/types/calendar.h"
 #include "common/types/decimal.h"
+#include "common/types/duration.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,10 +41,11 @@ static const TypeSpelling spellings[] = {
     {"DOUBLE", {.id = TYPE_DOUBLE}, 0},
     {"DOUBLE PRECISION", {.id = TYPE_DOUBLE}, 0},
     {"FLOAT", {.id = TYPE_DOUBLE}, 1},
-    {"FLOAT4", {.id = TYPE_DOUBLE}, 0},
     {"FLOAT8", {.id = TYPE_DOUBLE}, 0},
-    {"REAL", {.id = TYPE_DOUBLE}, 0},
     {"BINARY_DOUBLE", {.id = TYPE_DOUBLE}, 0},
+    {"REAL", {.id = TYPE_REAL}, 0},
+    {"FLOAT4", {.id = TYPE_REAL}, 0},
+    {"BINARY_FLOAT", {.id = TYPE_REAL}, 0},
     {"VARCHAR", {.id = TYPE_TEXT}, 1},
     {"VARCHAR2", {.id = TYPE_TEXT}, 1},
     {"NVARCHAR", {.id = TYPE_TEXT}, 1},
@@ -59,10 +61,20 @@ static const TypeSpelling spellings[] = {
     {"TIMESTAMP", {.id = TYPE_TIMESTAMP}, 1},
     {"TIMESTAMP WITHOUT TIME ZONE", {.id = TYPE_TIMESTAMP}, 1},
     {"DATETIME", {.id = TYPE_TIMESTAMP}, 0},
+    {"TIMESTAMPTZ", {.id = TYPE_TIMESTAMPTZ}, 1},
+    {"TIMESTAMP WITH TIME ZONE", {.id = TYPE_TIMESTAMPTZ}, 1},
+    {"TIME", {.id = TYPE_TIME}, 1},
+    {"TIME WITHOUT TIME ZONE", {.id = TYPE_TIME}, 1},
+    {"INTERVAL", {.id = TYPE_INTERVAL}, 1},
+    {"BYTEA", {.id = TYPE_BINARY}, 0},
+    {"BLOB", {.id = TYPE_BINARY}, 0},
+    {"RAW", {.id = TYPE_BINARY}, 1},
+    {"BINARY", {.id = TYPE_BINARY}, 1},
+    {"VARBINARY", {.id = TYPE_BINARY}, 1},
+    {"BINARY VARYING", {.id = TYPE_BINARY}, 1},
 };
 
-static const char *const unsupported_names[] = {
-    "BLOB", "BYTEA", "INTERVAL", "JSON", "TIME", "TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ", "UUID"};
+static const char *const unsupported_names[] = {"JSON", "TIME WITH TIME ZONE", "TIMETZ", "UUID"};
 
 static const char *bare_name(TypeId id)
 {
@@ -83,7 +95,8 @@ TypeName type_name(Type type)
     else if (type.id == TYPE_DECIMAL)
         (void)snprintf(name.text, sizeof name.text, "DECIMAL(%d,%d)", type.precision, type.scale);
     else if (type.max_length != 0)
-        (void)snprintf(name.text, sizeof name.text, "VARCHAR(%" PRIu32 ")", type.max_length);
+        (void)snprintf(name.text, sizeof name.text, "%s(%" PRIu32 ")",
+                       type.id == TYPE_TEXT ? "VARCHAR" : "VARBINARY", type.max_length);
     else
         (void)snprintf(name.text, sizeof name.text, "%s", bare_name(type.id));
     return name;
@@ -111,6 +124,7 @@ static Status apply_modifiers(const TypeSpelling *spelling, const int64_t *modif
         return check_modifier(spelling, "scale", scale, 0, first, position, err);
     }
     case TYPE_TEXT:
+    case TYPE_BINARY:
         type->max_length = (uint32_t)first;
         return check_modifier(spelling, "length", first, 1, TEXT_MAX_DECLARED_LENGTH, position,
                               err);
@@ -178,8 +192,8 @@ Type type_for_integers(Int128 min, Int128 max)
 
 Type type_of_sum(Type type)
 {
-    if (type.id == TYPE_DOUBLE)
-        return type;
+    if (type_class(type) == CLASS_REAL)
+        return type_of(TYPE_DOUBLE);
     Type sum = type_decimal(DECIMAL_MAX_DIGITS, type.scale);
     sum.trims_zeros = type.trims_zeros;
     return sum;
@@ -189,7 +203,7 @@ bool type_equal(Type left, Type right)
 {
     return left.id == right.id && left.precision == right.precision && left.scale == right.scale &&
            left.trims_zeros == right.trims_zeros && left.max_length == right.max_length &&
-           left.element == right.element;
+           left.element == right.element && left.zone == right.zone;
 }
 
 void type_range(Type type, Int128 *min, Int128 *max)
@@ -201,9 +215,11 @@ void type_range(Type type, Int128 *min, Int128 *max)
         [TYPE_BIGINT] = {INT64_MIN, INT64_MAX},
         [TYPE_DATE] = {DATE_MIN, DATE_MAX},
         [TYPE_TIMESTAMP] = {TIMESTAMP_MIN, TIMESTAMP_MAX},
+        [TYPE_TIMESTAMPTZ] = {TIMESTAMP_MIN, TIMESTAMP_MAX},
+        [TYPE_TIME] = {0, MICROSECONDS_PER_DAY},
     };
-    if (type.id == TYPE_DECIMAL) {
-        *max = power_of_ten(type.precision) - 1;
+    if (type.id == TYPE_DECIMAL || type.id == TYPE_INTERVAL) {
+        *max = type.id == TYPE_DECIMAL ? power_of_ten(type.precision) - 1 : DURATION_LIMIT;
         *min = -*max;
         return;
     }
@@ -231,6 +247,8 @@ static Type common_number(Type left, Type right)
 {
     if (left.id == TYPE_DOUBLE || right.id == TYPE_DOUBLE)
         return type_of(TYPE_DOUBLE);
+    if (left.id == TYPE_REAL || right.id == TYPE_REAL)
+        return type_of(TYPE_REAL);
     if (type_is_integer(left) && type_is_integer(right))
         return type_of(MAX(left.id, right.id));
     const unsigned scale = MAX(left.scale, right.scale);
@@ -252,11 +270,11 @@ bool type_common(Type left, Type right, Type *out)
             return false;
         *out = type_array_of(element);
     } else if (left.id == right.id) {
-        *out = type_of(left.id);
+        *out = type_in_zone(type_of(left.id), MAX(left.zone, right.zone));
         if (left.max_length != 0 && right.max_length != 0)
             out->max_length = MAX(left.max_length, right.max_length);
     } else if (type_is_temporal(left) && type_is_temporal(right)) {
-        *out = type_of(TYPE_TIMESTAMP);
+        *out = left.id > right.id ? left : right;
     } else {
         return false;
     }
@@ -268,9 +286,17 @@ static bool is_widening(Type from, Type to)
     if (type_is_exact_number(from) && type_is_exact_number(to))
         return to.scale >= from.scale && (type_whole_digits(to) >= type_whole_digits(from) ||
                                           to.precision == DECIMAL_MAX_DIGITS);
-    if (from.id == TYPE_TEXT && to.id == TYPE_TEXT)
+    if (type_class(from) == CLASS_TEXT)
         return to.max_length == 0 || (from.max_length != 0 && to.max_length >= from.max_length);
-    return to.id == TYPE_DOUBLE || to.id == TYPE_TIMESTAMP || from.id == to.id;
+    if (type_is_temporal(from))
+        return to.id >= from.id;
+    return to.id == TYPE_DOUBLE || from.id == to.id ||
+           (to.id == TYPE_REAL && type_is_exact_number(from));
+}
+
+static bool is_number_or_truth(Type type)
+{
+    return type_is_number(type) || type.id == TYPE_BOOLEAN;
 }
 
 bool type_can_cast(Type from, Type to, CastContext context)
@@ -286,7 +312,9 @@ bool type_can_cast(Type from, Type to, CastContext context)
         return context != CAST_IMPLICIT || is_widening(from, to);
     if (from.id == TYPE_TEXT || to.id == TYPE_TEXT)
         return context != CAST_IMPLICIT;
-    if (from.id == TYPE_ARRAY || to.id == TYPE_ARRAY)
-        return false;
-    return context == CAST_EXPLICIT && !type_is_temporal(from) && !type_is_temporal(to);
+    if (to.id == TYPE_TIME)
+        return context != CAST_IMPLICIT && type_is_about_time(from) && from.id != TYPE_DATE;
+    if (from.id == TYPE_TIME)
+        return context != CAST_IMPLICIT && to.id == TYPE_INTERVAL;
+    return context == CAST_EXPLICIT && is_number_or_truth(from) && is_number_or_truth(to);
 }

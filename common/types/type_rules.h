@@ -28,12 +28,18 @@ static inline bool type_is_exact_number(Type type)
 
 static inline bool type_is_number(Type type)
 {
-    return type_is_exact_number(type) || type.id == TYPE_DOUBLE;
+    return type_is_exact_number(type) || type_class(type) == CLASS_REAL;
 }
 
+/* Whether its values are points on the calendar. */
 static inline bool type_is_temporal(Type type)
 {
-    return type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP;
+    return type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP || type.id == TYPE_TIMESTAMPTZ;
+}
+
+static inline bool type_is_about_time(Type type)
+{
+    return type_is_temporal(type) || type.id == TYPE_TIME || type.id == TYPE_INTERVAL;
 }
 
 /* The precision is cut to DECIMAL_MAX_DIGITS. */
@@ -64,7 +70,7 @@ bool type_common(Type left, Type right, Type *out);
 
 /* Each allows all that those before it do. */
 typedef enum {
-    CAST_IMPLICIT,   /* unasked: to a wider number, DATE to TIMESTAMP, NULL to anything */
+    CAST_IMPLICIT,   /* unasked: to a wider number, to a finer time, NULL to anything */
     CAST_ASSIGNMENT, /* storing in a column: between numbers, between times, to and from text */
     CAST_EXPLICIT    /* CAST: between BOOLEAN and numbers too */
 } CastContext;

@@ -10,6 +10,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/times.h"
 #include "coordinator/bind/unbound.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
@@ -19,7 +20,7 @@ static Status keep_described_types(Binder *binder, int32_t position, Relation *r
     const ExprList values = relation_exprs(binder, relation);
     for (size_t index = 0; index < values.count; index++) {
         const Expr **value = &values.items[index];
-        const Type described = binder->result_types[index];
+        const Type described = type_in_zone(binder->result_types[index], binder->plan->zone);
         if (type_is_exact_number(described) &&
             described.scale < MIN((*value)->type.scale, QUOTIENT_SCALE))
             return bind_error(
@@ -81,6 +82,7 @@ static Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arg
 {
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->arena = arena;
+    plan->zone = catalog->zone;
     return (Binder){.arena = arena,
                     .err = err,
                     .catalog = catalog,
@@ -99,6 +101,7 @@ static Status run_binder(Binder *binder, const AstStatement *tree, BoundStatemen
     LIST_EXTEND(binder->arena, &out->hints, &tree->hints);
     LIST_EXTEND(binder->arena, &out->hints, &binder->view_hints);
     out->explain = tree->explain;
+    key_intervals_by_span(binder);
     return finish_plan(binder);
 }
 

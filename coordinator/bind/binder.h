@@ -27,6 +27,7 @@ typedef struct BindCatalog {
     /* Appends the lines of a call of a DBMS_XPLAN function. */
     Status (*write_report)(void *context, Arena *arena, const AstStatement *call, NameList *out,
                            Error *err);
+    ZoneId zone;         /* the session's */
     Arguments arguments; /* of the statement, if it has parameters */
 } BindCatalog;
 

@@ -1,15 +1,14 @@
 /* call.c: operators and function calls, among them those that stand for other expressions. */
 #include "common/expressions/function.h"
-#include "common/types/calendar.h"
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/grouping_sets/grouping_sets.h"
-#include "coordinator/bind/interval.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/tables/outer_marks.h"
+#include "coordinator/bind/times.h"
 #include "coordinator/bind/windows/window.h"
 
 typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
@@ -41,62 +40,19 @@ static Status expand_nullif(Binder *binder, const ExprList *arguments, int32_t p
     return STATUS_OK;
 }
 
-static Status expand_now(Binder *binder, const ExprList *arguments, int32_t position,
-                         const Expr **out)
-{
-    (void)arguments;
-    (void)position;
-    *out =
-        expr_constant(binder->arena, type_of(TYPE_TIMESTAMP), (Value){.exact = binder->start_time});
-    return STATUS_OK;
-}
-
-static Status expand_today(Binder *binder, const ExprList *arguments, int32_t position,
-                           const Expr **out)
-{
-    (void)arguments;
-    (void)position;
-    const Value day = {.exact = calendar_day_of(binder->start_time)};
-    *out = expr_constant(binder->arena, type_of(TYPE_DATE), day);
-    return STATUS_OK;
-}
-
-static bool is_time_field(const Function *function)
-{
-    return function != NULL && function->parameters[1] == PARAMETER_NONE &&
-           (function->parameters[0] == PARAMETER_DATE ||
-            function->parameters[0] == PARAMETER_TIMESTAMP);
-}
-
 static Status expand_extract(Binder *binder, const ExprList *arguments, int32_t position,
                              const Expr **out)
 {
-    const Expr *field = arguments->items[0];
-    if (field->kind != EXPR_CONSTANT || field->type.id != TYPE_TEXT || field->value.is_null)
-        return bind_error(binder, position, INVALID_PARAMETER_VALUE,
-                          "the field to extract must be a text constant");
-    const char *name =
-        arena_string(binder->arena, field->value.text.bytes, field->value.text.length);
-    if (!is_time_field(function_find(name)))
-        return bind_error(binder, position, INVALID_PARAMETER_VALUE,
-                          "\"%s\" is not a field that EXTRACT knows", name);
-    const ExprList source = {.items = arguments->items + 1, .count = 1};
-    infer_type(binder, source.items[0], type_of(TYPE_TIMESTAMP));
-    return build_call(binder->arena, name, &source, position, out, binder->err);
+    infer_in_call(binder, "date_part", arguments);
+    return build_call(binder->arena, "date_part", arguments, position, out, binder->err);
 }
 
 static const Macro macros[] = {
     {"coalesce", 1, SIZE_MAX, expand_coalesce},
-    {"current_date", 0, 0, expand_today},
-    {"current_timestamp", 0, 0, expand_now},
     {"extract", 2, 2, expand_extract},
     {"ifnull", 2, 2, expand_coalesce},
-    {"localtimestamp", 0, 0, expand_now},
-    {"now", 0, 0, expand_now},
     {"nullif", 2, 2, expand_nullif},
     {"nvl", 2, 2, expand_coalesce},
-    {"sysdate", 0, 0, expand_now},
-    {"systimestamp", 0, 0, expand_now},
 };
 
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
@@ -129,6 +85,8 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     TRY(check_plain_call(binder, tree));
     if (is_grouping_call(tree))
         return bind_grouping_call(binder, scope, tree, out);
+    if (is_time_call(tree))
+        return bind_time_call(binder, scope, tree, out);
     if (is_catalog_call(binder, tree))
         return bind_catalog_call(binder, scope, tree, out);
     ExprList arguments = {0};
@@ -148,7 +106,8 @@ static Status bind_sign(Binder *binder, const AstExpr *tree, const ExprList *ope
     if (tree->name.text[0] == '-')
         return build_call(binder->arena, "negate", operands, tree->position, out, binder->err);
     *out = operands->items[0];
-    if (type_is_number((*out)->type) || (*out)->type.id == TYPE_NULL)
+    if (type_is_number((*out)->type) || (*out)->type.id == TYPE_INTERVAL ||
+        (*out)->type.id == TYPE_NULL)
         return STATUS_OK;
     return bind_error(binder, tree->position, UNDEFINED_FUNCTION, "operator + does not apply to %s",
                       type_name((*out)->type).text);
@@ -158,8 +117,6 @@ Status bind_operator(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
 {
     if (is_outer_mark(tree))
         return bind_marked_column(binder, scope, tree, out);
-    if (is_interval_arithmetic(tree))
-        return bind_interval_arithmetic(binder, scope, tree, out);
     ExprList operands = {0};
     TRY(bind_exprs(binder, scope, &tree->arguments, &operands));
     if (operands.count == 1)
@@ -167,6 +124,10 @@ Status bind_operator(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     if (strcmp(tree->name.text, "||") == 0 &&
         (operands.items[0]->type.id == TYPE_ARRAY || operands.items[1]->type.id == TYPE_ARRAY))
         return concatenate_arrays(binder, &operands, tree->position, out);
-    infer_in_call(binder, tree->name.text, &operands);
-    return build_call(binder->arena, tree->name.text, &operands, tree->position, out, binder->err);
+    const bool joins_bytes =
+        strcmp(tree->name.text, "||") == 0 &&
+        (operands.items[0]->type.id == TYPE_BINARY || operands.items[1]->type.id == TYPE_BINARY);
+    const char *name = joins_bytes ? "$join_bytes" : tree->name.text;
+    infer_in_call(binder, name, &operands);
+    return build_call(binder->arena, name, &operands, tree->position, out, binder->err);
 }

@@ -5,10 +5,10 @@
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/catalog/object_references.h"
 #include "coordinator/bind/grouping.h"
-#include "coordinator/bind/interval.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/subqueries/subquery.h"
+#include "coordinator/bind/times.h"
 
 static Status bind_number(Binder *binder, const AstExpr *tree, const Expr **out)
 {
@@ -102,6 +102,7 @@ Status bind_type(Binder *binder, const AstType *tree, Type *out)
                     binder->err));
     if (tree->is_array)
         *out = type_array_of(*out);
+    *out = type_in_zone(*out, binder->plan->zone);
     return STATUS_OK;
 }
 
@@ -109,6 +110,7 @@ Status cast_eagerly(Binder *binder, const Expr *value, Type type, CastContext co
                     int32_t position, const Expr **out)
 {
     infer_type(binder, value, type);
+    type = type_in_zone(type, binder->plan->zone);
     TRY(build_cast(binder->arena, value, type, context, position, out, binder->err));
     Value converted;
     if (value->kind == EXPR_CONSTANT && (*out)->kind != EXPR_CONSTANT &&
@@ -329,7 +331,7 @@ static Status bind_by_kind(Binder *binder, Scope *scope, const AstExpr *tree, co
     case AST_ROW:
         return bind_refuse(binder, tree->position, "a row value outside a comparison");
     case AST_INTERVAL:
-        return refuse_lone_interval(binder, tree);
+        return bind_interval(binder, scope, tree, out);
     case AST_OPERATOR:
         return bind_operator(binder, scope, tree, out);
     case AST_FUNCTION:
@@ -364,6 +366,7 @@ Status bind_expr(Binder *binder, Scope *scope, const AstExpr *tree, const Expr *
     TRY(limit_depth(binder, ++binder->expression_depth, tree->position));
     TRY(bind_by_kind(binder, scope, tree, out));
     binder->expression_depth--;
+    *out = in_session_zone(binder, *out);
     return STATUS_OK;
 }
 
@@ -377,16 +380,21 @@ Status bind_exprs(Binder *binder, Scope *scope, const AstExprList *trees, ExprLi
     return STATUS_OK;
 }
 
+Status require_integer(Binder *binder, const Scope *scope, int32_t position, const Expr **out)
+{
+    const Type type = (*out)->type;
+    const bool is_whole = type_is_exact_number(type) && type.scale == 0;
+    if (!is_whole && type.id != TYPE_NULL && type.id != TYPE_TEXT)
+        return bind_error(binder, position, DATATYPE_MISMATCH, "%s takes integers, not %s",
+                          scope->clause, type_name(type).text);
+    return cast_eagerly(binder, *out, type_of(TYPE_BIGINT), CAST_ASSIGNMENT, position, out);
+}
+
 Status bind_integer(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     TRY(bind_expr(binder, scope, tree, out));
     assert(*out != NULL);
-    const Type type = (*out)->type;
-    const bool is_whole = type_is_exact_number(type) && type.scale == 0;
-    if (!is_whole && type.id != TYPE_NULL && type.id != TYPE_TEXT)
-        return bind_error(binder, tree->position, DATATYPE_MISMATCH, "%s takes integers, not %s",
-                          scope->clause, type_name(type).text);
-    return cast_eagerly(binder, *out, type_of(TYPE_BIGINT), CAST_ASSIGNMENT, tree->position, out);
+    return require_integer(binder, scope, tree->position, out);
 }
 
 Status bind_constant_integer(Binder *binder, Scope *parent, const AstExpr *tree, const char *clause,

@@ -37,6 +37,9 @@ MUST_CHECK Status cast_eagerly(Binder *binder, const Expr *value, Type type, Cas
 
 /* As a BIGINT, for scope->clause. */
 MUST_CHECK Status bind_integer(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out);
+/* The same for *out, which is bound already. */
+MUST_CHECK Status require_integer(Binder *binder, const Scope *scope, int32_t position,
+                                  const Expr **out);
 /* A BIGINT or NULL that is known before the statement runs. */
 MUST_CHECK Status bind_constant_integer(Binder *binder, Scope *parent, const AstExpr *tree,
                                         const char *clause, Value *out);

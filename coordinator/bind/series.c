@@ -2,6 +2,7 @@
  * repeated that often. */
 #include "coordinator/bind/series.h"
 
+#include "common/expressions/construct.h"
 #include "common/expressions/evaluator.h"
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
@@ -24,13 +25,55 @@ bool is_series_call(const AstExpr *tree)
     return false;
 }
 
-static Status bind_numbers(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
+static bool is_of_times(const Series *series)
+{
+    return type_is_temporal(series->bounds[START]->type);
+}
+
+static Status fit_times(Binder *binder, const AstExpr *call, Series *series)
+{
+    const Expr **bounds = series->bounds;
+    if (call->arguments.count < BOUND_COUNT)
+        return bind_error(binder, call->position, UNDEFINED_FUNCTION,
+                          "a series of times takes an interval as its step");
+    const bool has_zone =
+        bounds[START]->type.id == TYPE_TIMESTAMPTZ || bounds[STOP]->type.id == TYPE_TIMESTAMPTZ;
+    for (size_t index = 0; index < BOUND_COUNT; index++) {
+        const TypeId id = index == STEP ? TYPE_INTERVAL
+                          : has_zone    ? TYPE_TIMESTAMPTZ
+                                        : TYPE_TIMESTAMP;
+        TRY(cast_eagerly(binder, bounds[index], type_of(id), CAST_IMPLICIT,
+                         call->arguments.items[index]->position, &bounds[index]));
+    }
+    return STATUS_OK;
+}
+
+static const Expr *time_at(Binder *binder, const Series *series, const Expr *index)
+{
+    const Expr *arguments[] = {series->bounds[START], series->bounds[STEP], index};
+    const Expr *time = NULL;
+    expect_built(build_call(binder->arena, "$series_time",
+                            &(ExprList){arguments, .count = COUNT_OF(arguments)}, 0, &time,
+                            binder->err),
+                 binder->err);
+    return time;
+}
+
+static Status bind_bounds(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
 {
     if (call->arguments.count <= STOP || call->arguments.count > BOUND_COUNT)
         return bind_error(binder, call->position, UNDEFINED_FUNCTION,
                           "generate_series takes a start, a stop and optionally a step");
+    bool has_times = false;
+    for (size_t index = 0; index < call->arguments.count; index++) {
+        TRY(bind_expr(binder, scope, call->arguments.items[index], &series->bounds[index]));
+        has_times |= type_is_about_time(series->bounds[index]->type);
+    }
+    if (has_times)
+        return fit_times(binder, call, series);
     for (size_t index = 0; index < call->arguments.count; index++)
-        TRY(bind_integer(binder, scope, call->arguments.items[index], &series->bounds[index]));
+        TRY(require_integer(binder, scope, call->arguments.items[index]->position,
+                            &series->bounds[index]));
     return STATUS_OK;
 }
 
@@ -57,9 +100,10 @@ static Status find_length(Binder *binder, int32_t position, Series *series)
         is_constant &= bounds[index]->kind == EXPR_CONSTANT;
     const Expr *limit = expr_integer(binder->arena, INT64_MAX);
     const Expr *arguments[] = {bounds[START], bounds[STOP], bounds[STEP], limit};
-    TRY(build_call(binder->arena, "$series_length",
-                   &(ExprList){.items = arguments, .count = COUNT_OF(arguments)}, position,
-                   &series->length, binder->err));
+    TRY(build_call(
+        binder->arena, is_of_times(series) ? "$series_times" : "$series_length",
+        &(ExprList){.items = arguments, .count = COUNT_OF(arguments) - is_of_times(series)},
+        position, &series->length, binder->err));
     if (is_constant &&
         evaluate_constant(binder->arena, series->length, &(Value){0}, binder->err) != STATUS_OK)
         return bind_fail_at(binder, position);
@@ -74,7 +118,7 @@ static Status bind_call(Binder *binder, Scope *scope, const AstExpr *call, Serie
     const Expr *one = expr_integer(binder->arena, 1);
     *out = (Series){.bounds = {one, one, one}};
     if (strcmp(call->name.text, "generate_series") == 0)
-        TRY(bind_numbers(binder, scope, call, out));
+        TRY(bind_bounds(binder, scope, call, out));
     else
         TRY(bind_subscripts(binder, scope, call, out));
     return find_length(binder, call->position, out);
@@ -97,6 +141,17 @@ static PlanNode *make_series(Binder *binder, int64_t start, int64_t step, uint64
     return node;
 }
 
+static const Expr *value_at(Binder *binder, const Series *series, const Expr *index)
+{
+    Arena *arena = binder->arena;
+    if (is_of_times(series))
+        return time_at(binder, series, index);
+    const Expr *offset = expr_call(arena, "*", index, series->bounds[STEP]);
+    const Expr *value = expr_cast(arena, expr_call(arena, "+", series->bounds[START], offset),
+                                  type_of(TYPE_BIGINT));
+    return series->array != NULL ? expr_call(arena, "array_element", series->array, value) : value;
+}
+
 static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockstep *lockstep)
 {
     Arena *arena = binder->arena;
@@ -108,11 +163,7 @@ static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockste
     const Expr *length =
         plan_column_expr(binder->plan, add_assignment(binder, &lockstep->lengths, series->length));
 
-    const Expr *offset = expr_call(arena, "*", index, series->bounds[STEP]);
-    const Expr *value = expr_cast(arena, expr_call(arena, "+", series->bounds[START], offset),
-                                  type_of(TYPE_BIGINT));
-    if (series->array != NULL)
-        value = expr_call(arena, "array_element", series->array, value);
+    const Expr *value = value_at(binder, series, index);
     return expr_if(arena, expr_compare(arena, COMPARE_LESS, index, length), value,
                    expr_null(arena, value->type));
 }
@@ -183,10 +234,13 @@ static Status make_table(Binder *binder, const Series *series, int32_t position,
     if (series->array != NULL)
         return constant_elements(binder, series->array, position, node, value);
     const uint64_t row_count = known_rows(series);
-    *node = row_count == 0 ? make_series(binder, 0, 1, 0)
-                           : make_series(binder, (int64_t)series->bounds[START]->value.exact,
-                                         (int64_t)series->bounds[STEP]->value.exact, row_count);
+    *node = row_count == 0 || is_of_times(series)
+                ? make_series(binder, 0, 1, row_count)
+                : make_series(binder, (int64_t)series->bounds[START]->value.exact,
+                              (int64_t)series->bounds[STEP]->value.exact, row_count);
     *value = plan_column_expr(binder->plan, (*node)->series.column);
+    if (is_of_times(series))
+        *value = time_at(binder, series, *value);
     return STATUS_OK;
 }
 

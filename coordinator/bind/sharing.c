@@ -36,7 +36,7 @@ bool aggregate_may_vary(const Aggregate *aggregate)
 {
     switch (aggregate->kind) {
     case AGGREGATE_SUM:
-        return aggregate->argument->type.id == TYPE_DOUBLE;
+        return type_class(aggregate->argument->type) == CLASS_REAL;
     case AGGREGATE_ANY:
     case AGGREGATE_CONCATENATE:
     case AGGREGATE_PRODUCT:

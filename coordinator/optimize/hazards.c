@@ -36,6 +36,8 @@ static double type_capacity(Type type)
         return (double)power_of_ten((unsigned)(type.precision - type.scale));
     case TYPE_DOUBLE:
         return DBL_MAX;
+    case TYPE_REAL:
+        return FLT_MAX;
     case TYPE_DATE:
         return SAFE_DATE_DAYS;
     default:
@@ -45,7 +47,7 @@ static double type_capacity(Type type)
 
 static double value_magnitude(Type type, Value value)
 {
-    if (type.id == TYPE_DOUBLE)
+    if (type_class(type) == CLASS_REAL)
         return isnan(value.real) ? HUGE_VAL : fabs(value.real);
     return fabs((double)value.exact) / (double)power_of_ten(type.scale);
 }

@@ -324,7 +324,8 @@ static Status convert_fields(Arena *arena, Buffer *out, const RowShape *from, co
         Value value;
         char space[FORMAT_MAX_BYTES];
         TRY(pg_value_decode(arena, pg_type_oid(from->columns.types[column]),
-                            format_of(from, column), field, &type, &value, err));
+                            format_of(from, column), from->columns.types[column].zone, field, &type,
+                            &value, err));
         TRY(pg_value_encode(arena, type, format_of(to, column), value, space, &field, err));
         message_add_int32(out, (int32_t)field.length);
         buffer_append(out, field.bytes, field.length);

@@ -97,8 +97,8 @@ static Text without_zone_offset(Text written)
 }
 
 /* Text of no declared type stays untyped, so that it means what a quoted literal would. */
-static Status decode_argument(Portal *portal, size_t index, WireFormat format, Value *value,
-                              Error *err)
+static Status decode_argument(Portal *portal, size_t index, WireFormat format, ZoneId zone,
+                              Value *value, Error *err)
 {
     Type *type = &portal->arguments.types[index];
     *type = portal->statement->declared_types[index];
@@ -109,12 +109,12 @@ static Status decode_argument(Portal *portal, size_t index, WireFormat format, V
     if (format == WIRE_TEXT && (oid == OID_DATE || oid == OID_TIMESTAMP))
         value->text = without_zone_offset(value->text);
     if (type->id == TYPE_NULL && format == WIRE_TEXT)
-        return pg_value_decode(&portal->arena, OID_TEXT, format, value->text, &(Type){0}, value,
-                               err);
-    return pg_value_decode(&portal->arena, oid, format, value->text, type, value, err);
+        return pg_value_decode(&portal->arena, OID_TEXT, format, zone, value->text, &(Type){0},
+                               value, err);
+    return pg_value_decode(&portal->arena, oid, format, zone, value->text, type, value, err);
 }
 
-static Status bind_arguments(Portal *portal, const BindRequest *request, Error *err)
+static Status bind_arguments(Portal *portal, ZoneId zone, const BindRequest *request, Error *err)
 {
     const size_t count = request->fields.count;
     if (count != portal->statement->parameter_count)
@@ -126,7 +126,7 @@ static Status bind_arguments(Portal *portal, const BindRequest *request, Error *
     Value *values = arena_copy(&portal->arena, request->fields.items, count * sizeof(Value));
     portal->arguments = (Arguments){count, ARENA_ARRAY(&portal->arena, Type, count), values};
     for (size_t index = 0; index < count; index++)
-        if (decode_argument(portal, index, formats[index], &values[index], err) != STATUS_OK)
+        if (decode_argument(portal, index, formats[index], zone, &values[index], err) != STATUS_OK)
             return error_detail(err, "It is the value of $%zu.", index + 1);
     return STATUS_OK;
 }
@@ -140,7 +140,7 @@ static Status find_shape(Frontend *client, const Prepared *statement, RowShape *
 static Status bind_portal(Frontend *client, Portal *portal, const BindRequest *request, Error *err)
 {
     RowShape *shape = &portal->shape;
-    TRY(bind_arguments(portal, request, err));
+    TRY(bind_arguments(portal, session_settings(client->session)->zone, request, err));
     TRY(find_shape(client, portal->statement, shape, err));
     shape->columns = result_columns_copy(&portal->arena, shape->columns);
     if (shape->columns.count == 0)

@@ -19,8 +19,11 @@ const PgType pg_types[] = {
     {OID_CHAR, 1002, "char", "\"char\"", 1, TYPE_TEXT},
     {OID_NAME, 1003, "name", "name", 64, TYPE_TEXT},
     {OID_OID, 1028, "oid", "oid", 4, TYPE_BIGINT},
-    {OID_FLOAT4, 1021, "float4", "real", 4, TYPE_DOUBLE},
-    {OID_TIMESTAMPTZ, 1185, "timestamptz", "timestamp with time zone", 8, TYPE_TIMESTAMP},
+    {OID_FLOAT4, 1021, "float4", "real", 4, TYPE_REAL},
+    {OID_TIMESTAMPTZ, 1185, "timestamptz", "timestamp with time zone", 8, TYPE_TIMESTAMPTZ},
+    {OID_TIME, 1183, "time", "time without time zone", 8, TYPE_TIME},
+    {OID_INTERVAL, 1187, "interval", "interval", 16, TYPE_INTERVAL},
+    {OID_BYTEA, 1001, "bytea", "bytea", PG_VARIABLE_SIZE, TYPE_BINARY},
 };
 const size_t pg_type_count = COUNT_OF(pg_types);
 

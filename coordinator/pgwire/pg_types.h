@@ -6,6 +6,7 @@
 enum {
     OID_UNSPECIFIED = 0,
     OID_BOOL = 16,
+    OID_BYTEA = 17,
     OID_CHAR = 18,
     OID_NAME = 19,
     OID_INT8 = 20,
@@ -19,8 +20,10 @@ enum {
     OID_BPCHAR = 1042,
     OID_VARCHAR = 1043,
     OID_DATE = 1082,
+    OID_TIME = 1083,
     OID_TIMESTAMP = 1114,
     OID_TIMESTAMPTZ = 1184,
+    OID_INTERVAL = 1186,
     OID_NUMERIC = 1700
 };
 

@@ -1,8 +1,8 @@
 #include "coordinator/pgwire/pg_values.h"
 
 #include "common/types/array.h"
-#include "common/types/calendar.h"
 #include "common/types/cast.h"
+#include "common/types/duration.h"
 #include "common/types/parse.h"
 #include "common/types/type_rules.h"
 #include "common/types/utf8.h"
@@ -13,21 +13,43 @@
 /* PostgreSQL counts days and microseconds from the start of 2000. */
 static Int128 epoch_of(TypeId id)
 {
-    enum { DAYS_FROM_1970_TO_2000 = 10957 };
-    if (id == TYPE_TIMESTAMP)
+    if (id == TYPE_TIMESTAMP || id == TYPE_TIMESTAMPTZ)
         return DAYS_FROM_1970_TO_2000 * (Int128)MICROSECONDS_PER_DAY;
     return id == TYPE_DATE ? DAYS_FROM_1970_TO_2000 : 0;
 }
 
+static Text encode_duration(Duration duration, char *space)
+{
+    char *end = store_big_endian(space, (uint64_t)duration.microseconds, sizeof(int64_t));
+    end = store_big_endian(end, (uint32_t)duration.days, sizeof(int32_t));
+    end = store_big_endian(end, (uint32_t)duration.months, sizeof(int32_t));
+    return (Text){space, (size_t)(end - space)};
+}
+
+static uint64_t bits_from_real(double real, TypeId id)
+{
+    const union {
+        float real;
+        uint32_t bits;
+    } narrow = {(float)real};
+    const union {
+        double real;
+        uint64_t bits;
+    } wide = {real};
+    return id == TYPE_REAL ? narrow.bits : wide.bits;
+}
+
 static Text encode_binary_scalar(Type type, Value value, char *space)
 {
-    if (type.id == TYPE_TEXT)
+    if (type_class(type) == CLASS_TEXT)
         return value.text;
+    if (type.id == TYPE_INTERVAL)
+        return encode_duration(duration_unpack(value.exact), space);
     if (type.id == TYPE_DECIMAL)
         return pg_numeric_encode(type, value.exact, space);
     uint64_t bits;
-    if (type.id == TYPE_DOUBLE)
-        memcpy(&bits, &value.real, sizeof bits);
+    if (type_class(type) == CLASS_REAL)
+        bits = bits_from_real(value.real, type.id);
     else
         bits = (uint64_t)(value.exact - epoch_of(type.id));
     const size_t width = (size_t)pg_type_size(type);
@@ -74,7 +96,7 @@ Status pg_value_encode(Arena *arena, Type type, WireFormat format, Value value,
         space[0] = value.exact != 0 ? 't' : 'f';
         *out = (Text){space, 1};
     } else {
-        *out = format_value(type, value, space);
+        *out = format_printable(arena, type, value, space);
     }
     return STATUS_OK;
 }
@@ -99,30 +121,56 @@ static double real_from_bits(uint64_t bits, size_t width)
     return width == sizeof(float) ? narrow.real : wide.real;
 }
 
+static Status decode_duration(Text bytes, Value *out, Error *err)
+{
+    PgMessage fields = {.rest = bytes};
+    const int64_t high = message_read_int32(&fields);
+    const int64_t microseconds = high * (INT64_C(1) << 32) + (uint32_t)message_read_int32(&fields);
+    const int32_t days = message_read_int32(&fields);
+    if (duration_make(message_read_int32(&fields), days, microseconds, &out->exact))
+        return STATUS_OK;
+    return error_set(err, SQLSTATE_DATETIME_OUT_OF_RANGE, "an interval is out of range");
+}
+
 static Status decode_fixed(const PgType *row, Text bytes, Value *out, Error *err)
 {
     if (bytes.length != (size_t)row->size)
         return error_set(err, SQLSTATE_INVALID_BINARY, "a binary %s has %d bytes, not %zu",
                          row->name, row->size, bytes.length);
+    if (row->id == TYPE_INTERVAL)
+        return decode_duration(bytes, out, err);
     uint64_t bits = row->oid != OID_OID && (bytes.bytes[0] & 0x80) != 0 ? UINT64_MAX : 0;
     for (size_t offset = 0; offset < bytes.length; offset++)
         bits = bits << 8 | (uint8_t)bytes.bytes[offset];
-    if (row->id == TYPE_DOUBLE) {
+    if (type_class(type_of(row->id)) == CLASS_REAL) {
         out->real = real_from_bits(bits, bytes.length);
         return STATUS_OK;
     }
     out->exact = row->id == TYPE_BOOLEAN ? bits != 0 : (int64_t)bits + epoch_of(row->id);
-    if (!type_holds(type_of(row->id), out->exact, out->exact))
-        return error_set(err, SQLSTATE_DATETIME_OUT_OF_RANGE, "a %s must lie in the years %d to %d",
-                         row->name, YEAR_MIN, YEAR_MAX);
-    return STATUS_OK;
+    if (type_holds(type_of(row->id), out->exact, out->exact))
+        return STATUS_OK;
+    if (row->id == TYPE_TIME)
+        return error_set(err, SQLSTATE_DATETIME_OUT_OF_RANGE, "a time must lie within a day");
+    return error_set(err, SQLSTATE_DATETIME_OUT_OF_RANGE, "a %s must lie in the years %d to %d",
+                     row->name, YEAR_MIN, YEAR_MAX);
 }
 
-static Status decode_scalar(const PgType *row, WireFormat format, Text bytes, Type *type,
-                            Value *out, Error *err)
+/* What values are read as. */
+typedef struct Reader {
+    Arena *arena;
+    const PgType *row;
+    WireFormat format;
+    ZoneId zone;
+} Reader;
+
+static Status decode_scalar(const Reader *reader, Text bytes, Type *type, Value *out, Error *err)
 {
-    *type = type_of(row->id);
+    const PgType *row = reader->row;
+    const WireFormat format = reader->format;
+    *type = type_in_zone(type_of(row->id), reader->zone);
     *out = (Value){0};
+    if (format == WIRE_BINARY && row->id == TYPE_BINARY)
+        return parse_value(bytes, *type, out, err);
     if (format == WIRE_BINARY && row->id == TYPE_DECIMAL)
         return pg_numeric_decode(bytes, type, &out->exact, err);
     if (format == WIRE_BINARY && row->id != TYPE_TEXT)
@@ -130,7 +178,7 @@ static Status decode_scalar(const PgType *row, WireFormat format, Text bytes, Ty
     TRY(check_text(bytes, err));
     if (row->id == TYPE_DECIMAL)
         return pg_numeric_parse(bytes, type, &out->exact, err);
-    return parse_value(bytes, *type, out, err);
+    return parse_printable(reader->arena, bytes, *type, out, err);
 }
 
 /* As array_split, for the binary form. The first subscript is not kept. */
@@ -173,9 +221,11 @@ static Status unify_decimals(ElementList *elements, const Type *types, Type *com
     return STATUS_OK;
 }
 
-static Status decode_array(Arena *arena, const PgType *row, WireFormat format, Text bytes,
-                           Type *type, Value *out, Error *err)
+static Status decode_array(const Reader *reader, Text bytes, Type *type, Value *out, Error *err)
 {
+    Arena *arena = reader->arena;
+    const PgType *row = reader->row;
+    const WireFormat format = reader->format;
     ElementList elements = {0};
     if (format == WIRE_TEXT)
         TRY(check_text(bytes, err));
@@ -185,9 +235,9 @@ static Status decode_array(Arena *arena, const PgType *row, WireFormat format, T
     for (size_t index = 0; index < elements.count; index++) {
         Value *value = &elements.items[index];
         if (!value->is_null)
-            TRY(decode_scalar(row, format, value->text, &types[index], value, err));
+            TRY(decode_scalar(reader, value->text, &types[index], value, err));
     }
-    Type element = type_of(row->id);
+    Type element = type_in_zone(type_of(row->id), reader->zone);
     if (row->id == TYPE_DECIMAL)
         TRY(unify_decimals(&elements, types, &element, err));
     *type = type_array_of(element);
@@ -195,12 +245,13 @@ static Status decode_array(Arena *arena, const PgType *row, WireFormat format, T
     return STATUS_OK;
 }
 
-Status pg_value_decode(Arena *arena, uint32_t oid, WireFormat format, Text bytes, Type *type,
-                       Value *out, Error *err)
+Status pg_value_decode(Arena *arena, uint32_t oid, WireFormat format, ZoneId zone, Text bytes,
+                       Type *type, Value *out, Error *err)
 {
     const PgType *row = pg_type_find(oid);
     assert(row != NULL);
     bytes = text_copy(arena, bytes);
-    return oid == row->array_oid ? decode_array(arena, row, format, bytes, type, out, err)
-                                 : decode_scalar(row, format, bytes, type, out, err);
+    const Reader reader = {arena, row, format, zone};
+    return oid == row->array_oid ? decode_array(&reader, bytes, type, out, err)
+                                 : decode_scalar(&reader, bytes, type, out, err);
 }

@@ -27,6 +27,7 @@ MUST_CHECK Status pg_value_encode(Arena *arena, Type type, WireFormat format, Va
                                   char space[FORMAT_MAX_BYTES], Text *out, Error *err);
 
 /* Reads a value of an OID that pg_type_find knows. A numeric gets the precision and scale that it
- * was written with. Text in *out lies in the arena. */
-MUST_CHECK Status pg_value_decode(Arena *arena, uint32_t oid, WireFormat format, Text bytes,
-                                  Type *type, Value *out, Error *err);
+ * was written with. A TIMESTAMPTZ without an offset is in `zone`. Text in *out lies in the arena.
+ */
+MUST_CHECK Status pg_value_decode(Arena *arena, uint32_t oid, WireFormat format, ZoneId zone,
+                                  Text bytes, Type *type, Value *out, Error *err);

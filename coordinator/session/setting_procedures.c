@@ -22,7 +22,9 @@ static Status run_set_local(ProcedureCall *call, Error *err)
 
 static Status run_set_time_zone(ProcedureCall *call, Error *err)
 {
-    return session_set(call->session, "timezone", call->arguments[0], err);
+    const char *name = call->arguments[0];
+    return session_set(call->session, "timezone",
+                       name != NULL && strcasecmp(name, "local") == 0 ? NULL : name, err);
 }
 
 static Status run_reset_all(ProcedureCall *call, Error *err)

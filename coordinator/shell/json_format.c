@@ -1,6 +1,7 @@
 #include "coordinator/shell/json_format.h"
 
 #include "common/types/format.h"
+#include "common/types/type_rules.h"
 
 #include <math.h>
 
@@ -28,8 +29,8 @@ static void append_string(Buffer *out, Text text)
 /* JSON has no dates, and no numbers that are not finite. */
 static bool needs_quotes(Type type, Value value)
 {
-    return type_class(type) == CLASS_TEXT || type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP ||
-           (type.id == TYPE_DOUBLE && !isfinite(value.real));
+    return type_class(type) == CLASS_TEXT || type_is_about_time(type) ||
+           (type_class(type) == CLASS_REAL && !isfinite(value.real));
 }
 
 static void append_value(Buffer *out, Type type, Value value)
@@ -39,11 +40,13 @@ static void append_value(Buffer *out, Type type, Value value)
         return;
     }
     char space[FORMAT_MAX_BYTES];
-    const Text text = format_value(type, value, space);
+    Arena scratch = {0};
+    const Text text = format_printable(&scratch, type, value, space);
     if (needs_quotes(type, value))
         append_string(out, text);
     else
         buffer_append(out, text.bytes, text.length);
+    arena_destroy(&scratch);
 }
 
 void json_format_batch(Buffer *out, const ResultColumns *columns, const Batch *batch,

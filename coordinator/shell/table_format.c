@@ -1,6 +1,7 @@
 #include "coordinator/shell/table_format.h"
 
 #include "common/types/format.h"
+#include "common/types/type_rules.h"
 
 #include <utf8proc.h>
 
@@ -49,12 +50,6 @@ static Text printable(Arena *arena, Text text)
     return text;
 }
 
-static bool is_number(Type type)
-{
-    return type.id == TYPE_SMALLINT || type.id == TYPE_INTEGER || type.id == TYPE_BIGINT ||
-           type.id == TYPE_DECIMAL || type.id == TYPE_DOUBLE;
-}
-
 static void append_repeated(Buffer *out, char byte, size_t count)
 {
     if (count > 0)
@@ -67,7 +62,7 @@ static void append_row(Buffer *out, const ResultColumns *columns, const size_t *
     for (size_t column = 0; column < columns->count; column++) {
         const size_t width = display_width(cells[column]);
         const size_t padding = widths[column] - MIN(width, widths[column]);
-        const size_t before = is_number(columns->types[column]) ? padding : 0;
+        const size_t before = type_is_number(columns->types[column]) ? padding : 0;
         buffer_append_string(out, column == 0 ? " " : " | ");
         append_repeated(out, ' ', before);
         buffer_append(out, cells[column].bytes, cells[column].length);
@@ -120,8 +115,10 @@ void table_format_batch(TableFormat *table, Buffer *out, const ResultColumns *co
         for (size_t column = 0; column < columns->count; column++) {
             char space[FORMAT_MAX_BYTES];
             const Value value = vector_value(&batch->columns[column], row);
-            const Text text = value.is_null ? text_of("NULL")
-                                            : format_value(columns->types[column], value, space);
+            const Text text =
+                value.is_null
+                    ? text_of("NULL")
+                    : format_printable(&table->page_arena, columns->types[column], value, space);
             LIST_APPEND(&table->page_arena, &table->cells, printable(&table->page_arena, text));
         }
     }

@@ -19,7 +19,7 @@ typedef enum {
     AST_OPERATOR, /* `name` is its symbol */
     AST_FUNCTION,
     AST_CAST,
-    AST_INTERVAL, /* one argument; `name` is the unit, if it is not in the argument's text */
+    AST_INTERVAL, /* an amount, and any unit after TO; `name` is any unit before it */
     AST_COMPARE,
     AST_AND,
     AST_OR,

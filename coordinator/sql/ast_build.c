@@ -149,6 +149,16 @@ AstExpr *ast_cast(Parser *parser, int32_t position, AstExpr *operand, AstType ty
     return expr;
 }
 
+AstExpr *ast_typed_literal(Parser *parser, AstName type, int32_t position, Text text)
+{
+    if (strcmp(type.text, "x") == 0) {
+        type.text = "bytea";
+        text = text_of(arena_format(parser->arena, "\\x%s", text.bytes));
+    }
+    return ast_cast(parser, type.position, ast_literal(parser, AST_STRING, position, text),
+                    (AstType){.name = type});
+}
+
 AstExpr *ast_interval(Parser *parser, int32_t position, AstExpr *amount, AstName unit)
 {
     AstExpr *expr = ast_expr(parser, AST_INTERVAL, position, AST_LIST(parser, amount));

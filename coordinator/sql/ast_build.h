@@ -28,6 +28,8 @@ AstExpr *ast_order_call(Parser *parser, AstExpr *call, AstOrderList order_by);
 AstExpr *ast_within_group(Parser *parser, AstExpr *call, int32_t position, AstOrderList order_by);
 AstExpr *ast_subscript(Parser *parser, int32_t position, AstExpr *array, AstExpr *index);
 AstExpr *ast_cast(Parser *parser, int32_t position, AstExpr *operand, AstType type);
+/* DATE '2020-02-29', or X'00ff' for bytes. */
+AstExpr *ast_typed_literal(Parser *parser, AstName type, int32_t position, Text text);
 AstExpr *ast_interval(Parser *parser, int32_t position, AstExpr *amount, AstName unit);
 AstExpr *ast_compare(Parser *parser, int32_t position, Comparison comparison, AstExpr *left,
                      AstExpr *right);

@@ -54,6 +54,9 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token ARROW CONCATENATE DOUBLE_COLON
 %token <const char *> MATCHES
 %token <uint32_t> PARAMETER
+%token <AstName> OVERLAPS TRY_CAST
+/* Each is several words. The second is WITH [LOCAL] TIME ZONE or WITHOUT TIME ZONE. */
+%token <AstName> AT_TIME_ZONE ZONE_SUFFIX
 %token <AstName> ARRAY COLLATE
 %token <AstName> FRAME_UNIT NULL_TREATMENT QUALIFY WINDOW
 %token <AstName> IDENTIFIER OVER PARALLEL PARTITION
@@ -62,7 +65,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> FIRST FOR FROM FULL GROUP HAVING IF ILIKE IN INNER INSERT INTERSECT INTERVAL INTO
 %token <AstName> IS JOIN LAST LEFT LIKE LIMIT MATERIALIZED NATURAL NOT NULL NULLS OFFSET ON ONLY OR
 %token <AstName> ORDER OUTER POSITION PRECISION REPLACE RIGHT ROWS SELECT SESSION SET SHOW SUBSTRING
-%token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH WITHOUT
+%token <AstName> TABLE THEN TO TRIM TRUE UNION UNKNOWN USING VALUES VARYING WHEN WHERE WITH
 %token <AstName> VIEW
 %token <AstName> DESCRIBE LATERAL TABLESAMPLE
 %token OUTER_MARK
@@ -79,6 +82,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstName> item_alias type_name
 %type <AstNameList> names column_names
 %type <NameList> type_modifiers
+%type <AstName> zoned_type_name
 %type <AstName> collation
 %type <AstType> type element_type
 %type <AstName> target_alias partition_name
@@ -138,6 +142,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %left '+' '-'
 %left '*' '/' '%'
 %left '^'
+%left AT_TIME_ZONE
 %precedence COLLATE
 %precedence PREFIX
 /* These outrank PREFIX so that a word or parenthesis continues what stands before it. */
@@ -688,6 +693,7 @@ predicate
     | operand not IN '(' exprs ')' { $$ = ast_not_if(parser, $2, ast_in_list(parser, @3, $1, $5)); }
     | operand not IN query_in_parentheses
         { $$ = ast_not_if(parser, $2, ast_any(parser, @3, $1, COMPARE_EQUAL, $4)); }
+    | operand OVERLAPS operand { $$ = ast_function(parser, $2.text, @2, OPERANDS($1, $3)); }
     | operand MATCHES operand
         {
             const bool is_negated = $2[0] == '!';
@@ -714,6 +720,7 @@ operand
     | '+' operand %prec PREFIX { $$ = ast_operator(parser, "+", @1, OPERANDS($2)); }
     | '-' operand %prec PREFIX { $$ = ast_operator(parser, "-", @1, OPERANDS($2)); }
     | operand DOUBLE_COLON type { $$ = ast_cast(parser, @2, $1, $3); }
+    | operand AT_TIME_ZONE operand { $$ = ast_function(parser, "timezone", @2, OPERANDS($3, $1)); }
     | operand COLLATE collation { check_collation(parser, $3); $$ = $1; }
     ;
 
@@ -734,11 +741,8 @@ primary
     | ARRAY '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
     | ARRAY '[' exprs ']' { $$ = ast_expr(parser, AST_ARRAY, @1, $3); }
     | ARRAY query_in_parentheses { $$ = ast_subquery(parser, AST_ARRAY, @1, $2); }
-    | IDENTIFIER STRING
-        {
-            AstExpr *text = ast_literal(parser, AST_STRING, @2, $2);
-            $$ = ast_cast(parser, @1, text, (AstType){.name = $1});
-        }
+    | IDENTIFIER STRING { $$ = ast_typed_literal(parser, $1, @2, $2); }
+    | zoned_type_name STRING { $$ = ast_typed_literal(parser, $1, @2, $2); }
     | '(' expr ')' { $$ = $2; }
     | '(' exprs ',' expr ')' { APPEND($2, $4); $$ = ast_expr(parser, AST_ROW, @1, $2); }
     | CASE case_value branches case_default END { $$ = ast_case(parser, @1, $2, $3, $4); }
@@ -760,13 +764,18 @@ interval
         { $$ = ast_interval(parser, @1, ast_literal(parser, AST_STRING, @2, $2), NO_NAME); }
     | INTERVAL STRING UNIT leading_precision
         { $$ = ast_interval(parser, @1, ast_literal(parser, AST_STRING, @2, $2), $3); }
+    | INTERVAL STRING UNIT leading_precision TO UNIT leading_precision
+        {
+            $$ = ast_interval(parser, @1, ast_literal(parser, AST_STRING, @2, $2), $3);
+            APPEND($$->arguments, ast_literal(parser, AST_STRING, @6, text_of($6.text)));
+        }
     | INTERVAL NUMBER UNIT
         { $$ = ast_interval(parser, @1, ast_literal(parser, AST_NUMBER, @2, $2), $3); }
     | INTERVAL '(' expr ')' UNIT { $$ = ast_interval(parser, @1, $3, $5); }
     ;
 
 /* The standard's way to allow more than two digits, which need no permission here. */
-leading_precision: %empty | '(' NUMBER ')' ;
+leading_precision: %empty | '(' type_modifiers ')' ;
 
 case_value: %empty { $$ = NULL; } | expr ;
 case_default: %empty { $$ = NULL; } | ELSE expr { $$ = $2; } ;
@@ -804,7 +813,7 @@ arguments: argument { START($$, $1); } | arguments ',' argument { $$ = $1; APPEN
 
 argument
     : expr
-    | IDENTIFIER ARROW expr
+    | plain_word ARROW expr
         {
             AstExpr *name = ast_column(parser, NO_NAME, $1);
             $$ = ast_function(parser, AST_NAMED_ARGUMENT, @1, OPERANDS(name, $3));
@@ -814,6 +823,13 @@ argument
 special_call
     : CLOCK { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
     | CLOCK '(' ')' { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
+    | CLOCK '(' NUMBER ')'
+        { $$ = ast_function(parser, $1.text, @1, OPERANDS(ast_literal(parser, AST_NUMBER, @3, $3))); }
+    | TRY_CAST '(' expr AS type ')'
+        {
+            AstExpr *model = ast_cast(parser, @1, ast_expr(parser, AST_NULL, @1, NO_OPERANDS), $5);
+            $$ = ast_function(parser, $1.text, @1, OPERANDS($3, model));
+        }
     | CAST '(' expr AS type ')' { $$ = ast_cast(parser, @1, $3, $5); }
     | EXTRACT '(' name FROM expr ')' { $$ = ast_extract(parser, @1, $3.text, $5); }
     | EXTRACT '(' STRING FROM expr ')' { $$ = ast_extract(parser, @1, $3.bytes, $5); }
@@ -840,28 +856,28 @@ type: element_type | element_type '[' ']' { $$ = $1; $$.is_array = true; } ;
 
 element_type
     : type_name { $$ = (AstType){.name = $1}; }
+    | INTERVAL UNIT leading_precision TO UNIT leading_precision { $$ = (AstType){.name = $1}; }
     | type_name '(' type_modifiers ')' { $$ = (AstType){$1, .modifiers = $3}; }
-    | type_name '(' type_modifiers ')' WITHOUT IDENTIFIER IDENTIFIER
+    | type_name '(' type_modifiers ')' ZONE_SUFFIX
         {
             $$ = (AstType){$1, .modifiers = $3};
-            $$.name.text = arena_format(parser->arena, "%s without %s %s", $1.text, $6.text, $7.text);
+            $$.name.text = arena_format(parser->arena, "%s %s", $1.text, $5.text);
         }
     ;
 
 type_name
     : IDENTIFIER
-    | INTERVAL
+    | INTERVAL %prec PREFIX
+    | zoned_type_name
     | IDENTIFIER '.' label { $$ = qualified_name(parser, $1, $3); }
     | IDENTIFIER PRECISION
         { $$ = $1; $$.text = arena_format(parser->arena, "%s precision", $1.text); }
     | IDENTIFIER VARYING { $$ = $1; $$.text = arena_format(parser->arena, "%s varying", $1.text); }
-    | IDENTIFIER WITH IDENTIFIER IDENTIFIER
-        { $$ = $1; $$.text = arena_format(parser->arena, "%s with %s %s", $1.text, $3.text, $4.text); }
-    | IDENTIFIER WITHOUT IDENTIFIER IDENTIFIER
-        {
-            $$ = $1;
-            $$.text = arena_format(parser->arena, "%s without %s %s", $1.text, $3.text, $4.text);
-        }
+    ;
+
+zoned_type_name
+    : IDENTIFIER ZONE_SUFFIX
+        { $$ = $1; $$.text = arena_format(parser->arena, "%s %s", $1.text, $2.text); }
     ;
 
 type_modifiers
@@ -931,11 +947,12 @@ plain_word
     | FRAME_UNIT
     ;
 
-special_function: EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
+special_function: TRY_CAST | EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
 function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
-name: bare_alias | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING | WITHOUT
+name: bare_alias | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING
+    | OVERLAPS
     | WITHIN ;
 
 /* After AS or a dot, any word will do. */

@@ -31,7 +31,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "=>", "a named argument"},
     {NULL, "anti", "ANTI JOIN"},
     {NULL, "asof", "ASOF JOIN"},
-    {NULL, "at", "AT TIME ZONE"},
     {NULL, "collate", "a column's COLLATE clause"},
     {NULL, "connect", "CONNECT BY"},
     {NULL, "database", "a DATABASE statement"},

@@ -41,6 +41,13 @@ static int comparison(SQL_STYPE *value, Comparison kind)
     return TOKEN_COMPARISON;
 }
 
+/* Words that are one token, so that none of them need be a keyword. */
+static int phrase(SQL_STYPE *value, int32_t position, int token, const char *words)
+{
+    value->TOKEN_IDENTIFIER = (AstName){.text = words, .position = position};
+    return token;
+}
+
 static void end_block_comment(Parser *parser)
 {
     const size_t body_start = parser->comment_start + 2;
@@ -72,6 +79,7 @@ string  '([^']|'')*
 escaped [Ee]'([^'\\]|''|\\(.|\n))*
 tag     \$({letter}({letter}|[0-9])*)?\$
 blanks  [[:space:]]*
+zone    (?i:time[[:space:]]+zone)
 symbol  "="|"<>"|"!="|[<>]=?|"||"|!?~\*?
 name    \"([^"]|\"\")*
 
@@ -96,6 +104,16 @@ name    \"([^"]|\"\")*
 [^*/]+|.     {}
 <<EOF>>      { return fail(yyextra, (int32_t)yyextra->comment_start + 1, "unterminated comment"); }
 }
+
+(?i:at)[[:space:]]+{zone} {
+                 return phrase(yylval, *yylloc, TOKEN_AT_TIME_ZONE, "at time zone");
+             }
+(?i:with([[:space:]]+local)?)[[:space:]]+{zone} {
+                 return phrase(yylval, *yylloc, TOKEN_ZONE_SUFFIX, "with time zone");
+             }
+(?i:without)[[:space:]]+{zone} {
+                 return phrase(yylval, *yylloc, TOKEN_ZONE_SUFFIX, "without time zone");
+             }
 
 {word}       {
                  /* Every keyword's value is an AstName too. */

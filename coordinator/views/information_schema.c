@@ -1,4 +1,5 @@
 /* information_schema.c: the standard's views of schemas, tables, views and columns. */
+#include "common/types/type_rules.h"
 #include "coordinator/pgwire/pg_types.h"
 #include "coordinator/views/relations.h"
 
@@ -49,8 +50,11 @@ static void scan_views(const CatalogScan *scan)
 static void put_sizes(RowWriter *writer, Type type)
 {
     enum { MAX_CHARACTER_BYTES = 4, MICROSECOND_DIGITS = 6 };
-    static const int bits[TYPE_ID_COUNT] = {
-        [TYPE_SMALLINT] = 16, [TYPE_INTEGER] = 32, [TYPE_BIGINT] = 64, [TYPE_DOUBLE] = 53};
+    static const int bits[TYPE_ID_COUNT] = {[TYPE_SMALLINT] = 16,
+                                            [TYPE_INTEGER] = 32,
+                                            [TYPE_BIGINT] = 64,
+                                            [TYPE_DOUBLE] = 53,
+                                            [TYPE_REAL] = 24};
     const bool has_length = type.id == TYPE_TEXT && type.max_length > 0;
     const bool is_binary = bits[type.id] > 0;
     const bool has_digits = type.id == TYPE_DECIMAL && !type.trims_zeros;
@@ -58,9 +62,8 @@ static void put_sizes(RowWriter *writer, Type type)
     put_known(writer, has_length, (Int128)type.max_length * MAX_CHARACTER_BYTES);
     put_known(writer, is_binary || has_digits, is_binary ? bits[type.id] : type.precision);
     put_known(writer, is_binary || type.id == TYPE_DECIMAL, is_binary ? 2 : 10);
-    put_known(writer, has_digits || (is_binary && type.id != TYPE_DOUBLE), type.scale);
-    put_known(writer, type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP,
-              type.id == TYPE_DATE ? 0 : MICROSECOND_DIGITS);
+    put_known(writer, has_digits || (is_binary && type_is_integer(type)), type.scale);
+    put_known(writer, type_is_about_time(type), type.id == TYPE_DATE ? 0 : MICROSECOND_DIGITS);
 }
 
 static void scan_columns(const CatalogScan *scan)

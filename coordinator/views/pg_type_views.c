@@ -1,11 +1,14 @@
 /* pg_type_views.c: pg_catalog's views of types. */
+#include "common/types/type_rules.h"
 #include "coordinator/pgwire/pg_types.h"
 #include "coordinator/views/catalog_view.h"
 
 static const char *category_of(const PgType *type)
 {
-    if (type->id == TYPE_DATE || type->id == TYPE_TIMESTAMP)
-        return "D";
+    if (type_is_about_time(type_of(type->id)))
+        return type->id == TYPE_INTERVAL ? "T" : "D";
+    if (type->id == TYPE_BINARY)
+        return "U";
     if (type->id == TYPE_TEXT)
         return "S";
     return type->id == TYPE_BOOLEAN ? "B" : "N";

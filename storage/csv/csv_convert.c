@@ -2,6 +2,7 @@
 #include "storage/csv/csv_convert.h"
 
 #include "common/kernels/movement.h"
+#include "common/types/decimal.h"
 #include "common/types/parse.h"
 #include "common/types/utf8.h"
 
@@ -90,7 +91,10 @@ static ALWAYS_INLINE bool parse_usual(Text field, Type type, int64_t *out)
         return is_parsed;
     }
     case TYPE_TIMESTAMP:
-        return parse_timestamp(field, out);
+    case TYPE_TIMESTAMPTZ:
+        return parse_instant(field, type.zone, out);
+    case TYPE_TIME:
+        return parse_time(field, out);
     case TYPE_SMALLINT:
         return parse_int64(field, out) && *out == (int16_t)*out;
     case TYPE_INTEGER:
@@ -137,12 +141,13 @@ static Vector convert_integers(Conversion *conversion)
     return vector_of_exact(values, sizeof *values, min, max);
 }
 
-static Vector convert_wide_decimals(Conversion *conversion)
+static Vector convert_wide(Conversion *conversion)
 {
     const Type type = conversion->column->type;
     Int128 *values = ARENA_ARRAY(conversion->arena, Int128, conversion->count);
     for (size_t row = 0; row < conversion->count; row++) {
-        if (!parse_decimal(conversion->fields[row], type.precision, type.scale, &values[row]))
+        if (type.id != TYPE_DECIMAL ||
+            !parse_decimal(conversion->fields[row], type.precision, type.scale, &values[row]))
             values[row] = convert_unusual(conversion, row).exact;
     }
     fill_nulls(conversion, values, sizeof *values);
@@ -158,8 +163,10 @@ static Vector convert_wide_decimals(Conversion *conversion)
 static Vector convert_reals(Conversion *conversion)
 {
     double *values = ARENA_ARRAY(conversion->arena, double, conversion->count);
+    const bool is_single = conversion->column->type.id == TYPE_REAL;
     for (size_t row = 0; row < conversion->count; row++) {
-        if (!parse_double(conversion->fields[row], &values[row]))
+        if (!parse_double(conversion->fields[row], &values[row]) ||
+            (is_single && !real_to_single(values[row], &values[row])))
             values[row] = convert_unusual(conversion, row).real;
     }
     fill_nulls(conversion, values, sizeof *values);
@@ -184,15 +191,30 @@ static Vector convert_texts(Conversion *conversion)
     return vector_of_texts(fields);
 }
 
+static Vector convert_binary(Conversion *conversion)
+{
+    for (size_t row = 0; row < conversion->count; row++) {
+        Value value;
+        if (parse_printable(conversion->arena, conversion->fields[row], conversion->column->type,
+                            &value, conversion->err) == STATUS_OK)
+            conversion->fields[row] = value.text;
+        else
+            conversion->count = row;
+    }
+    return vector_of_texts(conversion->fields);
+}
+
 static Vector convert_fields(Conversion *conversion)
 {
     const Type type = conversion->column->type;
     if (type.id == TYPE_TEXT)
         return convert_texts(conversion);
-    if (type.id == TYPE_DOUBLE)
+    if (type.id == TYPE_BINARY)
+        return convert_binary(conversion);
+    if (type_class(type) == CLASS_REAL)
         return convert_reals(conversion);
-    if (type.id == TYPE_DECIMAL && type.precision > INT64_DIGITS)
-        return convert_wide_decimals(conversion);
+    if (type.id == TYPE_INTERVAL || type.precision > INT64_DIGITS)
+        return convert_wide(conversion);
     return convert_integers(conversion);
 }
 

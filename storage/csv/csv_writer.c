@@ -83,6 +83,10 @@ static void column_fields(Writer *writer, const Vector *vector, Type type, size_
         vector_copy_texts(vector, count, out);
     else
         format_values(&writer->arena, vector, type, count, out);
+    if (type.id == TYPE_BINARY)
+        for (size_t row = 0; row < count; row++)
+            out[row] = format_printable(&writer->arena, type, (Value){.text = out[row]},
+                                        (char[FORMAT_MAX_BYTES]){0});
     if (type.id == TYPE_BOOLEAN && writer->options->is_for_client)
         for (size_t row = 0; row < count; row++)
             out[row].length = 1;

@@ -19,7 +19,7 @@ static bool converts(uint32_t oid, WireFormat from, Text input, WireFormat to, T
     char space[FORMAT_MAX_BYTES];
     Error err;
     const bool is_right =
-        pg_value_decode(&arena, oid, from, input, &type, &value, &err) == STATUS_OK &&
+        pg_value_decode(&arena, oid, from, ZONE_UTC, input, &type, &value, &err) == STATUS_OK &&
         pg_value_encode(&arena, type, to, value, space, &output, &err) == STATUS_OK &&
         text_equal(output, expected);
     arena_destroy(&arena);
@@ -42,7 +42,7 @@ static bool is_refused(uint32_t oid, WireFormat format, Text input, SqlState sql
     Arena arena = {0};
     Error err;
     const Status status =
-        pg_value_decode(&arena, oid, format, input, &(Type){0}, &(Value){0}, &err);
+        pg_value_decode(&arena, oid, format, ZONE_UTC, input, &(Type){0}, &(Value){0}, &err);
     arena_destroy(&arena);
     return status != STATUS_OK && err.sqlstate == sqlstate;
 }

@@ -238,7 +238,7 @@ UNIT_TEST(type_rules, names_and_common_types)
     CU_ASSERT_STRING_EQUAL(type_name(type).text, "DECIMAL(12,2)");
     CU_ASSERT_FALSE(type_common(type, type_of(TYPE_DATE), &type));
     CU_ASSERT(type_lookup("decimal", (int64_t[]){39}, 1, 0, &type, &err) == STATUS_FAILED);
-    CU_ASSERT(type_lookup("interval", NULL, 0, 0, &type, &err) == STATUS_FAILED);
+    CU_ASSERT(type_lookup("uuid", NULL, 0, 0, &type, &err) == STATUS_FAILED);
     CU_ASSERT_EQUAL(err.sqlstate, SQLSTATE_FEATURE_NOT_SUPPORTED);
     CU_ASSERT_FALSE(type_can_cast(type_of(TYPE_BIGINT), type_of(TYPE_INTEGER), CAST_IMPLICIT));
     CU_ASSERT(type_can_cast(type_of(TYPE_BIGINT), type_of(TYPE_INTEGER), CAST_ASSIGNMENT));

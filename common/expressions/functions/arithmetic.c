@@ -294,6 +294,21 @@ static Status run_reals(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
+/* Rounding the double gives what single precision would have, for each of these operations. */
+static Status run_singles(Call *call, Vector *out, Error *err)
+{
+    TRY(run_reals(call, out, err));
+    const double *doubles = out->values;
+    double *singles = ARENA_ARRAY(call->scratch, double, call->count);
+    *out = vector_of_reals(singles);
+    for (size_t row = 0; row < call->count; row++) {
+        singles[row] = (float)doubles[row];
+        if (UNLIKELY(isinf(singles[row])) && isfinite(doubles[row]) && !call_is_null(call, row))
+            return call_out_of_range(call, err);
+    }
+    return STATUS_OK;
+}
+
 static Status real_remainder(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     (void)call;
@@ -359,14 +374,19 @@ static Status run_rescaling(Call *call, Vector *out, Error *err)
 #define REAL_PAIR                                                              \
     .parameters = {PARAMETER_DOUBLE, PARAMETER_DOUBLE}, .result = TYPE_DOUBLE, \
     .can_fail = call_always_can_fail
+#define SINGLE_PAIR(operation)                                                               \
+    .parameters = {PARAMETER_REAL, PARAMETER_REAL}, .result = TYPE_REAL, .run = run_singles, \
+    .can_fail = call_always_can_fail, .variant = (operation), .is_cheap = true
 
 static const Function rows[] = {
     {"+", EXACT_PAIR, .run = run_sum, .resolve = resolve_sum, .can_fail = may_overflow,
      .bound = bound_sum, .variant = ADD, .is_cheap = true, .summary = "The exact sum."},
+    {"+", SINGLE_PAIR(REAL_ADD), .summary = "The sum, in single precision."},
     {"+", REAL_PAIR, .run = run_reals, .variant = REAL_ADD, .is_cheap = true,
      .summary = "The sum."},
     {"-", EXACT_PAIR, .run = run_sum, .resolve = resolve_sum, .can_fail = may_overflow,
      .bound = bound_sum, .variant = SUBTRACT, .is_cheap = true, .summary = "The exact difference."},
+    {"-", SINGLE_PAIR(REAL_SUBTRACT), .summary = "The difference, in single precision."},
     {"-", REAL_PAIR, .run = run_reals, .variant = REAL_SUBTRACT, .is_cheap = true,
      .summary = "The difference."},
     {"-", .parameters = {PARAMETER_DATE, PARAMETER_DATE}, TYPE_INTEGER, run_sum, .bound = bound_sum,
@@ -374,10 +394,12 @@ static const Function rows[] = {
     {"*", EXACT_PAIR, .run = run_product, .resolve = resolve_product, .can_fail = may_overflow,
      .bound = bound_product, .is_cheap = true,
      .summary = "The product, exact if its type has room."},
+    {"*", SINGLE_PAIR(REAL_MULTIPLY), .summary = "The product, in single precision."},
     {"*", REAL_PAIR, .run = run_reals, .variant = REAL_MULTIPLY, .is_cheap = true,
      .summary = "The product."},
     {"/", EXACT_PAIR, .run = run_quotient, .resolve = resolve_quotient,
      .can_fail = call_always_can_fail, .summary = "The quotient, rounded to at least 18 places."},
+    {"/", SINGLE_PAIR(REAL_DIVIDE), .summary = "The quotient, in single precision."},
     {"/", REAL_PAIR, .run = run_reals, .variant = REAL_DIVIDE, .is_cheap = true,
      .summary = "The quotient."},
     {"%", "mod", EXACT_PAIR, .run = run_remainder, .resolve = resolve_remainder,
@@ -386,6 +408,8 @@ static const Function rows[] = {
      .summary = "The remainder, with the sign of the dividend."},
     {"negate", .parameters = {PARAMETER_EXACT}, .run = run_negation, .resolve = resolve_negation,
      .is_cheap = true, .summary = "The number with the opposite sign."},
+    {"negate", .parameters = {PARAMETER_REAL}, TYPE_REAL, .run_row = real_negation,
+     .summary = "The number with the opposite sign."},
     {"negate", .parameters = {PARAMETER_DOUBLE}, TYPE_DOUBLE, .run_row = real_negation,
      .summary = "The number with the opposite sign."},
     {"$rescale", .parameters = {PARAMETER_EXACT, PARAMETER_INTEGER}, .run = run_rescaling,

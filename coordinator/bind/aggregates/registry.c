@@ -44,16 +44,35 @@ static Status expand_bits_kind(AggregateCall *call, const Expr **out)
 {
     TRY(require_numbers(call));
     const Expr **value = call->arguments.items;
-    if ((*value)->type.id == TYPE_DOUBLE || (*value)->type.scale > 0)
+    if (type_class((*value)->type) == CLASS_REAL || (*value)->type.scale > 0)
         return aggregate_refuse_types(call);
     if (!type_is_integer((*value)->type))
         *value = expr_cast(call->binder->arena, *value, type_of(TYPE_BIGINT));
     return expand_kind(call, out);
 }
 
+static Status sum_intervals(AggregateCall *call, const Expr **out)
+{
+    Binder *binder = call->binder;
+    if (call->tree->call.is_distinct)
+        return bind_refuse(binder, call->tree->position,
+                           "DISTINCT in a sum or an average of intervals");
+    static const char *const parts[] = {"$months", "$days", "$microseconds"};
+    const Expr *sums[COUNT_OF(parts)];
+    for (size_t part = 0; part < COUNT_OF(parts); part++)
+        sums[part] =
+            aggregate_fold(call, AGGREGATE_SUM,
+                           expr_call(binder->arena, parts[part], call->arguments.items[0], NULL));
+    return build_call(binder->arena, "$interval_of_sums",
+                      &(ExprList){sums, .count = COUNT_OF(sums)}, call->tree->position, out,
+                      binder->err);
+}
+
 static Status expand_sum(AggregateCall *call, const Expr **out)
 {
     const Expr **value = call->arguments.items;
+    if ((*value)->type.id == TYPE_INTERVAL)
+        return sum_intervals(call, out);
     if ((*value)->type.id == TYPE_BOOLEAN)
         *value = expr_cast(call->binder->arena, *value, type_of(TYPE_INTEGER));
     TRY(require_numbers(call));
