@@ -246,7 +246,7 @@ static Status resolve_scaled_epoch(Resolution *resolution, Error *err)
     Arena *arena = resolution->arena;
     const Expr *seconds = expr_call(arena, "epoch", expr_argument(resolution->call, 0), NULL);
     const Int128 units = power_of_ten(resolution->call->function->variant);
-    TRY(time_replace(resolution, "floor",
+    TRY(time_replace(resolution, "round",
                      expr_call(arena, "*", seconds, expr_integer(arena, (int64_t)units)), NULL,
                      err));
     resolution->replacement = expr_cast(arena, resolution->replacement, type_of(TYPE_BIGINT));
@@ -330,7 +330,7 @@ static const Function rows[] = {
     {"era", FIELD(ERA), .summary = "1, since the calendar begins in AD 1."},
     {"epoch", FIELD(EPOCH), .is_cheap = true,
      .summary = "Seconds since 1970 or midnight, or in an interval, with their fraction."},
-    {"epoch_ms", SCALED_EPOCH(3), .summary = "Whole milliseconds since 1970."},
+    {"epoch_ms", SCALED_EPOCH(3), .summary = "Milliseconds since 1970, rounded."},
     {"epoch_us", SCALED_EPOCH(6), .summary = "Microseconds since 1970."},
     {"epoch_ns", SCALED_EPOCH(9), .summary = "Nanoseconds since 1970."},
     {"julian", .parameters = {PARAMETER_TIMESTAMP}, TYPE_DECIMAL, .resolve = resolve_julian,
