@@ -15,19 +15,28 @@ static inline bool entry_matches(const void *context, uint32_t entry)
     return text_equal(text_set_entries(lookup->set)[entry], lookup->text);
 }
 
-static uint32_t add_hashed(TextSet *set, Text text, uint64_t hash)
+void text_set_reserve(TextSet *set, size_t count)
+{
+    hash_slots_reserve(&set->index, count);
+    if (count > set->count)
+        buffer_reserve(&set->entries, (count - set->count) * sizeof(Text));
+}
+
+/* There is room for it. */
+static ALWAYS_INLINE uint32_t add_hashed(TextSet *set, Text text, uint64_t hash)
 {
     uint64_t *slot = hash_slots_find(&set->index, hash, entry_matches, &(Lookup){set, text});
     if (*slot == 0) {
+        ((Text *)set->entries.bytes)[set->count] = text_copy(&set->bytes, text);
+        set->entries.length += sizeof(Text);
         *slot = hash_slot_make(hash, set->count++);
-        *(Text *)buffer_extend(&set->entries, sizeof(Text)) = text_copy(&set->bytes, text);
     }
     return hash_slot_entry(*slot);
 }
 
 uint32_t text_set_add(TextSet *set, Text text)
 {
-    hash_slots_reserve(&set->index, set->count + 1);
+    text_set_reserve(set, set->count + 1);
     return add_hashed(set, text, hash_bytes(text.bytes, text.length));
 }
 
@@ -54,20 +63,35 @@ static void prefetch_entries(const TextSet *set, const uint64_t *hashes, size_t 
     }
 }
 
+static void add_group(TextSet *set, const Text *texts, size_t count, uint32_t *numbers)
+{
+    uint64_t hashes[PREFETCH_GROUP];
+    text_set_reserve(set, set->count + count);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_bytes(texts[i].bytes, texts[i].length);
+        PREFETCH(hash_slots_home(&set->index, hashes[i]));
+    }
+    if (set->count > CACHED_ENTRIES)
+        prefetch_entries(set, hashes, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = add_hashed(set, texts[i], hashes[i]);
+}
+
+static void prefetch_texts(const Text *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        PREFETCH(texts[i].bytes);
+        PREFETCH(texts[i].bytes + texts[i].length);
+    }
+}
+
 void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers)
 {
     for (size_t first = 0; first < count; first += PREFETCH_GROUP) {
         const size_t group = MIN(count - first, (size_t)PREFETCH_GROUP);
-        uint64_t hashes[PREFETCH_GROUP];
-        hash_slots_reserve(&set->index, set->count + group);
-        for (size_t i = 0; i < group; i++) {
-            hashes[i] = hash_bytes(texts[first + i].bytes, texts[first + i].length);
-            PREFETCH(hash_slots_home(&set->index, hashes[i]));
-        }
-        if (set->count > CACHED_ENTRIES)
-            prefetch_entries(set, hashes, group);
-        for (size_t i = 0; i < group; i++)
-            numbers[first + i] = add_hashed(set, texts[first + i], hashes[i]);
+        const size_t next = first + group;
+        prefetch_texts(texts + next, MIN(count - next, (size_t)PREFETCH_GROUP));
+        add_group(set, texts + first, group, numbers + first);
     }
 }
 

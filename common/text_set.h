@@ -16,6 +16,8 @@ typedef struct TextSet {
 uint32_t text_set_add(TextSet *set, Text text);
 /* The same for many, which overlaps their cache misses. */
 void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers);
+/* Makes room for this many texts in all. */
+void text_set_reserve(TextSet *set, size_t count);
 bool text_set_contains(const TextSet *set, Text text);
 void text_set_destroy(TextSet *set);
 

@@ -9,6 +9,7 @@ enum {
     PIECE_ROWS = 1024,
     /* With a piece's new entries on top, codes still fit two bytes. */
     MOST_DICTIONARY_ENTRIES = 16384,
+    MOST_SCATTERED_ENTRIES = 32768,
     /* A dictionary this small is kept for the next rows when the buffer is cleared. */
     KEPT_DICTIONARY_ENTRIES = 256
 };
@@ -218,6 +219,19 @@ void row_buffer_append(RowBuffer *buffer, const Batch *batch)
     buffer->row_count += batch->row_count;
 }
 
+/* Each buffer would make a dictionary of its own, which pays only if entries recur in it. */
+static Vector decode_if_varied(Arena *arena, const Vector *vector, size_t row_count,
+                               size_t buffer_count)
+{
+    if (vector->form != FORM_CODED ||
+        vector->dictionary->count * buffer_count <= MOST_SCATTERED_ENTRIES)
+        return *vector;
+    Vector views = vector_of_texts(vector_texts(arena, vector, row_count));
+    views.nulls = vector_nulls(arena, vector, row_count);
+    views.is_stable = vector->is_stable;
+    return views;
+}
+
 void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *batch,
                          const uint32_t *targets, Arena *scratch)
 {
@@ -226,8 +240,10 @@ void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *b
     const uint32_t *starts = groups.starts;
     const Batch sorted = batch_select(scratch, batch, groups.rows, batch->row_count);
     for (size_t index = 0; index < batch->column_count; index++) {
+        const Vector column =
+            decode_if_varied(scratch, &sorted.columns[index], batch->row_count, count);
         for (size_t target = 0; target < count; target++) {
-            const Vector piece = vector_slice(&sorted.columns[index], starts[target]);
+            const Vector piece = vector_slice(&column, starts[target]);
             column_append(&buffers[target]->columns[index], &piece,
                           starts[target + 1] - starts[target]);
         }

@@ -13,11 +13,12 @@
 
 enum {
     /* A hashed table is judged at the first size, and set aside at the second at the latest. */
-    CACHED_GROUPS = 1 << 16,
+    CACHED_GROUPS = 60000,
     MOST_LOCAL_GROUPS = 1 << 20,
+    TRIAL_ROWS = 8192,
     /* After a table has failed, this many times its rows skip the next one. */
     BYPASS_FACTOR = 32,
-    /* The first server merges this many groups alone, without partitions. */
+    /* The server with most groups merges this many of the others' alone, without partitions. */
     LONE_MERGE_GROUPS = 1 << 14,
     FEWEST_PARTITIONS = 32,
     MOST_PARTITIONS = 256,
@@ -29,7 +30,7 @@ typedef struct Aggregation {
     ExprList exprs; /* the keys, then the arguments */
     const size_t *positions;
     size_t expected_groups, partition_count;
-    atomic_size_t local_groups, partitions_taken;
+    atomic_size_t partitions_taken;
     atomic_bool has_partitions;
 } Aggregation;
 
@@ -38,6 +39,9 @@ typedef struct AggregationLocal {
     GroupTable table, run_table, merge_table;
     RowBuffer **partitions; /* absent until needed */
     size_t rows_to_bypass, rows_set_aside, compaction_rows;
+    size_t marked_groups, marked_rows; /* the table's, when its growth was last noted */
+    size_t final_groups;               /* the table's, when the input ended */
+    bool has_had_trial;
     Arena scratch;
 } AggregationLocal;
 
@@ -172,16 +176,62 @@ static GroupSink *overflow_sink(const Grouper *grouper)
     return grouper->op->node->aggregate.is_partial ? emit_groups : partition_groups;
 }
 
+/* Whether the table finds enough of its recent rows' groups to be worth its size. Where groups
+ * come in proportion to rows, as from clustered or long-tailed keys, a small one does as well. */
+static bool gains_by_growing(AggregationLocal *local)
+{
+    const GroupTable *table = &local->table;
+    if (table->group_count < 2 * local->marked_groups)
+        return true;
+    const double rows_per_group = (double)table->rows_added / (double)table->group_count;
+    const bool gains =
+        rows_per_group * (double)local->marked_groups >= 1.1 * (double)local->marked_rows;
+    local->marked_groups = table->group_count;
+    local->marked_rows = table->rows_added;
+    return gains;
+}
+
+/* Keys that have hardly recurred, where many groups are expected, are not tried for long. That is
+ * judged once, since keys that come round in a long cycle begin in the same way. */
+static bool has_failed_first_trial(const Grouper *grouper)
+{
+    const GroupTable *table = &grouper->local->table;
+    if (grouper->local->has_had_trial || table->rows_added < TRIAL_ROWS)
+        return false;
+    grouper->local->has_had_trial = true;
+    return grouper->shared->expected_groups >= CACHED_GROUPS &&
+           100 * table->group_count >= 99 * table->rows_added;
+}
+
+static bool is_reducing(const GroupTable *table)
+{
+    return 4 * table->rows_added > 5 * table->group_count;
+}
+
+static bool is_outgrown(const Grouper *grouper)
+{
+    AggregationLocal *local = grouper->local;
+    const GroupTable *table = &local->table;
+    if (table->group_count <= CACHED_GROUPS / 2) {
+        local->marked_groups = table->group_count;
+        local->marked_rows = table->rows_added;
+    }
+    if (group_index_is_direct(&table->index) &&
+        key_packer_most_texts(&table->index.packer) <= CACHED_GROUPS / 2)
+        return false;
+    if (table->group_count < CACHED_GROUPS)
+        return has_failed_first_trial(grouper);
+    return !is_reducing(table) || table->group_count >= MOST_LOCAL_GROUPS ||
+           !gains_by_growing(local);
+}
+
 static Status review_table(Grouper *grouper, Error *err)
 {
     AggregationLocal *local = grouper->local;
     const GroupTable *table = &local->table;
-    if (table->group_count < CACHED_GROUPS || group_index_is_direct(&table->index))
+    if (!is_outgrown(grouper))
         return STATUS_OK;
-    const bool is_reducing = 4 * table->rows_added > 5 * table->group_count;
-    if (is_reducing && table->group_count < MOST_LOCAL_GROUPS)
-        return STATUS_OK;
-    local->rows_to_bypass = is_reducing ? 0 : BYPASS_FACTOR * table->rows_added;
+    local->rows_to_bypass = is_reducing(table) ? 0 : BYPASS_FACTOR * table->rows_added;
     TRY(drain_table(grouper, table, overflow_sink(grouper), err));
     renew_table(grouper, &local->table, grouper->shared->expected_groups);
     return STATUS_OK;
@@ -247,9 +297,10 @@ static Status aggregate_consume(Operator *op, Server *server, size_t turn, const
 
 static Status merge_alone(Grouper *grouper, Error *err)
 {
-    for (size_t index = 1; index < grouper->op->team_size; index++) {
+    for (size_t index = 0; index < grouper->op->team_size; index++) {
         const AggregationLocal *other = operator_local(grouper->op, index);
-        TRY(drain_table(grouper, &other->table, merge_into_table, err));
+        if (other != grouper->local)
+            TRY(drain_table(grouper, &other->table, merge_into_table, err));
     }
     return drain_table(grouper, &grouper->local->table, emit_groups, err);
 }
@@ -265,8 +316,12 @@ static Status merge_partitions(Grouper *grouper, Error *err)
         const size_t partition = atomic_fetch_add(&grouper->shared->partitions_taken, 1);
         if (partition >= grouper->shared->partition_count)
             break;
+        /* Partitions are alike, so the last one tells more than the planner could. */
+        const size_t last_groups = local->merge_table.group_count;
         renew_table(grouper, &local->merge_table,
-                    grouper->shared->expected_groups / grouper->shared->partition_count);
+                    last_groups > 0
+                        ? last_groups + BATCH_ROWS
+                        : grouper->shared->expected_groups / grouper->shared->partition_count);
         for (size_t index = 0; index < op->team_size; index++) {
             const AggregationLocal *source = operator_local(op, index);
             if (source->partitions != NULL)
@@ -275,6 +330,23 @@ static Status merge_partitions(Grouper *grouper, Error *err)
         TRY(drain_table(grouper, &local->merge_table, emit_groups, err));
     }
     return STATUS_OK;
+}
+
+/* Every server comes to the same choice. */
+static Status merge_tables(Grouper *grouper, Error *err)
+{
+    const AggregationLocal *largest = operator_local(grouper->op, 0);
+    size_t total = 0;
+    for (size_t index = 0; index < grouper->op->team_size; index++) {
+        const AggregationLocal *local = operator_local(grouper->op, index);
+        total += local->final_groups;
+        largest = local->final_groups > largest->final_groups ? local : largest;
+    }
+    const bool is_small =
+        total - largest->final_groups <= LONE_MERGE_GROUPS && total <= CACHED_GROUPS;
+    if (grouper->shared->has_partitions || (grouper->op->team_size > 1 && !is_small))
+        return merge_partitions(grouper, err);
+    return grouper->local == largest ? merge_alone(grouper, err) : STATUS_OK;
 }
 
 static const char *method_used(const Grouper *grouper)
@@ -302,11 +374,9 @@ static Status aggregate_produce(Operator *op, Server *server, Error *err)
         operator_note_method(op, method_used(&grouper));
     if (node->keys.count > 0 && node->is_partial)
         return drain_table(&grouper, &local->table, emit_groups, err);
-    atomic_fetch_add(&shared->local_groups, local->table.group_count);
+    local->final_groups = local->table.group_count;
     TRY(operator_barrier(op, server, err));
-    if (shared->has_partitions || (op->team_size > 1 && shared->local_groups > LONE_MERGE_GROUPS))
-        return merge_partitions(&grouper, err);
-    return server->index == 0 ? merge_alone(&grouper, err) : STATUS_OK;
+    return merge_tables(&grouper, err);
 }
 
 static void aggregate_destroy(Operator *op)

@@ -5,10 +5,12 @@
 enum {
     /* An array may have this many bits of key, or more if groups are expected to fill it enough. */
     FREE_DIRECT_BITS = 16,
-    MOST_DIRECT_BITS = 23,
     ENTRIES_PER_GROUP = 16,
+    SETTLED_TEXTS = 512,
     /* Estimates may be far too high, and a table that fits the cache is quick to clear. */
     MOST_PRESIZED_GROUPS = 1 << 15,
+    /* After a batch with few runs of equal keys, this many are not searched for them. */
+    RUN_SEARCH_PAUSE = 31,
     REPACKED_ROWS = 4096,
     PREFETCH_DISTANCE = 16
 };
@@ -16,8 +18,10 @@ enum {
 GroupIndex group_index_create(Arena *arena, const PlanColumn *keys, size_t key_count,
                               size_t expected_groups)
 {
-    return (GroupIndex){.packer = key_packer_create(arena, keys, key_count),
+    GroupIndex index = {.packer = key_packer_create(arena, keys, key_count),
                         .expected_groups = expected_groups};
+    key_packer_reserve(&index.packer, MIN(expected_groups, (size_t)MOST_PRESIZED_GROUPS));
+    return index;
 }
 
 void group_index_destroy(GroupIndex *index)
@@ -28,7 +32,8 @@ void group_index_destroy(GroupIndex *index)
     hash_slots_destroy(&index->slots);
 }
 
-static void find_direct(GroupIndex *index, const uint64_t *keys, size_t count, uint32_t *groups)
+static void find_direct(GroupIndex *index, const uint64_t *keys, size_t count, uint32_t *groups,
+                        Arena *scratch)
 {
     uint32_t *direct = (uint32_t *)index->direct.bytes;
     uint32_t missing = 0;
@@ -39,10 +44,17 @@ static void find_direct(GroupIndex *index, const uint64_t *keys, size_t count, u
     }
     if (missing != UINT32_MAX)
         return;
+    uint32_t *missing_rows = ARENA_ARRAY(scratch, uint32_t, count);
+    size_t missing_count = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        missing_rows[missing_count] = row;
+        missing_count += groups[row] == UINT32_MAX;
+    }
     /* No branch asks whether a key is new, since that is often a toss of a coin. */
     uint64_t *words = (uint64_t *)index->words.bytes;
     uint32_t group_count = (uint32_t)index->group_count;
-    for (size_t row = 0; row < count; row++) {
+    for (size_t position = 0; position < missing_count; position++) {
+        const uint32_t row = missing_rows[position];
         const uint32_t found = direct[keys[row]];
         const uint32_t is_new = found == 0;
         words[group_count] = keys[row];
@@ -93,23 +105,59 @@ static ALWAYS_INLINE void find_hashed(GroupIndex *index, const uint64_t *keys, s
     index->group_count = group_count;
 }
 
+/* Keeps one key of each run of equal keys, numbers each row's run, and returns how many remain. */
+static ALWAYS_INLINE size_t fold_runs(uint64_t *keys, size_t count, uint32_t *runs,
+                                      size_t word_count)
+{
+    size_t last = 0;
+    runs[0] = 0;
+    for (size_t row = 1; row < count; row++) {
+        const uint64_t *key = keys + row * word_count;
+        last += !group_matches(&(Lookup){keys, key, word_count}, (uint32_t)row - 1);
+        for (size_t word = 0; word < word_count; word++)
+            keys[last * word_count + word] = key[word];
+        runs[row] = (uint32_t)last;
+    }
+    return last + 1;
+}
+
+/* Rows often come clustered by key. Then a lookup per run saves work and mispredicted branches. */
+static ALWAYS_INLINE void find_by_runs(GroupIndex *index, uint64_t *keys, size_t count,
+                                       uint32_t *groups, Arena *scratch, size_t word_count)
+{
+    const bool seeks_runs = index->batches_until_run_search == 0;
+    const size_t key_count = seeks_runs ? fold_runs(keys, count, groups, word_count) : count;
+    uint32_t *found = seeks_runs ? ARENA_ARRAY(scratch, uint32_t, key_count) : groups;
+    uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, key_count + PREFETCH_DISTANCE);
+    memset(hashes + key_count, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
+    find_hashed(index, keys, key_count, hashes, found, word_count);
+    if (!seeks_runs) {
+        index->batches_until_run_search--;
+        return;
+    }
+    for (size_t row = 0; row < count; row++)
+        groups[row] = found[groups[row]];
+    if (4 * key_count > 3 * count)
+        index->batches_until_run_search = RUN_SEARCH_PAUSE;
+}
+
 static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count, Arena *scratch)
 {
     const size_t word_count = index->packer.layout.word_count;
-    const uint64_t *keys = key_layout_pack(&index->packer.layout, parts, count, scratch);
+    uint64_t *keys = key_layout_pack(&index->packer.layout, parts, count, scratch);
     uint32_t *groups = ARENA_ARRAY(scratch, uint32_t, count);
     buffer_reserve(&index->words, count * word_count * sizeof(uint64_t));
     if (group_index_is_direct(index)) {
-        find_direct(index, keys, count, groups);
+        find_direct(index, keys, count, groups, scratch);
     } else {
         const size_t expected = MIN(index->expected_groups, (size_t)MOST_PRESIZED_GROUPS);
         hash_slots_reserve(&index->slots, MAX(index->group_count + count, expected));
-        uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, count + PREFETCH_DISTANCE);
-        memset(hashes + count, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
         if (word_count == 1)
-            find_hashed(index, keys, count, hashes, groups, 1);
+            find_by_runs(index, keys, count, groups, scratch, 1);
+        else if (word_count == 2)
+            find_by_runs(index, keys, count, groups, scratch, 2);
         else
-            find_hashed(index, keys, count, hashes, groups, word_count);
+            find_by_runs(index, keys, count, groups, scratch, word_count);
     }
     index->words.length = index->group_count * word_count * sizeof(uint64_t);
     return groups;
@@ -118,7 +166,10 @@ static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count
 static bool suits_array(const GroupIndex *index)
 {
     const size_t bits = index->packer.layout.bit_count;
-    const size_t groups = MAX(index->expected_groups, index->group_count);
+    /* Where texts keep coming, an array that is sized for what is expected would soon be outgrown.
+     */
+    const bool is_settled = key_packer_most_texts(&index->packer) <= SETTLED_TEXTS;
+    const size_t groups = MAX(is_settled ? index->expected_groups : 0, index->group_count);
     return bits <= FREE_DIRECT_BITS ||
            (bits <= MOST_DIRECT_BITS && (size_t)1 << bits <= groups * ENTRIES_PER_GROUP);
 }

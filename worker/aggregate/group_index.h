@@ -10,6 +10,7 @@ typedef struct GroupIndex {
     Buffer words;  /* the packed key of each group */
     Buffer direct; /* by packed key, its group plus one; empty if hashing */
     HashSlots slots;
+    size_t batches_until_run_search;
 } GroupIndex;
 
 /* It lives in the arena, and must be destroyed too. */

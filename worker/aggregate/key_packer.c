@@ -20,6 +20,39 @@ static void place_parts(KeyLayout *layout)
     layout->word_count = word + 1;
 }
 
+/* Codes keep growing, and each change of layout packs every group again. So keys that are too wide
+ * for an array give their codes the bits that their words have to spare. */
+static void widen_codes(KeyLayout *layout)
+{
+    enum { CODE_BITS = 32 };
+    PackedPart *const end = layout->parts + layout->part_count;
+    for (PackedPart *first = layout->parts, *last = first; first < end; first = last) {
+        unsigned spare_bits = 64;
+        unsigned code_count = 0;
+        for (; last < end && last->word == first->word; last++) {
+            spare_bits -= last->bits;
+            code_count += last->is_code;
+        }
+        unsigned shift = 0;
+        for (PackedPart *part = first; part < last; part++) {
+            if (part->is_code)
+                part->bits = MIN(part->bits + spare_bits / code_count, (unsigned)CODE_BITS);
+            part->shift = shift;
+            shift += part->bits;
+        }
+    }
+}
+
+static void arrange_parts(KeyLayout *layout)
+{
+    for (PackedPart *part = layout->parts; part < layout->parts + layout->part_count; part++)
+        if (part->is_code)
+            part->bits = bit_length((uint64_t)part->max);
+    place_parts(layout);
+    if (layout->bit_count > MOST_DIRECT_BITS)
+        widen_codes(layout);
+}
+
 /* Takes in the range, and says whether the part's packing had to change. A part that grows at
  * least doubles, with room on both sides, so it changes a bounded number of times. */
 static bool cover_range(PackedPart *part, int64_t min, int64_t max)
@@ -51,6 +84,7 @@ KeyPacker key_packer_create(Arena *arena, const PlanColumn *keys, size_t key_cou
                    .part_count = key_count * PARTS_PER_KEY}};
     for (size_t key = 0; key < key_count; key++) {
         packer.classes[key] = type_class(keys[key].type);
+        packer.layout.parts[key * PARTS_PER_KEY].is_code = packer.classes[key] == CLASS_TEXT;
         if (packer.classes[key] == CLASS_EXACT && keys[key].has_range &&
             keys[key].min <= keys[key].max)
             cover_range(&packer.layout.parts[key * PARTS_PER_KEY], keys[key].min, keys[key].max);
@@ -63,6 +97,20 @@ void key_packer_destroy(KeyPacker *packer)
 {
     for (size_t key = 0; key < packer->key_count; key++)
         text_coder_destroy(&packer->coders[key]);
+}
+
+void key_packer_reserve(KeyPacker *packer, size_t count)
+{
+    if (packer->key_count == 1 && packer->classes[0] == CLASS_TEXT)
+        text_set_reserve(&packer->coders[0].set, count);
+}
+
+size_t key_packer_most_texts(const KeyPacker *packer)
+{
+    size_t most = 0;
+    for (size_t key = 0; key < packer->key_count; key++)
+        most = MAX(most, packer->coders[key].set.count);
+    return most;
 }
 
 static Vector zero_part(void)
@@ -161,7 +209,7 @@ bool key_layout_cover(KeyLayout *layout, const Vector *parts, Arena *arena, KeyL
         has_changed |= cover_range(&layout->parts[index], (int64_t)parts[index].min,
                                    (int64_t)parts[index].max);
     if (has_changed)
-        place_parts(layout);
+        arrange_parts(layout);
     return has_changed;
 }
 

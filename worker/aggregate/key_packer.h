@@ -6,9 +6,11 @@
 #include "proto/plan.h"
 
 enum { PART_VALUE, PART_EXCESS, PART_NULL, PARTS_PER_KEY };
+/* Wider keys never index an array. */
+enum { MOST_DIRECT_BITS = 23 };
 
 typedef struct PackedPart {
-    bool has_range;
+    bool has_range, is_code;
     int64_t min, max; /* of what has come, or was expected */
     int64_t origin;   /* the value that packs as 0 */
     unsigned bits, word, shift;
@@ -29,6 +31,11 @@ typedef struct KeyPacker {
 /* The packer lives in the arena, and must be destroyed too. */
 KeyPacker key_packer_create(Arena *arena, const PlanColumn *keys, size_t key_count);
 void key_packer_destroy(KeyPacker *packer);
+
+/* Makes room for this many keys, if they are one text. */
+void key_packer_reserve(KeyPacker *packer, size_t count);
+/* The most different texts that any one key has had. */
+size_t key_packer_most_texts(const KeyPacker *packer);
 
 /* The parts of the keys, as exact vectors that fit 64 bits. */
 Vector *key_packer_split(KeyPacker *packer, const Vector *keys, size_t count, Arena *arena);
