@@ -8,6 +8,8 @@
 #include <math.h>
 
 enum { TRUSTED_HITS = 3 };
+/* As a share of the keys' range. Each end of a short range may by itself select most of them. */
+#define WIDEST_CLUSTER 0.95
 
 typedef struct Sampling {
     const ScanNode *scan;
@@ -92,7 +94,7 @@ static void narrow_to_hits(const Sampling *sampling, const uint8_t *marks, size_
             continue;
         estimate_include(&seen, type_of(TYPE_BIGINT),
                          vector_value(&sampling->rows.columns[position], row));
-        if (seen.max - seen.min > (estimate->max - estimate->min) / 2)
+        if (seen.max - seen.min > (estimate->max - estimate->min) * WIDEST_CLUSTER)
             return;
     }
     const double margin = (seen.max - seen.min) / (double)(hits - 1);
