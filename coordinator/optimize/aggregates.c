@@ -75,6 +75,32 @@ static bool is_determined(Optimizer *optimizer, const PlanNode *node, const Assi
     return expr_uses_only(key->expr, &known);
 }
 
+/* A key that is computed from other keys can be computed once per group instead. Returns the
+ * assignments that give the dropped columns. */
+static AssignmentList drop_computed_keys(Optimizer *optimizer, PlanNode *node)
+{
+    AssignmentList *keys = &node->aggregate.keys;
+    ColumnList sources = {0};
+    ExprList results = {0};
+    FOR_EACH (key, keys)
+        if (key->expr->kind == EXPR_COLUMN &&
+            columns_add(optimizer->arena, &sources, key->expr->column))
+            LIST_APPEND(optimizer->arena, &results, plan_column_expr(optimizer->plan, key->column));
+    AssignmentList computed = {0};
+    size_t kept = 0;
+    FOR_EACH (key, keys) {
+        if (key->expr->kind == EXPR_COLUMN || sources.count == 0 ||
+            !expr_uses_only(key->expr, &sources) || is_hazardous(optimizer, key->expr))
+            keys->items[kept++] = *key;
+        else
+            LIST_APPEND(optimizer->arena, &computed,
+                        (Assignment){key->column, expr_substitute(optimizer->arena, key->expr,
+                                                                  &sources, &results)});
+    }
+    keys->count = kept;
+    return computed;
+}
+
 /* One key always stays, since without keys an empty input would give a row. */
 static void drop_determined_keys(Optimizer *optimizer, PlanNode *node, bool drops_exact_keys)
 {
@@ -140,23 +166,34 @@ static bool has_sorted_input(Optimizer *optimizer, const PlanNode *node)
     return source->kind == PLAN_SCAN && statistics != NULL && statistics->is_sorted;
 }
 
+static PlanNode *project_estimated(Optimizer *optimizer, PlanNode *input,
+                                   AssignmentList assignments)
+{
+    return assignments.count == 0
+               ? input
+               : estimate_node(optimizer, node_project(optimizer, input, assignments));
+}
+
 PlanNode *simplify_aggregate(Optimizer *optimizer, PlanNode *node)
 {
     if (!optimizer->rewrites)
         return estimate_node(optimizer, node);
     const size_t key_count = node->aggregate.keys.count;
+    AssignmentList computed = {0};
     if (key_count > 0 && key_count <= MAX_EXAMINED_KEYS) {
         ColumnList known = key_columns(optimizer, &node->aggregate.keys, NULL);
         if (determine_columns(optimizer, node->inputs.items[0], &known))
             return estimate_node(optimizer, project_single_rows(optimizer, node));
+        computed = drop_computed_keys(optimizer, node);
         /* Of keys that determine each other, the exact one is the cheapest to keep. */
         drop_determined_keys(optimizer, node, false);
         drop_determined_keys(optimizer, node, true);
     }
+    const AssignmentList sums = factor_shifted_sums(optimizer, &node->aggregate);
+    LIST_EXTEND(optimizer->arena, &computed, &sums);
     count_rows_where_never_null(optimizer, node);
     const AssignmentList copies = drop_repeated_aggregates(optimizer, &node->aggregate);
     node->aggregate.is_input_sorted = has_sorted_input(optimizer, node);
     estimate_node(optimizer, node_refresh_outputs(optimizer, node));
-    return copies.count == 0 ? node
-                             : estimate_node(optimizer, node_project(optimizer, node, copies));
+    return project_estimated(optimizer, project_estimated(optimizer, node, copies), computed);
 }

@@ -11,3 +11,6 @@ void aggregate_add_partial(Optimizer *optimizer, PlanNode *lower, Aggregate *agg
 /* Drops keys that others determine and aggregates that repeat, or the node itself if every group
  * is one row. Its input must be estimated, and so is the result. */
 PlanNode *simplify_aggregate(Optimizer *optimizer, PlanNode *node);
+
+/* shifted_sums.c: returns the assignments that give the columns of the sums that it replaces. */
+AssignmentList factor_shifted_sums(Optimizer *optimizer, AggregateNode *node);

@@ -51,3 +51,4 @@ EXTRA_DIST += coordinator/optimize/README.md
 libcoordinator_a_SOURCES += coordinator/optimize/joins/one_sided_conditions.c
 libcoordinator_a_SOURCES += coordinator/optimize/recursions.c
 libcoordinator_a_SOURCES += coordinator/optimize/windows.c
+libcoordinator_a_SOURCES += coordinator/optimize/shifted_sums.c

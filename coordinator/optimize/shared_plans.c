@@ -1,10 +1,13 @@
 /* shared_plans.c: decides which shared subplans are materialised, and in what order. */
+#include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/optimize/plan_copy.h"
 
 /* Bounds how much a chain of subplans that each read the last one twice can grow. */
 enum { CHEAP_PLAN_MAX_NODES = 16 };
+/* Joins that give this many rows for each that they read are not worth storing. */
+#define MULTIPLYING_FACTOR 2.0
 
 typedef struct Ordering {
     Plan *plan;
@@ -47,19 +50,44 @@ static void count_readers(const PlanNode *node, size_t *reader_counts)
         count_readers(*input, reader_counts);
 }
 
-/* Whether running it again, under its reader's conditions, beats storing its rows. */
-static bool is_cheap(const PlanNode *node, size_t *node_count)
+typedef struct Survey {
+    size_t node_count;
+    double table_rows;
+    bool has_joins, has_other_sources;
+} Survey;
+
+/* Whether the subtree is small, and only reads, computes, filters and joins rows. */
+static bool is_repeatable(const PlanNode *node, Survey *survey)
 {
-    const bool is_cheap_kind = node->kind == PLAN_SCAN || node->kind == PLAN_VALUES ||
-                               node->kind == PLAN_SERIES || node->kind == PLAN_SHARED_SCAN ||
-                               node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT ||
-                               node->kind == PLAN_UNION_ALL;
-    if (!is_cheap_kind || ++*node_count > CHEAP_PLAN_MAX_NODES)
+    const bool is_other_source =
+        node->kind == PLAN_VALUES || node->kind == PLAN_SERIES || node->kind == PLAN_SHARED_SCAN;
+    const bool is_simple = is_other_source || node->kind == PLAN_SCAN ||
+                           node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT ||
+                           node->kind == PLAN_UNION_ALL || node->kind == PLAN_JOIN;
+    if (!is_simple || ++survey->node_count > CHEAP_PLAN_MAX_NODES)
         return false;
+    survey->has_other_sources |= is_other_source;
+    survey->has_joins |= node->kind == PLAN_JOIN;
+    if (node->kind == PLAN_SCAN)
+        survey->table_rows += (double)node->scan.table->row_count;
     FOR_EACH (input, &node->inputs)
-        if (!is_cheap(*input, node_count))
+        if (!is_repeatable(*input, survey))
             return false;
     return true;
+}
+
+/* Whether running it again, under its reader's conditions and join filters, beats storing its
+ * rows. Joins are planned on a copy, to tell how many those would be. */
+static bool is_cheap(Optimizer *optimizer, const PlanNode *body)
+{
+    Survey survey = {0};
+    if (!is_repeatable(body, &survey))
+        return false;
+    if (!survey.has_joins || survey.has_other_sources)
+        return !survey.has_joins;
+    PlanNode *trial = plan_copy(optimizer->plan, body, &(ColumnMap){0});
+    trial = push_conditions(optimizer, note_scan_statistics(optimizer, trial), (ExprList){0});
+    return order_joins(optimizer, trial)->estimated_rows > MULTIPLYING_FACTOR * survey.table_rows;
 }
 
 static PlanNode *inline_readers(Optimizer *optimizer, PlanNode *node, const size_t *reader_counts)
@@ -72,7 +100,7 @@ static PlanNode *inline_readers(Optimizer *optimizer, PlanNode *node, const size
     PlanNode *body = plan->shared.items[node->shared_scan.index]->inputs.items[0];
     ColumnMap map = {0};
     if (reader_counts[node->shared_scan.index] > 1) {
-        if (!is_cheap(body, &(size_t){0}))
+        if (!is_cheap(optimizer, body))
             return node;
         body = plan_copy(plan, body, &map);
     }
