@@ -7,6 +7,7 @@
 #pragma once
 #include "common/expressions/expr.h"
 #include "proto/csv_options.h"
+#include "proto/stored_rows.h"
 #include "proto/window_call.h"
 
 typedef struct Table Table;
@@ -39,20 +40,15 @@ typedef struct FilterUse {
 } FilterUse;
 typedef LIST(FilterUse) FilterUseList;
 
-typedef struct ExtentRef {
-    uint64_t file_id;
-    uint32_t index; /* within the file */
-    uint32_t row_count;
-} ExtentRef;
-typedef LIST(ExtentRef) ExtentList;
-
 typedef struct ScanNode {
     const Table *table; /* on the coordinator alone */
     bool is_serial;     /* likewise: one server reads it, even in a parallel plan */
     const char *table_name, *alias;
-    ExtentList extents;
+    ExtentList extents; /* shared with the table, so never changed in place */
+    RowStore store;
+    const RowSet *only_rows; /* NULL unless it gives only these */
     ColumnList columns;      /* all that it reads, for its conditions too */
-    LIST(uint32_t) ordinals; /* where each of them stands in the table */
+    LIST(uint32_t) ordinals; /* where each stands in the table; see ORDINAL_ROW_ID too */
     /* For the workers' caches. */
     uint32_t table_id;
     double table_row_bytes, read_row_bytes; /* of all its columns, and of those that it reads */
@@ -226,11 +222,14 @@ typedef struct LoadColumn {
     ColumnId source; /* already of that type */
 } LoadColumn;
 
-/* Writes data files. Its one output is a text per file, which describes it for the commit. */
+/* Writes data files. Its one output is texts, each a LoadReport for the commit. */
 typedef struct LoadNode {
     const char *table_name;
     LIST(LoadColumn) columns;
     uint64_t first_file_id; /* server s of the statement writes file first_file_id + s */
+    uint32_t index_id;      /* of the index whose entries it writes, or 0 */
+    bool keeps_ids;         /* the last column is not the table's, but the ids of moved rows */
+    bool may_stay_loose;    /* a server that gets few rows reports them, and writes no file */
 } LoadNode;
 
 /* Who runs a DFO. */

@@ -3,7 +3,7 @@
 #include "common/expressions/function.h"
 #include "proto/plan.pb-c.h"
 #include "proto/plan_codec.h"
-#include "proto/protobuf.h"
+#include "proto/stored_codec.h"
 
 typedef struct Decoder {
     Arena *arena;
@@ -151,15 +151,15 @@ static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
                      .alias = wire->alias,
                      .columns = decode_columns(decoder, wire->columns, wire->n_columns),
                      .ordinals = {wire->ordinals, wire->n_ordinals, wire->n_ordinals}};
-    const size_t count = wire->n_file_ids;
-    if (!require(decoder, wire->n_indexes == count && wire->n_row_counts == count &&
-                              wire->n_ordinals == wire->n_columns))
-        return scan;
-    scan.extents = (ExtentList){ARENA_ARRAY(decoder->arena, ExtentRef, count), count, count};
-    for (size_t index = 0; index < count; index++)
-        scan.extents.items[index] = (ExtentRef){.file_id = wire->file_ids[index],
-                                                .index = wire->indexes[index],
-                                                .row_count = wire->row_counts[index]};
+    const Stored__Rows *rows =
+        protobuf_unpack(decoder->arena, &stored__rows__descriptor, protobuf_text(wire->rows));
+    require(decoder, wire->n_ordinals == wire->n_columns && rows != NULL &&
+                         stored_rows_decode(decoder->arena, rows, &scan.extents, &scan.store));
+    if (wire->has_only_rows) {
+        RowSet *only_rows = ARENA_NEW(decoder->arena, RowSet);
+        require(decoder, row_set_unpack(decoder->arena, protobuf_text(wire->only_rows), only_rows));
+        scan.only_rows = only_rows;
+    }
     return scan;
 }
 
@@ -301,7 +301,11 @@ static SharedScanNode decode_shared_scan(Decoder *decoder, const Wire__SharedSca
 
 static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
 {
-    LoadNode load = {.table_name = wire->table_name, .first_file_id = wire->first_file_id};
+    LoadNode load = {.table_name = wire->table_name,
+                     .first_file_id = wire->first_file_id,
+                     .index_id = wire->index_id,
+                     .keeps_ids = wire->keeps_ids != 0,
+                     .may_stay_loose = wire->may_stay_loose != 0};
     for (size_t index = 0; index < wire->n_columns; index++) {
         const Wire__LoadColumn *column = wire->columns[index];
         LIST_APPEND(decoder->arena, &load.columns,

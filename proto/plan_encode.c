@@ -3,7 +3,7 @@
 #include "common/text_set.h"
 #include "proto/plan.pb-c.h"
 #include "proto/plan_codec.h"
-#include "proto/protobuf.h"
+#include "proto/stored_codec.h"
 
 typedef LIST(Wire__Node *) WireNodeList;
 
@@ -140,18 +140,13 @@ static Wire__Placement *encode_placement(Encoder *encoder, Placement placement)
 static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
 {
     Wire__Scan *wire = protobuf_new(encoder->arena, &wire__scan__descriptor);
-    const size_t count = scan->extents.count;
     wire->table_name = (char *)scan->table_name;
     wire->alias = (char *)scan->alias;
-    wire->n_file_ids = wire->n_indexes = wire->n_row_counts = count;
-    wire->file_ids = ARENA_ARRAY(encoder->arena, uint64_t, count);
-    wire->indexes = ARENA_ARRAY(encoder->arena, uint32_t, count);
-    wire->row_counts = ARENA_ARRAY(encoder->arena, uint32_t, count);
-    for (size_t index = 0; index < count; index++) {
-        wire->file_ids[index] = scan->extents.items[index].file_id;
-        wire->indexes[index] = scan->extents.items[index].index;
-        wire->row_counts[index] = scan->extents.items[index].row_count;
-    }
+    wire->rows = protobuf_bytes(protobuf_pack_text(
+        encoder->arena, &stored_rows_encode(encoder->arena, &scan->extents, &scan->store)->base));
+    wire->has_only_rows = scan->only_rows != NULL;
+    if (scan->only_rows != NULL)
+        wire->only_rows = protobuf_bytes(row_set_pack(encoder->arena, scan->only_rows));
     wire->columns = encode_columns(&scan->columns, &wire->n_columns);
     wire->n_ordinals = scan->ordinals.count;
     wire->ordinals = scan->ordinals.items;
@@ -371,6 +366,9 @@ static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
         wire->columns[index]->source = column->source;
     }
     wire->first_file_id = load->first_file_id;
+    wire->index_id = load->index_id;
+    wire->keeps_ids = load->keeps_ids;
+    wire->may_stay_loose = load->may_stay_loose;
     return wire;
 }
 
@@ -560,4 +558,10 @@ Status plan_encode(const Plan *plan, MessageHeader header, Message **out, Error 
     }
     *out = message;
     return STATUS_OK;
+}
+
+Message *plan_lend(const Plan *plan, MessageHeader header)
+{
+    header.amount = (uintptr_t)plan;
+    return message_create(header, 0);
 }

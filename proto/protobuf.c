@@ -39,3 +39,9 @@ void *protobuf_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor
     return protobuf_c_message_unpack(descriptor, &allocator, bytes.length,
                                      (const uint8_t *)bytes.bytes);
 }
+
+Text protobuf_pack_text(Arena *arena, const ProtobufCMessage *body)
+{
+    uint8_t *bytes = arena_allocate(arena, protobuf_c_message_get_packed_size(body));
+    return (Text){(const char *)bytes, protobuf_c_message_pack(body, bytes)};
+}

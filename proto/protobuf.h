@@ -15,3 +15,19 @@ RETURNS_NONNULL void *protobuf_new_list(Arena *arena, const ProtobufCMessageDesc
 RETURNS_NONNULL Message *protobuf_pack(MessageHeader header, const ProtobufCMessage *body);
 /* NULL if the bytes are no such message. The result does not refer to them. */
 void *protobuf_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Text bytes);
+Text protobuf_pack_text(Arena *arena, const ProtobufCMessage *body);
+
+static inline ProtobufCBinaryData protobuf_bytes(Text text)
+{
+    return (ProtobufCBinaryData){text.length, (uint8_t *)text.bytes};
+}
+
+static inline Text protobuf_text(ProtobufCBinaryData bytes)
+{
+    return bytes.len == 0 ? text_of("") : (Text){(const char *)bytes.data, bytes.len};
+}
+
+static inline const char *protobuf_string(Arena *arena, ProtobufCBinaryData bytes)
+{
+    return arena_string(arena, protobuf_text(bytes).bytes, bytes.len);
+}

@@ -1,5 +1,7 @@
 #include "storage/column_facts.h"
 
+#include "common/vectors/vector.h"
+
 Bound bound_of_text(Text text)
 {
     Bound bound = {.text.length = BOUND_ABSENT};
@@ -57,6 +59,36 @@ void column_facts_append(ColumnFacts *facts, const ColumnFacts *next)
     facts->value_count += next->value_count;
     facts->null_count += next->null_count;
     facts->cached_bytes += next->cached_bytes;
+}
+
+ColumnFacts column_facts_of_value(TypeClass class, Value value, uint64_t count)
+{
+    if (value.is_null)
+        return (ColumnFacts){.null_count = count, .cached_bytes = count, .class = class};
+    ColumnFacts facts = {.value_count = count, .class = class};
+    if (class == CLASS_TEXT) {
+        facts.min = bound_of_text(value.text);
+        facts.cached_bytes = count * (value.text.length + sizeof(uint32_t));
+    } else {
+        facts.min.exact = class == CLASS_REAL ? real_to_ordered(value.real) : value.exact;
+        facts.cached_bytes = count * width_for_range(facts.min.exact, facts.min.exact);
+    }
+    facts.max = facts.min;
+    if (class == CLASS_EXACT)
+        facts.order = count == 1 ? ORDER_RISES : ORDER_NEVER_FALLS;
+    return facts;
+}
+
+void column_facts_overlay(ColumnFacts *facts, const ColumnFacts *other, bool keeps_order)
+{
+    if (other->value_count + other->null_count == 0)
+        return;
+    const ColumnFacts before = *facts;
+    column_facts_append(facts, other);
+    facts->value_count = MAX(before.value_count, other->value_count);
+    facts->null_count = MAX(before.null_count, other->null_count);
+    facts->cached_bytes = MAX(before.cached_bytes, other->cached_bytes);
+    facts->order = keeps_order ? MIN(before.order, other->order) : ORDER_NONE;
 }
 
 ValueBounds column_facts_bounds(const ColumnFacts *facts)

@@ -27,6 +27,10 @@ typedef struct ColumnFacts {
 
 Bound bound_of_text(Text text);
 
+/* Of `count` rows, at least one, that all have the value. */
+ColumnFacts column_facts_of_value(TypeClass class, Value value, uint64_t count);
+/* Allows for some of the run's rows now being as `other` describes them. */
+void column_facts_overlay(ColumnFacts *facts, const ColumnFacts *other, bool keeps_order);
 /* Extends the run by the rows that follow it. */
 void column_facts_append(ColumnFacts *facts, const ColumnFacts *next);
 /* Text bounds refer to `facts`. */

@@ -120,6 +120,13 @@ Status data_file_append(DataFileWriter *writer, const ChunkInfo *info, const cha
     return pending->length >= WRITE_BYTES ? write_pending(writer, err) : STATUS_OK;
 }
 
+uint64_t data_file_size(const DataFileWriter *writer)
+{
+    if (writer->footer.length == 0)
+        return 0;
+    return writer->written_bytes + writer->pending.length + writer->footer.length + sizeof(Trailer);
+}
+
 Status data_file_finish(DataFileWriter *writer, Error *err)
 {
     Trailer trailer = {.file_id = writer->file_id,

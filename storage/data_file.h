@@ -27,6 +27,8 @@ typedef struct DataFileWriter {
 /* Adds the next chunk. */
 MUST_CHECK Status data_file_append(DataFileWriter *writer, const ChunkInfo *info, const char *bytes,
                                    Error *err);
+/* The size that the file would have if it were finished now; 0 before its first chunk. */
+uint64_t data_file_size(const DataFileWriter *writer);
 /* After the last chunk of an extent: completes the file, and syncs it and its name. */
 MUST_CHECK Status data_file_finish(DataFileWriter *writer, Error *err);
 /* The file stays, finished or not. */
@@ -39,6 +41,14 @@ typedef struct DataFileFooter {
 
 MUST_CHECK Status data_file_read_footer(const File *file, uint64_t file_id, DataFileFooter *out,
                                         Error *err);
+/* NULL if the file has no such chunk. */
+static inline const ChunkInfo *data_file_find_chunk(const DataFileFooter *footer, size_t extent,
+                                                    size_t column)
+{
+    if (extent >= footer->extent_count || column >= footer->column_count)
+        return NULL;
+    return (const ChunkInfo *)footer->chunks.bytes + extent * footer->column_count + column;
+}
 /* Fills the first facts.cached_bytes of `block`, having checked them. */
 MUST_CHECK Status data_file_read_chunk(const File *file, const ChunkInfo *info, char *block,
                                        Error *err);

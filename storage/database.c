@@ -5,17 +5,8 @@
 #include "storage/database_lock.h"
 #include "storage/database_state.h"
 
-#include <stdlib.h>
-
 /* PostgreSQL's clients take lower object ids for those of the system. */
 enum { FIRST_OBJECT_ID = 16384 };
-
-static int compare_ids(const void *left, const void *right)
-{
-    const uint64_t first = *(const uint64_t *)left;
-    const uint64_t second = *(const uint64_t *)right;
-    return (first > second) - (first < second);
-}
 
 static void remove_data_file(const Database *database, uint64_t file_id)
 {
@@ -29,25 +20,12 @@ static Status remove_orphans(Database *database, Error *err)
 {
     NameList names = {0};
     TRY(directory_list(&database->scratch, database->directory, &names, err));
-    Buffer live = {0};
-    FOR_EACH (object, &database->catalog->objects)
-        contents_list_files(&(*object)->contents, &live);
-    const size_t live_count = live.length / sizeof(uint64_t);
-    if (live_count > 0)
-        qsort(live.bytes, live_count, sizeof(uint64_t), compare_ids);
-
     FOR_EACH (name, &names) {
         uint64_t id;
-        if (!data_file_parse_name(*name, &id))
-            continue;
-        database->next_file_id = MAX(database->next_file_id, id + 1);
-        if (live_count == 0 || bsearch(&id, live.bytes, live_count, sizeof id, compare_ids) == NULL)
+        if (data_file_parse_name(*name, &id) && !file_registry_is_held(&database->files, id))
             remove_data_file(database, id);
     }
-    if (live_count > 0) /* even if that file is missing */
-        database->next_file_id =
-            MAX(database->next_file_id, ((const uint64_t *)live.bytes)[live_count - 1] + 1);
-    buffer_destroy(&live);
+    file_registry_take_freed(&database->files, &database->scratch);
     return STATUS_OK;
 }
 
@@ -81,9 +59,11 @@ static bool replay_record(void *context, Text bytes)
     if (!commit_record_unpack(&database->scratch, bytes, &record))
         return false;
     FOR_EACH (change, &record.changes)
-        if (!catalog_apply(database->catalog, *change))
+        if (!catalog_apply(database->catalog, *change, &database->scratch))
             return false;
-    database->highest_id = record.highest_id;
+    database->highest_id = record.counters.highest_id;
+    database->next_file_id = record.counters.next_file_id;
+    database->next_loose_id = record.counters.next_loose_id;
     return true;
 }
 
@@ -118,14 +98,15 @@ static Status open_with(Status (*open)(Database *, const char *, Error *), const
     Database *database = memory_allocate_zeroed(sizeof *database);
     pthread_mutex_init(&database->commit_mutex, NULL);
     pthread_mutex_init(&database->mutex, NULL);
-    database->catalog = catalog_create();
+    file_registry_init(&database->files);
+    database->catalog = catalog_create(&database->files);
     database->next_file_id = 1;
+    database->next_loose_id = 1;
     database->highest_id = FIRST_OBJECT_ID - 1;
     if (open(database, path, err) != STATUS_OK) {
         database_close(database);
         return STATUS_FAILED;
     }
-    database->first_new_file_id = database->next_file_id;
     *out = database;
     return STATUS_OK;
 }
@@ -140,11 +121,9 @@ Status database_open_temporary(const char *parent, Database **out, Error *err)
     return open_with(open_temporary, parent, out, err);
 }
 
+/* With no tables left, every data file is an orphan. */
 static void remove_directory(Database *database)
 {
-    /* With no tables left, every data file is an orphan. */
-    catalog_release(database->catalog, NULL);
-    database->catalog = catalog_create();
     Error ignored;
     if (remove_orphans(database, &ignored) == STATUS_OK)
         file_remove(database->directory);
@@ -154,10 +133,11 @@ void database_close(Database *database)
 {
     if (database == NULL)
         return;
+    catalog_release(database->catalog);
     if (database->is_temporary)
         remove_directory(database);
-    catalog_release(database->catalog, NULL);
-    buffer_destroy(&database->taken_files);
+    file_registry_destroy(&database->files);
+    buffer_destroy(&database->claims);
     pthread_mutex_destroy(&database->mutex);
     pthread_mutex_destroy(&database->commit_mutex);
     commit_log_close(&database->log);
@@ -188,48 +168,44 @@ FileRange database_reserve_files(Database *database, uint64_t count)
     pthread_mutex_lock(&database->mutex);
     const FileRange files = {database->next_file_id, count};
     database->next_file_id += count;
-    buffer_pad(&database->taken_files,
-               (database->next_file_id - database->first_new_file_id) / 8 + 1);
     pthread_mutex_unlock(&database->mutex);
     return files;
 }
 
-void database_take_files(Database *database, const uint64_t *ids, size_t count)
-{
-    pthread_mutex_lock(&database->mutex);
-    uint8_t *bits = (uint8_t *)database->taken_files.bytes;
-    for (size_t index = 0; index < count; index++) {
-        assert(ids[index] >= database->first_new_file_id && ids[index] < database->next_file_id);
-        const uint64_t bit = ids[index] - database->first_new_file_id;
-        bits[bit / 8] |= (uint8_t)(1U << bit % 8);
-    }
-    pthread_mutex_unlock(&database->mutex);
-}
-
-static bool is_file_loose(Database *database, uint64_t id)
-{
-    pthread_mutex_lock(&database->mutex);
-    const uint8_t *bits = (const uint8_t *)database->taken_files.bytes;
-    const uint64_t bit = id - database->first_new_file_id;
-    const bool is_loose = id >= database->first_new_file_id && id < database->next_file_id &&
-                          (bits[bit / 8] >> bit % 8 & 1) == 0;
-    pthread_mutex_unlock(&database->mutex);
-    return is_loose;
-}
-
 void database_discard_files(Database *database, FileRange files)
 {
-    for (uint64_t id = files.first; id < files.first + files.count; id++)
-        if (is_file_loose(database, id))
+    uint64_t used_end = files.first;
+    for (uint64_t id = files.first; id < files.first + files.count; id++) {
+        if (file_registry_is_held(&database->files, id))
+            used_end = id + 1;
+        else
             remove_data_file(database, id);
+    }
+    /* Small changes write no file, and would otherwise use up the ids. */
+    pthread_mutex_lock(&database->mutex);
+    if (database->next_file_id == files.first + files.count)
+        database->next_file_id = used_end;
+    pthread_mutex_unlock(&database->mutex);
 }
 
-void database_free_files(Database *database, const uint64_t *ids, size_t count)
+void database_free_files(Database *database)
 {
-    for (size_t index = 0; index < count; index++)
-        remove_data_file(database, ids[index]);
-    if (count > 0 && database->on_files_freed != NULL)
-        database->on_files_freed(database->files_freed_context, ids, count);
+    Arena arena = {0};
+    const FileIdList freed = file_registry_take_freed(&database->files, &arena);
+    FOR_EACH (id, &freed)
+        remove_data_file(database, *id);
+    if (freed.count > 0 && database->on_files_freed != NULL)
+        database->on_files_freed(database->files_freed_context, freed.items, freed.count);
+    arena_destroy(&arena);
+}
+
+static IdCounters read_counters(Database *database)
+{
+    pthread_mutex_lock(&database->mutex);
+    const IdCounters counters = {database->highest_id, database->next_file_id,
+                                 database->next_loose_id};
+    pthread_mutex_unlock(&database->mutex);
+    return counters;
 }
 
 Catalog *database_snapshot(Database *database)
@@ -244,12 +220,12 @@ Catalog *database_snapshot(Database *database)
 static void checkpoint(Database *database)
 {
     Arena *scratch = &database->scratch;
-    const CommitRecord no_changes = {.highest_id = database->highest_id};
+    const CommitRecord no_changes = {.counters = read_counters(database)};
     LIST(Text) records = {0};
     LIST_APPEND(scratch, &records, commit_record_pack(scratch, &no_changes));
     FOR_EACH (object, &database->catalog->objects) {
         CommitRecord record = no_changes;
-        LIST_APPEND(scratch, &record.changes, catalog_object_record(scratch, *object));
+        LIST_APPEND(scratch, &record.changes, object_image(scratch, *object));
         LIST_APPEND(scratch, &records, commit_record_pack(scratch, &record));
     }
     Error ignored;
@@ -259,11 +235,11 @@ static void checkpoint(Database *database)
     arena_destroy(scratch);
 }
 
-Status database_publish(Database *database, CommitRecord record, Catalog *next, Error *err)
+Status database_publish(Database *database, const TextList *changes, Catalog *next, Error *err)
 {
     if (!database->is_temporary) {
         arena_reset(&database->scratch);
-        record.highest_id = database->highest_id;
+        const CommitRecord record = {*changes, read_counters(database)};
         TRY(commit_log_append(&database->log, commit_record_pack(&database->scratch, &record),
                               err));
     }
@@ -271,7 +247,7 @@ Status database_publish(Database *database, CommitRecord record, Catalog *next, 
     Catalog *previous = database->catalog;
     database->catalog = catalog_retain(next);
     pthread_mutex_unlock(&database->mutex);
-    catalog_release(previous, NULL);
+    catalog_release(previous);
     if (!database->is_temporary && commit_log_wants_checkpoint(&database->log))
         checkpoint(database);
     return STATUS_OK;

@@ -16,9 +16,9 @@ RETURNS_NONNULL const char *database_directory(const Database *database); /* abs
 bool database_is_durable(const Database *database);
 
 typedef void (*FilesFreed)(void *context, const uint64_t *ids, size_t count);
-/* The files of dropped tables and undone changes are deleted once no transaction can read them.
- * Whichever thread ends the last such transaction then calls this, holding none of the database's
- * locks, so that caches can forget them. Set it before the first transaction. */
+/* Files that a commit or a rollback leaves in no table are deleted once no transaction can read
+ * them. Whichever thread ends the last such transaction then calls this, holding none of the
+ * database's locks, so that caches can forget them. Set it before the first transaction. */
 void database_on_files_freed(Database *database, FilesFreed callback, void *context);
 
 typedef struct FileRange {
@@ -27,30 +27,6 @@ typedef struct FileRange {
 
 /* File ids for one statement's LoadNode: one for each server that may run it. */
 FileRange database_reserve_files(Database *database, uint64_t count);
-/* Deletes what a failed statement wrote, once its servers have stopped. Files that a transaction
- * has taken stay. */
+/* Deletes those of a statement's files that its transaction has not taken. Call it once the servers
+ * have stopped, and before the transaction ends. */
 void database_discard_files(Database *database, FileRange files);
-
-typedef enum {
-    CHANGE_CREATE,     /* 42P07 if the table exists */
-    CHANGE_REPLACE,    /* creates it, dropping any table of that name */
-    CHANGE_APPEND,     /* 42P01 unless it exists */
-    CHANGE_DROP,       /* likewise */
-    CHANGE_SET_DEGREE, /* likewise */
-    CHANGE_ANALYZE     /* likewise; sets Table.analyzed_at */
-} ChangeKind;
-
-static inline bool change_kind_creates(ChangeKind kind)
-{
-    return kind == CHANGE_CREATE || kind == CHANGE_REPLACE;
-}
-
-typedef struct TableChange {
-    ChangeKind kind;
-    const char *table_name;
-    TableColumnList columns; /* CREATE and REPLACE; without statistics */
-    uint32_t degree;         /* CREATE, REPLACE and SET_DEGREE; 0 stands for 1 */
-    /* CREATE, REPLACE and APPEND: the rows that PLAN_LOAD emitted, if any, in any order. They are
-     * binary. */
-    LIST(Text) files;
-} TableChange;

@@ -135,6 +135,10 @@ static void free_tables_without_files(ExtentCache *cache)
 
 static bool may_free(const CachedFile *file)
 {
+    /* A file that EXCHANGE has moved is read under another table than its own. */
+    for (size_t slot = 0; file->is_forgotten && slot < slot_count(file); slot++)
+        if (file->slots[slot].holders > 1)
+            return false;
     return file->is_forgotten && file->table->reader_count == 0;
 }
 

@@ -12,8 +12,16 @@ typedef struct Hold {
     ChunkSlot *slot; /* pinned; NULL if the chunk is the reader's own */
 } Hold;
 
+/* Where a column of the current extent lies. Without `info`, it is in no file. */
+typedef struct ChunkPlace {
+    uint64_t file_id;
+    const ChunkInfo *info;
+    ChunkSlot *slot;
+} ChunkPlace;
+
 struct ExtentReader {
     ExtentCache *cache;
+    const RowStore *store;
     CacheVisit visit;
     CachedFile *recent_files[RECENT_FILE_COUNT]; /* by id; they spare the cache's lock */
     Buffer extent_holds, statement_holds;        /* Hold */
@@ -21,19 +29,18 @@ struct ExtentReader {
     /* One descriptor at a time, however many files a table has. */
     File open_file;
     uint64_t open_file_id;
+    Buffer row_numbers; /* uint32_t, from 0 up */
 
-    /* The current extent. */
-    uint64_t file_id;
-    const ChunkInfo *infos;
-    ChunkSlot *slots;
-    size_t column_count;
+    ExtentRef extent;
     bool may_cache;
+    Arena arena; /* for the current extent */
 };
 
 ExtentReader *extent_reader_create(ExtentCache *cache, const ScanProfile *scan)
 {
     ExtentReader *reader = memory_allocate_zeroed(sizeof *reader);
     reader->cache = cache;
+    reader->store = &scan->node->store;
     reader->visit = extent_cache_enter(cache, scan);
     return reader;
 }
@@ -60,99 +67,124 @@ void extent_reader_destroy(ExtentReader *reader)
     extent_cache_leave(reader->cache, &reader->visit);
     buffer_destroy(&reader->extent_holds);
     buffer_destroy(&reader->statement_holds);
+    buffer_destroy(&reader->row_numbers);
+    arena_destroy(&reader->arena);
     file_close(&reader->open_file);
     memory_free(reader, sizeof *reader);
 }
 
-static Status open_current_file(ExtentReader *reader, Error *err)
+void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_cache)
 {
-    if (file_is_open(&reader->open_file) && reader->open_file_id == reader->file_id)
-        return STATUS_OK;
-    file_close(&reader->open_file);
-    reader->open_file_id = reader->file_id;
-    Arena arena = {0};
-    const char *path =
-        data_file_path(&arena, extent_cache_directory(reader->cache), reader->file_id);
-    const Status status = file_open(path, FILE_READ, &reader->open_file, err);
-    arena_destroy(&arena);
-    return status;
+    release_holds(&reader->extent_holds);
+    arena_reset(&reader->arena);
+    reader->extent = *extent;
+    reader->may_cache = may_cache;
 }
 
-static Status find_current_file(ExtentReader *reader, CachedFile **out, Error *err)
+static Status open_file(ExtentReader *reader, uint64_t file_id, Error *err)
 {
-    *out = extent_cache_find_file(reader->cache, reader->file_id);
+    if (file_is_open(&reader->open_file) && reader->open_file_id == file_id)
+        return STATUS_OK;
+    file_close(&reader->open_file);
+    reader->open_file_id = file_id;
+    return file_open(data_file_path(&reader->arena, extent_cache_directory(reader->cache), file_id),
+                     FILE_READ, &reader->open_file, err);
+}
+
+static Status find_file(ExtentReader *reader, uint64_t file_id, CachedFile **out, Error *err)
+{
+    *out = extent_cache_find_file(reader->cache, file_id);
     if (*out != NULL)
         return STATUS_OK;
-    TRY(open_current_file(reader, err));
+    TRY(open_file(reader, file_id, err));
     DataFileFooter footer;
-    if (data_file_read_footer(&reader->open_file, reader->file_id, &footer, err) != STATUS_OK) {
+    if (data_file_read_footer(&reader->open_file, file_id, &footer, err) != STATUS_OK) {
         buffer_destroy(&footer.chunks);
         return STATUS_FAILED;
     }
-    *out = extent_cache_add_file(reader->cache, reader->visit.table, reader->file_id, footer);
+    *out = extent_cache_add_file(reader->cache, reader->visit.table, file_id, footer);
     return STATUS_OK;
 }
 
-static Status refuse_foreign_file(ExtentReader *reader, Error *err)
+static Status find_chunk(ExtentReader *reader, uint64_t file_id, uint32_t index, uint32_t column,
+                         ChunkPlace *out, Error *err)
 {
-    TRY(open_current_file(reader, err));
-    return format_damage(err, reader->open_file.path, "It is not what the catalog describes.");
-}
-
-Status extent_reader_seek(ExtentReader *reader, ExtentRef extent, bool may_cache, Error *err)
-{
-    release_holds(&reader->extent_holds);
-    reader->file_id = extent.file_id;
-    reader->may_cache = may_cache;
-    CachedFile **recent = &reader->recent_files[extent.file_id % RECENT_FILE_COUNT];
-    if (*recent == NULL || (*recent)->id != extent.file_id)
-        TRY(find_current_file(reader, recent, err));
-
+    CachedFile **recent = &reader->recent_files[file_id % RECENT_FILE_COUNT];
+    if (*recent == NULL || (*recent)->id != file_id)
+        TRY(find_file(reader, file_id, recent, err));
     const CachedFile *file = *recent;
-    if (extent.index >= file->footer.extent_count)
-        return refuse_foreign_file(reader, err);
-    reader->column_count = file->footer.column_count;
-    const size_t first_chunk = extent.index * reader->column_count;
-    reader->infos = (const ChunkInfo *)file->footer.chunks.bytes + first_chunk;
-    reader->slots = file->slots + first_chunk;
-    if (reader->infos->facts.value_count + reader->infos->facts.null_count != extent.row_count)
-        return refuse_foreign_file(reader, err);
+    const ChunkInfo *info = data_file_find_chunk(&file->footer, index, column);
+    if (info == NULL ||
+        info->facts.value_count + info->facts.null_count != reader->extent.row_count) {
+        TRY(open_file(reader, file_id, err));
+        return format_damage(err, reader->open_file.path, "It is not what the catalog describes.");
+    }
+    *out = (ChunkPlace){file_id, info,
+                        file->slots + (info - (const ChunkInfo *)file->footer.chunks.bytes)};
     return STATUS_OK;
 }
 
-ValueBounds extent_reader_bounds(const ExtentReader *reader, uint32_t ordinal)
+static Status locate_column(ExtentReader *reader, uint32_t ordinal, ChunkPlace *out, Error *err)
 {
-    if (ordinal < reader->column_count)
-        return column_facts_bounds(&reader->infos[ordinal].facts);
-    /* Nothing is ruled out, so the scan goes on to read the column, and that fails. */
-    return (ValueBounds){
-        .min.is_null = true, .max.is_null = true, .has_nulls = true, .has_values = true};
+    const ExtentRef *extent = &reader->extent;
+    *out = (ChunkPlace){0};
+    if (extent->file_id == LOOSE_FILE_ID || ordinal == ORDINAL_ADDRESS)
+        return STATUS_OK;
+    for (size_t index = 0; index < extent->patch_count; index++) {
+        const ColumnPatch *patch = &extent->patches[index];
+        if (patch->column == ordinal)
+            return find_chunk(reader, patch->file_id, patch->index, 0, out, err);
+    }
+    const Layout *layout = &reader->store->layouts.items[extent->layout];
+    const uint32_t place = ordinal == ORDINAL_ROW_ID ? layout->id_place : layout->places[ordinal];
+    if (place == NO_SOURCE)
+        return STATUS_OK;
+    return find_chunk(reader, extent->file_id, extent->index, place, out, err);
 }
 
-static Status load_chunk(ExtentReader *reader, const ChunkInfo *info, LoadedChunk **out, Error *err)
+Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds *out, Error *err)
 {
-    const size_t block_bytes = sizeof(LoadedChunk) + chunk_block_bytes(info);
-    TRY(open_current_file(reader, err));
+    if (ordinal == ORDINAL_ROW_ID) {
+        *out = (ValueBounds){.min.exact = reader->extent.least_id,
+                             .max.exact = reader->extent.most_id,
+                             .has_values = true};
+        return STATUS_OK;
+    }
+    ChunkPlace place;
+    TRY(locate_column(reader, ordinal, &place, err));
+    *out =
+        place.info != NULL
+            ? column_facts_bounds(&place.info->facts)
+            : (ValueBounds){
+                  .min.is_null = true, .max.is_null = true, .has_nulls = true, .has_values = true};
+    return STATUS_OK;
+}
+
+static Status load_chunk(ExtentReader *reader, const ChunkPlace *place, LoadedChunk **out,
+                         Error *err)
+{
+    const size_t block_bytes = sizeof(LoadedChunk) + chunk_block_bytes(place->info);
+    TRY(open_file(reader, place->file_id, err));
     TRY(memory_admit(block_bytes, err));
     LoadedChunk *chunk = memory_allocate(block_bytes);
     char *bytes = (char *)(chunk + 1);
-    if (data_file_read_chunk(&reader->open_file, info, bytes, err) != STATUS_OK) {
+    if (data_file_read_chunk(&reader->open_file, place->info, bytes, err) != STATUS_OK) {
         memory_free(chunk, block_bytes);
         return STATUS_FAILED;
     }
-    *chunk = (LoadedChunk){chunk_vector(info, bytes), block_bytes};
+    *chunk = (LoadedChunk){chunk_vector(place->info, bytes), block_bytes};
     *out = chunk;
     return STATUS_OK;
 }
 
-static Status hold_chunk(ExtentReader *reader, uint32_t ordinal, Hold *hold, Error *err)
+static Status hold_chunk(ExtentReader *reader, const ChunkPlace *place, Hold *hold, Error *err)
 {
-    hold->slot = &reader->slots[ordinal];
+    hold->slot = place->slot;
     if (chunk_slot_pin(hold->slot, reader->visit.statement_id)) {
         hold->chunk = hold->slot->chunk;
         return STATUS_OK;
     }
-    TRY(load_chunk(reader, &reader->infos[ordinal], &hold->chunk, err));
+    TRY(load_chunk(reader, place, &hold->chunk, err));
     atomic_fetch_add(&reader->visit.table->disk_bytes, hold->chunk->block_bytes);
     if (!reader->may_cache ||
         !extent_cache_admit(reader->cache, hold->slot, hold->chunk, &reader->visit)) {
@@ -162,12 +194,55 @@ static Status hold_chunk(ExtentReader *reader, uint32_t ordinal, Hold *hold, Err
     return STATUS_OK;
 }
 
-Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, Vector *out, Error *err)
+static Vector count_from(ExtentReader *reader, int64_t first)
 {
-    if (ordinal >= reader->column_count)
-        return refuse_foreign_file(reader, err);
+    Buffer *numbers = &reader->row_numbers;
+    const uint32_t count = reader->extent.row_count;
+    for (uint32_t row = (uint32_t)(numbers->length / sizeof row); row < count; row++)
+        *(uint32_t *)buffer_extend(numbers, sizeof row) = row;
+    Vector vector = vector_of_exact(numbers->bytes, sizeof(uint32_t), first, first + count - 1);
+    vector.base = first;
+    return vector;
+}
+
+static Vector unpack_loose_column(ExtentReader *reader, uint32_t ordinal, TypeClass class)
+{
+    const size_t count = reader->extent.row_count;
+    const LooseRow *rows = reader->store->loose_rows.items + reader->extent.index;
+    Value *values = ARENA_ARRAY(&reader->arena, Value, count);
+    for (size_t row = 0; row < count; row++)
+        values[row] = ordinal == ORDINAL_ROW_ID
+                          ? (Value){.exact = rows[row].id}
+                          : packed_row_value(rows[row].values, ordinal, class);
+    return vector_from_values(&reader->arena, class, values, count);
+}
+
+static Vector make_column(ExtentReader *reader, uint32_t ordinal, TypeClass class)
+{
+    const ExtentRef *extent = &reader->extent;
+    if (ordinal == ORDINAL_ADDRESS)
+        return count_from(reader, (int64_t)extent->number << ADDRESS_ROW_BITS);
+    if (extent->file_id == LOOSE_FILE_ID)
+        return unpack_loose_column(reader, ordinal, class);
+    if (ordinal == ORDINAL_ROW_ID)
+        return count_from(reader, extent->least_id);
+    const Vector constant = vector_constant(
+        &reader->arena, class, packed_row_value(reader->store->missing_values, ordinal, class));
+    return vector_flatten(&reader->arena, &constant, extent->row_count);
+}
+
+Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, TypeClass class, Vector *out,
+                            Error *err)
+{
+    ChunkPlace place;
+    TRY(locate_column(reader, ordinal, &place, err));
+    if (place.info == NULL) {
+        *out = make_column(reader, ordinal, class);
+        out->is_stable = false;
+        return STATUS_OK;
+    }
     Hold hold;
-    TRY(hold_chunk(reader, ordinal, &hold, err));
+    TRY(hold_chunk(reader, &place, &hold, err));
     *out = hold.chunk->vector;
     out->is_stable = hold.slot != NULL && vector_class(out) == CLASS_TEXT &&
                      extent_cache_reserve_stable(reader->cache, hold.chunk->block_bytes);

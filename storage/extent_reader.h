@@ -17,7 +17,7 @@ void extent_cache_empty(ExtentCache *cache);
 /* Of each table that this node has read. The list lives in the arena. */
 CacheStatisticsList extent_cache_statistics(ExtentCache *cache, Arena *arena);
 
-/* One per server and scan. */
+/* One per server and scan. It reads by the node's `store`, which must outlive it. */
 typedef struct ExtentReader ExtentReader;
 
 RETURNS_NONNULL ExtentReader *extent_reader_create(ExtentCache *cache, const ScanProfile *scan);
@@ -26,10 +26,10 @@ void extent_reader_destroy(ExtentReader *reader);
 
 /* Moves to an extent, and ends the life of the last one's vectors. Chunks that are not yet cached
  * are added to the cache only if `may_cache`, and as cache_policy.h allows. */
-MUST_CHECK Status extent_reader_seek(ExtentReader *reader, ExtentRef extent, bool may_cache,
-                                     Error *err);
-/* Reads no data. */
-ValueBounds extent_reader_bounds(const ExtentReader *reader, uint32_t ordinal);
-/* All the extent's rows of one column, without `rows`. */
-MUST_CHECK Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, Vector *out,
+void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_cache);
+/* Reads no more than a file's footer. */
+MUST_CHECK Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds *out,
                                        Error *err);
+/* All the extent's rows of one column, deleted ones too, without `rows`. */
+MUST_CHECK Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, TypeClass class,
+                                       Vector *out, Error *err);

@@ -7,8 +7,7 @@
 
 #include <math.h>
 
-/* A packed value is a length of one byte, then that many bytes. */
-enum { NULL_LENGTH = UINT8_MAX, LONGEST_VALUE = NULL_LENGTH - 1 };
+enum { LONGEST_VALUE = 254 };
 
 static bool would_keep(const Sample *sample, double priority)
 {
@@ -67,36 +66,9 @@ static size_t kept_length(Text text)
 
 static void pack_value(Buffer *out, TypeClass class, Value value)
 {
-    if (value.is_null) {
-        *(uint8_t *)buffer_extend(out, 1) = NULL_LENGTH;
-        return;
-    }
-    Text bytes = {(const char *)&value.real, sizeof value.real};
-    if (class == CLASS_EXACT)
-        bytes = (Text){(const char *)&value.exact, width_for_range(value.exact, value.exact)};
-    else if (class == CLASS_TEXT)
-        bytes = (Text){value.text.bytes, kept_length(value.text)};
-    *(uint8_t *)buffer_extend(out, 1) = (uint8_t)bytes.length;
-    buffer_append(out, bytes.bytes, bytes.length);
-}
-
-static Value unpack_value(TypeClass class, const char **cursor)
-{
-    const size_t length = (uint8_t) * (*cursor)++;
-    if (length == NULL_LENGTH)
-        return (Value){.is_null = true};
-    const char *bytes = *cursor;
-    *cursor += length;
-    Value value = {0};
-    if (class == CLASS_TEXT) {
-        value.text = (Text){bytes, length};
-    } else if (class == CLASS_REAL) {
-        memcpy(&value.real, bytes, sizeof value.real);
-    } else {
-        value.exact = (int8_t)bytes[length - 1] < 0 ? -1 : 0;
-        memcpy(&value.exact, bytes, MIN(length, sizeof value.exact));
-    }
-    return value;
+    if (class == CLASS_TEXT && !value.is_null)
+        value.text.length = kept_length(value.text);
+    packed_row_append(out, class, value);
 }
 
 static uint64_t next_random(uint64_t *state)
@@ -167,25 +139,31 @@ static Vector code_texts(Arena *arena, Vector views, size_t count)
                     .max = entry_count - 1};
 }
 
-Batch sample_batch(Arena *arena, const Sample *sample, const TableColumnList *columns)
+Batch sample_batch_of_rows(Arena *arena, Text *rows, size_t count, const TableColumnList *columns)
 {
-    const size_t count = sample_row_count(sample);
     const Batch batch = {.columns = ARENA_ARRAY(arena, Vector, columns->count),
                          .column_count = columns->count,
                          .row_count = count};
-    Arena scratch = {0};
-    const char **cursors = ARENA_ARRAY(&scratch, const char *, count);
-    Value *values = ARENA_ARRAY(&scratch, Value, count);
-    for (size_t row = 0; row < count; row++)
-        cursors[row] = sample_rows(sample)[row].bytes;
+    Value *values = memory_allocate(count * sizeof(Value));
     for (size_t column = 0; column < columns->count; column++) {
         const TypeClass class = type_class(columns->items[column].type);
         for (size_t row = 0; row < count; row++)
-            values[row] = unpack_value(class, &cursors[row]);
+            values[row] = packed_row_next(&rows[row], class);
         const Vector vector = vector_from_values(arena, class, values, count);
         batch.columns[column] =
             class == CLASS_TEXT && count > 0 ? code_texts(arena, vector, count) : vector;
     }
-    arena_destroy(&scratch);
+    memory_free(values, count * sizeof(Value));
+    return batch;
+}
+
+Batch sample_batch(Arena *arena, const Sample *sample, const TableColumnList *columns)
+{
+    const size_t count = sample_row_count(sample);
+    Text *rows = memory_allocate(count * sizeof(Text));
+    for (size_t row = 0; row < count; row++)
+        rows[row] = (Text){sample_rows(sample)[row].bytes, sample_rows(sample)[row].length};
+    const Batch batch = sample_batch_of_rows(arena, rows, count, columns);
+    memory_free(rows, count * sizeof(Text));
     return batch;
 }

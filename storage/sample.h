@@ -34,3 +34,5 @@ static inline SampleRow *sample_rows(const Sample *sample)
 
 /* The rows as vectors, valid until the sample changes. */
 Batch sample_batch(Arena *arena, const Sample *sample, const TableColumnList *columns);
+/* The same for any packed rows, which it uses up. */
+Batch sample_batch_of_rows(Arena *arena, Text *rows, size_t count, const TableColumnList *columns);

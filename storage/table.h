@@ -3,9 +3,10 @@
 #include "common/vectors/vector.h"
 #include "proto/plan.h"
 
+/* Deleted and overwritten values still count. */
 typedef struct ColumnStatistics {
-    ValueBounds bounds; /* certain, not estimated */
-    uint64_t null_count;
+    ValueBounds bounds;    /* certain, not estimated */
+    uint64_t null_count;   /* 0 only if no row is NULL */
     double distinct_count; /* estimated from a sketch */
     double stored_bytes;   /* per row, in the cache */
     /* Certain, for exact classes without NULLs: values never fall (or always rise, which makes
@@ -16,23 +17,63 @@ typedef struct ColumnStatistics {
 typedef struct TableColumn {
     const char *name;
     Type type;
-    bool is_required; /* NOT NULL */
-    ColumnStatistics statistics;
+    bool is_required;            /* NOT NULL */
+    ColumnStatistics statistics; /* not in a definition */
 } TableColumn;
 typedef LIST(TableColumn) TableColumnList;
+typedef LIST(uint32_t) OrdinalList;
 
 #define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */
+
+typedef struct IndexDefinition {
+    const char *name;
+    uint32_t id;     /* from transaction_new_id. Under a new id, an index starts with no entries */
+    uint32_t degree; /* as a table's */
+    OrdinalList columns;
+    bool is_unique;
+    bool is_local;    /* its entries have their rows' partition tags */
+    bool is_unusable; /* it has no entries, and changes pass it by */
+} IndexDefinition;
+typedef LIST(IndexDefinition) IndexDefinitionList;
+
+/* All that DDL says of a table. storage/catalog/definition.c stores it. */
+typedef struct TableDefinition {
+    const char *name;
+    TableColumnList columns;
+    Text missing_values; /* packed: what each added column is in the rows from before it */
+    IndexDefinitionList indexes;
+} TableDefinition;
+
+typedef LIST(const Table *) TableList;
 
 struct Table {
     const char *name;
     uint32_t id;     /* from 16384 up; it lasts as long as the table, and no other table gets it */
     uint32_t degree; /* of parallelism: 1 unless declared */
-    uint64_t disk_bytes;             /* of its data files */
+    uint64_t disk_bytes;             /* of its extents */
     int64_t changed_at, analyzed_at; /* microseconds since 1970 UTC; analyzed_at is 0 if never */
     TableColumnList columns;
-    ExtentList extents; /* in the order of the input */
-    uint64_t row_count;
+    ExtentList extents; /* in the order of the input, and the loose rows last */
+    RowStore store;
+    const RowSet *only_rows; /* NULL unless it has been restricted to them */
+    uint64_t row_count;      /* without the deleted */
     /* Uniformly drawn rows, with every column; all the rows of a small table. For estimates alone:
-     * long texts are cut short. */
+     * long texts are cut short, and it may have rows that have since changed. */
     Batch sample;
+    const struct Summary *summary; /* for storage/ */
+
+    const TableDefinition *definition; /* for an index too, that of its table */
+    TableList indexes;                 /* one for each of the definition's: its keys, as a table */
+    const IndexDefinition *index;      /* NULL unless this is one of those */
 };
+
+/* Any column that a scan takes, ORDINAL_ROW_ID and ORDINAL_ADDRESS included. */
+RETURNS_NONNULL const TableColumn *table_column(const Table *table, uint32_t ordinal);
+
+/* These two have no indexes, and their row counts are only upper bounds.
+ * The table without the rows that `ids` lacks, for scanning. It lives in the arena. */
+RETURNS_NONNULL const Table *table_restrict_to_rows(Arena *arena, const Table *table,
+                                                    const RowSet *ids);
+/* Likewise, with only some of its extents, given in their order. */
+RETURNS_NONNULL const Table *table_restrict_to_extents(Arena *arena, const Table *table,
+                                                       ExtentList extents);

@@ -4,7 +4,6 @@
 #include "common/memory.h"
 #include "storage/chunk_builder.h"
 #include "storage/data_file.h"
-#include "storage/metadata.h"
 
 enum {
     /* These two keep the text of a chunk within its 32-bit offsets, and within what LZ4 takes. */
@@ -13,7 +12,9 @@ enum {
     /* Keeping the input's order may cost this many short extents in a file, and beyond them may
      * divide the average extent's rows by SHORTEST_AVERAGE. */
     FREE_CUTS = 8,
-    SHORTEST_AVERAGE = 4
+    SHORTEST_AVERAGE = 4,
+    MOST_LOOSE_ROWS = 64,
+    MOST_LOOSE_BYTES = 64 << 10
 };
 
 struct TableWriter {
@@ -21,8 +22,12 @@ struct TableWriter {
     Arena arena, scratch;
     ChunkBuilder *builders;
     DataFileWriter file;
-    FileDescription description;
-    uint32_t extent_count;
+    ExtentList extents;
+    Buffer sequences, extent_facts; /* as in a LoadReport */
+    Summary summary;
+    Sketch spare_sketch; /* for the values that the summary leaves out */
+    uint64_t written_rows;
+    uint32_t partition;
     uint64_t sequence; /* the highest so far */
     bool keeps_order;
 
@@ -44,7 +49,7 @@ TableWriter *table_writer_create(const TableWriterOptions *options)
                                     .file_id = options->file_id,
                                     .column_count = options->column_count,
                                     .is_durable = options->is_durable};
-    writer->description.contents = contents_create(options->column_count);
+    writer->summary = summary_create(options->column_count - options->keeps_ids);
     writer->keeps_order = options->has_peers;
     return writer;
 }
@@ -56,9 +61,9 @@ void table_writer_destroy(TableWriter *writer)
     for (size_t column = 0; column < writer->options.column_count; column++)
         chunk_builder_destroy(&writer->builders[column]);
     data_file_writer_destroy(&writer->file);
-    contents_destroy(&writer->description.contents);
-    buffer_destroy(&writer->description.sequences);
-    buffer_destroy(&writer->description.extent_facts);
+    summary_destroy(&writer->summary);
+    buffer_destroy(&writer->sequences);
+    buffer_destroy(&writer->extent_facts);
     arena_destroy(&writer->scratch);
     arena_destroy(&writer->arena);
     memory_free(writer, sizeof *writer);
@@ -67,36 +72,74 @@ void table_writer_destroy(TableWriter *writer)
 /* The seed follows the extent's place in the input, and not the server that happened to get it. */
 static void start_extent(TableWriter *writer)
 {
-    if (writer->extent_count == 0 || writer->first_sequence != writer->sequence)
+    if (writer->extents.count == 0 || writer->first_sequence != writer->sequence)
         writer->seed = hash_combine(hash_integer(writer->options.seed), writer->sequence);
     writer->seed = hash_integer(writer->seed + 1);
     writer->first_sequence = writer->sequence;
+}
+
+static ExtentRef next_extent(const TableWriter *writer)
+{
+    const RowId first_id = file_row_id(writer->options.file_id, writer->written_rows);
+    return (ExtentRef){.file_id = writer->options.file_id,
+                       .index = (uint32_t)writer->extents.count,
+                       .row_count = (uint32_t)writer->row_count,
+                       .least_id = first_id,
+                       .most_id = first_id + (RowId)writer->row_count - 1,
+                       .partition = writer->partition};
+}
+
+/* Fills in the vectors of the columns other than the ids. */
+static Status write_chunks(TableWriter *writer, ExtentRef *extent, Vector *columns, Error *err)
+{
+    const uint64_t size_before = data_file_size(&writer->file);
+    for (size_t column = 0; column < writer->options.column_count; column++) {
+        const bool is_ids = column == writer->summary.column_count;
+        ChunkInfo info;
+        char *block = chunk_builder_finish(
+            &writer->builders[column],
+            is_ids ? &writer->spare_sketch : &writer->summary.sketches[column], &info);
+        TRY(data_file_append(&writer->file, &info, block, err));
+        if (is_ids) {
+            extent->least_id = (RowId)info.facts.min.exact;
+            extent->most_id = (RowId)info.facts.max.exact;
+        } else {
+            buffer_append(&writer->extent_facts, &info.facts, sizeof info.facts);
+            columns[column] = chunk_vector(&info, block);
+        }
+    }
+    extent->bytes = data_file_size(&writer->file) - size_before;
+    return STATUS_OK;
 }
 
 static Status end_extent(TableWriter *writer, Error *err)
 {
     if (writer->row_count == 0)
         return STATUS_OK;
-    FileDescription *description = &writer->description;
-    const size_t column_count = writer->options.column_count;
-    const Batch extent = {.columns = ARENA_ARRAY(&writer->scratch, Vector, column_count),
-                          .column_count = column_count,
-                          .row_count = writer->row_count};
-    for (size_t column = 0; column < column_count; column++) {
-        ChunkInfo info;
-        char *block = chunk_builder_finish(&writer->builders[column],
-                                           &description->contents.sketches[column], &info);
-        TRY(data_file_append(&writer->file, &info, block, err));
-        buffer_append(&description->extent_facts, &info.facts, sizeof info.facts);
-        extent.columns[column] = chunk_vector(&info, block);
-    }
-    sample_draw(&description->contents.sample, &writer->scratch, &extent, writer->seed);
-    buffer_append(&description->sequences, &writer->first_sequence, sizeof writer->first_sequence);
-    contents_add_extent(
-        &description->contents,
-        (ExtentRef){writer->options.file_id, writer->extent_count++, (uint32_t)writer->row_count});
+    if (writer->options.file_id > LAST_FILE_ID)
+        return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "the database has used up its numbers for data files");
+    if ((writer->written_rows + writer->row_count) >> FILE_ROW_BITS != 0)
+        return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "one server cannot write more than %u rows in a statement", UINT32_MAX);
+    const size_t column_count = writer->summary.column_count;
+    const Batch rows = {.columns = ARENA_ARRAY(&writer->scratch, Vector, column_count),
+                        .column_count = column_count,
+                        .row_count = writer->row_count};
+    ExtentRef extent = next_extent(writer);
+    TRY(write_chunks(writer, &extent, rows.columns, err));
+    sample_draw(&writer->summary.sample, &writer->scratch, &rows, writer->seed);
+    buffer_append(&writer->sequences, &writer->first_sequence, sizeof writer->first_sequence);
+    LIST_APPEND(&writer->arena, &writer->extents, extent);
+    writer->written_rows += writer->row_count;
     writer->row_count = writer->byte_count = 0;
     return memory_admit(0, err);
+}
+
+static bool may_stay_loose(const TableWriter *writer)
+{
+    return writer->options.may_stay_loose && writer->extents.count == 0 &&
+           writer->row_count <= MOST_LOOSE_ROWS && writer->byte_count <= MOST_LOOSE_BYTES;
 }
 
 /* An extent must end where another writer's rows belong, or the table loses the input's order. */
@@ -107,10 +150,11 @@ static Status follow_sequence(TableWriter *writer, uint64_t sequence, Error *err
         return STATUS_OK;
     }
     const bool is_gap = sequence - writer->sequence > 1;
-    const uint64_t rows = writer->description.contents.row_count + writer->row_count;
+    const uint64_t rows = writer->written_rows + writer->row_count;
     const uint64_t most_extents = FREE_CUTS + SHORTEST_AVERAGE * rows / writer->options.extent_rows;
     writer->sequence = sequence;
-    if (is_gap && writer->keeps_order && writer->extent_count < most_extents)
+    if (is_gap && !may_stay_loose(writer) && writer->keeps_order &&
+        writer->extents.count < most_extents)
         return end_extent(writer, err);
     return STATUS_OK;
 }
@@ -183,11 +227,50 @@ Status table_writer_append(TableWriter *writer, const Batch *batch, Error *err)
     return STATUS_OK;
 }
 
-Status table_writer_finish(TableWriter *writer, Arena *arena, Text *description, Error *err)
+Status table_writer_set_partition(TableWriter *writer, uint32_t partition, Error *err)
 {
+    if (partition != writer->partition)
+        TRY(end_extent(writer, err));
+    writer->partition = partition;
+    return STATUS_OK;
+}
+
+static void report_loose_rows(TableWriter *writer, Arena *arena, LooseRowList *out)
+{
+    const size_t column_count = writer->options.column_count;
+    const Batch rows = {.columns = ARENA_ARRAY(&writer->scratch, Vector, column_count),
+                        .column_count = column_count};
+    for (size_t column = 0; column < column_count; column++) {
+        ChunkInfo info;
+        char *block = chunk_builder_finish(&writer->builders[column], &writer->spare_sketch, &info);
+        rows.columns[column] = chunk_vector(&info, block);
+    }
+    Buffer packed = {0};
+    for (size_t row = 0; row < writer->row_count; row++) {
+        packed.length = 0;
+        packed_row_append_from(&packed, &rows, row);
+        LIST_APPEND(arena, out,
+                    (LooseRow){.partition = writer->partition,
+                               .values = text_copy(arena, (Text){packed.bytes, packed.length})});
+    }
+    buffer_destroy(&packed);
+}
+
+Status table_writer_finish(TableWriter *writer, Arena *arena, LoadReport *report, Error *err)
+{
+    report->row_count += writer->written_rows + writer->row_count;
+    if (writer->written_rows + writer->row_count == 0)
+        return STATUS_OK;
+    if (may_stay_loose(writer)) {
+        report_loose_rows(writer, arena, &report->loose_rows);
+        return STATUS_OK;
+    }
     TRY(end_extent(writer, err));
     TRY(data_file_finish(&writer->file, err));
-    writer->description.contents.disk_bytes = writer->file.written_bytes;
-    *description = file_description_pack(arena, &writer->description);
+    report->extents = writer->extents;
+    report->stores_ids = writer->options.keeps_ids;
+    report->sequences = (Text){writer->sequences.bytes, writer->sequences.length};
+    report->extent_facts = (Text){writer->extent_facts.bytes, writer->extent_facts.length};
+    report->summary = summary_pack(arena, &writer->summary);
     return STATUS_OK;
 }

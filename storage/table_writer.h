@@ -1,8 +1,8 @@
-/* table_writer.h: turns one server's batches into a data file and its description.
+/* table_writer.h: turns one server's batches into a data file and its report.
  * One thread uses a writer at a time. */
 #pragma once
 #include "common/error.h"
-#include "common/vectors/vector.h"
+#include "storage/load_report.h"
 
 typedef struct TableWriterOptions {
     const char *directory;
@@ -14,6 +14,8 @@ typedef struct TableWriterOptions {
     size_t extent_bytes; /* an extent of long rows ends sooner, at about this size */
     uint64_t seed;       /* of the row sample: one for all the writers of a load */
     bool has_peers;      /* other writers get the rows that Batch.sequence skips */
+    bool keeps_ids;      /* the last column is the rows' ids */
+    bool may_stay_loose; /* a few rows are reported, not written */
 } TableWriterOptions;
 
 typedef struct TableWriter TableWriter;
@@ -24,6 +26,9 @@ RETURNS_NONNULL TableWriter *table_writer_create(const TableWriterOptions *optio
 void table_writer_destroy(TableWriter *writer);
 
 MUST_CHECK Status table_writer_append(TableWriter *writer, const Batch *batch, Error *err);
-/* After at least one row: makes the file durable, and describes it for a TableChange. */
-MUST_CHECK Status table_writer_finish(TableWriter *writer, Arena *arena, Text *description,
+/* Ends the extent, and gives the rows that follow this partition tag. */
+MUST_CHECK Status table_writer_set_partition(TableWriter *writer, uint32_t partition, Error *err);
+/* Makes the file durable, and adds its rows to the report, which then refers to the writer and the
+ * arena. */
+MUST_CHECK Status table_writer_finish(TableWriter *writer, Arena *arena, LoadReport *report,
                                       Error *err);

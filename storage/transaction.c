@@ -1,196 +1,124 @@
-/* A transaction applies each change to a private copy of its snapshot, and keeps its record.
- * Undoing to a savepoint applies fewer records to a new copy. Committing applies them all to a copy
- * of the latest catalog, unless that is still the snapshot. */
-#include "storage/transaction.h"
+/* transaction.c: what a transaction sees, and its changes of definitions and entries. */
+#include "storage/transaction_state.h"
 
 #include "common/clock.h"
 #include "common/memory.h"
-#include "storage/database_state.h"
-
-enum { SPACE_VIEWS = SPACE_OF_FIRST_ENTRY_KIND + ENTRY_VIEW };
-
-typedef struct StagedChange {
-    ChangeKind kind;
-    uint32_t space, id;
-    const char *name;
-    Text record;
-    Text file_ids; /* uint64_t */
-} StagedChange;
-
-struct Transaction {
-    Database *database;
-    Catalog *snapshot;
-    Catalog *changed; /* the snapshot with the staged changes; NULL if there are none */
-    Arena arena;
-    LIST(StagedChange) staged;
-    /* Ids of the files to delete at the end, when no statement of its own can be reading them. */
-    Buffer freed;
-};
+#include "storage/catalog/definition.h"
 
 Transaction *transaction_begin(Database *database)
 {
     Transaction *transaction = memory_allocate(sizeof *transaction);
     *transaction = (Transaction){.database = database, .snapshot = database_snapshot(database)};
+    transaction->first_loose_id = database->next_loose_id;
     return transaction;
 }
 
-static void end_transaction(Transaction *transaction)
+void transaction_end_statement(Transaction *transaction)
 {
-    Buffer *freed = &transaction->freed;
-    catalog_release(transaction->changed, freed);
-    catalog_release(transaction->snapshot, freed);
-    database_free_files(transaction->database, (const uint64_t *)freed->bytes,
-                        freed->length / sizeof(uint64_t));
-    buffer_destroy(freed);
+    FOR_EACH (object, &transaction->lent)
+        object_release(*object);
+    transaction->lent.count = 0;
+}
+
+void transaction_end(Transaction *transaction)
+{
+    Database *database = transaction->database;
+    transaction_end_statement(transaction);
+    catalog_release(transaction->changed);
+    catalog_release(transaction->snapshot);
+    file_registry_release(&database->files, &transaction->files);
+    database_free_files(database);
+    arena_destroy(&transaction->scratch);
     arena_destroy(&transaction->arena);
     memory_free(transaction, sizeof *transaction);
 }
 
-static const Catalog *visible_catalog(const Transaction *transaction)
+/* The snapshot holds its own objects, but a later change would free one that this has changed. */
+static const Table *lend_table(Transaction *transaction, CatalogObject *object)
 {
-    return transaction->changed != NULL ? transaction->changed : transaction->snapshot;
+    if (object == NULL || object->space != SPACE_TABLES)
+        return NULL;
+    if (transaction->changed != NULL)
+        LIST_APPEND(&transaction->arena, &transaction->lent, object_retain(object));
+    return object_table(object);
 }
 
 static CatalogObject *find_object(const Transaction *transaction, uint32_t space, const char *name)
 {
-    return catalog_find(visible_catalog(transaction), space, name);
-}
-
-static void list_space(const Transaction *transaction, uint32_t space, Arena *arena, NameList *out)
-{
-    FOR_EACH (object, &visible_catalog(transaction)->objects) {
-        const char *name = (*object)->table.name;
-        if ((*object)->space == space)
-            LIST_APPEND(arena, out, arena_string(arena, name, strlen(name)));
-    }
+    return catalog_find(transaction_catalog(transaction), space, name);
 }
 
 const Table *transaction_find_table(Transaction *transaction, const char *name)
 {
-    CatalogObject *object = find_object(transaction, SPACE_TABLES, name);
-    return object == NULL ? NULL : catalog_object_table(object);
+    return lend_table(transaction, find_object(transaction, SPACE_TABLES, name));
+}
+
+const Table *transaction_find_table_by_id(Transaction *transaction, uint32_t id)
+{
+    return lend_table(transaction, catalog_find_id(transaction_catalog(transaction), id));
+}
+
+const Table *transaction_find_index_owner(Transaction *transaction, const char *index_name)
+{
+    CatalogObject *object = catalog_find_relation(transaction_catalog(transaction), index_name);
+    const bool is_owner = object != NULL && strcmp(object->description->name, index_name) != 0;
+    return is_owner ? lend_table(transaction, object) : NULL;
+}
+
+const TableDefinition *transaction_find_definition(Transaction *transaction, const char *name)
+{
+    const CatalogObject *object = find_object(transaction, SPACE_TABLES, name);
+    return object == NULL ? NULL : &object->description->definition;
+}
+
+const Table *transaction_find_original(Transaction *transaction, uint32_t id)
+{
+    return lend_table(transaction, catalog_find_id(transaction->snapshot, id));
 }
 
 void transaction_list_tables(Transaction *transaction, Arena *arena, TableList *out)
 {
-    FOR_EACH (object, &visible_catalog(transaction)->objects)
+    FOR_EACH (object, &transaction_catalog(transaction)->objects)
         if ((*object)->space == SPACE_TABLES)
-            LIST_APPEND(arena, out, catalog_object_table(*object));
+            LIST_APPEND(arena, out, lend_table(transaction, *object));
 }
 
 const char *transaction_find_entry(Transaction *transaction, EntryKind kind, const char *name)
 {
     const CatalogObject *object = find_object(transaction, SPACE_OF_FIRST_ENTRY_KIND + kind, name);
-    return object == NULL ? NULL : object->value;
+    return object == NULL ? NULL : object->description->value;
 }
 
 void transaction_list_entries(Transaction *transaction, EntryKind kind, Arena *arena, NameList *out)
 {
-    list_space(transaction, SPACE_OF_FIRST_ENTRY_KIND + kind, arena, out);
+    FOR_EACH (object, &transaction_catalog(transaction)->objects) {
+        const char *name = (*object)->description->name;
+        if ((*object)->space == SPACE_OF_FIRST_ENTRY_KIND + kind)
+            LIST_APPEND(arena, out, arena_string(arena, name, strlen(name)));
+    }
 }
 
-static void apply_checked_change(Catalog *catalog, const StagedChange *change)
+static bool apply_record(Transaction *transaction, Text record)
 {
-    const bool is_applied = catalog_apply(catalog, change->record);
-    assert(is_applied);
-    (void)is_applied;
-}
-
-/* Makes the changed catalog anew, from `base` and the staged changes. */
-static void restage(Transaction *transaction, const Catalog *base)
-{
-    catalog_release(transaction->changed, &transaction->freed);
-    transaction->changed = transaction->staged.count == 0 ? NULL : catalog_copy(base);
-    FOR_EACH (change, &transaction->staged)
-        apply_checked_change(transaction->changed, change);
-}
-
-/* The change is known to fit. `existing` is what has its name now, if anything. */
-static void stage(Transaction *transaction, Arena *scratch, ChangeRecord record,
-                  const CatalogObject *existing, const Contents *rows)
-{
-    const bool is_new = existing == NULL || change_kind_creates(record.kind);
-    record.id = is_new ? ++transaction->database->highest_id : existing->table.id;
-    record.changed_at = clock_wall_us();
-    record.analyzed_at = record.kind == CHANGE_ANALYZE ? record.changed_at : 0;
-
-    Arena *arena = &transaction->arena;
-    StagedChange change = {.kind = record.kind,
-                           .space = record.space,
-                           .id = record.id,
-                           .name = arena_string(arena, record.name, strlen(record.name)),
-                           .record = text_copy(arena, change_record_pack(scratch, &record, rows))};
-    Buffer ids = {0};
-    contents_list_files(rows, &ids);
-    database_take_files(transaction->database, (const uint64_t *)ids.bytes,
-                        ids.length / sizeof(uint64_t));
-    change.file_ids = text_copy(arena, (Text){buffer_string(&ids), ids.length});
-    buffer_destroy(&ids);
-
     if (transaction->changed == NULL)
         transaction->changed = catalog_copy(transaction->snapshot);
-    apply_checked_change(transaction->changed, &change);
-    LIST_APPEND(arena, &transaction->staged, change);
+    arena_reset(&transaction->scratch);
+    return catalog_apply(transaction->changed, record, &transaction->scratch);
 }
 
-void transaction_put_entry(Transaction *transaction, EntryKind kind, const char *name,
-                           const char *value)
+Status transaction_stage(Transaction *transaction, Change change, StagedChange staged, Error *err)
 {
-    const ChangeRecord record = {.kind = value == NULL ? CHANGE_DROP : CHANGE_REPLACE,
-                                 .space = SPACE_OF_FIRST_ENTRY_KIND + kind,
-                                 .name = name,
-                                 .value = value == NULL ? "" : value};
-    const CatalogObject *existing = find_object(transaction, record.space, name);
-    if (existing == NULL && value == NULL)
-        return;
-    Arena scratch = {0};
-    stage(transaction, &scratch, record, existing, &(Contents){0});
-    arena_destroy(&scratch);
-}
-
-static Status check_change(const Transaction *transaction, const TableChange *change,
-                           const CatalogObject *existing, Error *err)
-{
-    const char *name = change->table_name;
-    if (find_object(transaction, SPACE_VIEWS, name) != NULL)
-        return error_set(err,
-                         change->kind == CHANGE_CREATE ? SQLSTATE_DUPLICATE_TABLE
-                                                       : SQLSTATE_WRONG_OBJECT_TYPE,
-                         "\"%s\" is a view, not a table", name);
-    if (change->kind == CHANGE_CREATE && existing != NULL)
-        return error_set(err, SQLSTATE_DUPLICATE_TABLE, "table \"%s\" already exists", name);
-    if (!change_kind_creates(change->kind) && existing == NULL)
-        return error_set(err, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist", name);
+    Arena *arena = &transaction->arena;
+    change.id = staged.id;
+    change.changed_at =
+        change.analyzed_at != 0 || (staged.effects & ~EFFECT_MOVES) == 0 ? 0 : clock_wall_us();
+    staged.name = arena_string(arena, staged.name, strlen(staged.name));
+    staged.record = text_copy(arena, change_pack(&transaction->scratch, &change));
+    staged.touched = staged.touched.length > 0 ? text_copy(arena, staged.touched) : text_of("");
+    if (!apply_record(transaction, staged.record))
+        return error_set(err, SQLSTATE_INTERNAL_ERROR, "a change does not fit \"%s\"", staged.name);
+    LIST_APPEND(arena, &transaction->staged, staged);
     return STATUS_OK;
-}
-
-Status transaction_change(Transaction *transaction, Arena *arena, const TableChange *change,
-                          uint64_t *row_count, Error *err)
-{
-    *row_count = 0;
-    const CatalogObject *existing = find_object(transaction, SPACE_TABLES, change->table_name);
-    TRY(check_change(transaction, change, existing, err));
-    const bool is_append = change->kind == CHANGE_APPEND && existing != NULL;
-    if (is_append && change->files.count == 0)
-        return STATUS_OK;
-
-    ChangeRecord record = {.kind = change->kind,
-                           .space = SPACE_TABLES,
-                           .name = change->table_name,
-                           .value = "",
-                           .degree = MAX(change->degree, 1U)};
-    if (change_kind_creates(change->kind))
-        record.columns = change->columns;
-    Contents rows =
-        contents_create(is_append ? existing->contents.column_count : record.columns.count);
-    const Status status =
-        file_descriptions_merge(arena, change->files.items, change->files.count, &rows, err);
-    if (status == STATUS_OK) {
-        stage(transaction, arena, record, existing, &rows);
-        *row_count = rows.row_count;
-    }
-    contents_destroy(&rows);
-    return status;
 }
 
 size_t transaction_savepoint(Transaction *transaction)
@@ -198,109 +126,157 @@ size_t transaction_savepoint(Transaction *transaction)
     return transaction->staged.count;
 }
 
-static void abandon_files(Transaction *transaction, const StagedChange *change)
-{
-    buffer_append(&transaction->freed, change->file_ids.bytes, change->file_ids.length);
-}
-
 void transaction_rollback_to(Transaction *transaction, size_t savepoint)
 {
     if (savepoint >= transaction->staged.count)
         return;
-    while (transaction->staged.count > savepoint)
-        abandon_files(transaction, &transaction->staged.items[--transaction->staged.count]);
-    restage(transaction, transaction->snapshot);
+    transaction->staged.count = savepoint;
+    catalog_release(transaction->changed);
+    transaction->changed = NULL;
+    FOR_EACH (change, &transaction->staged) {
+        const bool is_applied = apply_record(transaction, change->record);
+        assert(is_applied);
+        (void)is_applied;
+    }
 }
 
-void transaction_rollback(Transaction *transaction)
+uint32_t transaction_new_id(Transaction *transaction)
 {
-    if (transaction == NULL)
+    return ++transaction->database->highest_id;
+}
+
+static Status stage_exclusive(Transaction *transaction, uint32_t id, const char *name,
+                              Change change, Error *err)
+{
+    return transaction_stage(transaction, change,
+                             (StagedChange){.id = id, .name = name, .effects = EFFECT_EXCLUSIVE},
+                             err);
+}
+
+void transaction_put_entry(Transaction *transaction, EntryKind kind, const char *name,
+                           const char *value)
+{
+    const uint32_t space = SPACE_OF_FIRST_ENTRY_KIND + kind;
+    const CatalogObject *existing = find_object(transaction, space, name);
+    if (existing == NULL && value == NULL)
         return;
-    transaction_rollback_to(transaction, 0);
-    end_transaction(transaction);
+    const Change change = {.kind = value == NULL ? CHANGE_DROP : CHANGE_PUT,
+                           .space = space,
+                           .name = text_of(name),
+                           .value = text_of(value == NULL ? "" : value)};
+    const uint32_t id = existing != NULL ? existing->id : transaction_new_id(transaction);
+    Error err;
+    const Status status = stage_exclusive(transaction, id, name, change, &err);
+    assert(status == STATUS_OK);
+    (void)status;
 }
 
-static bool removes_existing(const StagedChange *change)
+Status transaction_require_table(const Transaction *transaction, const char *name,
+                                 CatalogObject **out, Error *err)
 {
-    return change->kind == CHANGE_DROP || change->kind == CHANGE_REPLACE;
+    *out = find_object(transaction, SPACE_TABLES, name);
+    if (*out != NULL)
+        return STATUS_OK;
+    if (find_object(transaction, SPACE_VIEWS, name) != NULL)
+        return error_set(err, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is a view, not a table", name);
+    return error_set(err, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist", name);
 }
 
-/* Appends commute with each other, but a drop must not take rows that its transaction never saw. */
-static bool has_conflict(const Catalog *snapshot, const Catalog *latest, uint32_t space,
-                         const StagedChange *change)
+static const char *describe_holder(const CatalogObject *holder, const char *name)
 {
-    const CatalogObject *seen = catalog_find(snapshot, space, change->name);
-    const CatalogObject *now = catalog_find(latest, space, change->name);
-    if (seen == NULL || now == NULL)
-        return seen != now;
-    return seen->table.id != now->table.id ||
-           (removes_existing(change) && seen->contents.row_count != now->contents.row_count);
+    if (holder->space == SPACE_VIEWS)
+        return "view";
+    return strcmp(holder->description->name, name) == 0 ? "table" : "index";
 }
 
-static Status check_conflicts(const Transaction *transaction, const Catalog *latest, Error *err)
+static Status refuse_taken(const char *holder, const char *name, Error *err)
 {
-    const Catalog *snapshot = transaction->snapshot;
-    FOR_EACH (change, &transaction->staged) {
-        const bool is_relation = change->space == SPACE_TABLES || change->space == SPACE_VIEWS;
-        if (is_relation ? has_conflict(snapshot, latest, SPACE_TABLES, change) ||
-                              has_conflict(snapshot, latest, SPACE_VIEWS, change)
-                        : has_conflict(snapshot, latest, change->space, change)) {
-            error_fill(err, 0, SQLSTATE_SERIALIZATION_FAILURE,
-                       "could not commit: another transaction has changed \"%s\"", change->name);
-            return error_hint(err, "Nothing was changed. Run the transaction again.");
-        }
+    return error_set(err, SQLSTATE_DUPLICATE_TABLE, "%s \"%s\" already exists", holder, name);
+}
+
+static Status check_name(const Transaction *transaction, uint32_t id, const char *name, Error *err)
+{
+    const CatalogObject *holder = catalog_find_relation(transaction_catalog(transaction), name);
+    if (holder == NULL || holder->id == id)
+        return STATUS_OK;
+    return refuse_taken(describe_holder(holder, name), name, err);
+}
+
+static Status check_names(const Transaction *transaction, uint32_t id,
+                          const TableDefinition *definition, Error *err)
+{
+    FOR_EACH (index, &definition->indexes) {
+        TRY(check_name(transaction, id, index->name, err));
+        if (strcmp(index->name, definition->name) == 0)
+            return refuse_taken("table", index->name, err);
+        if (definition_find_index(definition, index->name) != index)
+            return refuse_taken("index", index->name, err);
     }
-    return STATUS_OK;
+    return check_name(transaction, id, definition->name, err);
 }
 
-/* After a commit: arranges for the files that it left in no table to be deleted. */
-static void retire_files(Transaction *transaction, const Catalog *previous)
+static Status stage_definition(Transaction *transaction, uint32_t id,
+                               const TableDefinition *definition, Change change, Error *err)
 {
-    FOR_EACH (change, &transaction->staged) {
-        CatalogObject *removed =
-            removes_existing(change) ? catalog_find(previous, change->space, change->name) : NULL;
-        if (removed != NULL)
-            catalog_object_condemn(removed);
-        const CatalogObject *now = find_object(transaction, change->space, change->name);
-        if (now == NULL || now->table.id != change->id)
-            abandon_files(transaction, change);
-    }
+    TRY(check_names(transaction, id, definition, err));
+    change.value = definition_pack(&transaction->scratch, definition);
+    return stage_exclusive(transaction, id, definition->name, change, err);
 }
 
-static Status commit_onto(Transaction *transaction, const Catalog *latest, Error *err)
+Status transaction_create_table(Transaction *transaction, const TableDefinition *definition,
+                                uint32_t degree, Error *err)
 {
-    if (latest != transaction->snapshot) {
-        TRY(check_conflicts(transaction, latest, err));
-        restage(transaction, latest);
-    }
-    CommitRecord record = {0};
-    FOR_EACH (change, &transaction->staged)
-        LIST_APPEND(&transaction->arena, &record.changes, change->record);
-    TRY(database_publish(transaction->database, record, transaction->changed, err));
-    retire_files(transaction, latest);
-    return STATUS_OK;
+    return stage_definition(transaction, transaction_new_id(transaction), definition,
+                            (Change){.kind = CHANGE_PUT, .degree = MAX(degree, 1U)}, err);
 }
 
-static Status commit_changes(Transaction *transaction, Error *err)
+Status transaction_redefine_table(Transaction *transaction, const char *name,
+                                  const TableDefinition *definition, const uint32_t *sources,
+                                  Error *err)
 {
-    Database *database = transaction->database;
-    pthread_mutex_lock(&database->commit_mutex);
-    Catalog *latest = catalog_retain(database->catalog);
-    const bool was_in_doubt = database->log.is_in_doubt;
-    const Status status = commit_onto(transaction, latest, err);
-    const bool may_be_logged = !was_in_doubt && database->log.is_in_doubt;
-    pthread_mutex_unlock(&database->commit_mutex);
-    /* Files that the log may name are left for the next opening to judge. */
-    if (status != STATUS_OK && !may_be_logged)
-        transaction_rollback_to(transaction, 0);
-    catalog_release(latest, &transaction->freed);
-    return status;
+    CatalogObject *table;
+    TRY(transaction_require_table(transaction, name, &table, err));
+    const size_t count = sources != NULL ? definition->columns.count : 0;
+    const Change change = {.kind = CHANGE_DEFINE, .sources = {(uint32_t *)sources, count, count}};
+    return stage_definition(transaction, table->id, definition, change, err);
 }
 
-Status transaction_commit(Transaction *transaction, Error *err)
+static Status stage_for_table(Transaction *transaction, const char *name, Change change,
+                              unsigned effects, Error *err)
 {
-    const Status status =
-        transaction->staged.count == 0 ? STATUS_OK : commit_changes(transaction, err);
-    end_transaction(transaction);
-    return status;
+    CatalogObject *table;
+    TRY(transaction_require_table(transaction, name, &table, err));
+    return transaction_stage(transaction, change,
+                             (StagedChange){.id = table->id, .name = name, .effects = effects},
+                             err);
+}
+
+Status transaction_drop_table(Transaction *transaction, const char *name, Error *err)
+{
+    return stage_for_table(transaction, name, (Change){.kind = CHANGE_DROP}, EFFECT_EXCLUSIVE, err);
+}
+
+Status transaction_set_degree(Transaction *transaction, const char *name, uint32_t degree,
+                              Error *err)
+{
+    const Change change = {.kind = CHANGE_SET, .degree = MAX(degree, 1U)};
+    return stage_for_table(transaction, name, change, EFFECT_CHANGES_ROWS, err);
+}
+
+Status transaction_note_analyzed(Transaction *transaction, const char *name, Error *err)
+{
+    const Change change = {.kind = CHANGE_SET, .analyzed_at = clock_wall_us()};
+    return stage_for_table(transaction, name, change, EFFECT_CHANGES_ROWS, err);
+}
+
+Status transaction_truncate(Transaction *transaction, const char *name, Error *err)
+{
+    CatalogObject *table;
+    TRY(transaction_require_table(transaction, name, &table, err));
+    Change change = {.kind = CHANGE_EDIT};
+    LIST_APPEND(&transaction->scratch, &change.segments, (SegmentChange){.removes_all = true});
+    FOR_EACH (index, &table->description->definition.indexes)
+        LIST_APPEND(&transaction->scratch, &change.segments,
+                    (SegmentChange){.index_id = index->id, .removes_all = true});
+    return stage_exclusive(transaction, table->id, name, change, err);
 }

@@ -247,8 +247,12 @@ static void signal_threads(void *statement)
 
 static Status build(Statement *statement, const Message *start, Error *err)
 {
-    Plan *plan = NULL;
-    TRY(plan_decode(&statement->arena, start, &plan, err));
+    const Plan *plan = plan_borrow(start, transport_rank(statement->transport));
+    if (plan == NULL) {
+        Plan *decoded = NULL;
+        TRY(plan_decode(&statement->arena, start, &decoded, err));
+        plan = decoded;
+    }
     statement->info = describe(statement->host, plan);
     statement->info.id = statement->id;
     TRY(reserve_threads(statement, err));

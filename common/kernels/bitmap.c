@@ -1,6 +1,6 @@
 #include "common/kernels/bitmap.h"
 
-#include <string.h>
+#include "common/kernels/mark_bits.h"
 
 enum { PIECE_ROWS = 256 };
 
@@ -43,5 +43,19 @@ static size_t count_bits(const uint64_t *words, size_t word_count, uint32_t *ran
     return count;
 }
 
+static void mark_clear_bits(const uint64_t *words, size_t first, size_t count,
+                            uint8_t *restrict marks)
+{
+    size_t done = 0;
+    for (; count - done >= MARKS_PER_WORD; done += MARKS_PER_WORD) {
+        const uint64_t *word = &words[(first + done) / 64];
+        const size_t shift = first % 64;
+        bits_to_marks(~(shift == 0 ? word[0] : word[0] >> shift | word[1] << (64 - shift)),
+                      marks + done);
+    }
+    for (; done < count; done++)
+        marks[done] = ~words[(first + done) / 64] >> (first + done) % 64 & 1;
+}
+
 const BitmapKernels KERNEL_TABLE(bitmap_kernels) = {
-    .test = test_bits, .rank = rank_bits, .count = count_bits};
+    .test = test_bits, .rank = rank_bits, .count = count_bits, .mark_clear = mark_clear_bits};

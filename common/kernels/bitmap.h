@@ -11,6 +11,8 @@ typedef struct BitmapKernels {
     void (*rank)(const uint64_t *words, const uint32_t *ranks, uint32_t *offsets, size_t count);
     /* Returns the number of set bits, and fills in `ranks` unless it is NULL. */
     size_t (*count)(const uint64_t *words, size_t word_count, uint32_t *ranks);
+    /* marks[i] = 1 where bit first + i is clear, else 0. */
+    void (*mark_clear)(const uint64_t *words, size_t first, size_t count, uint8_t *marks);
 } BitmapKernels;
 
 DECLARE_KERNELS(BitmapKernels, bitmap_kernels)

@@ -30,3 +30,27 @@ static ALWAYS_INLINE uint64_t marks_to_bits(const uint8_t *marks)
 #endif
     return bits;
 }
+
+static ALWAYS_INLINE void bits_to_marks(uint64_t bits, uint8_t *marks)
+{
+    /* Each byte gets a copy of its group of bits, and keeps its own bit of that. */
+    const uint64_t own_bits = UINT64_C(0x8040201008040201);
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+#ifdef __AVX2__
+    const __m256i groups =
+        _mm256_setr_epi64x(0, (int64_t)ones, (int64_t)(2 * ones), (int64_t)(3 * ones));
+    for (unsigned offset = 0; offset < MARKS_PER_WORD; offset += 32) {
+        const __m256i copies =
+            _mm256_shuffle_epi8(_mm256_set1_epi32((int32_t)(bits >> offset)), groups);
+        const __m256i kept = _mm256_and_si256(copies, _mm256_set1_epi64x((int64_t)own_bits));
+        _mm256_storeu_si256((__m256i *)(marks + offset),
+                            _mm256_min_epu8(kept, _mm256_set1_epi8(1)));
+    }
+#else
+    for (unsigned offset = 0; offset < MARKS_PER_WORD; offset += 8) {
+        const uint64_t kept = (bits >> offset & 0xff) * ones & own_bits;
+        const uint64_t group = (kept + 0x7f * ones) >> 7 & ones;
+        memcpy(marks + offset, &group, sizeof group);
+    }
+#endif
+}

@@ -11,7 +11,7 @@ static void describe_table(ScanNode *scan)
     FOR_EACH (column, columns)
         scan->table_row_bytes += column->statistics.stored_bytes;
     FOR_EACH (ordinal, &scan->ordinals)
-        scan->read_row_bytes += columns->items[*ordinal].statistics.stored_bytes;
+        scan->read_row_bytes += table_column(scan->table, *ordinal)->statistics.stored_bytes;
 }
 
 void caching_prepare(Plan *plan, const Settings *settings)

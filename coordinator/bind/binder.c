@@ -148,3 +148,12 @@ Status bind_statement(Arena *arena, const BindCatalog *catalog, const AstStateme
     }
     return run_binder(&binder, tree, out);
 }
+
+Status bind_custom(Arena *arena, const BindCatalog *catalog, CustomBinder *bind,
+                   const void *context, BoundStatement *out, Error *err)
+{
+    Binder binder = new_binder(arena, catalog, catalog->arguments, err);
+    *out = (BoundStatement){.plan = binder.plan};
+    TRY(bind(&binder, context, out));
+    return finish_plan(&binder);
+}

@@ -41,7 +41,8 @@ typedef enum {
     BOUND_DROP_VIEW,
     BOUND_INSERT,
     BOUND_COPY_FROM,
-    BOUND_COPY_TO
+    BOUND_COPY_TO,
+    BOUND_REWRITE /* of no statement: see rewrite.h */
 } BoundKind;
 
 typedef struct BoundStatement {
@@ -60,7 +61,8 @@ typedef struct BoundStatement {
      * binder has refused a table that is missing, or one that is in the way. */
     const char *table_name;
     const Table *table;
-    TableColumnList columns;     /* of the table to create */
+    TableDefinition definition;  /* of the table to create */
+    uint32_t degree;             /* declared for the table that is made or changed; 0 for none */
     const char *view_definition; /* to store under `table_name`; NULL for DROP VIEW */
     /* IF [NOT] EXISTS leaves nothing to do. A CREATE that has a `table` and is not skipped
      * replaces it. */
@@ -79,3 +81,9 @@ MUST_CHECK Status bind_statement(Arena *arena, const BindCatalog *catalog, const
 MUST_CHECK Status describe_statement(Arena *arena, const BindCatalog *catalog,
                                      const AstStatement *tree, Arguments *arguments,
                                      BoundStatement *out, Error *err);
+
+/* Binds a plan that no statement spells out. The function sets the plan's root, and *out. */
+typedef struct Binder Binder;
+typedef Status CustomBinder(Binder *binder, const void *context, BoundStatement *out);
+MUST_CHECK Status bind_custom(Arena *arena, const BindCatalog *catalog, CustomBinder *bind,
+                              const void *context, BoundStatement *out, Error *err);

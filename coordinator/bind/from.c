@@ -17,17 +17,29 @@ static ColumnId define_column(Binder *binder, Relation *relation, const char *ta
     return column;
 }
 
-static Relation scan_table(Binder *binder, const Table *table, const char *alias)
+ColumnId scan_add_column(Binder *binder, PlanNode *node, uint32_t ordinal)
+{
+    const TableColumn *stored = table_column(node->scan.table, ordinal);
+    const ColumnId column = plan_add_column(binder->plan, stored->name, stored->type);
+    LIST_APPEND(binder->arena, &node->scan.ordinals, ordinal);
+    LIST_APPEND(binder->arena, &node->scan.columns, column);
+    return column;
+}
+
+Relation scan_table(Binder *binder, const Table *table, const char *alias)
 {
     Relation relation = {.node = plan_node_new(binder->plan, PLAN_SCAN, NULL, NULL)};
-    ScanNode *scan = &relation.node->scan;
-    *scan = (ScanNode){.table = table, .table_name = table->name, .alias = alias};
-    LIST_EXTEND(binder->arena, &scan->extents, &table->extents);
-    FOR_EACH (column, &table->columns) {
-        LIST_APPEND(binder->arena, &scan->ordinals, (uint32_t)scan->columns.count);
-        LIST_APPEND(binder->arena, &scan->columns,
-                    define_column(binder, &relation, table->name, column->name, column->type));
-    }
+    relation.node->scan = (ScanNode){.table = table,
+                                     .table_name = table->name,
+                                     .alias = alias,
+                                     .extents = table->extents,
+                                     .store = table->store,
+                                     .only_rows = table->only_rows};
+    for (uint32_t ordinal = 0; ordinal < table->columns.count; ordinal++)
+        LIST_APPEND(binder->arena, &relation.columns,
+                    (NamedColumn){.table = table->name,
+                                  .name = table->columns.items[ordinal].name,
+                                  .column = scan_add_column(binder, relation.node, ordinal)});
     return relation;
 }
 

@@ -5,7 +5,10 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/px/declared_degree.h"
 #include "storage/csv/csv_source.h"
+
+#include <strings.h>
 
 /* The columns that a statement fills, in the order of its values. */
 typedef struct Targets {
@@ -22,8 +25,10 @@ static void find_table(Binder *binder, const AstStatement *tree, BoundStatement 
 static Status require_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     find_table(binder, tree, out);
-    if (out->table != NULL)
+    if (out->table != NULL) {
+        out->degree = out->table->degree;
         return STATUS_OK;
+    }
     TRY(refuse_view(binder, &tree->name));
     return bind_error(binder, tree->name.position, UNDEFINED_TABLE, "table \"%s\" does not exist",
                       tree->name.text);
@@ -81,9 +86,8 @@ Status cast_for_column(Binder *binder, const TableColumn *target, int32_t positi
     return STATUS_OK;
 }
 
-/* There is a value for each of the columns, of its type. */
-static void make_load(Binder *binder, const char *table_name, const TableColumnList *columns,
-                      PlanNode *input, const ExprList *values)
+LoadNode *make_load(Binder *binder, const char *table_name, const TableColumnList *columns,
+                    PlanNode *input, const ExprList *values)
 {
     Plan *plan = binder->plan;
     const ColumnList sources = project_columns(binder, &input, values);
@@ -97,11 +101,12 @@ static void make_load(Binder *binder, const char *table_name, const TableColumnL
     LIST_APPEND(binder->arena, &load->outputs, description);
     plan->root = plan_node_new(plan, PLAN_RESULT, load, NULL);
     LIST_APPEND(binder->arena, &plan->root->outputs, description);
+    return &load->load;
 }
 
 /* The columns that are not targets get NULL. */
-static void load_targets(Binder *binder, const Table *table, const Targets *targets,
-                         PlanNode *input, const ExprList *values)
+static LoadNode *load_targets(Binder *binder, const Table *table, const Targets *targets,
+                              PlanNode *input, const ExprList *values)
 {
     ExprList row = {0};
     FOR_EACH (column, &table->columns)
@@ -109,7 +114,15 @@ static void load_targets(Binder *binder, const Table *table, const Targets *targ
     assert(values->count == targets->ordinals.count && values->count <= row.count);
     for (size_t index = 0; index < values->count; index++)
         row.items[targets->ordinals.items[index]] = values->items[index];
-    make_load(binder, table->name, &table->columns, input, &row);
+    return make_load(binder, table->name, &table->columns, input, &row);
+}
+
+static bool asks_for_direct_path(const AstStatement *tree)
+{
+    FOR_EACH (hint, &tree->hints)
+        if (strcasecmp(hint->name, "append") == 0)
+            return true;
+    return false;
 }
 
 Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out)
@@ -130,7 +143,8 @@ Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out
     for (size_t index = 0; index < values.count; index++)
         TRY(cast_for_column(binder, &targets.columns.items[index], query->position,
                             &values.items[index]));
-    load_targets(binder, out->table, &targets, source.node, &values);
+    load_targets(binder, out->table, &targets, source.node, &values)->may_stay_loose =
+        !asks_for_direct_path(tree);
     return STATUS_OK;
 }
 
@@ -159,11 +173,11 @@ static Status add_column(Binder *binder, TableColumn column, int32_t position, B
 {
     if (column.type.id == TYPE_ARRAY)
         return bind_refuse(binder, position, "an array column in a table");
-    FOR_EACH (other, &out->columns)
+    FOR_EACH (other, &out->definition.columns)
         if (strcmp(other->name, column.name) == 0)
             return fail_repeated_column(binder, column.name, position);
-    LIST_APPEND(binder->arena, &out->columns, column);
-    return limit_columns(binder, out->columns.count, position);
+    LIST_APPEND(binder->arena, &out->definition.columns, column);
+    return limit_columns(binder, out->definition.columns.count, position);
 }
 
 static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStatement *out)
@@ -180,7 +194,7 @@ static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStat
                                     .type = (*value)->type};
         TRY(add_column(binder, column, tree->query->position, out));
     }
-    make_load(binder, out->table_name, &out->columns, source.node, &values);
+    make_load(binder, out->table_name, &out->definition.columns, source.node, &values);
     return STATUS_OK;
 }
 
@@ -195,6 +209,9 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
     if (out->is_skipped)
         return STATUS_OK;
     TRY(tree->replaces ? refuse_view(binder, &tree->name) : refuse_taken_name(binder, &tree->name));
+    out->definition.name = out->table_name;
+    if (tree->degree != NULL)
+        TRY(declared_degree_read(tree->degree, &out->degree, binder->err));
     if (tree->query != NULL)
         return bind_create_as(binder, tree, out);
     FOR_EACH (definition, &tree->definitions) {

@@ -53,3 +53,4 @@ libcoordinator_a_SOURCES += coordinator/bind/windows/steps.c coordinator/bind/wi
 libcoordinator_a_SOURCES += coordinator/bind/windows/window.c coordinator/bind/windows/window.h
 libcoordinator_a_SOURCES += coordinator/bind/subqueries/limited_rows.c
 libcoordinator_a_SOURCES += coordinator/bind/interval_keys.c
+libcoordinator_a_SOURCES += coordinator/bind/rewrite.c coordinator/bind/rewrite.h

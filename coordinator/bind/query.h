@@ -20,6 +20,10 @@ MUST_CHECK Status bind_join(Binder *binder, Scope *parent, const AstTable *tree,
 MUST_CHECK Status append_table_columns(Binder *binder, NamedColumnList *columns,
                                        const NamedColumnList *added, int32_t position);
 
+Relation scan_table(Binder *binder, const Table *table, const char *alias);
+/* Has a scan read one more column, such as ORDINAL_ROW_ID. */
+ColumnId scan_add_column(Binder *binder, PlanNode *node, uint32_t ordinal);
+
 /* In values.c. If `targets` is given, each value is cast for storing in its column. */
 MUST_CHECK Status bind_values(Binder *binder, Scope *parent, const AstQuery *tree,
                               const TableColumnList *targets, Relation *out);

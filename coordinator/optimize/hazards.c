@@ -18,7 +18,7 @@ PlanNode *note_scan_statistics(Optimizer *optimizer, PlanNode *node)
     const ScanNode *scan = &node->scan;
     for (size_t index = 0; index < scan->columns.count; index++)
         column_facts(optimizer, scan->columns.items[index])->statistics =
-            &scan->table->columns.items[scan->ordinals.items[index]].statistics;
+            &table_column(scan->table, scan->ordinals.items[index])->statistics;
     return node;
 }
 

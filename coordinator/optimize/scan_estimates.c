@@ -24,7 +24,7 @@ static void define_columns(Optimizer *optimizer, const ScanNode *scan)
     const double rows = clamp_rows((double)scan->table->row_count);
     for (size_t index = 0; index < scan->columns.count; index++) {
         const ColumnId column = scan->columns.items[index];
-        const TableColumn *stored = &scan->table->columns.items[scan->ordinals.items[index]];
+        const TableColumn *stored = table_column(scan->table, scan->ordinals.items[index]);
         const ColumnStatistics *statistics = &stored->statistics;
         ColumnEstimate estimate = {
             .domain = statistics->is_unique ? rows : fmin(statistics->distinct_count, rows),
@@ -50,8 +50,12 @@ static void sampling_open(Sampling *sampling, const ScanNode *scan)
     *sampling = (Sampling){.scan = scan, .is_complete = true};
     sampling->rows = (Batch){ARENA_ARRAY(&sampling->scratch, Vector, scan->columns.count),
                              scan->columns.count, MIN(sample->row_count, BATCH_MAX_ROWS), 0};
+    /* The sample has no row ids, so a condition on them holds for none of its rows. */
     for (size_t index = 0; index < scan->columns.count && sample->row_count > 0; index++)
-        sampling->rows.columns[index] = sample->columns[scan->ordinals.items[index]];
+        sampling->rows.columns[index] =
+            scan->ordinals.items[index] < sample->column_count
+                ? sample->columns[scan->ordinals.items[index]]
+                : vector_constant(&sampling->scratch, CLASS_EXACT, (Value){.exact = 0});
     sampling->passes = ARENA_ARRAY(&sampling->scratch, uint8_t, sampling->rows.row_count);
     memset(sampling->passes, 1, sampling->rows.row_count);
 }

@@ -33,7 +33,7 @@ static double uncached_read_ns(const ScanNode *scan, IoRates io)
         return 0;
     double row_bytes = 0;
     FOR_EACH (ordinal, &scan->ordinals)
-        row_bytes += scan->table->columns.items[*ordinal].statistics.stored_bytes;
+        row_bytes += table_column(scan->table, *ordinal)->statistics.stored_bytes;
     return (double)rows * row_bytes * 1000 /
            (io.per_process > 0 ? io.per_process : assumed_read_rate);
 }

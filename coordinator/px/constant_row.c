@@ -8,22 +8,28 @@ static bool assigns_constants(const PlanNode *project)
     return true;
 }
 
-static Value value_of(const PlanNode *node, ColumnId column)
+const ValuesNode *constant_rows_source(const PlanNode *node)
+{
+    while (node->kind == PLAN_PROJECT && assigns_constants(node))
+        node = node->inputs.items[0];
+    return node->kind == PLAN_VALUES ? &node->values : NULL;
+}
+
+Value constant_rows_value(const PlanNode *node, size_t row, ColumnId column)
 {
     for (; node->kind == PLAN_PROJECT; node = node->inputs.items[0])
         FOR_EACH (assignment, &node->project)
             if (assignment->column == column)
                 return assignment->expr->value;
-    return node->values.values[column_position(&node->values.columns, column)];
+    const ColumnList *columns = &node->values.columns;
+    return node->values.values[row * columns->count + column_position(columns, column)];
 }
 
 bool constant_row_find(const Plan *plan, Arena *arena, Batch *out)
 {
     const PlanNode *top = plan->root->inputs.items[0];
-    const PlanNode *source = top;
-    while (source->kind == PLAN_PROJECT && assigns_constants(source))
-        source = source->inputs.items[0];
-    if (source->kind != PLAN_VALUES || source->values.row_count != 1 || plan->shared.count > 0 ||
+    const ValuesNode *source = constant_rows_source(top);
+    if (source == NULL || source->row_count != 1 || plan->shared.count > 0 ||
         plan->options.is_timed)
         return false;
 
@@ -31,7 +37,7 @@ bool constant_row_find(const Plan *plan, Arena *arena, Batch *out)
     *out = (Batch){ARENA_ARRAY(arena, Vector, outputs->count), outputs->count, .row_count = 1};
     for (size_t place = 0; place < outputs->count; place++) {
         const TypeClass class = type_class(plan_column_type(plan, outputs->items[place]));
-        Value value = value_of(top, outputs->items[place]);
+        Value value = constant_rows_value(top, 0, outputs->items[place]);
         /* A vector's text needs the padding that an arena gives. */
         if (class == CLASS_TEXT && !value.is_null)
             value.text = text_copy(arena, value.text);

@@ -9,3 +9,7 @@ bool constant_row_find(const Plan *plan, Arena *arena, Batch *out);
 /* As cluster_run, for that row. */
 MUST_CHECK Status constant_row_give(const RunRequest *request, const Batch *row, Arena *arena,
                                     RunStatistics *statistics, Error *err);
+
+/* The VALUES below a node that only adds constants to them, or NULL; and that node's values. */
+const ValuesNode *constant_rows_source(const PlanNode *node);
+Value constant_rows_value(const PlanNode *node, size_t row, ColumnId column);

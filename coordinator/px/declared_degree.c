@@ -24,13 +24,13 @@ Status declared_degree_read(const char *clause, uint32_t *degree, Error *err)
 
 static Status run_alter_table(ProcedureCall *call, Error *err)
 {
-    TableChange change = {.kind = CHANGE_SET_DEGREE};
-    TRY(procedure_argument(call, 0, &change.table_name, err));
-    TRY(declared_degree_read(call->arguments[1] != NULL ? call->arguments[1] : "default",
-                             &change.degree, err));
+    const char *name;
+    uint32_t degree;
+    TRY(procedure_argument(call, 0, &name, err));
+    TRY(declared_degree_read(call->arguments[1] != NULL ? call->arguments[1] : "default", &degree,
+                             err));
     TRY(transactions_allow_write(call->session, err));
-    uint64_t row_count;
-    return transaction_change(call->session->transaction, call->arena, &change, &row_count, err);
+    return transaction_set_degree(call->session->transaction, name, degree, err);
 }
 
 static const Procedure rows[] = {

@@ -22,7 +22,7 @@ static const struct {
     {"INDEX", .names_table = true, no_index},
     {"LEADING", .names_table = true, no_join},
     {"MONITOR", DIRECTIVE_MONITOR, .reason = NULL},
-    {"NOAPPEND", .reason = "every insert writes new extents"},
+    {"NOAPPEND", .reason = "all but the smallest inserts write new extents"},
     {"NOPARALLEL_INDEX", .names_table = true, no_index},
     {"NO_MONITOR", DIRECTIVE_NO_MONITOR, .reason = NULL},
     {"NO_PARALLEL_INDEX", .names_table = true, no_index},

@@ -347,23 +347,35 @@ static void await_reports(Run *run)
     }
 }
 
-/* This rank comes last, since its START is carried out before the send returns. */
-static void start(Run *run, Message *plan_message)
+static void list_remote_ranks(Run *run)
 {
-    Cluster *cluster = run->cluster;
     const Plan *plan = run->request->plan;
     FOR_EACH (worker, &plan->workers)
         if (plan->set_count > 0 && worker->rank != COORDINATOR_RANK)
             LIST_APPEND(run->arena, &run->ranks, worker->rank);
+}
+
+/* This rank comes last, since its START is carried out before the send returns. `plan_message` is
+ * for the others, and is NULL if there are none. */
+static void start(Run *run, Message *plan_message)
+{
+    Cluster *cluster = run->cluster;
+    const size_t remote_count = run->ranks.count;
     LIST_APPEND(run->arena, &run->ranks, COORDINATOR_RANK);
     run->awaited_reports = run->ranks.count;
 
     pthread_mutex_lock(&cluster->order_lock);
-    plan_message->header.statement_id = ++cluster->last_statement_id;
-    open_mailbox(cluster, &run->mailbox, cluster->last_statement_id);
+    const uint64_t id = ++cluster->last_statement_id;
+    open_mailbox(cluster, &run->mailbox, id);
     if (run->request->monitor != NULL)
-        monitor_report_dispatch(run->request->monitor, cluster->last_statement_id);
-    tell_participants(run, plan_message);
+        monitor_report_dispatch(run->request->monitor, id);
+    if (plan_message != NULL)
+        plan_message->header.statement_id = id;
+    for (size_t index = 0; index < remote_count; index++)
+        transport_send(cluster->transport, run->ranks.items[index], message_retain(plan_message));
+    message_release(plan_message);
+    transport_send(cluster->transport, COORDINATOR_RANK,
+                   plan_lend(run->request->plan, order_header(MESSAGE_START, id)));
     pthread_mutex_unlock(&cluster->order_lock);
 }
 
@@ -387,8 +399,10 @@ Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
     Batch row;
     if (constant_row_find(request->plan, arena, &row))
         return constant_row_give(request, &row, arena, statistics, err);
-    TRY(plan_encode(request->plan, order_header(MESSAGE_START, 0), &plan_message, err));
     Run run = {.cluster = cluster, .request = request, .failure = err, .arena = arena};
+    list_remote_ranks(&run);
+    if (run.ranks.count > 0)
+        TRY(plan_encode(request->plan, order_header(MESSAGE_START, 0), &plan_message, err));
     for (uint32_t node_id = 0; node_id < request->plan->node_count; node_id++)
         LIST_APPEND(arena, &run.statistics.steps, (StepStatistics){0});
 

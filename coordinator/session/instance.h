@@ -18,6 +18,7 @@ typedef struct Instance {
     Monitor *monitor;
     int shutdown_event; /* an eventfd, readable once somebody has said SHUTDOWN */
     atomic_bool is_shutting_down;
+    atomic_bool is_flushing; /* a session is moving committed loose rows to a file */
 
     pthread_mutex_t lock; /* over the rest */
     Settings settings;    /* what new sessions start with */

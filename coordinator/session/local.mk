@@ -19,3 +19,7 @@ libcoordinator_a_SOURCES += coordinator/session/transactions.c
 libcoordinator_a_SOURCES += coordinator/session/transactions.h
 libcoordinator_a_SOURCES += coordinator/session/statistics_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/client_copy.c coordinator/session/client_copy.h
+libcoordinator_a_SOURCES += coordinator/session/command.c coordinator/session/command.h
+libcoordinator_a_SOURCES += coordinator/session/constant_insert.c coordinator/session/constant_insert.h
+libcoordinator_a_SOURCES += coordinator/session/rewrite.c coordinator/session/rewrite.h
+libcoordinator_a_SOURCES += coordinator/session/upkeep.c coordinator/session/upkeep.h

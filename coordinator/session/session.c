@@ -7,6 +7,7 @@
 #include "coordinator/session/timeouts.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/parser.h"
+#include "storage/transaction.h"
 
 #include <stdio.h>
 
@@ -155,6 +156,8 @@ Status session_execute(Session *session, const Request *request, CommandTag *tag
     monitor_statement_begin(session->monitor, request->sql);
     const Status status = run_request(session, &arena, *request, tag, err);
     monitor_statement_end(session->monitor, status == STATUS_OK ? NULL : err);
+    if (session->transaction != NULL)
+        transaction_end_statement(session->transaction);
     arena_destroy(&arena);
     if (status != STATUS_OK) {
         session_fail(session);

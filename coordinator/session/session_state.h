@@ -36,6 +36,7 @@ struct Session {
     TransactionState transaction_state;
     Arena transaction_arena;
     SavepointList savepoints;
+    NameList changed_tables; /* for upkeep */
     bool has_written, is_read_only, is_read_only_by_default, is_autocommit_off;
     bool follows_autocommitted_write;
     bool is_in_block; /* between BEGIN procedure() and its END */

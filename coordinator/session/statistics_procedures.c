@@ -57,9 +57,7 @@ static Status gather_table_stats(ProcedureCall *call, Error *err)
     TRY(check_type(call->arguments[DEGREE], TYPE_INTEGER, err));
     TRY(check_type(call->arguments[CASCADE], TYPE_BOOLEAN, err));
     TRY(transactions_allow_write(call->session, err));
-    const TableChange change = {.kind = CHANGE_ANALYZE, .table_name = table_name_of(call, name)};
-    uint64_t row_count;
-    return transaction_change(call->session->transaction, call->arena, &change, &row_count, err);
+    return transaction_note_analyzed(call->session->transaction, table_name_of(call, name), err);
 }
 
 static const Procedure procedures[] = {

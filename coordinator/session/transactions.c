@@ -4,6 +4,7 @@
 
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/session_settings.h"
+#include "coordinator/session/upkeep.h"
 #include "storage/transaction.h"
 
 static void forget_transaction(Session *session)
@@ -13,6 +14,7 @@ static void forget_transaction(Session *session)
     session->has_written = false;
     session->is_read_only = session->is_read_only_by_default;
     session->savepoints = (SavepointList){0};
+    session->changed_tables = (NameList){0};
     arena_reset(&session->transaction_arena);
     session_forget_local_settings(session);
 }
@@ -28,6 +30,8 @@ static Status commit(Session *session, Error *err)
 {
     const Status status =
         session->transaction != NULL ? transaction_commit(session->transaction, err) : STATUS_OK;
+    if (status == STATUS_OK)
+        upkeep_after_commit(session);
     forget_transaction(session);
     return status;
 }

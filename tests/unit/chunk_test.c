@@ -38,21 +38,24 @@ static Stored round_trip(Type type, const Value *values, size_t count)
     fixture_open(&fixture);
     const TypeClass class = type_class(type);
     const Table *table = fixture_commit(
-        &fixture, CHANGE_CREATE, "t",
+        &fixture, STEP_CREATE, "t",
         fixture_write(&fixture, type, vector_from_values(&fixture.arena, class, values, count),
                       count, (LoadShape){1, 777, 65536}));
     CU_ASSERT_FATAL(table->extents.count == 1 && table->row_count == count);
     ExtentCache *cache = extent_cache_create(fixture.directory);
-    ExtentReader *reader = extent_reader_create(cache, &(ScanProfile){.node = &(ScanNode){0}});
+    ExtentReader *reader =
+        extent_reader_create(cache, &(ScanProfile){.node = &(ScanNode){.store = table->store}});
     Stored stored = {.statistics = table->columns.items[0].statistics};
-    CU_ASSERT_FATAL(extent_reader_seek(reader, table->extents.items[0], true, &fixture.err) ==
-                        STATUS_OK &&
-                    extent_reader_column(reader, 0, &stored.vector, &fixture.err) == STATUS_OK);
+    ValueBounds bounds = {0};
+    extent_reader_seek(reader, table->extents.items, true);
+    CU_ASSERT_FATAL(extent_reader_bounds(reader, 0, &bounds, &fixture.err) == STATUS_OK &&
+                    extent_reader_column(reader, 0, class, &stored.vector, &fixture.err) ==
+                        STATUS_OK);
     size_t wrong = 0;
     for (size_t row = 0; row < count; row++)
         wrong += value_compare(class, vector_value(&stored.vector, row), values[row]) != 0 ||
                  !is_filler_valid(&stored.vector, row) ||
-                 !lies_within(class, values[row], extent_reader_bounds(reader, 0)) ||
+                 !lies_within(class, values[row], bounds) ||
                  !lies_within(class, values[row], stored.statistics.bounds);
     CU_ASSERT_EQUAL(wrong, 0);
     extent_reader_destroy(reader);
@@ -161,7 +164,7 @@ UNIT_TEST(chunk, long_text_has_no_bound_and_ends_extents_early)
     const Value value = {
         .text = {memset(arena_allocate(&fixture.arena, LENGTH), 'x', LENGTH), LENGTH}};
     const Table *table =
-        fixture_commit(&fixture, CHANGE_CREATE, "t",
+        fixture_commit(&fixture, STEP_CREATE, "t",
                        fixture_write(&fixture, type_of(TYPE_TEXT),
                                      vector_constant(&fixture.arena, CLASS_TEXT, value), COUNT,
                                      (LoadShape){1, COUNT, 65536}));

@@ -26,12 +26,12 @@ UNIT_TEST(database, changes_outlive_the_job)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "kept", 0, 3);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "dropped", 0, 4);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "replaced", 0, 5);
-    fixture_commit_series(&fixture, CHANGE_APPEND, "kept", 3, 6);
-    fixture_commit_series(&fixture, CHANGE_REPLACE, "replaced", 0, 7);
-    fixture_commit(&fixture, CHANGE_DROP, "dropped", (TableChange){0});
+    fixture_commit_series(&fixture, STEP_CREATE, "kept", 0, 3);
+    fixture_commit_series(&fixture, STEP_CREATE, "dropped", 0, 4);
+    fixture_commit_series(&fixture, STEP_CREATE, "replaced", 0, 5);
+    fixture_commit_series(&fixture, STEP_APPEND, "kept", 3, 6);
+    fixture_commit_series(&fixture, STEP_REPLACE, "replaced", 0, 7);
+    fixture_commit(&fixture, STEP_DROP, "dropped", (TableStep){0});
     CU_ASSERT_EQUAL(fixture_file_count(&fixture), FILES_OF_EMPTY_DATABASE + 3);
 
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
@@ -45,9 +45,9 @@ UNIT_TEST(database, a_commit_torn_at_any_byte_never_happened)
     Fixture fixture;
     fixture_open(&fixture);
     const char *path = fixture_path(&fixture, COMMIT_LOG_NAME);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 2);
+    fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 2);
     const Text before = fixture_read_file(&fixture, path);
-    fixture_commit_series(&fixture, CHANGE_APPEND, "t", 2, 1);
+    fixture_commit_series(&fixture, STEP_APPEND, "t", 2, 1);
     const Text after = fixture_read_file(&fixture, path);
     /* A crash leaves the old header, and the new record either cut short or filled with zeros. */
     for (size_t length = after.length; length >= before.length; length--) {
@@ -62,7 +62,7 @@ UNIT_TEST(database, a_commit_torn_at_any_byte_never_happened)
         CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
         CU_ASSERT_EQUAL(rows_of(&fixture, "t"), is_whole ? 3 : 2);
     }
-    fixture_commit_series(&fixture, CHANGE_APPEND, "t", 2, 5);
+    fixture_commit_series(&fixture, STEP_APPEND, "t", 2, 5);
     CU_ASSERT(fixture_reopen(&fixture) == STATUS_OK && rows_of(&fixture, "t") == 7);
     fixture_close(&fixture);
 }
@@ -72,8 +72,8 @@ UNIT_TEST(database, damage_to_the_log_is_refused_and_deletes_nothing)
     Fixture fixture;
     fixture_open(&fixture);
     const char *path = fixture_path(&fixture, COMMIT_LOG_NAME);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 2);
-    fixture_commit_series(&fixture, CHANGE_APPEND, "t", 2, 1);
+    fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 2);
+    fixture_commit_series(&fixture, STEP_APPEND, "t", 2, 1);
     const Text sound = fixture_read_file(&fixture, path);
     for (size_t at = 0; at < sound.length; at++) {
         fixture_write_file(&fixture, path, (Text){sound.bytes, at});
@@ -95,9 +95,9 @@ UNIT_TEST(database, checkpoints_keep_the_log_short)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 0);
+    fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 0);
     for (int64_t load = 0; load < 60; load++) /* each adds about 70 KB */
-        fixture_commit_series(&fixture, CHANGE_APPEND, "t", load * 5000, 5000);
+        fixture_commit_series(&fixture, STEP_APPEND, "t", load * 5000, 5000);
     CU_ASSERT(fixture_read_file(&fixture, fixture_path(&fixture, COMMIT_LOG_NAME)).length <
               1500000);
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
@@ -112,7 +112,7 @@ UNIT_TEST(database, only_its_own_uncommitted_files_are_removed)
     Fixture fixture;
     fixture_open(&fixture);
     const uint64_t committed =
-        fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 2)->extents.items[0].file_id;
+        fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 2)->extents.items[0].file_id;
     database_discard_files(fixture.database, (FileRange){committed, 2});
     const FileRange failed = database_reserve_files(fixture.database, 1);
     const char *path = data_file_path(&fixture.arena, fixture.directory, failed.first);
@@ -162,7 +162,7 @@ UNIT_TEST(database, a_temporary_one_is_private_and_leaves_nothing)
     database_close(fixture.database);
     CU_ASSERT_FATAL(database_open_temporary(fixture.directory, &fixture.database, &fixture.err) ==
                     STATUS_OK);
-    CU_ASSERT_EQUAL(fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 2)->row_count, 2);
+    CU_ASSERT_EQUAL(fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 2)->row_count, 2);
     struct stat facts;
     CU_ASSERT(stat(database_directory(fixture.database), &facts) == 0 &&
               (facts.st_mode & 0777) == 0700);

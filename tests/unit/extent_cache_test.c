@@ -23,6 +23,7 @@ static void *run_scan(void *argument)
     static atomic_uint_fast64_t last_statement_id;
     const double row_bytes = scan->table->columns.items[0].statistics.stored_bytes;
     const ScanNode node = {.extents = scan->table->extents,
+                           .store = scan->table->store,
                            .table_id = scan->table->id,
                            .table_row_bytes = row_bytes,
                            .read_row_bytes = row_bytes};
@@ -32,8 +33,8 @@ static void *run_scan(void *argument)
     Int128 next = 0;
     FOR_EACH (extent, &scan->table->extents) {
         Vector vector;
-        if (extent_reader_seek(reader, *extent, scan->may_cache, &scan->err) != STATUS_OK ||
-            extent_reader_column(reader, 0, &vector, &scan->err) != STATUS_OK)
+        extent_reader_seek(reader, extent, scan->may_cache);
+        if (extent_reader_column(reader, 0, CLASS_EXACT, &vector, &scan->err) != STATUS_OK)
             break;
         const size_t last = extent->row_count - 1;
         scan->good_extents += vector_value(&vector, 0).exact == next &&
@@ -64,7 +65,7 @@ UNIT_TEST(extent_cache, damage_to_any_byte_of_a_file_is_reported)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    const Table *table = fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 100);
+    const Table *table = fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 100);
     const char *path =
         data_file_path(&fixture.arena, fixture.directory, table->extents.items[0].file_id);
     const Text sound = fixture_read_file(&fixture, path);
@@ -74,7 +75,7 @@ UNIT_TEST(extent_cache, damage_to_any_byte_of_a_file_is_reported)
         CU_ASSERT(is_damage_reported(&fixture, table, path, (Text){flipped, sound.length}));
         CU_ASSERT(is_damage_reported(&fixture, table, path, (Text){sound.bytes, at}));
     }
-    const Table *other = fixture_commit_series(&fixture, CHANGE_CREATE, "other", 0, 100);
+    const Table *other = fixture_commit_series(&fixture, STEP_CREATE, "other", 0, 100);
     const char *other_path =
         data_file_path(&fixture.arena, fixture.directory, other->extents.items[0].file_id);
     CU_ASSERT(is_damage_reported(&fixture, other, other_path, sound));
@@ -91,8 +92,8 @@ UNIT_TEST(extent_cache, only_what_may_be_cached_is_kept_until_forgotten)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    const Table *home = fixture_commit_series(&fixture, CHANGE_CREATE, "home", 0, 1000);
-    const Table *away = fixture_commit_series(&fixture, CHANGE_CREATE, "away", 0, 1000);
+    const Table *home = fixture_commit_series(&fixture, STEP_CREATE, "home", 0, 1000);
+    const Table *away = fixture_commit_series(&fixture, STEP_CREATE, "away", 0, 1000);
     ExtentCache *cache = extent_cache_create(fixture.directory);
     CU_ASSERT(scans_whole(cache, home, true) && scans_whole(cache, away, false));
     remove_files(&fixture, home);
@@ -108,8 +109,8 @@ UNIT_TEST(extent_cache, a_table_larger_than_memory_scans_and_makes_way)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    const Table *large = fixture_commit_series(&fixture, CHANGE_CREATE, "large", 0, 3000000);
-    const Table *small = fixture_commit_series(&fixture, CHANGE_CREATE, "small", 0, 300000);
+    const Table *large = fixture_commit_series(&fixture, STEP_CREATE, "large", 0, 3000000);
+    const Table *small = fixture_commit_series(&fixture, STEP_CREATE, "small", 0, 300000);
     const size_t old_limit = memory_limit();
     const size_t used = memory_in_use();
     memory_set_limit(used + 3 * (size_t)MEGABYTE);

@@ -13,7 +13,8 @@ static ExtentList make_extents(Arena *arena, size_t count, uint32_t most_rows, b
     for (uint32_t index = 0; index < count; index++) {
         const uint32_t rows =
             is_ragged ? 1 + hash_to_range(hash_integer(index), most_rows) : most_rows;
-        LIST_APPEND(arena, &extents, (ExtentRef){1 + index % 2, index / 2, rows});
+        LIST_APPEND(arena, &extents,
+                    (ExtentRef){.file_id = 1 + index % 2, .index = index / 2, .row_count = rows});
     }
     return extents;
 }

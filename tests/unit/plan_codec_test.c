@@ -18,7 +18,8 @@ static PlanNode *add_scan(Plan *plan)
 {
     PlanNode *scan = add_node(plan, PLAN_SCAN, NULL, NULL);
     scan->scan.table_name = "events";
-    LIST_APPEND(plan->arena, &scan->scan.extents, (ExtentRef){UINT64_C(1) << 40, 7, 1000});
+    LIST_APPEND(plan->arena, &scan->scan.extents,
+                (ExtentRef){.file_id = UINT64_C(1) << 40, .index = 7, .row_count = 1000});
     LIST_APPEND(plan->arena, &scan->scan.columns, 0);
     LIST_APPEND(plan->arena, &scan->scan.ordinals, 5);
     LIST_APPEND(plan->arena, &scan->filter_uses, (FilterUse){1, 0});

@@ -7,6 +7,27 @@
 
 #define ASSERT_OK(call) CU_ASSERT_FATAL((call) == STATUS_OK)
 
+Status fixture_stage(Transaction *transaction, Arena *arena, const TableStep *step,
+                     uint64_t *row_count, Error *err)
+{
+    const char *name = step->table_name;
+    *row_count = 0;
+    if (step->kind == STEP_DROP)
+        return transaction_drop_table(transaction, name, err);
+    if (step->kind == STEP_SET_DEGREE)
+        return transaction_set_degree(transaction, name, step->degree, err);
+    if (step->kind == STEP_ANALYZE)
+        return transaction_note_analyzed(transaction, name, err);
+    if (step->kind == STEP_REPLACE && transaction_find_definition(transaction, name) != NULL)
+        TRY(transaction_drop_table(transaction, name, err));
+    if (step->kind != STEP_APPEND)
+        TRY(transaction_create_table(transaction,
+                                     &(TableDefinition){.name = name, .columns = step->columns},
+                                     step->degree, err));
+    return transaction_edit(transaction, arena, name, &(TableEdit){.reports = step->reports},
+                            row_count, err);
+}
+
 void fixture_open(Fixture *fixture)
 {
     *fixture = (Fixture){0};
@@ -94,19 +115,20 @@ static Text write_share(Fixture *fixture, const TableWriterOptions *options, con
         batch.sequence = granule;
         ASSERT_OK(table_writer_append(writer, &batch, &fixture->err));
     }
-    Text description = text_of("");
-    ASSERT_OK(table_writer_finish(writer, &fixture->arena, &description, &fixture->err));
+    LoadReport report = {0};
+    ASSERT_OK(table_writer_finish(writer, &fixture->arena, &report, &fixture->err));
+    const Text packed = load_report_pack(&fixture->arena, &report);
     table_writer_destroy(writer);
-    return description;
+    return packed;
 }
 
-TableChange fixture_write(Fixture *fixture, Type type, Vector column, size_t count, LoadShape shape)
+TableStep fixture_write(Fixture *fixture, Type type, Vector column, size_t count, LoadShape shape)
 {
     const FileRange files = database_reserve_files(fixture->database, shape.writer_count);
     const Batch all = {.columns = &column, .column_count = 1, .row_count = count};
-    TableChange change = {0};
+    TableStep change = {0};
     LIST_APPEND(&fixture->arena, &change.columns, (TableColumn){.name = "value", .type = type});
-    /* Last first, since descriptions reach a commit in any order. */
+    /* Last first, since reports reach a commit in any order. */
     for (size_t writer = shape.writer_count; writer-- > 0;) {
         const TableWriterOptions options = {.directory = database_directory(fixture->database),
                                             .file_id = files.first + writer,
@@ -117,24 +139,24 @@ TableChange fixture_write(Fixture *fixture, Type type, Vector column, size_t cou
                                             .seed = files.first,
                                             .has_peers = shape.writer_count > 1};
         if (writer * shape.granule_rows < count)
-            LIST_APPEND(&fixture->arena, &change.files,
+            LIST_APPEND(&fixture->arena, &change.reports,
                         write_share(fixture, &options, &all, shape, writer));
     }
     return change;
 }
 
-const Table *fixture_commit(Fixture *fixture, ChangeKind kind, const char *name, TableChange change)
+const Table *fixture_commit(Fixture *fixture, StepKind kind, const char *name, TableStep change)
 {
     change.kind = kind;
     change.table_name = name;
     Transaction *transaction = transaction_begin(fixture->database);
     uint64_t row_count;
-    ASSERT_OK(transaction_change(transaction, &fixture->arena, &change, &row_count, &fixture->err));
+    ASSERT_OK(fixture_stage(transaction, &fixture->arena, &change, &row_count, &fixture->err));
     ASSERT_OK(transaction_commit(transaction, &fixture->err));
     return fixture_table(fixture, name);
 }
 
-TableChange fixture_write_series(Fixture *fixture, int64_t first, size_t count)
+TableStep fixture_write_series(Fixture *fixture, int64_t first, size_t count)
 {
     int64_t *values = ARENA_ARRAY(&fixture->arena, int64_t, count);
     for (size_t row = 0; row < count; row++)
@@ -144,8 +166,8 @@ TableChange fixture_write_series(Fixture *fixture, int64_t first, size_t count)
                          (LoadShape){2, 100000, 65536});
 }
 
-const Table *fixture_commit_series(Fixture *fixture, ChangeKind kind, const char *name,
-                                   int64_t first, size_t count)
+const Table *fixture_commit_series(Fixture *fixture, StepKind kind, const char *name, int64_t first,
+                                   size_t count)
 {
     return fixture_commit(fixture, kind, name, fixture_write_series(fixture, first, count));
 }

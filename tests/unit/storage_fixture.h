@@ -12,6 +12,27 @@ typedef struct Fixture {
     Error err;
 } Fixture;
 
+typedef enum {
+    STEP_CREATE,
+    STEP_REPLACE,
+    STEP_APPEND,
+    STEP_DROP,
+    STEP_SET_DEGREE,
+    STEP_ANALYZE
+} StepKind;
+
+/* What one statement does to a table. */
+typedef struct TableStep {
+    StepKind kind;
+    const char *table_name;
+    TableColumnList columns;
+    uint32_t degree;
+    TextList reports;
+} TableStep;
+
+MUST_CHECK Status fixture_stage(Transaction *transaction, Arena *arena, const TableStep *step,
+                                uint64_t *row_count, Error *err);
+
 void fixture_open(Fixture *fixture);
 /* Closes the database and opens it again. It is NULL after a failure. */
 MUST_CHECK Status fixture_reopen(Fixture *fixture);
@@ -33,13 +54,11 @@ void fixture_write_file(Fixture *fixture, const char *path, Text bytes);
 typedef struct LoadShape {
     size_t writer_count, granule_rows, extent_rows;
 } LoadShape;
-TableChange fixture_write(Fixture *fixture, Type type, Vector column, size_t count,
-                          LoadShape shape);
+TableStep fixture_write(Fixture *fixture, Type type, Vector column, size_t count, LoadShape shape);
 /* Commits such a change, and returns the table if it is still there. */
-const Table *fixture_commit(Fixture *fixture, ChangeKind kind, const char *name,
-                            TableChange change);
+const Table *fixture_commit(Fixture *fixture, StepKind kind, const char *name, TableStep change);
 /* A change that holds first, first + 1 and so on, as BIGINT. */
-TableChange fixture_write_series(Fixture *fixture, int64_t first, size_t count);
+TableStep fixture_write_series(Fixture *fixture, int64_t first, size_t count);
 /* Writes such a series and commits it. */
-const Table *fixture_commit_series(Fixture *fixture, ChangeKind kind, const char *name,
-                                   int64_t first, size_t count);
+const Table *fixture_commit_series(Fixture *fixture, StepKind kind, const char *name, int64_t first,
+                                   size_t count);

@@ -29,7 +29,7 @@ static const Table *load_steps(Fixture *fixture, size_t count, size_t repeats, s
     int64_t *values = ARENA_ARRAY(&fixture->arena, int64_t, count);
     for (size_t row = 0; row < count; row++)
         values[row] = row == stray ? -1 : (int64_t)(row / repeats);
-    return fixture_commit(fixture, CHANGE_REPLACE, "t",
+    return fixture_commit(fixture, STEP_REPLACE, "t",
                           fixture_write(fixture, type_of(TYPE_BIGINT),
                                         vector_of_exact(values, sizeof *values, -1, count), count,
                                         shape));
@@ -69,12 +69,12 @@ UNIT_TEST(table_statistics, appends_keep_only_the_order_that_holds)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 0);
-    CU_ASSERT(has_order(fixture_commit_series(&fixture, CHANGE_APPEND, "t", 0, 5), true, true));
-    CU_ASSERT(has_order(fixture_commit_series(&fixture, CHANGE_APPEND, "t", 5, 5), true, true));
-    CU_ASSERT(has_order(fixture_commit_series(&fixture, CHANGE_APPEND, "t", 9, 5), true, false));
-    CU_ASSERT(has_order(fixture_commit_series(&fixture, CHANGE_APPEND, "t", 12, 1), false, false));
-    const Table *table = fixture_commit_series(&fixture, CHANGE_APPEND, "t", 20, 1);
+    fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 0);
+    CU_ASSERT(has_order(fixture_commit_series(&fixture, STEP_APPEND, "t", 0, 5), true, true));
+    CU_ASSERT(has_order(fixture_commit_series(&fixture, STEP_APPEND, "t", 5, 5), true, true));
+    CU_ASSERT(has_order(fixture_commit_series(&fixture, STEP_APPEND, "t", 9, 5), true, false));
+    CU_ASSERT(has_order(fixture_commit_series(&fixture, STEP_APPEND, "t", 12, 1), false, false));
+    const Table *table = fixture_commit_series(&fixture, STEP_APPEND, "t", 20, 1);
     CU_ASSERT(has_order(table, false, false));
     const ColumnStatistics *found = &table->columns.items[0].statistics;
     CU_ASSERT(found->bounds.min.exact == 0 && found->bounds.max.exact == 20);
@@ -92,7 +92,7 @@ UNIT_TEST(table_statistics, distinct_counts_span_forms)
                             {.exact = 7},   {.exact = 300}, {.exact = power_of_ten(30) + 1}};
     const Vector column = vector_from_values(&fixture.arena, CLASS_EXACT, values, COUNT_OF(values));
     const Table *table = fixture_commit(
-        &fixture, CHANGE_CREATE, "t",
+        &fixture, STEP_CREATE, "t",
         fixture_write(&fixture, money, column, COUNT_OF(values), (LoadShape){1, 6, 2}));
     CU_ASSERT_EQUAL(table->columns.items[0].statistics.distinct_count, 4);
     fixture_close(&fixture);
@@ -103,9 +103,9 @@ UNIT_TEST(table_statistics, the_sample_is_uniform_over_unequal_loads)
     enum { ROWS = 400000, PARTS = 8 };
     Fixture fixture;
     fixture_open(&fixture);
-    fixture_commit_series(&fixture, CHANGE_CREATE, "t", 0, 5000);
-    fixture_commit_series(&fixture, CHANGE_APPEND, "t", 5000, 345000);
-    fixture_commit_series(&fixture, CHANGE_APPEND, "t", 350000, 50000);
+    fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 5000);
+    fixture_commit_series(&fixture, STEP_APPEND, "t", 5000, 345000);
+    fixture_commit_series(&fixture, STEP_APPEND, "t", 350000, 50000);
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
     const Batch *sample = &fixture_table(&fixture, "t")->sample;
     CU_ASSERT_EQUAL_FATAL(sample->row_count, SAMPLE_ROWS);
@@ -128,7 +128,7 @@ UNIT_TEST(table_statistics, repetitive_text_stays_coded_in_the_sample)
     const Vector column =
         vector_constant(&fixture.arena, CLASS_TEXT, (Value){.text = text_of("same")});
     const Table *table = fixture_commit(
-        &fixture, CHANGE_CREATE, "t",
+        &fixture, STEP_CREATE, "t",
         fixture_write(&fixture, type_of(TYPE_TEXT), column, 100, (LoadShape){2, 30, 16}));
     CU_ASSERT(table->sample.row_count == 100 && table->sample.columns[0].form == FORM_CODED);
     CU_ASSERT(text_equal(vector_value(&table->sample.columns[0], 99).text, text_of("same")));

@@ -6,20 +6,20 @@
 
 enum { LOG_HEADER_BYTES = 40, FILES_OF_EMPTY_DATABASE = 2, NO_TABLE = -1 };
 
-static Status try_change(Fixture *fixture, Transaction *transaction, ChangeKind kind,
+static Status try_change(Fixture *fixture, Transaction *transaction, StepKind kind,
                          const char *name, size_t rows)
 {
-    TableChange change = fixture_write_series(fixture, 0, rows);
+    TableStep change = fixture_write_series(fixture, 0, rows);
     change.kind = kind;
     change.table_name = name;
     change.degree = 4;
     uint64_t row_count;
-    TRY(transaction_change(transaction, &fixture->arena, &change, &row_count, &fixture->err));
+    TRY(fixture_stage(transaction, &fixture->arena, &change, &row_count, &fixture->err));
     CU_ASSERT_EQUAL(row_count, rows);
     return STATUS_OK;
 }
 
-static void stage(Fixture *fixture, Transaction *transaction, ChangeKind kind, const char *name,
+static void stage(Fixture *fixture, Transaction *transaction, StepKind kind, const char *name,
                   size_t rows)
 {
     CU_ASSERT_FATAL(try_change(fixture, transaction, kind, name, rows) == STATUS_OK);
@@ -36,7 +36,7 @@ static bool conflicts(Fixture *fixture, Transaction *transaction)
            fixture->err.sqlstate == SQLSTATE_SERIALIZATION_FAILURE;
 }
 
-static void commit_one(Fixture *fixture, ChangeKind kind, const char *name, size_t rows)
+static void commit_one(Fixture *fixture, StepKind kind, const char *name, size_t rows)
 {
     Transaction *transaction = transaction_begin(fixture->database);
     stage(fixture, transaction, kind, name, rows);
@@ -71,12 +71,12 @@ UNIT_TEST(transaction, sees_its_snapshot_and_its_own_changes)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    commit_one(&fixture, CHANGE_CREATE, "t", 3);
+    commit_one(&fixture, STEP_CREATE, "t", 3);
     Transaction *reader = transaction_begin(fixture.database);
     const Table *held = transaction_find_table(reader, "t");
     Transaction *writer = transaction_begin(fixture.database);
-    stage(&fixture, writer, CHANGE_APPEND, "t", 10);
-    stage(&fixture, writer, CHANGE_CREATE, "u", 5);
+    stage(&fixture, writer, STEP_APPEND, "t", 10);
+    stage(&fixture, writer, STEP_CREATE, "u", 5);
     transaction_put_entry(writer, ENTRY_SERVICE, "t", "1,2");
     CU_ASSERT(rows_seen(writer, "t") == 13 && rows_seen(writer, "u") == 5);
     CU_ASSERT_PTR_NULL(transaction_find_entry(writer, ENTRY_PARAMETER, "t"));
@@ -98,14 +98,14 @@ UNIT_TEST(transaction, a_savepoint_undoes_only_what_follows_it)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    commit_one(&fixture, CHANGE_CREATE, "t", 1);
+    commit_one(&fixture, STEP_CREATE, "t", 1);
     Transaction *transaction = transaction_begin(fixture.database);
-    stage(&fixture, transaction, CHANGE_APPEND, "t", 2);
+    stage(&fixture, transaction, STEP_APPEND, "t", 2);
     transaction_put_entry(transaction, ENTRY_VIEW, "v", "first");
     const size_t savepoint = transaction_savepoint(transaction);
     for (int round = 0; round < 2; round++) {
-        stage(&fixture, transaction, CHANGE_REPLACE, "t", 40);
-        stage(&fixture, transaction, CHANGE_CREATE, "u", 50);
+        stage(&fixture, transaction, STEP_REPLACE, "t", 40);
+        stage(&fixture, transaction, STEP_CREATE, "u", 50);
         transaction_put_entry(transaction, ENTRY_VIEW, "v", NULL);
         CU_ASSERT_PTR_NULL(transaction_find_entry(transaction, ENTRY_VIEW, "v"));
         transaction_rollback_to(transaction, savepoint);
@@ -120,26 +120,26 @@ UNIT_TEST(transaction, a_savepoint_undoes_only_what_follows_it)
 UNIT_TEST(transaction, the_first_to_commit_wins_a_conflict)
 {
     static const struct {
-        ChangeKind first, second;
+        StepKind first, second;
         bool is_conflict;
         int64_t rows; /* of a table that had 1, to which the first brings 10 and the second 100 */
     } cases[] = {
-        {CHANGE_APPEND, CHANGE_APPEND, false, 111}, {CHANGE_SET_DEGREE, CHANGE_APPEND, false, 101},
-        {CHANGE_APPEND, CHANGE_ANALYZE, false, 11}, {CHANGE_APPEND, CHANGE_REPLACE, true, 11},
-        {CHANGE_APPEND, CHANGE_DROP, true, 11},     {CHANGE_REPLACE, CHANGE_APPEND, true, 10},
-        {CHANGE_REPLACE, CHANGE_REPLACE, true, 10}, {CHANGE_DROP, CHANGE_APPEND, true, NO_TABLE},
-        {CHANGE_DROP, CHANGE_DROP, true, NO_TABLE},
+        {STEP_APPEND, STEP_APPEND, false, 111}, {STEP_SET_DEGREE, STEP_APPEND, false, 101},
+        {STEP_APPEND, STEP_ANALYZE, false, 11}, {STEP_APPEND, STEP_REPLACE, true, 11},
+        {STEP_APPEND, STEP_DROP, true, 11},     {STEP_REPLACE, STEP_APPEND, true, 10},
+        {STEP_REPLACE, STEP_REPLACE, true, 10}, {STEP_DROP, STEP_APPEND, true, NO_TABLE},
+        {STEP_DROP, STEP_DROP, true, NO_TABLE},
     };
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
-        const ChangeKind first = cases[index].first;
-        const ChangeKind second = cases[index].second;
+        const StepKind first = cases[index].first;
+        const StepKind second = cases[index].second;
         Fixture fixture;
         fixture_open(&fixture);
-        commit_one(&fixture, CHANGE_CREATE, "t", 1);
+        commit_one(&fixture, STEP_CREATE, "t", 1);
         Transaction *later = transaction_begin(fixture.database);
-        stage(&fixture, later, CHANGE_CREATE, "other", 0);
-        stage(&fixture, later, second, "t", second <= CHANGE_APPEND ? 100 : 0);
-        commit_one(&fixture, first, "t", first <= CHANGE_APPEND ? 10 : 0);
+        stage(&fixture, later, STEP_CREATE, "other", 0);
+        stage(&fixture, later, second, "t", second <= STEP_APPEND ? 100 : 0);
+        commit_one(&fixture, first, "t", first <= STEP_APPEND ? 10 : 0);
         CU_ASSERT_EQUAL(conflicts(&fixture, later), cases[index].is_conflict);
         CU_ASSERT_EQUAL(rows_committed(&fixture, "other"), cases[index].is_conflict ? NO_TABLE : 0);
         const size_t files = data_files(&fixture);
@@ -157,12 +157,12 @@ UNIT_TEST(transaction, a_name_goes_to_one_table_or_view)
     Transaction *table = transaction_begin(fixture.database);
     Transaction *view = transaction_begin(fixture.database);
     Transaction *other_view = transaction_begin(fixture.database);
-    stage(&fixture, table, CHANGE_CREATE, "x", 1);
+    stage(&fixture, table, STEP_CREATE, "x", 1);
     transaction_put_entry(view, ENTRY_VIEW, "x", "SELECT 1");
     transaction_put_entry(other_view, ENTRY_VIEW, "x", "SELECT 2");
-    CU_ASSERT(try_change(&fixture, view, CHANGE_CREATE, "x", 0) == STATUS_FAILED &&
+    CU_ASSERT(try_change(&fixture, view, STEP_CREATE, "x", 0) == STATUS_FAILED &&
               fixture.err.sqlstate == SQLSTATE_DUPLICATE_TABLE);
-    CU_ASSERT(try_change(&fixture, view, CHANGE_DROP, "y", 0) == STATUS_FAILED &&
+    CU_ASSERT(try_change(&fixture, view, STEP_DROP, "y", 0) == STATUS_FAILED &&
               fixture.err.sqlstate == SQLSTATE_UNDEFINED_TABLE);
     commit(&fixture, view);
     CU_ASSERT(conflicts(&fixture, table));
@@ -183,15 +183,15 @@ UNIT_TEST(transaction, files_last_as_long_as_their_readers)
     size_t freed = 0;
     database_on_files_freed(fixture.database, count_freed, &freed);
     Transaction *too_early = transaction_begin(fixture.database);
-    commit_one(&fixture, CHANGE_CREATE, "t", 1);
+    commit_one(&fixture, STEP_CREATE, "t", 1);
     Transaction *reader = transaction_begin(fixture.database);
-    commit_one(&fixture, CHANGE_APPEND, "t", 1);
-    commit_one(&fixture, CHANGE_DROP, "t", 0);
+    commit_one(&fixture, STEP_APPEND, "t", 1);
+    commit_one(&fixture, STEP_DROP, "t", 0);
     CU_ASSERT(freed == 0 && data_files(&fixture) == 2);
     transaction_rollback(reader);
     CU_ASSERT(freed == 2 && data_files(&fixture) == 0);
 
-    stage(&fixture, too_early, CHANGE_CREATE, "u", 1);
+    stage(&fixture, too_early, STEP_CREATE, "u", 1);
     const uint64_t id = transaction_find_table(too_early, "u")->extents.items[0].file_id;
     database_discard_files(fixture.database, (FileRange){id, 1});
     CU_ASSERT_EQUAL(data_files(&fixture), 1);
@@ -199,8 +199,8 @@ UNIT_TEST(transaction, files_last_as_long_as_their_readers)
     CU_ASSERT(freed == 3 && data_files(&fixture) == 0);
 
     Transaction *brief = transaction_begin(fixture.database);
-    stage(&fixture, brief, CHANGE_CREATE, "u", 1);
-    stage(&fixture, brief, CHANGE_REPLACE, "u", 2);
+    stage(&fixture, brief, STEP_CREATE, "u", 1);
+    stage(&fixture, brief, STEP_REPLACE, "u", 2);
     commit(&fixture, brief);
     CU_ASSERT(freed == 4 && data_files(&fixture) == 1);
     fixture_close(&fixture);
@@ -210,12 +210,12 @@ UNIT_TEST(transaction, a_crash_keeps_all_its_changes_or_none)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    commit_one(&fixture, CHANGE_CREATE, "old", 0);
+    commit_one(&fixture, STEP_CREATE, "old", 0);
     const Text before = read_log(&fixture);
     Transaction *transaction = transaction_begin(fixture.database);
-    stage(&fixture, transaction, CHANGE_DROP, "old", 0);
-    stage(&fixture, transaction, CHANGE_CREATE, "new", 2);
-    stage(&fixture, transaction, CHANGE_APPEND, "new", 3);
+    stage(&fixture, transaction, STEP_DROP, "old", 0);
+    stage(&fixture, transaction, STEP_CREATE, "new", 2);
+    stage(&fixture, transaction, STEP_APPEND, "new", 3);
     transaction_put_entry(transaction, ENTRY_VIEW, "v", "SELECT 1");
     commit(&fixture, transaction);
     const Text after = read_log(&fixture);
@@ -239,16 +239,16 @@ UNIT_TEST(transaction, a_checkpoint_keeps_attributes_entries_and_used_ids)
     Fixture fixture;
     fixture_open(&fixture);
     Transaction *transaction = transaction_begin(fixture.database);
-    stage(&fixture, transaction, CHANGE_CREATE, "t", 7);
-    stage(&fixture, transaction, CHANGE_ANALYZE, "t", 0);
+    stage(&fixture, transaction, STEP_CREATE, "t", 7);
+    stage(&fixture, transaction, STEP_ANALYZE, "t", 0);
     transaction_put_entry(transaction, ENTRY_PARAMETER, "p", "8");
     const Table kept = *transaction_find_table(transaction, "t");
     const char *data_path = fixture_path(&fixture, "data-00000001.pxq");
     CU_ASSERT_EQUAL(kept.disk_bytes, fixture_read_file(&fixture, data_path).length);
     for (int load = 0; load < 20; load++) /* each adds about 70 KB to the record */
-        stage(&fixture, transaction, CHANGE_REPLACE, "gone", 5000);
+        stage(&fixture, transaction, STEP_REPLACE, "gone", 5000);
     const uint32_t last_id = transaction_find_table(transaction, "gone")->id;
-    stage(&fixture, transaction, CHANGE_DROP, "gone", 0);
+    stage(&fixture, transaction, STEP_DROP, "gone", 0);
     commit(&fixture, transaction);
     CU_ASSERT(read_log(&fixture).length < 10000);
 
@@ -258,7 +258,7 @@ UNIT_TEST(transaction, a_checkpoint_keeps_attributes_entries_and_used_ids)
     CU_ASSERT(table->changed_at == kept.changed_at && table->analyzed_at == kept.analyzed_at);
     CU_ASSERT(table->changed_at > 0 && table->analyzed_at > 0);
     CU_ASSERT_STRING_EQUAL(transaction_find_entry(fixture.reader, ENTRY_PARAMETER, "p"), "8");
-    CU_ASSERT(fixture_commit_series(&fixture, CHANGE_CREATE, "gone", 0, 0)->id > last_id);
+    CU_ASSERT(fixture_commit_series(&fixture, STEP_CREATE, "gone", 0, 0)->id > last_id);
     fixture_close(&fixture);
 }
 
@@ -267,7 +267,7 @@ enum { THREADS = 8, ROUNDS = 20 };
 /* CUnit is not thread-safe, so the files are written beforehand and faults are counted. */
 typedef struct Client {
     Database *database;
-    TableChange changes[ROUNDS][2];
+    TableStep changes[ROUNDS][2];
     size_t faults;
     pthread_t thread;
 } Client;
@@ -282,8 +282,8 @@ static void *run_client(void *argument)
         client->faults += rows_seen(transaction, "left") != rows_seen(transaction, "right");
         uint64_t rows;
         for (size_t side = 0; side < 2; side++)
-            client->faults += transaction_change(transaction, &arena, &client->changes[round][side],
-                                                 &rows, &err) != STATUS_OK;
+            client->faults += fixture_stage(transaction, &arena, &client->changes[round][side],
+                                            &rows, &err) != STATUS_OK;
         if (round % 2 == 0)
             client->faults += transaction_commit(transaction, &err) != STATUS_OK;
         else
@@ -298,15 +298,15 @@ UNIT_TEST(transaction, threads_append_to_two_tables_in_step)
     static const char *const names[] = {"left", "right"};
     Fixture fixture;
     fixture_open(&fixture);
-    commit_one(&fixture, CHANGE_CREATE, "left", 0);
-    commit_one(&fixture, CHANGE_CREATE, "right", 0);
+    commit_one(&fixture, STEP_CREATE, "left", 0);
+    commit_one(&fixture, STEP_CREATE, "right", 0);
     Client *clients = ARENA_ZEROED(&fixture.arena, Client, THREADS);
     for (Client *client = clients; client < clients + THREADS; client++) {
         client->database = fixture.database;
         for (size_t index = 0; index < (size_t)2 * ROUNDS; index++) {
-            TableChange *change = &client->changes[index / 2][index % 2];
+            TableStep *change = &client->changes[index / 2][index % 2];
             *change = fixture_write_series(&fixture, 0, 1);
-            change->kind = CHANGE_APPEND;
+            change->kind = STEP_APPEND;
             change->table_name = names[index % 2];
         }
     }

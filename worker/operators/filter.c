@@ -32,7 +32,7 @@ static Status filter_consume(Operator *op, Server *server, size_t turn, const Ba
     Arena *scratch = operator_scratch(op, server);
     uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->row_count + SELECTION_SLACK);
     size_t count;
-    TRY(sieve_apply(local->sieve, batch, scratch, rows, &count, err));
+    TRY(sieve_apply(local->sieve, batch, NULL, scratch, rows, &count, err));
     Batch output = batch_project(scratch, batch, filter->positions, op->node->outputs.count);
     if (count < batch->row_count)
         output = batch_select(scratch, &output, rows, count);

@@ -1,5 +1,5 @@
 /* load.c: each server writes the rows that reach it to a data file of its own, and at the end emits
- * the file's description. Nothing is visible until the coordinator commits those. */
+ * its report. Nothing is visible until the coordinator commits those. */
 #include "common/kernels/movement.h"
 #include "common/memory.h"
 #include "storage/table_writer.h"
@@ -43,6 +43,8 @@ static void load_prepare(Operator *op)
                              .column_count = node->columns.count,
                              .extent_rows = op->plan->options.extent_rows,
                              .extent_bytes = MAX(memory_share, (size_t)SMALLEST_EXTENT_BYTES),
+                             .keeps_ids = node->keeps_ids,
+                             .may_stay_loose = node->may_stay_loose,
                              .seed = node->first_file_id,
                              .has_peers = workers.worker_count > 1 || op->team_size > 1};
 }
@@ -91,10 +93,11 @@ static Status load_produce(Operator *op, Server *server, Error *err)
     LoadLocal *local = operator_local(op, server->index);
     if (local->writer == NULL)
         return STATUS_OK;
-    Text description;
-    TRY(table_writer_finish(local->writer, &server->arena, &description, err));
+    LoadReport report = {.index_id = op->node->load.index_id};
+    TRY(table_writer_finish(local->writer, &server->arena, &report, err));
+    const Text packed = load_report_pack(&server->arena, &report);
     close_writer(local);
-    Vector column = vector_of_texts(&description);
+    Vector column = vector_of_texts(&packed);
     Flow flow = FLOW_NEED_INPUT;
     return operator_emit(
         op, server, &(Batch){.columns = &column, .column_count = 1, .row_count = 1}, &flow, err);

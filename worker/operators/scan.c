@@ -17,6 +17,10 @@ typedef struct ScanLocal {
     Sieve *sieve;
     ValueBounds *bounds;
     Batch extent;
+    /* Whether some of its rows are deleted, and its ids if the sets must be asked about them. */
+    bool has_deleted;
+    Vector ids;
+    bool are_ids_consecutive;
     uint32_t *window_rows, *pending_rows;
     size_t pending_count;
 } ScanLocal;
@@ -42,6 +46,33 @@ static Status emit_pending(Operator *op, Server *server, Flow *flow, Error *err)
     return operator_emit_from(op, server, &survivors, scan->positions, flow, err);
 }
 
+static uint8_t *mark_absent(const ScanLocal *local, Arena *scratch, const RowSet *set, size_t first,
+                            size_t count)
+{
+    uint8_t *marks = ARENA_ARRAY(scratch, uint8_t, count);
+    if (local->are_ids_consecutive) {
+        row_set_mark_absent_range(set, (RowId)local->ids.min + (RowId)first, count, marks);
+    } else {
+        const Vector ids = vector_slice(&local->ids, first);
+        row_set_mark_absent(set, vector_integers(scratch, &ids, count, sizeof(RowId)), count,
+                            marks);
+    }
+    return marks;
+}
+
+/* The rows of a window that the scan may give, or NULL for all. */
+static uint8_t *mark_visible(const ScanNode *node, const ScanLocal *local, Arena *scratch,
+                             size_t first, size_t count)
+{
+    if (!local->has_deleted && node->only_rows == NULL)
+        return NULL;
+    uint8_t *marks = mark_absent(local, scratch, &node->store.deleted, first, count);
+    if (node->only_rows != NULL)
+        movement_kernels()->clear_marks(
+            marks, mark_absent(local, scratch, node->only_rows, first, count), count);
+    return marks;
+}
+
 static Status scan_window(Operator *op, Server *server, size_t first, size_t row_count, Flow *flow,
                           Error *err)
 {
@@ -51,7 +82,9 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     arena_reset(scratch);
     const Batch window = batch_slice(scratch, &local->extent, first, row_count);
     size_t count;
-    TRY(sieve_apply(local->sieve, &window, scratch, local->window_rows, &count, err));
+    TRY(sieve_apply(local->sieve, &window,
+                    mark_visible(&op->node->scan, local, scratch, first, row_count), scratch,
+                    local->window_rows, &count, err));
     if (count == row_count) {
         TRY(emit_pending(op, server, flow, err));
         return operator_emit_from(op, server, &window, scan->positions, flow, err);
@@ -67,20 +100,43 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     return operator_emit_nothing(op, flow, err);
 }
 
+/* Reads the columns, unless no row of the extent can pass. */
+static Status open_extent(const Operator *op, ScanLocal *local, const Granule *granule,
+                          bool *is_wanted, Error *err)
+{
+    const ScanNode *node = &op->node->scan;
+    const ExtentRef *extent = &granule->extent;
+    const uint64_t deleted_count =
+        row_set_count_between(&node->store.deleted, extent->least_id, extent->most_id);
+    local->has_deleted = deleted_count > 0;
+    local->are_ids_consecutive = !extent_stores_ids(&node->store, extent);
+    *is_wanted = !local->are_ids_consecutive || deleted_count < extent->row_count;
+    extent_reader_seek(local->reader, extent, granule->may_cache);
+    for (size_t column = 0; *is_wanted && column < node->columns.count; column++)
+        TRY(extent_reader_bounds(local->reader, node->ordinals.items[column],
+                                 &local->bounds[column], err));
+    *is_wanted = *is_wanted && sieve_expect(local->sieve, local->bounds);
+    if (!*is_wanted)
+        return STATUS_OK;
+    for (size_t column = 0; column < node->columns.count; column++)
+        TRY(extent_reader_column(
+            local->reader, node->ordinals.items[column],
+            type_class(plan_column_type(op->plan, node->columns.items[column])),
+            &local->extent.columns[column], err));
+    if (!local->has_deleted && node->only_rows == NULL)
+        return STATUS_OK;
+    return extent_reader_column(local->reader, ORDINAL_ROW_ID, CLASS_EXACT, &local->ids, err);
+}
+
 static Status scan_granule(Operator *op, Server *server, const Granule *granule, Flow *flow,
                            Error *err)
 {
     const Scan *scan = op->state;
-    const ScanNode *node = &op->node->scan;
     ScanLocal *local = operator_local(op, server->index);
-    TRY(extent_reader_seek(local->reader, granule->extent, granule->may_cache, err));
-    for (size_t column = 0; column < node->columns.count; column++)
-        local->bounds[column] = extent_reader_bounds(local->reader, node->ordinals.items[column]);
-    if (!sieve_expect(local->sieve, local->bounds))
+    bool is_wanted;
+    TRY(open_extent(op, local, granule, &is_wanted, err));
+    if (!is_wanted)
         return STATUS_OK;
-    for (size_t column = 0; column < node->columns.count; column++)
-        TRY(extent_reader_column(local->reader, node->ordinals.items[column],
-                                 &local->extent.columns[column], err));
     local->extent.sequence = granule->sequence;
     const size_t end = (size_t)granule->first_row + granule->row_count;
     for (size_t first = granule->first_row; first < end && *flow != FLOW_DONE;

@@ -219,10 +219,12 @@ static Status apply_step(Step *step, const Batch *batch, Arena *scratch, Survivo
     return STATUS_OK;
 }
 
-Status sieve_apply(Sieve *sieve, const Batch *batch, Arena *scratch, uint32_t *rows, size_t *count,
-                   Error *err)
+Status sieve_apply(Sieve *sieve, const Batch *batch, uint8_t *candidates, Arena *scratch,
+                   uint32_t *rows, size_t *count, Error *err)
 {
-    Survivors survivors = {.count = batch->row_count, .rows = rows};
+    Survivors survivors = {.count = batch->row_count, .marks = candidates, .rows = rows};
+    if (candidates != NULL)
+        survivors.count = movement_kernels()->count_marks(candidates, batch->row_count);
     FOR_EACH (step, &sieve->steps)
         if (survivors.count > 0 && !step->is_proved && step->resting_reviews == 0)
             TRY(apply_step(step, batch, scratch, &survivors, err));

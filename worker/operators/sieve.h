@@ -15,6 +15,7 @@ MUST_CHECK Status sieve_create(const Operator *op, Server *server, const ColumnL
 bool sieve_expect(Sieve *sieve, const ValueBounds *bounds);
 
 /* Sets *count to the number of rows that pass. Unless that is all of them, their numbers are
- * written to `rows`, which has room for the batch and SELECTION_SLACK more. */
-MUST_CHECK Status sieve_apply(Sieve *sieve, const Batch *batch, Arena *scratch, uint32_t *rows,
-                              size_t *count, Error *err);
+ * written to `rows`, which has room for the batch and SELECTION_SLACK more. If `candidates` is
+ * given, only the rows that it marks are tested. */
+MUST_CHECK Status sieve_apply(Sieve *sieve, const Batch *batch, uint8_t *candidates, Arena *scratch,
+                              uint32_t *rows, size_t *count, Error *err);

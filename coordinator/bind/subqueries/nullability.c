@@ -53,7 +53,7 @@ static Finding find_in_scan(const ScanNode *scan, ColumnId column)
     const size_t position = column_position(&scan->columns, column);
     if (position == SIZE_MAX)
         return COLUMN_ABSENT;
-    const TableColumn *stored = &scan->table->columns.items[scan->ordinals.items[position]];
+    const TableColumn *stored = table_column(scan->table, scan->ordinals.items[position]);
     return finding_of(!stored->is_required && stored->statistics.null_count > 0);
 }
 

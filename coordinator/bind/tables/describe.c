@@ -8,7 +8,7 @@ static bool is_required(const PlanNode *node, ColumnId column)
     if (node->kind != PLAN_SCAN)
         return false;
     const size_t position = column_position(&node->scan.columns, column);
-    return node->scan.table->columns.items[node->scan.ordinals.items[position]].is_required;
+    return table_column(node->scan.table, node->scan.ordinals.items[position])->is_required;
 }
 
 Status bind_description(Binder *binder, Scope *parent, const AstQuery *described, Relation *out)

@@ -1,0 +1,121 @@
+#include "storage/catalog/definition.h"
+
+#include "proto/stored_codec.h"
+
+static_assert(TYPE_BOOLEAN == 1 && TYPE_DECIMAL == 5 && TYPE_TIMESTAMP == 9 && TYPE_BINARY == 15 &&
+                  CLASS_TEXT == 2 && FORM_PACKED == 3 && FORM_CODED == 4,
+              "these numbers are stored, so add enumerators only at the end");
+
+static void encode_column(const TableColumn *column, Stored__Column *stored)
+{
+    stored->name = protobuf_bytes(text_of(column->name));
+    stored->type_id = column->type.id;
+    stored->precision = column->type.precision;
+    stored->scale = column->type.scale;
+    stored->trims_zeros = column->type.trims_zeros;
+    stored->max_length = column->type.max_length;
+    stored->is_required = column->is_required;
+}
+
+static TableColumn decode_column(Arena *arena, const Stored__Column *stored)
+{
+    return (TableColumn){.name = protobuf_string(arena, stored->name),
+                         .type = {.id = (TypeId)stored->type_id,
+                                  .precision = (uint8_t)stored->precision,
+                                  .scale = (uint8_t)stored->scale,
+                                  .trims_zeros = stored->trims_zeros != 0,
+                                  .max_length = stored->max_length},
+                         .is_required = stored->is_required != 0};
+}
+
+static void encode_index(const IndexDefinition *index, Stored__Index *stored)
+{
+    stored->name = protobuf_bytes(text_of(index->name));
+    stored->id = index->id;
+    stored->degree = index->degree;
+    stored->n_columns = index->columns.count;
+    stored->columns = index->columns.items;
+    stored->is_unique = index->is_unique;
+    stored->is_local = index->is_local;
+    stored->is_unusable = index->is_unusable;
+}
+
+static IndexDefinition decode_index(Arena *arena, const Stored__Index *stored)
+{
+    return (IndexDefinition){.name = protobuf_string(arena, stored->name),
+                             .id = stored->id,
+                             .degree = stored->degree,
+                             .columns = {stored->columns, stored->n_columns, stored->n_columns},
+                             .is_unique = stored->is_unique != 0,
+                             .is_local = stored->is_local != 0,
+                             .is_unusable = stored->is_unusable != 0};
+}
+
+Text definition_pack(Arena *arena, const TableDefinition *definition)
+{
+    Stored__Definition stored = STORED__DEFINITION__INIT;
+    stored.name = protobuf_bytes(text_of(definition->name));
+    stored.missing_values = protobuf_bytes(definition->missing_values);
+    stored.columns =
+        protobuf_new_list(arena, &stored__column__descriptor, definition->columns.count);
+    FOR_EACH (column, &definition->columns)
+        encode_column(column, stored.columns[stored.n_columns++]);
+    stored.indexes =
+        protobuf_new_list(arena, &stored__index__descriptor, definition->indexes.count);
+    FOR_EACH (index, &definition->indexes)
+        encode_index(index, stored.indexes[stored.n_indexes++]);
+    return protobuf_pack_text(arena, &stored.base);
+}
+
+static bool is_sound(const TableDefinition *definition)
+{
+    FOR_EACH (column, &definition->columns)
+        if (column->type.id == TYPE_ARRAY || column->type.id >= TYPE_ID_COUNT)
+            return false;
+    FOR_EACH (index, &definition->indexes)
+        FOR_EACH (ordinal, &index->columns)
+            if (*ordinal >= definition->columns.count)
+                return false;
+    return true;
+}
+
+bool definition_unpack(Arena *arena, Text bytes, TableDefinition *out)
+{
+    const Stored__Definition *stored =
+        protobuf_unpack(arena, &stored__definition__descriptor, bytes);
+    if (stored == NULL)
+        return false;
+    *out = (TableDefinition){.name = protobuf_string(arena, stored->name),
+                             .missing_values = protobuf_text(stored->missing_values)};
+    for (size_t index = 0; index < stored->n_columns; index++)
+        LIST_APPEND(arena, &out->columns, decode_column(arena, stored->columns[index]));
+    for (size_t index = 0; index < stored->n_indexes; index++)
+        LIST_APPEND(arena, &out->indexes, decode_index(arena, stored->indexes[index]));
+    return is_sound(out);
+}
+
+TableDefinition definition_copy(Arena *arena, const TableDefinition *definition)
+{
+    TableDefinition copy = {0};
+    const bool is_copied = definition_unpack(arena, definition_pack(arena, definition), &copy);
+    assert(is_copied);
+    (void)is_copied;
+    return copy;
+}
+
+const IndexDefinition *definition_find_index(const TableDefinition *definition, const char *name)
+{
+    FOR_EACH (index, &definition->indexes)
+        if (strcmp(index->name, name) == 0)
+            return index;
+    return NULL;
+}
+
+TableColumnList definition_index_columns(Arena *arena, const TableDefinition *definition,
+                                         const IndexDefinition *index)
+{
+    TableColumnList columns = {0};
+    FOR_EACH (ordinal, &index->columns)
+        LIST_APPEND(arena, &columns, definition->columns.items[*ordinal]);
+    return columns;
+}

@@ -1,0 +1,15 @@
+/* definition.h: a table's definition, to and from stored.proto. */
+#pragma once
+#include "storage/table.h"
+
+Text definition_pack(Arena *arena, const TableDefinition *definition);
+/* False if the bytes are no definition. *out does not refer to them. */
+bool definition_unpack(Arena *arena, Text bytes, TableDefinition *out);
+/* A deep copy, to be changed. */
+TableDefinition definition_copy(Arena *arena, const TableDefinition *definition);
+
+/* NULL if it has none of that name. */
+const IndexDefinition *definition_find_index(const TableDefinition *definition, const char *name);
+/* The columns of an index's segment. */
+TableColumnList definition_index_columns(Arena *arena, const TableDefinition *definition,
+                                         const IndexDefinition *index);
