@@ -28,3 +28,4 @@ libcommon_a_SOURCES += common/kernels/sorting.h
 KERNEL_SOURCES += common/kernels/arithmetic.c common/kernels/arithmetic.h
 KERNEL_SOURCES += common/kernels/predicates.c common/kernels/predicates.h
 KERNEL_SOURCES += common/kernels/routing.c common/kernels/routing.h
+KERNEL_SOURCES += common/kernels/drawing.c common/kernels/drawing.h

@@ -5,6 +5,7 @@
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/row_values/row_list.h"
 #include "coordinator/bind/subqueries/subquery.h"
 
 static Status bind_signed(Binder *binder, Scope *scope, const AstExpr *tree, Test test,
@@ -51,6 +52,7 @@ static bool is_logic(AstExprKind kind)
 static Status bind_signed(Binder *binder, Scope *scope, const AstExpr *tree, Test test,
                           const char *construct, const Expr **out)
 {
+    tree = row_list_as_subquery(binder, scope, tree);
     if (is_logic(tree->kind) && grouping_find_tree(binder, scope, tree) == NULL) {
         TRY(limit_depth(binder, ++binder->expression_depth, tree->position));
         TRY(bind_logic(binder, scope, tree, test, out));

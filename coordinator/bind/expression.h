@@ -27,7 +27,7 @@ MUST_CHECK Status bind_filter(Binder *binder, Scope *scope, const AstExpr *tree,
 MUST_CHECK Status bind_named_column(Binder *binder, const Scope *scope, const NamedColumn *named,
                                     int32_t position, const Expr **out);
 
-/* Field by field. */
+/* Field by field. In row_values/comparison.c. */
 MUST_CHECK Status compare_rows(Binder *binder, Comparison comparison, const ExprList *left,
                                const ExprList *right, int32_t position, const Expr **out);
 

@@ -54,3 +54,5 @@ libcoordinator_a_SOURCES += coordinator/bind/windows/window.c coordinator/bind/w
 libcoordinator_a_SOURCES += coordinator/bind/subqueries/limited_rows.c
 libcoordinator_a_SOURCES += coordinator/bind/interval_keys.c
 libcoordinator_a_SOURCES += coordinator/bind/rewrite.c coordinator/bind/rewrite.h
+libcoordinator_a_SOURCES += coordinator/bind/row_values/row_list.c coordinator/bind/row_values/row_list.h
+libcoordinator_a_SOURCES += coordinator/bind/row_values/comparison.c

@@ -91,6 +91,26 @@ static Status bind_subscripts(Binder *binder, Scope *scope, const AstExpr *call,
                       call->position, &series->bounds[STOP], binder->err);
 }
 
+static bool counts_by_one(const Series *series)
+{
+    const Expr *step = series->bounds[STEP];
+    return !is_of_times(series) && step->kind == EXPR_CONSTANT && !step->value.is_null &&
+           step->value.exact == 1;
+}
+
+/* Plain arithmetic, which runs a batch at a time. */
+static const Expr *length_by_one(Arena *arena, const Series *series)
+{
+    const Expr *start = series->bounds[START];
+    const Expr *stop = series->bounds[STOP];
+    const Expr *length =
+        expr_call(arena, "+", expr_call(arena, "-", stop, start), expr_integer(arena, 1));
+    return expr_cast(arena,
+                     expr_if(arena, expr_compare(arena, COMPARE_LESS_EQUAL, start, stop), length,
+                             expr_integer(arena, 0)),
+                     type_of(TYPE_BIGINT));
+}
+
 /* A length that is known is checked now, and may be any that a BIGINT holds. */
 static Status find_length(Binder *binder, int32_t position, Series *series)
 {
@@ -98,6 +118,10 @@ static Status find_length(Binder *binder, int32_t position, Series *series)
     bool is_constant = true;
     for (size_t index = 0; index < BOUND_COUNT; index++)
         is_constant &= bounds[index]->kind == EXPR_CONSTANT;
+    if (!is_constant && counts_by_one(series)) {
+        series->length = length_by_one(binder->arena, series);
+        return STATUS_OK;
+    }
     const Expr *limit = expr_integer(binder->arena, INT64_MAX);
     const Expr *arguments[] = {bounds[START], bounds[STOP], bounds[STEP], limit};
     TRY(build_call(

@@ -1,6 +1,7 @@
 /* draw.c: gives each row a pseudo-random number, for sampling. Straight above a source, the number
  * depends only on the seed and the row's place there, and so not on who reads the row. */
 #include "common/hash.h"
+#include "common/kernels/drawing.h"
 #include "worker/execution.h"
 
 typedef struct Draw {
@@ -36,15 +37,6 @@ static uint64_t take_places(const Operator *op, const Server *server, const Batc
     return start + local->rows_seen - batch->row_count;
 }
 
-/* Mixes in 32 bits, so that the loop over it vectorises. */
-static ALWAYS_INLINE int32_t number_at(uint32_t place, uint32_t key)
-{
-    uint32_t bits = place * 0x9E3779B1U + key;
-    bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
-    bits = (bits ^ bits >> 13 ^ key) * 0xC2B2AE35U;
-    return (int32_t)((bits ^ bits >> 16) >> 1);
-}
-
 static void fill_numbers(const DrawNode *node, uint64_t first, size_t count, int32_t *numbers)
 {
     enum { KEYED_PLACES = 1 << 20 }; /* consecutive rows that share a key */
@@ -53,10 +45,7 @@ static void fill_numbers(const DrawNode *node, uint64_t first, size_t count, int
         const uint32_t key = (uint32_t)hash_integer(hash_combine(node->seed, place / KEYED_PLACES));
         const uint32_t offset = (uint32_t)(place % KEYED_PLACES);
         const uint32_t run = (uint32_t)MIN(count - done, KEYED_PLACES - offset);
-        const uint32_t block_bits = node->block_bits;
-        int32_t *restrict out = numbers + done;
-        for (size_t row = 0; row < run; row++)
-            out[row] = number_at((offset + (uint32_t)row) >> block_bits, key);
+        drawing_kernels()->draw_numbers(offset, run, node->block_bits, key, numbers + done);
         done += run;
     }
 }

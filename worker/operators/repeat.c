@@ -2,6 +2,9 @@
  * No value moves: the copies are row numbers. */
 #include "worker/execution.h"
 
+/* Copies are written this many at a time, so that a short run takes no branch of its own. */
+enum { COPIES_PER_BLOCK = 8 };
+
 typedef struct Repeat {
     const size_t *positions;
     size_t count_position;
@@ -29,20 +32,30 @@ static void repeat_prepare(Operator *op)
     repeat->count_position = column_position(&layout, op->node->repeat.count);
 }
 
+/* May write up to a block more than `count`. */
+static ALWAYS_INLINE void write_copies(uint32_t row, int64_t first, size_t count,
+                                       uint32_t *restrict rows, int64_t *restrict indexes)
+{
+    size_t done = 0;
+    do {
+        for (size_t offset = 0; offset < COPIES_PER_BLOCK; offset++) {
+            rows[done + offset] = row;
+            indexes[done + offset] = (int64_t)((uint64_t)first + done + offset);
+        }
+        done += COPIES_PER_BLOCK;
+    } while (done < count);
+}
+
 /* Fills in up to `capacity` copies, and returns how many. */
-static size_t next_copies(Cursor *cursor, size_t capacity, uint32_t *restrict rows,
-                          int64_t *restrict indexes, int64_t *last_index)
+static size_t next_copies(Cursor *restrict cursor, size_t capacity, uint32_t *restrict rows,
+                          int64_t *restrict indexes, int64_t *restrict last_index)
 {
     size_t filled = 0;
     for (; cursor->row < cursor->row_count; cursor->row++, cursor->copy = 0) {
-        const int64_t wanted = cursor->counts[cursor->row];
-        if (wanted <= 0 || (cursor->nulls != NULL && cursor->nulls[cursor->row]))
-            continue;
+        const bool is_null = cursor->nulls != NULL && cursor->nulls[cursor->row];
+        const int64_t wanted = is_null ? 0 : MAX(cursor->counts[cursor->row], 0);
         const size_t count = MIN((size_t)(wanted - cursor->copy), capacity - filled);
-        for (size_t offset = 0; offset < count; offset++) {
-            rows[filled + offset] = (uint32_t)cursor->row;
-            indexes[filled + offset] = cursor->copy + (int64_t)offset;
-        }
+        write_copies((uint32_t)cursor->row, cursor->copy, count, rows + filled, indexes + filled);
         filled += count;
         cursor->copy += (int64_t)count;
         *last_index = MAX(*last_index, cursor->copy - 1);
@@ -56,8 +69,8 @@ static Batch next_batch(const Operator *op, const Batch *input, Cursor *cursor, 
 {
     const Repeat *repeat = op->state;
     const size_t capacity = op->plan->options.batch_rows;
-    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, capacity);
-    int64_t *indexes = ARENA_ARRAY(arena, int64_t, capacity);
+    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, capacity + COPIES_PER_BLOCK);
+    int64_t *indexes = ARENA_ARRAY(arena, int64_t, capacity + COPIES_PER_BLOCK);
     int64_t last_index = 0;
     const Batch output = {.columns = ARENA_ARRAY(arena, Vector, op->node->outputs.count),
                           .column_count = op->node->outputs.count,
