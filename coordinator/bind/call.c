@@ -70,6 +70,29 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
     return STATUS_OK;
 }
 
+/* An argument of COALESCE is a branch that only rows with NULLs before it take. */
+static Status bind_arguments(Binder *binder, Scope *scope, const AstExpr *tree, ExprList *out)
+{
+    bool is_lazy = false;
+    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
+        is_lazy |= macro->expand == expand_coalesce && strcmp(tree->name.text, macro->name) == 0;
+    if (!is_lazy)
+        return bind_exprs(binder, scope, &tree->arguments, out);
+    ExprList parts = {0};
+    const Branch branch = {&parts, scope->branch};
+    scope->branch = &branch;
+    FOR_EACH (argument, &tree->arguments) {
+        const Expr *value;
+        TRY(bind_expr(binder, scope, *argument, &value));
+        LIST_APPEND(binder->arena, out, value);
+        LIST_APPEND(binder->arena, &parts,
+                    expr_not(binder->arena, expr_is_null(binder->arena, value)));
+        LIST_APPEND(binder->arena, &parts, value);
+    }
+    scope->branch = branch.outer;
+    return STATUS_OK;
+}
+
 Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     if (is_window_call(tree)) {
@@ -90,7 +113,7 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     if (is_catalog_call(binder, tree))
         return bind_catalog_call(binder, scope, tree, out);
     ExprList arguments = {0};
-    TRY(bind_exprs(binder, scope, &tree->arguments, &arguments));
+    TRY(bind_arguments(binder, scope, tree, &arguments));
     for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
         if (strcmp(tree->name.text, macro->name) == 0 && arguments.count >= macro->min_arguments &&
             arguments.count <= macro->max_arguments)

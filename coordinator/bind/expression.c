@@ -36,6 +36,9 @@ static Status bind_alias(Binder *binder, Scope *scope, const AstSelectItem *item
 {
     const AstSelectItemList earlier = {.items = scope->aliases->items,
                                        .count = (size_t)(item - scope->aliases->items)};
+    *out = scope->windows != NULL ? scope->alias_values[earlier.count] : NULL;
+    if (*out != NULL)
+        return charge_expr(binder, *out, 1, item->expr->position);
     Scope in_list = *scope;
     in_list.aliases = &earlier;
     in_list.are_aliases_last = true;

@@ -27,8 +27,9 @@ struct Scope {
     LIST(CommonTable) common_tables;
     /* A name that no column has may be the alias of one of these. May be NULL. */
     const AstSelectItemList *aliases;
-    bool are_aliases_last; /* even an outer query's column goes before them */
-    const Branch *branch;  /* may be NULL */
+    const Expr **alias_values; /* by item, once bound; good wherever `windows` is set */
+    bool are_aliases_last;     /* even an outer query's column goes before them */
+    const Branch *branch;      /* may be NULL */
     /* Set above a GROUP BY, where columns must be keys and aggregates are allowed. */
     Grouping *grouping;
     Windows *windows;   /* set where window functions are allowed */

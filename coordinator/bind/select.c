@@ -156,6 +156,9 @@ static Status bind_values_and_keys(Select *select)
             TRY(bind_series_item(binder, &select->output, item->tree, &select->series, &value));
         else
             TRY(select_item_bind(binder, &select->output, item, &value));
+        if (item->tree == select->tree->items.items[item->earlier.count].expr &&
+            !is_series_call(item->tree))
+            select->output.alias_values[item->earlier.count] = value;
         LIST_APPEND(binder->arena, &select->values, value);
     }
     select->output.clause = "ORDER BY";
@@ -244,6 +247,7 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
     TRY(check_window_definitions(binder, &tree->windows));
     select.windows.definitions = &tree->windows;
     select.output.windows = &select.windows;
+    select.output.alias_values = ARENA_ZEROED(binder->arena, const Expr *, tree->items.count);
     TRY(bind_values_and_keys(&select));
     TRY(bind_distinct_on(&select));
     TRY(bind_qualify(&select));

@@ -102,13 +102,16 @@ static Status bind_step(Recursion *recursion)
     return STATUS_OK;
 }
 
-/* A type that grows in one round may grow in every round, so it gets all the room there is. */
+/* A type that grows in one round may grow in every round, so it gets all the room there is.
+ * Integers stay integers, though arithmetic on a BIGINT gives a decimal. */
 static Type roomy_type(Type needed, Type given)
 {
     if (needed.id == TYPE_TEXT)
         return type_of(TYPE_TEXT);
     if (needed.id != TYPE_DECIMAL)
         return needed;
+    if (needed.scale == 0 && type_is_integer(given))
+        return type_of(TYPE_BIGINT);
     const Type number = type_number();
     return needed.scale > given.scale && needed.scale <= number.scale ? number
                                                                       : type_of_sum(needed);
