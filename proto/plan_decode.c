@@ -258,6 +258,7 @@ static WindowCall decode_window_call(Decoder *decoder, const Wire__WindowCall *w
                                   below(decoder, wire->end, EDGE_KIND_COUNT)},
                                  below(decoder, wire->exclusion, EXCLUSION_COUNT)},
                        .ignores_nulls = wire->ignores_nulls,
+                       .is_descending = wire->is_descending,
                        .is_distinct = wire->is_distinct};
     if (!require(decoder, wire->n_operands == OPERAND_COUNT))
         return call;

@@ -301,6 +301,7 @@ static void encode_window_call(Encoder *encoder, const WindowCall *call, Wire__W
     wire->exclusion = call->frame.exclusion;
     wire->ignores_nulls = call->ignores_nulls;
     wire->is_distinct = call->is_distinct;
+    wire->is_descending = call->is_descending;
 }
 
 static Wire__Window *encode_window(Encoder *encoder, const WindowNode *window)

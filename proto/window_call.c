@@ -2,10 +2,10 @@
 
 const char *window_kind_name(WindowKind kind)
 {
-    static const char *const names[WINDOW_KIND_COUNT] = {
+    static const char *const names[] = {
         "row_number", "rank",      "dense_rank", "percent_rank", "cume_dist", "ntile", "lag",
         "lead",       "nth_value", "last_value", "count",        "sum",       "min",   "max"};
-    return kind < WINDOW_KIND_COUNT ? names[kind] : "aggregate";
+    return kind < COUNT_OF(names) ? names[kind] : "aggregate";
 }
 
 bool window_call_needs_peers(const WindowCall *call)
@@ -32,7 +32,7 @@ static uint64_t frame_reach(const WindowCall *call)
         edge_has_offset(frame->edges[FRAME_START]) || edge_has_offset(frame->edges[FRAME_END]);
     if (edge_is_unbounded(frame->edges[FRAME_START]) ||
         edge_is_unbounded(frame->edges[FRAME_END])) {
-        const bool has_totals = window_kind_is_aggregate(call->kind) && !call->is_distinct;
+        const bool has_totals = window_kind_has_totals(call->kind) && !call->is_distinct;
         return has_totals && !has_offset ? 0 : WINDOW_ANY_REACH;
     }
     if (has_offset && frame->unit != FRAME_ROWS)

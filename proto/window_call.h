@@ -18,6 +18,19 @@ typedef enum {
     WINDOW_SUM,
     WINDOW_MIN,
     WINDOW_MAX,
+    /* These are as their namesakes among the aggregates, but texts run together in order. */
+    WINDOW_PRODUCT,
+    WINDOW_BIT_AND,
+    WINDOW_BIT_OR,
+    WINDOW_BIT_XOR,
+    WINDOW_MOMENTS,
+    WINDOW_COMOMENTS,
+    WINDOW_HIGHER_MOMENTS,
+    WINDOW_CONCATENATE,
+    /* A quantile's number is its fraction, at QUOTIENT_SCALE. */
+    WINDOW_QUANTILE,
+    WINDOW_QUANTILE_PAIR, /* the values on both sides of it, as the state of $quantile_cont */
+    WINDOW_MODE,
     WINDOW_KIND_COUNT
 } WindowKind;
 
@@ -73,6 +86,7 @@ typedef struct WindowCall {
     WindowOperand operands[OPERAND_COUNT];
     FrameShape frame;
     bool ignores_nulls, is_distinct;
+    bool is_descending; /* the order of the values, for a quantile or mode */
 } WindowCall;
 typedef LIST(WindowCall) WindowCallList;
 
@@ -84,6 +98,12 @@ static inline bool window_kind_is_rank(WindowKind kind)
 static inline bool window_kind_is_aggregate(WindowKind kind)
 {
     return kind >= WINDOW_COUNT;
+}
+
+/* Whether its results over parts of a frame can be merged by plain arithmetic. */
+static inline bool window_kind_has_totals(WindowKind kind)
+{
+    return kind >= WINDOW_COUNT && kind <= WINDOW_MAX;
 }
 
 static inline bool edge_has_offset(EdgeKind edge)

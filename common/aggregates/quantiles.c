@@ -350,10 +350,15 @@ static Status summarize_groups(const Call *call, Arena *arena, Value *results, E
     Value arguments[FRACTION + 1];
     for (size_t index = IS_DESCENDING; index < call_argument_count(call); index++)
         arguments[index] = vector_value(&call->arguments[index], 0);
+    /* A window gives two values, with a weight that differs from row to row. */
+    const bool has_row_fractions =
+        call_argument_count(call) > FRACTION && !vector_is_constant(&call->arguments[FRACTION]);
     const Text *states = call_texts(call, STATE);
     const uint8_t *nulls = vector_nulls(call->scratch, call->arguments, call->count);
     for (size_t row = 0; row < call->count; row++) {
         arena_reset(arena);
+        if (has_row_fractions)
+            arguments[FRACTION] = vector_value(&call->arguments[FRACTION], row);
         TRY(call_admit_text(call, states[row].length, err));
         const Sample sample = sample_of(call, states[row], arena);
         results[row].is_null = sample.count == 0 || (nulls != NULL && nulls[row] != 0);

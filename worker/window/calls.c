@@ -19,9 +19,13 @@ static Status prepare_presence(CallState *state, const CallState *first, Crew *c
 static Status prepare_aggregate(CallState *state, Crew *crew, const Sheet *sheet, Error *err)
 {
     const WindowKind kind = state->call->kind;
-    if (state->call->is_distinct) {
-        state->method = METHOD_DISTINCT;
-        return distinct_frames_build(&state->distinct, crew, sheet, kind, state->argument, err);
+    if (state->call->is_distinct || kind >= WINDOW_QUANTILE) {
+        state->method = METHOD_SLIDING;
+        return sliding_frames_build(&state->sliding, crew, sheet, state->call, err);
+    }
+    if (kind == WINDOW_CONCATENATE) {
+        state->method = METHOD_TEXT_RUNS;
+        return text_runs_build(&state->texts, crew, sheet, state->argument, err);
     }
     if (kind == WINDOW_COUNT)
         return STATUS_OK;
@@ -78,8 +82,11 @@ Status call_aggregate(CallState *state, const Chunk *chunk, const Frames *frames
     case METHOD_EXACT_SUMS:
         TRY(exact_sums_find(&state->sums, frames, chunk->count, scratch, out, err));
         break;
-    case METHOD_DISTINCT:
-        TRY(distinct_frames_find(&state->distinct, frames, chunk->count, scratch, out, err));
+    case METHOD_SLIDING:
+        TRY(sliding_frames_find(&state->sliding, chunk, frames, out, err));
+        break;
+    case METHOD_TEXT_RUNS:
+        TRY(text_runs_find(&state->texts, frames, chunk->count, scratch, out, err));
         break;
     case METHOD_FOLD:
         *out = range_fold_find(&state->fold, chunk, frames);

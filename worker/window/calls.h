@@ -1,11 +1,18 @@
 /* calls.h: computes a window function over a sheet, by whichever structure suits it. */
 #pragma once
-#include "worker/window/distinct_frames.h"
 #include "worker/window/exact_sums.h"
 #include "worker/window/presence.h"
 #include "worker/window/range_fold.h"
+#include "worker/window/sliding_frames.h"
+#include "worker/window/text_runs.h"
 
-typedef enum { METHOD_PRESENCE, METHOD_EXACT_SUMS, METHOD_FOLD, METHOD_DISTINCT } CallMethod;
+typedef enum {
+    METHOD_PRESENCE,
+    METHOD_EXACT_SUMS,
+    METHOD_FOLD,
+    METHOD_SLIDING,
+    METHOD_TEXT_RUNS
+} CallMethod;
 
 /* One member's state for one call. */
 typedef struct CallState {
@@ -17,7 +24,8 @@ typedef struct CallState {
     union {
         ExactSums sums;
         RangeFold fold;
-        DistinctFrames distinct;
+        SlidingFrames sliding;
+        TextRuns texts;
     };
 } CallState;
 

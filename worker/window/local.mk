@@ -1,6 +1,6 @@
 libworker_a_SOURCES += worker/window/calls.c worker/window/calls.h
 libworker_a_SOURCES += worker/window/crew.c worker/window/crew.h
-libworker_a_SOURCES += worker/window/distinct_frames.c worker/window/distinct_frames.h
+libworker_a_SOURCES += worker/window/sliding_frames.c worker/window/sliding_frames.h
 libworker_a_SOURCES += worker/window/exact_sums.c worker/window/exact_sums.h
 libworker_a_SOURCES += worker/window/frames.c worker/window/frames.h
 libworker_a_SOURCES += worker/window/navigation.c worker/window/navigation.h
@@ -12,3 +12,4 @@ libworker_a_SOURCES += worker/window/ranking.c worker/window/ranking.h
 libworker_a_SOURCES += worker/window/sheet.c worker/window/sheet.h
 libworker_a_SOURCES += worker/window/window.c
 EXTRA_DIST += worker/window/README.md
+libworker_a_SOURCES += worker/window/text_runs.c worker/window/text_runs.h

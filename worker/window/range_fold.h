@@ -1,29 +1,38 @@
-/* range_fold.h: aggregates that cannot be taken back by subtracting: min, max and sums of doubles.
+/* range_fold.h: aggregates that cannot be taken back by subtracting, such as min, moments, and sums
+ * of doubles. The order in which they fold does not matter.
  *
  * The places are cut into blocks, and each keeps the fold of its block up to it and from it on. A
  * frame is then the end of one block, some whole blocks and the start of another. The whole blocks
  * come from a segment tree, which is asked only when they differ from the last row's. */
 #pragma once
+#include "common/aggregates/moments.h"
 #include "worker/window/frames.h"
 
 typedef enum {
-    FOLD_ADD,        /* doubles */
-    FOLD_LEAST,      /* integers that order as the values do, or for max their complements */
-    FOLD_FIRST_PLACE /* the place of the value that sorts first, for text and wide integers */
+    FOLD_ADD,
+    FOLD_MULTIPLY,
+    FOLD_LEAST, /* integers that order as the values do, or for max their complements */
+    FOLD_AND,
+    FOLD_OR,
+    FOLD_XOR,
+    FOLD_FIRST_PLACE, /* the place of the value that sorts first, for text and wide integers */
+    FOLD_MOMENTS
 } FoldKind;
 
-typedef union FoldCell {
+/* A cell is one word, or for moments as many as their state has. */
+typedef union FoldWord {
     int64_t integer;
     double real;
-} FoldCell;
+} FoldWord;
 
 typedef struct RangeFold {
     FoldKind kind;
+    const MomentKind *moments;
     const Vector *column;
     KeyColumn key; /* by row, for FOLD_FIRST_PLACE; it is descending for max */
     const uint32_t *order;
-    FoldCell *cells, *heads, *tails; /* by place */
-    FoldCell *tree;                  /* block b is node block_count + b */
+    FoldWord *cells, *heads, *tails; /* by place */
+    FoldWord *tree;                  /* block b is node block_count + b */
     size_t block_count;
 } RangeFold;
 

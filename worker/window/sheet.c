@@ -13,8 +13,8 @@ Vector sheet_fetch(const Sheet *sheet, Arena *arena, const Vector *column, Place
     return vector_select(arena, column, sheet->order + places.first, places.count);
 }
 
-static ALWAYS_INLINE void find_stored_changes(const void *values, const uint32_t *rows, size_t count,
-                                              size_t width, uint8_t *restrict changes)
+static ALWAYS_INLINE void find_stored_changes(const void *values, const uint32_t *rows,
+                                              size_t count, size_t width, uint8_t *restrict changes)
 {
     int64_t previous = load_int(values, rows[0], width);
     for (size_t index = 0; index < count; index++) {
@@ -153,7 +153,8 @@ static const uint32_t *number_segments(const Chunk *chunk, const Segments *segme
 
 Chunk sheet_chunk(const Sheet *sheet, Arena *scratch, Places places)
 {
-    Chunk chunk = {.sheet = sheet, .scratch = scratch, .first = places.first, .count = places.count};
+    Chunk chunk = {
+        .sheet = sheet, .scratch = scratch, .first = places.first, .count = places.count};
     chunk.partitions = number_segments(&chunk, &sheet->partitions, MARK_PARTITION);
     if (sheet->groups.starts != NULL)
         chunk.groups = number_segments(&chunk, &sheet->groups, MARK_GROUP);
@@ -199,4 +200,12 @@ Vector chunk_values_at(const Chunk *chunk, const Vector *column, uint32_t *place
         nulls[index] |= values.nulls[index];
     values.nulls = nulls;
     return values;
+}
+
+Vector chunk_states(const Chunk *chunk, const void *states, size_t state_bytes)
+{
+    Text *texts = ARENA_ARRAY(chunk->scratch, Text, chunk->count);
+    for (size_t index = 0; index < chunk->count; index++)
+        texts[index] = (Text){(const char *)states + index * state_bytes, state_bytes};
+    return vector_of_texts(texts);
 }

@@ -49,6 +49,9 @@ RETURNS_NONNULL const int64_t *chunk_integers(const Chunk *chunk, const WindowOp
 /* The column's values at the places, and NULL for NO_PLACE. Overwrites `places`. */
 Vector chunk_values_at(const Chunk *chunk, const Vector *column, uint32_t *places);
 
+/* An aggregate's state for each place, as texts. */
+Vector chunk_states(const Chunk *chunk, const void *states, size_t state_bytes);
+
 static inline uint32_t chunk_partition_start(const Chunk *chunk, size_t index)
 {
     return chunk->sheet->partitions.starts[chunk->partitions[index]];

@@ -36,9 +36,13 @@ static WindowStep *add_step(Binder *binder, Scope *scope, const WindowKeys *keys
     for (size_t index = 0; index < keys->keys.count; index++)
         step->window->window.keys.items[index].column =
             window_step_operand(binder, step, keys->values.items[index], false).column;
-    if (takes_totals)
-        step->totals = plan_node_new(binder->plan, PLAN_AGGREGATE, step->project, NULL);
-    scope->rows->node = step->window;
+    step->top = step->window;
+    if (takes_totals) {
+        PlanNode *groups = plan_node_new(binder->plan, PLAN_AGGREGATE, step->project, NULL);
+        step->totals = plan_node_new(binder->plan, PLAN_PROJECT, groups, NULL);
+        step->top = plan_node_new(binder->plan, PLAN_PROJECT, step->window, NULL);
+    }
+    scope->rows->node = step->top;
     LIST_APPEND(binder->arena, &scope->windows->steps, step);
     return step;
 }
@@ -48,7 +52,7 @@ Status window_step_for(Binder *binder, Scope *scope, const WindowKeys *keys, boo
 {
     Windows *windows = scope->windows;
     const size_t count = windows->steps.count;
-    if (count > 0 && windows->steps.items[count - 1]->window != scope->rows->node)
+    if (count > 0 && windows->steps.items[count - 1]->top != scope->rows->node)
         windows->first_open = count;
     for (size_t index = windows->first_open; index < count; index++) {
         *out = windows->steps.items[index];
@@ -83,7 +87,7 @@ static bool calls_equal(const WindowCall *left, const WindowCall *right)
             return false;
     }
     return left->kind == right->kind && left->ignores_nulls == right->ignores_nulls &&
-           left->is_distinct == right->is_distinct &&
+           left->is_distinct == right->is_distinct && left->is_descending == right->is_descending &&
            memcmp(&left->frame, &right->frame, sizeof left->frame) == 0;
 }
 
@@ -109,30 +113,31 @@ static void join_totals(Binder *binder, const WindowStep *step)
     PlanNode *rows = step->project;
     share_subtree(binder, rows, given_columns(binder, rows));
     ColumnMap map;
-    step->totals->inputs.items[0] = plan_copy(plan, rows, &map);
-    column_map_node(plan, &map, step->totals);
+    PlanNode *groups = step->totals->inputs.items[0];
+    groups->inputs.items[0] = plan_copy(plan, rows, &map);
+    column_map_node(plan, &map, groups);
     ExprList conditions = {0};
     FOR_EACH (key, &step->window->window.keys) {
         const Expr *own = plan_column_expr(plan, key->column);
-        const ColumnId group =
-            add_group_key(binder, step->totals, column_map_expr(plan, &map, own));
+        const ColumnId group = add_group_key(binder, groups, column_map_expr(plan, &map, own));
         const Comparison comparison =
             may_be_null(binder, rows, own) ? COMPARE_NOT_DISTINCT : COMPARE_EQUAL;
         LIST_APPEND(binder->arena, &conditions,
                     expr_compare(binder->arena, comparison, own, plan_column_expr(plan, group)));
     }
-    *step->window = *make_join(binder, JOIN_INNER, rows, step->totals, &conditions);
+    *step->top = *make_join(binder, JOIN_INNER, rows, step->totals, &conditions);
 }
 
 Status windows_finish(Binder *binder, const Windows *windows)
 {
     FOR_EACH (item, &windows->steps) {
         const WindowStep *step = *item;
-        if (step->totals != NULL && free_columns(binder, step->project).count == 0)
+        if (step->totals != NULL && free_columns(binder, step->top).count == 0)
             join_totals(binder, step);
         else if (step->needs_totals != NULL)
             return bind_error(binder, step->needs_totals->position, FEATURE_NOT_SUPPORTED,
-                              "%s(...) OVER is not supported %s", step->needs_totals->name.text,
+                              "%s(%s...) OVER is not supported %s", step->needs_totals->name.text,
+                              step->needs_totals->call.is_distinct ? "DISTINCT " : "",
                               step->totals != NULL ? "in a correlated subquery"
                                                    : "with ORDER BY or a frame");
     }

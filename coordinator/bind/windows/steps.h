@@ -13,9 +13,10 @@ typedef struct WindowKeys {
 typedef struct WindowStep {
     WindowKeys keys;
     PlanNode *project, *window;
-    /* Where each call is an aggregate of its whole partition, which needs no sort: the same work
-     * as a PLAN_AGGREGATE. Otherwise NULL. */
-    PlanNode *totals;
+    /* Where each call is an aggregate of its whole partition, `top` is a projection of their
+     * results. `totals` defines the same columns without a sort, as a projection over a
+     * PLAN_AGGREGATE. Otherwise `top` is the window, and `totals` NULL. */
+    PlanNode *top, *totals;
     const AstExpr *needs_totals; /* a call that no PLAN_WINDOW can compute, or NULL */
 } WindowStep;
 

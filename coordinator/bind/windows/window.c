@@ -5,19 +5,7 @@
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/subqueries/nullability.h"
-#include "coordinator/bind/windows/frame.h"
-
-typedef struct WindowFunction WindowFunction;
-
-/* One call as it is being bound. */
-typedef struct Over {
-    Binder *binder;
-    Scope *scope;
-    Scope operand_scope; /* where no window function may stand */
-    AstExpr call;        /* without the window's expressions among its arguments */
-    const WindowFunction *function;
-    BoundWindow window;
-} Over;
+#include "coordinator/bind/windows/over.h"
 
 struct WindowFunction {
     const char *name;
@@ -26,8 +14,8 @@ struct WindowFunction {
     WindowKind kind;
 };
 
-static WindowCall make_call(Over *over, WindowStep *step, WindowKind kind, const Expr *argument,
-                            const Expr *number)
+WindowCall over_make_call(const Over *over, WindowStep *step, WindowKind kind, const Expr *argument,
+                          const Expr *number)
 {
     WindowCall call = {.kind = kind, .ignores_nulls = over->call.call.ignores_nulls};
     call.operands[OPERAND_ARGUMENT] = window_step_operand(over->binder, step, argument, false);
@@ -47,8 +35,9 @@ static Status add_call(Over *over, const Expr *argument, const Expr *number, Typ
     WindowStep *step;
     TRY(window_step_for(over->binder, over->scope, &over->window.keys, false, over->call.position,
                         &step));
-    *out = add_window_call(over->binder, step->window,
-                           make_call(over, step, over->function->kind, argument, number), type);
+    *out =
+        add_window_call(over->binder, step->window,
+                        over_make_call(over, step, over->function->kind, argument, number), type);
     return STATUS_OK;
 }
 
@@ -113,66 +102,6 @@ static Status bind_offset(Over *over, const Expr **out)
     return STATUS_OK;
 }
 
-/* WINDOW_KIND_COUNT if there is none. */
-static WindowKind kind_of_aggregate(AggregateKind kind)
-{
-    switch (kind) {
-    case AGGREGATE_COUNT_ROWS:
-    case AGGREGATE_COUNT:
-        return WINDOW_COUNT;
-    case AGGREGATE_SUM:
-        return WINDOW_SUM;
-    case AGGREGATE_MIN:
-    case AGGREGATE_ANY:
-        return WINDOW_MIN;
-    case AGGREGATE_MAX:
-        return WINDOW_MAX;
-    default:
-        return WINDOW_KIND_COUNT;
-    }
-}
-
-static const Expr *add_aggregate_call(Over *over, WindowStep *step, Aggregate aggregate)
-{
-    Binder *binder = over->binder;
-    const Type type = plan_column_type(binder->plan, aggregate.column);
-    WindowCall call =
-        make_call(over, step, kind_of_aggregate(aggregate.kind), aggregate.argument, NULL);
-    call.is_distinct = aggregate.is_distinct;
-    call.ignores_nulls = false;
-    if (call.kind == WINDOW_KIND_COUNT) {
-        step->needs_totals = arena_copy(binder->arena, &over->call, sizeof over->call);
-        call.operands[OPERAND_NUMBER].constant = aggregate.kind;
-    }
-    const size_t earlier_count = step->window->window.calls.count;
-    const Expr *result = add_window_call(binder, step->window, call, type);
-    if (step->totals == NULL || step->window->window.calls.count == earlier_count)
-        return result;
-    aggregate.column = result->column;
-    if (aggregate.argument != NULL)
-        aggregate.argument = plan_column_expr(binder->plan, call.operands[OPERAND_ARGUMENT].column);
-    LIST_APPEND(binder->arena, &step->totals->aggregate.aggregates, aggregate);
-    return result;
-}
-
-/* Binds the call as if the query were grouped, and then makes a window function of each of the
- * simple aggregates that it came to. */
-static Status bind_aggregate_over(Over *over, const Expr **out)
-{
-    Binder *binder = over->binder;
-    PlanNode *node = plan_node_new(binder->plan, PLAN_AGGREGATE, over->scope->rows->node, NULL);
-    Scope grouped = over->operand_scope;
-    grouped.grouping = &(Grouping){.node = node, .input = &over->operand_scope};
-    TRY(bind_aggregate(binder, &grouped, &over->call, out));
-    WindowStep *step;
-    TRY(window_step_for(binder, over->scope, &over->window.keys,
-                        window_is_whole_partition(&over->window), over->call.position, &step));
-    FOR_EACH (aggregate, &node->aggregate.aggregates)
-        *out = expr_replace_column(binder->arena, *out, aggregate->column,
-                                   add_aggregate_call(over, step, *aggregate));
-    return STATUS_OK;
-}
-
 /* As in Oracle, a total of 0 gives NULL. */
 static Status bind_ratio(Over *over, const Expr **out)
 {
@@ -206,8 +135,13 @@ static const WindowFunction window_functions[] = {
     {"row_number", 0, 0, bind_ranking, WINDOW_ROW_NUMBER},
 };
 
-static const WindowFunction *find_window_function(const char *name)
+static const WindowFunction *find_window_function(const AstExpr *tree)
 {
+    const char *name = tree->name.text;
+    /* These are aggregates where they have an order of their own. */
+    if (tree->call.window != NULL && tree->call.order_by.count == 0 &&
+        (strcmp(name, "first") == 0 || strcmp(name, "last") == 0))
+        name = name[0] == 'f' ? "first_value" : "last_value";
     for (size_t index = 0; index < COUNT_OF(window_functions); index++)
         if (strcmp(name, window_functions[index].name) == 0)
             return &window_functions[index];
@@ -217,7 +151,7 @@ static const WindowFunction *find_window_function(const char *name)
 bool is_window_call(const AstExpr *tree)
 {
     return tree->call.window != NULL || tree->call.ignores_nulls ||
-           find_window_function(tree->name.text) != NULL;
+           find_window_function(tree) != NULL;
 }
 
 static Status check_function(const Over *over)
@@ -252,7 +186,7 @@ static Status check_function(const Over *over)
 
 Status bind_window_call(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
-    Over over = {binder, scope, *scope, *tree, .function = find_window_function(tree->name.text)};
+    Over over = {binder, scope, *scope, *tree, .function = find_window_function(tree)};
     const AstWindow *window = tree->call.window;
     if (window != NULL)
         over.call.arguments.count = window->argument_count;
