@@ -1,5 +1,7 @@
 #include "partitioning/row_order.h"
 
+#include <limits.h>
+
 KeyColumn key_column_of(Arena *arena, SortKey key, const Vector *vector, size_t count)
 {
     KeyColumn column = {.nulls = vector_nulls(arena, vector, count),
@@ -57,4 +59,48 @@ int rows_compare(const KeyColumn *left, size_t left_row, const KeyColumn *right,
             return (order < 0) != left[key].is_descending ? -1 : 1;
     }
     return 0;
+}
+
+static int64_t leading_bytes(Text text)
+{
+    uint64_t word = 0;
+    for (size_t index = 0; index < sizeof word; index++)
+        word = word << CHAR_BIT | (index < text.length ? (uint8_t)text.bytes[index] : 0);
+    return (int64_t)(word >> 1);
+}
+
+static bool score_ascending(Arena *scratch, Type type, const Vector *vector, size_t count,
+                            int64_t *out)
+{
+    if (vector_class(vector) == CLASS_TEXT) {
+        const Text *texts = vector_texts(scratch, vector, count);
+        for (size_t row = 0; row < count; row++)
+            out[row] = leading_bytes(texts[row]);
+        return false;
+    }
+    /* Values of such a type would often lie beyond 64 bits. */
+    const bool is_rounded = type.scale > 0 && power_of_ten(type.precision) > INT64_MAX;
+    const Vector ordered = vector_ordered(scratch, vector, count);
+    if (vector->form == FORM_REAL ||
+        (!is_rounded && ordered.min > INT64_MIN && ordered.max < INT64_MAX)) {
+        vector_copy_integers(&ordered, count, sizeof *out, out);
+        return true;
+    }
+    const Int128 *wide = vector_integers(scratch, vector, count, sizeof *wide);
+    bool is_exact = !is_rounded;
+    for (size_t row = 0; row < count; row++) {
+        out[row] = is_rounded ? real_to_ordered((double)wide[row])
+                              : (int64_t)MIN(MAX(wide[row], INT64_MIN), INT64_MAX);
+        is_exact &= out[row] != INT64_MIN && out[row] != INT64_MAX;
+    }
+    return is_exact;
+}
+
+bool order_scores(Arena *scratch, Type type, const Vector *vector, size_t count, bool is_descending,
+                  int64_t *out)
+{
+    const bool is_exact = score_ascending(scratch, type, vector, count, out);
+    for (size_t row = 0; is_descending && row < count; row++)
+        out[row] = ~out[row];
+    return is_exact;
 }

@@ -41,3 +41,10 @@ static inline bool key_column_is_plain_int64(const KeyColumn *column)
 /* Below zero if the left row comes first, zero for a tie, else above zero. */
 int rows_compare(const KeyColumn *left, size_t left_row, const KeyColumn *right, size_t right_row,
                  size_t key_count);
+
+/* Gives each value a score, such that one with a lower score is less; or if `is_descending`,
+ * greater. Scores compare among all vectors whose types have the class and scale of `type`, if the
+ * same type is given for them. Returns whether they are exact: no other value has the score of any
+ * of these. A NULL gets any score. */
+bool order_scores(Arena *scratch, Type type, const Vector *vector, size_t count, bool is_descending,
+                  int64_t *out);

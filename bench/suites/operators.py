@@ -105,6 +105,40 @@ _QUERIES = {
         FROM events TABLESAMPLE BERNOULLI (20 PERCENT)""",
     "sample_rows": "SELECT count(*), max(channel) >= 0 FROM events USING SAMPLE 1000 ROWS",
     "compare_rows": "SELECT count(*) FROM events WHERE (channel, page, id) > (3, 5000, 0)",
+    "join_band": """SELECT count(*), sum(a.tier) FROM events e JOIN accounts a
+        ON e.account_key BETWEEN a.account_key - 500000000 AND a.account_key + 500000000""",
+    "join_overlap": """SELECT count(*), sum(x.page - y.page) FROM events x JOIN events y
+        ON x.reading < y.reading + 0.001 AND y.reading < x.reading + 0.001
+        WHERE x.channel = 1 AND y.channel = 2""",
+    "join_keyed_band": """SELECT count(*), sum(y.amount) FROM events x JOIN events y
+        ON x.happened = y.happened AND y.page BETWEEN x.page AND x.page + 20
+        WHERE x.channel = 1 AND y.channel = 2""",
+    "join_unequal_anti": """SELECT count(*) FROM events x WHERE channel = 1 AND coupon < 2500
+        AND NOT EXISTS (SELECT 1 FROM events y
+        WHERE y.channel = 2 AND y.coupon < 2500 AND y.amount > x.amount AND y.page > x.page)""",
+    "window_rank": """SELECT sum(r * channel) FROM (SELECT channel,
+        rank() OVER (PARTITION BY page ORDER BY amount) AS r FROM events) w""",
+    "window_top": """SELECT count(*), sum(amount) FROM (SELECT amount, row_number()
+        OVER (PARTITION BY happened ORDER BY amount DESC) AS n FROM events) w WHERE n <= 3""",
+    "window_lag": """SELECT sum(abs(gap)) FROM (SELECT
+        amount - lag(amount) OVER (PARTITION BY email ORDER BY id) AS gap FROM events) w""",
+    "window_running": """SELECT max(total), sum(total) FROM (SELECT
+        sum(amount) OVER (ORDER BY reading) AS total FROM events) w""",
+    "window_moving": """SELECT sum(mean), sum(low) FROM (SELECT avg(reading) OVER w AS mean,
+        min(amount) OVER w AS low FROM events
+        WINDOW w AS (PARTITION BY country ORDER BY id ROWS 100 PRECEDING)) w""",
+    "window_range": """SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY page ORDER BY happened
+        RANGE INTERVAL '30' DAY PRECEDING) AS n FROM events) w""",
+    "window_totals": """SELECT count(*) FROM (SELECT amount,
+        max(amount) OVER (PARTITION BY page) AS most FROM events) w WHERE amount * 2 > most""",
+    "window_deviation": """SELECT sum(spread) FROM (SELECT stddev(reading)
+        OVER (PARTITION BY happened ORDER BY id ROWS 50 PRECEDING) AS spread FROM events) w""",
+    "window_median": """SELECT sum(middle) FROM (SELECT median(reading)
+        OVER (PARTITION BY happened ORDER BY id ROWS 50 PRECEDING) AS middle FROM events) w""",
+    "window_distinct": """SELECT sum(n) FROM (SELECT count(DISTINCT page)
+        OVER (PARTITION BY happened ORDER BY id ROWS 500 PRECEDING) AS n FROM events) w""",
+    "distinct_on": """SELECT count(*), sum(amount) FROM (SELECT DISTINCT ON (account_key) amount
+        FROM events ORDER BY account_key, amount DESC) d""",
     "sort_integers": "SELECT account_key, id FROM events ORDER BY account_key, id OFFSET {last}",
     "sort_doubles": "SELECT reading, id FROM events ORDER BY reading DESC OFFSET {last}",
     "sort_texts": "SELECT message, id FROM events ORDER BY message OFFSET {last}",

@@ -2,6 +2,7 @@
 
 #include "coordinator/explain/predicates.h"
 #include "coordinator/px/plan_nodes.h"
+#include "proto/join_bounds.h"
 
 typedef struct FilterLabel {
     const char *name;
@@ -59,10 +60,12 @@ static FilterLabel *label_filters(const Plan *plan)
     return labels;
 }
 
-static const char *join_method(const PlanNode *node)
+static const char *join_method(const Plan *plan, const PlanNode *node)
 {
     if (node->join.keys.count > 0)
         return node->join.is_merge ? "MERGE JOIN" : "HASH JOIN";
+    if (join_bounds(plan->arena, node).count > 0)
+        return "RANGE JOIN";
     return node->join.kind == JOIN_INNER && node->conditions.count == 0 ? "MERGE JOIN CARTESIAN"
                                                                         : "NESTED LOOPS";
 }
@@ -90,7 +93,7 @@ static const char *join_operation(const Plan *plan, const PlanNode *node)
         [JOIN_SINGLE] = " SINGLE",
     };
     const bool has_sides = join->kind != JOIN_INNER && join->kind != JOIN_FULL;
-    return arena_format(plan->arena, "%s%s%s", join_method(node),
+    return arena_format(plan->arena, "%s%s%s", join_method(plan, node),
                         has_sides && join->build_input == 1 ? " RIGHT" : "", kinds[join->kind]);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/expressions/evaluator.h"
 #include "coordinator/optimize/plan_columns.h"
+#include "proto/join_bounds.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -105,7 +106,9 @@ static double join_node_ns(const Plan *plan, const PlanNode *node)
                      .pairs = node->estimated_rows,
                      .key_count = node->join.keys.count,
                      .condition_count = node->conditions.count};
-    if (work.key_count == 0)
+    if (work.key_count == 0 && join_bounds(plan->arena, node).count > 0)
+        work.pairs += (work.build_rows + work.probe_rows) * log2(work.build_rows + 2);
+    else if (work.key_count == 0)
         work.pairs = work.build_rows * work.probe_rows;
     FOR_EACH (key, &node->join.keys)
         work.has_text_key |= type_class(key->sides[0]->type) == CLASS_TEXT;

@@ -107,10 +107,14 @@ static void join_prepare(Operator *op)
     describe_keys(op);
     make_null_row(op);
     prepare_table(op, &used);
+    join->ranges = (RangePlan){.build_layout = &join->sides[BUILD].columns,
+                               .probe_layout = &join->sides[PROBE].columns,
+                               .retires_matches = !join->emits_pairs && join->table.flags_matches};
+    range_plan_prepare(&join->ranges, op);
 }
 
 /* The keys that the table has not compared, and then the join's conditions. */
-static Evaluator *create_pair_test(const Operator *op, Arena *arena)
+static Evaluator *create_pair_test(const Operator *op, bool skips_bounds, Arena *arena)
 {
     const Join *join = op->state;
     ExprList tests = {0};
@@ -118,7 +122,9 @@ static Evaluator *create_pair_test(const Operator *op, Arena *arena)
          index++)
         if (join->table.method == METHOD_HASH || index != join->table.lead_key)
             LIST_APPEND(arena, &tests, join->key_tests.items[index]);
-    LIST_EXTEND(arena, &tests, &op->node->conditions);
+    FOR_EACH (condition, &op->node->conditions)
+        if (!skips_bounds || !range_plan_covers(&join->ranges, *condition))
+            LIST_APPEND(arena, &tests, *condition);
     return tests.count > 0 ? evaluator_create(arena, &tests, &join->layout) : NULL;
 }
 
@@ -150,7 +156,10 @@ static Status join_produce(Operator *op, Server *server, Error *err)
                                                         &op->inputs[turn]->node->outputs);
     TRY(operator_run_input(op, server, BUILD, err));
     TRY(join_table_build(&join->table, op, server, err));
-    local->pair_test = create_pair_test(op, &server->arena);
+    local->pair_test = create_pair_test(op, false, &server->arena);
+    TRY(range_index_build(&local->ranges, &join->ranges, &join->table, op, server, err));
+    if (local->ranges.is_built)
+        local->range_pair_test = create_pair_test(op, local->ranges.is_exact, &server->arena);
     TRY(operator_run_input(op, server, PROBE, err));
     if (join->sides[BUILD].keep == KEEP_NONE)
         return STATUS_OK;
@@ -184,6 +193,7 @@ static void join_destroy(Operator *op)
 {
     Join *join = op->state;
     join_table_destroy(&join->table, op);
+    team_sort_destroy(join->ranges.team_sort);
     for (size_t index = 0; index < op->team_size; index++)
         arena_destroy(&((JoinLocal *)operator_local(op, index))->pair_scratch);
 }

@@ -9,8 +9,9 @@ typedef struct Probe {
     Join *join;
     JoinLocal *local;
     const Batch *batch;
-    uint8_t *matches;    /* per probe row, if anything asks */
-    uint8_t *is_settled; /* per probe row: its further matches would change nothing */
+    uint8_t *matches;     /* per probe row, if anything asks */
+    uint8_t *is_settled;  /* per probe row: its further matches would change nothing */
+    Evaluator *pair_test; /* NULL if every pair matches */
     Flow *flow;
 } Probe;
 
@@ -65,7 +66,7 @@ static Status test_pairs(const Probe *probe, Pairs *pairs, Error *err)
     Arena *arena = &probe->local->pair_scratch;
     const Batch joined = join_pairs(probe, pairs);
     uint8_t *marks = ARENA_ARRAY(arena, uint8_t, pairs->count);
-    TRY(evaluator_mark(probe->local->pair_test, &joined, arena, marks, err));
+    TRY(evaluator_mark(probe->pair_test, &joined, arena, marks, err));
     if (movement_kernels()->count_marks(marks, pairs->count) == pairs->count)
         return STATUS_OK;
     movement_kernels()->keep_marked(marks, pairs->count, pairs->build_rows);
@@ -109,7 +110,7 @@ static Status handle_pairs(const Probe *probe, Pairs pairs, Error *err)
 {
     TRY(operator_emit_nothing(probe->op, probe->flow, err));
     arena_reset(&probe->local->pair_scratch);
-    if (pairs.count > 0 && probe->local->pair_test != NULL)
+    if (pairs.count > 0 && probe->pair_test != NULL)
         TRY(test_pairs(probe, &pairs, err));
     if (probe->matches != NULL)
         TRY(flag_probe_rows(probe, &pairs, err));
@@ -211,6 +212,49 @@ static Status probe_chains(Probe *probe, Candidates *candidates, Arena *scratch,
     return STATUS_OK;
 }
 
+/* Takes up to `quota` rows from every span, and keeps the spans that have more. */
+static Status walk_spans(const Probe *probe, Span *spans, size_t *count, size_t quota, Pairs pairs,
+                         Error *err)
+{
+    const size_t capacity = probe->op->plan->options.batch_rows;
+    size_t unfinished = 0;
+    for (size_t i = 0; i < *count; i++) {
+        Span span = spans[i];
+        if (!probe->join->emits_pairs && probe->matches != NULL && probe->matches[span.probe_row])
+            continue;
+        for (size_t left = quota; left > 0 && span.first < span.end && *probe->flow != FLOW_DONE;) {
+            const size_t taken =
+                range_index_take(&probe->local->ranges, &span, MIN(left, capacity - pairs.count),
+                                 pairs.build_rows + pairs.count);
+            for (size_t pair = pairs.count; pair < pairs.count + taken; pair++)
+                pairs.probe_rows[pair] = span.probe_row;
+            pairs.count += taken;
+            left -= taken;
+            if (pairs.count == capacity) {
+                TRY(handle_pairs(probe, pairs, err));
+                pairs.count = 0;
+            }
+        }
+        spans[unfinished] = span;
+        unfinished += span.first < span.end;
+    }
+    *count = unfinished;
+    return *probe->flow == FLOW_DONE ? STATUS_OK : handle_pairs(probe, pairs, err);
+}
+
+/* As with chains, a probe row that needs only one match is given rounds of growing length. */
+static Status probe_spans(Probe *probe, Span *spans, size_t count, Arena *scratch, Error *err)
+{
+    const size_t capacity = probe->op->plan->options.batch_rows;
+    const Pairs pairs = {.probe_rows = ARENA_ARRAY(scratch, uint32_t, capacity),
+                         .build_rows = ARENA_ARRAY(scratch, uint32_t, capacity)};
+    probe->pair_test = probe->local->range_pair_test;
+    size_t quota = !probe->join->emits_pairs && probe->matches != NULL ? 1 : SIZE_MAX;
+    for (; count > 0 && *probe->flow != FLOW_DONE; quota *= 2)
+        TRY(walk_spans(probe, spans, &count, quota, pairs, err));
+    return STATUS_OK;
+}
+
 Status join_probe(Operator *op, Server *server, const Batch *batch, Flow *flow, Error *err)
 {
     Join *join = op->state;
@@ -220,7 +264,12 @@ Status join_probe(Operator *op, Server *server, const Batch *batch, Flow *flow, 
         probe.matches = ARENA_ZEROED(scratch, uint8_t, batch->row_count);
     Candidates found = join_table_look_up(&join->table, &op->node->join, batch->columns,
                                           batch->row_count, scratch);
-    if (join->table.has_long_chains) {
+    probe.pair_test = probe.local->pair_test;
+    Span *spans = NULL;
+    size_t span_count = 0;
+    if (range_index_search(&probe.local->ranges, batch, &found, scratch, &spans, &span_count)) {
+        TRY(probe_spans(&probe, spans, span_count, scratch, err));
+    } else if (join->table.has_long_chains) {
         TRY(probe_chains(&probe, &found, scratch, err));
     } else {
         const Pairs pairs = {found.count, found.probe_rows, found.build_rows,

@@ -4,7 +4,7 @@
  * starts with its keys, and carries only the columns that the conditions or the outputs use. */
 #pragma once
 #include "common/expressions/evaluator.h"
-#include "worker/join/join_table.h"
+#include "worker/join/range_index.h"
 
 enum { BUILD, PROBE }; /* the turns of the inputs */
 
@@ -26,12 +26,15 @@ typedef struct Join {
     ExprList key_tests; /* per key, that its two sides are equal */
     bool emits_pairs;
     JoinTable table;
+    RangePlan ranges;
     atomic_size_t build_rows_taken;
 } Join;
 
 typedef struct JoinLocal {
     Evaluator *side_evaluators[2];
     Evaluator *pair_test; /* NULL if every candidate matches */
+    RangeIndex ranges;
+    Evaluator *range_pair_test; /* likewise, for the pairs that `ranges` gives */
     Arena pair_scratch;
 } JoinLocal;
 

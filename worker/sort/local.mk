@@ -7,3 +7,4 @@ libworker_a_SOURCES += worker/sort/top_n.c worker/sort/top_n.h
 libworker_a_SOURCES += worker/sort/sort.c
 EXTRA_DIST += worker/sort/README.md
 libworker_a_SOURCES += worker/sort/presorted.c worker/sort/presorted.h
+libworker_a_SOURCES += worker/sort/crew.c worker/sort/crew.h

@@ -1,5 +1,4 @@
 libworker_a_SOURCES += worker/window/calls.c worker/window/calls.h
-libworker_a_SOURCES += worker/window/crew.c worker/window/crew.h
 libworker_a_SOURCES += worker/window/sliding_frames.c worker/window/sliding_frames.h
 libworker_a_SOURCES += worker/window/exact_sums.c worker/window/exact_sums.h
 libworker_a_SOURCES += worker/window/frames.c worker/window/frames.h

@@ -1,19 +1,12 @@
 #include "worker/window/rank_filter.h"
 
-#include "common/types/type_rules.h"
+#include "partitioning/row_order.h"
 
 enum {
     /* Past this many kept values, it goes on only while it drops most rows. */
     TRIAL_VALUES = 1 << 19,
     MOST_VALUES = 1 << 24
 };
-
-static bool is_narrow(Type type)
-{
-    if (type.id == TYPE_DECIMAL)
-        return power_of_ten(type.precision) <= INT64_MAX;
-    return type_is_number(type) || type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP;
-}
 
 RankFilter rank_filter_create(Arena *arena, const Plan *plan, const WindowNode *node)
 {
@@ -23,10 +16,8 @@ RankFilter rank_filter_create(Arena *arena, const Plan *plan, const WindowNode *
         keys[key] = plan->columns.items[node->keys.items[key].column];
     if (node->partition_count > 0)
         filter.partitions = group_index_create(arena, keys, node->partition_count, BATCH_ROWS);
-    if (node->keys.count > node->partition_count) {
-        const Type type = plan_column_type(plan, node->keys.items[node->partition_count].column);
-        filter.is_wide = type_class(type) == CLASS_EXACT && !is_narrow(type);
-    }
+    if (node->keys.count > node->partition_count)
+        filter.order_type = plan_column_type(plan, node->keys.items[node->partition_count].column);
     return filter;
 }
 
@@ -35,32 +26,6 @@ void rank_filter_destroy(RankFilter *filter)
     if (filter->node->partition_count > 0)
         group_index_destroy(&filter->partitions);
     buffer_destroy(&filter->heaps);
-}
-
-static int64_t leading_bytes(Text text)
-{
-    uint64_t word = 0;
-    for (size_t index = 0; index < sizeof word; index++)
-        word = word << 8 | (index < text.length ? (uint8_t)text.bytes[index] : 0);
-    return (int64_t)(word >> 1);
-}
-
-static void score_values(const Vector *key, bool is_wide, size_t count, Arena *scratch, int64_t *scores)
-{
-    if (vector_class(key) == CLASS_TEXT) {
-        const Text *texts = vector_texts(scratch, key, count);
-        for (size_t row = 0; row < count; row++)
-            scores[row] = leading_bytes(texts[row]);
-        return;
-    }
-    if (is_wide) {
-        const Int128 *wide = vector_integers(scratch, key, count, sizeof *wide);
-        for (size_t row = 0; row < count; row++)
-            scores[row] = real_to_ordered((double)wide[row]);
-        return;
-    }
-    const Vector ordered = vector_ordered(scratch, key, count);
-    vector_copy_integers(&ordered, count, sizeof *scores, scores);
 }
 
 /* A row with a lower score sorts first; equal scores prove nothing. */
@@ -73,9 +38,7 @@ static const int64_t *score_rows(const RankFilter *filter, const Vector *keys, s
         return scores;
     const SortKey order = node->keys.items[node->partition_count];
     const Vector *key = &keys[node->partition_count];
-    score_values(key, filter->is_wide, count, scratch, scores);
-    for (size_t row = 0; order.is_descending && row < count; row++)
-        scores[row] = ~scores[row];
+    (void)order_scores(scratch, filter->order_type, key, count, order.is_descending, scores);
     const uint8_t *nulls = vector_nulls(scratch, key, count);
     const int64_t null_score = order.nulls_first ? INT64_MIN : INT64_MAX;
     for (size_t row = 0; nulls != NULL && row < count; row++)
@@ -107,7 +70,8 @@ static bool make_heaps(RankFilter *filter, size_t partition_count)
 {
     const size_t needed = partition_count * filter->node->rank_limit;
     const size_t held = filter->heaps.length / sizeof(int64_t);
-    if (needed > MOST_VALUES || (needed > TRIAL_VALUES && filter->rows_kept > filter->rows_seen / 2))
+    if (needed > MOST_VALUES ||
+        (needed > TRIAL_VALUES && filter->rows_kept > filter->rows_seen / 2))
         return false;
     int64_t *added = buffer_extend(&filter->heaps, (needed - held) * sizeof(int64_t));
     for (size_t index = 0; index < needed - held; index++)

@@ -9,7 +9,7 @@ typedef struct RankFilter {
     GroupIndex partitions;
     Buffer heaps; /* by partition: rank_limit values, the worst on top */
     size_t rows_seen, rows_kept;
-    bool is_wide; /* the key may not fit 64 bits, so it is scored as a double */
+    Type order_type;
     bool is_given_up;
 } RankFilter;
 

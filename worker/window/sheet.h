@@ -1,7 +1,7 @@
 /* sheet.h: whole partitions in sorted order, and where they and their groups of peers begin.
  * Every member of a crew has a copy, and the arrays are shared. */
 #pragma once
-#include "worker/window/crew.h"
+#include "worker/sort/crew.h"
 
 /* Segment s has the places from starts[s] up to starts[s + 1]. */
 typedef struct Segments {

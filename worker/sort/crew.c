@@ -1,4 +1,4 @@
-#include "worker/window/crew.h"
+#include "worker/sort/crew.h"
 
 #include "common/memory.h"
 
@@ -71,9 +71,8 @@ static Status sort_together(Crew *crew, const SortJob *job, Error *err)
 Status crew_sort(Crew *crew, SortKeys keys, const Batch *view, const uint32_t **order, Error *err)
 {
     KeyColumn *columns = NULL;
-    SortJob job = {.key_count = keys.list->count,
-                   .row_count = view->row_count,
-                   .end_wanted = view->row_count};
+    SortJob job = {
+        .key_count = keys.list->count, .row_count = view->row_count, .end_wanted = view->row_count};
     TRY(CREW_ARRAY(crew, job.order, job.row_count, err));
     *order = job.order;
     if (job.key_count == 0 || job.row_count < 2) {
