@@ -1,7 +1,7 @@
 """General queries, each leaning on one operator, over unsorted data with sparse and text keys.
 
-Scale 1 is ten million events and one million accounts. Every result is small, so that the times
-are those of the engines and not of their clients.
+Scale 1 is ten million events, a quarter as many visits and one million accounts. Every result is
+small, so that the times are those of the engines and not of their clients.
 """
 
 from pathlib import Path
@@ -23,6 +23,7 @@ CREATE TABLE events (
     id BIGINT, account_key BIGINT, email VARCHAR, page INTEGER, channel INTEGER, country VARCHAR,
     message VARCHAR, amount DECIMAL(12,2), reading DOUBLE PRECISION, coupon INTEGER,
     remark VARCHAR, happened DATE);
+CREATE TABLE visits (began TIMESTAMP, ended TIMESTAMP, written VARCHAR, length INTEGER);
 """
 
 # A third of the events name an account that does not exist. Pages are skewed.
@@ -42,6 +43,10 @@ CREATE VIEW events AS
         CASE WHEN draw(i, 20, 5) = 0 THEN word(i, 21) END,
         DATE '2020-01-01' + CAST(draw(i, 22, 1461) AS INTEGER)
     FROM (SELECT i, draw(i, 6, {accounts} * 3 // 2) AS a FROM range({events}) t(i));
+CREATE VIEW visits AS
+    SELECT began, began + to_seconds(length), strftime(began, '%d/%m/%Y %H:%M'), length
+    FROM (SELECT TIMESTAMP '2018-01-01' + to_seconds(draw(i, 23, 200000000)) AS began,
+        draw(i, 24, 400000) AS length FROM range({events} // 4) t(i));
 """
 
 _QUERIES = {
@@ -158,8 +163,30 @@ _QUERIES = {
         FROM events WHERE coupon IS NULL OR coupon > 100 GROUP BY remark""",
     "doubles": """SELECT channel, sum(reading * reading), avg(reading / (page + 1)), max(reading)
         FROM events WHERE reading BETWEEN 100 AND 900 GROUP BY channel""",
+    "time_truncated": """SELECT date_trunc('month', began), count(*), max(date_trunc('hour', ended))
+        FROM visits GROUP BY 1""",
+    "time_fields": """SELECT extract(isodow FROM began), extract(hour FROM began),
+        sum(extract(week FROM ended)), sum(extract(doy FROM ended)) FROM visits GROUP BY 1, 2""",
+    "time_names": "SELECT dayname(began), monthname(ended), count(*) FROM visits GROUP BY 1, 2",
+    "time_buckets": """SELECT count(DISTINCT time_bucket(INTERVAL 15 MINUTE, began)),
+        max(last_day(ended)) FROM visits""",
+    "time_differences": """SELECT sum(date_diff('day', began, ended)),
+        sum(date_diff('month', began, ended)), sum(date_sub('hour', began, ended)) FROM visits""",
+    "time_moved": """SELECT max(began + INTERVAL '1 month 2 days'),
+        min(ended - length * INTERVAL '1 minute'), max(ended + (ended - began)) FROM visits""",
+    "time_intervals": """SELECT count(*), max(ended - began), min(age(ended, began))
+        FROM visits WHERE ended - began > INTERVAL '36 hours'""",
+    "time_zones": """SELECT extract(hour FROM began AT TIME ZONE 'America/New_York'
+        AT TIME ZONE 'Europe/Paris'), count(*) FROM visits GROUP BY 1""",
+    "time_written": """SELECT max(strftime(began, '%Y-%m-%d %H:%M:%S')),
+        min(strftime(ended, '%a %d %b')) FROM visits""",
+    "time_read": "SELECT max(strptime(written, '%d/%m/%Y %H:%M')) FROM visits",
+    "time_series": """SELECT count(*), max(t) FROM generate_series(TIMESTAMP '2020-01-01',
+        TIMESTAMP '2023-01-01', INTERVAL '1 minute') g(t)""",
+    "try_cast": """SELECT sum(TRY_CAST(substring(written, 1, 2 + length % 2) AS INTEGER))
+        FROM visits""",
 }
-_TABLES = ["accounts", "events"]
+_TABLES = ["accounts", "events", "visits"]
 _SORTED_ROWS_RETURNED = 10
 
 

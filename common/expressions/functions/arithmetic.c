@@ -193,11 +193,26 @@ static Status run_product(Call *call, Vector *out, Error *err)
 
 /* Quotients and remainders. */
 
+/* A column has one scale for all rows, but a quotient of constants can give up places to fit. */
+static unsigned quotient_scale(const Expr *call)
+{
+    const Expr *dividend = expr_argument(call, 0);
+    const Expr *divisor = expr_argument(call, 1);
+    unsigned scale = rounded_scale(call);
+    if (!expr_is_value(dividend) || !expr_is_value(divisor) || divisor->value.exact == 0)
+        return scale;
+    for (Int128 unused; scale > 0 && scale + scale_of(call, 1) > scale_of(call, 0); scale--)
+        if (decimal_divide(dividend->value.exact, scale + scale_of(call, 1) - scale_of(call, 0),
+                           divisor->value.exact, &unused))
+            break;
+    return scale;
+}
+
 static Status resolve_quotient(Resolution *resolution, Error *err)
 {
     (void)err;
     Expr *call = resolution->call;
-    call->type = type_decimal(DECIMAL_MAX_DIGITS, rounded_scale(call));
+    call->type = type_decimal(DECIMAL_MAX_DIGITS, quotient_scale(call));
     call->type.trims_zeros = true;
     return STATUS_OK;
 }
@@ -224,7 +239,14 @@ static Status run_quotient(Call *call, Vector *out, Error *err)
     const Vector divisor = cancel_zeros(call, &call->arguments[1], &exponent);
     if (multiply_by_reciprocal(call, &divisor, exponent, out))
         return STATUS_OK;
-    return run_wide(call, &call->arguments[0], &divisor, divide_wide, exponent, out, err);
+    if (run_wide(call, &call->arguments[0], &divisor, divide_wide, exponent, out, err) == STATUS_OK)
+        return STATUS_OK;
+    if (err->sqlstate == SQLSTATE_DIVISION_BY_ZERO)
+        return STATUS_FAILED;
+    return error_hint(err,
+                      "An exact quotient has room for %u digits before the point. CAST an operand "
+                      "to DOUBLE for more.",
+                      type_whole_digits(call->expr->type));
 }
 
 static Interval remainder_range(Interval dividend, Interval divisor)

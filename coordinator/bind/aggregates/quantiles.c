@@ -37,7 +37,20 @@ static Status summarize(const AggregateCall *call, const char *last_step, const 
 
 static bool can_interpolate(Type type)
 {
-    return type_is_number(type) || type_is_temporal(type) || type.id == TYPE_NULL;
+    return type_is_number(type) || type_is_about_time(type) || type.id == TYPE_NULL;
+}
+
+/* Intervals are interpolated by their lengths. */
+static Status interval_quantile(const AggregateCall *call, const Expr *value, const Expr *fraction,
+                                const Expr **out)
+{
+    Arena *arena = call->binder->arena;
+    const Type whole = type_of(TYPE_BIGINT);
+    TRY(summarize(call, "$quantile_cont",
+                  expr_cast(arena, expr_call(arena, "$span", value, NULL), whole), fraction, out));
+    *out = expr_call(arena, "to_microseconds", expr_cast(arena, *out, whole), NULL);
+    *out = expr_call(arena, "justify_hours", *out, NULL);
+    return STATUS_OK;
 }
 
 static Status quantile_at(const AggregateCall *call, unsigned variant, const Expr *fraction,
@@ -59,6 +72,10 @@ static Status quantile_at(const AggregateCall *call, unsigned variant, const Exp
         return summarize(call, "$quantile_disc", value, fraction, out);
     if (!can_interpolate(value->type))
         return aggregate_refuse_types(call);
+    if (value->type.id == TYPE_INTERVAL)
+        return interval_quantile(call, value, fraction, out);
+    if (value->type.id == TYPE_REAL)
+        value = expr_cast(binder->arena, value, type_of(TYPE_DOUBLE));
     if (value->type.id == TYPE_DATE)
         value = expr_cast(binder->arena, value, type_of(TYPE_TIMESTAMP));
     return summarize(call, "$quantile_cont", value, fraction, out);
