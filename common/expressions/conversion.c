@@ -6,6 +6,7 @@
 #include "common/types/calendar.h"
 #include "common/types/cast.h"
 #include "common/types/decimal.h"
+#include "common/types/format.h"
 #include "common/types/parse.h"
 
 static bool rescale(const Call *call, Type from, Type to, Vector *out)
@@ -40,8 +41,7 @@ static Vector timestamps_to_dates(const Call *call)
     const Vector *input = &call->arguments[0];
     const int64_t *timestamps = vector_integers(call->scratch, input, call->count, sizeof(int64_t));
     int32_t *days = ARENA_ARRAY(call->scratch, int32_t, call->count);
-    for (size_t row = 0; row < call->count; row++)
-        days[row] = calendar_day_of(timestamps[row]);
+    arithmetic_kernels()->days_of_timestamps(timestamps, call->count, days);
     return vector_of_exact(days, sizeof(int32_t),
                            calendar_day_of((int64_t)MAX(input->min, TIMESTAMP_MIN)),
                            calendar_day_of((int64_t)MIN(input->max, TIMESTAMP_MAX)));
@@ -73,11 +73,8 @@ static bool reals_to_singles(const Call *call, Vector *vector)
 {
     const double *reals = vector_reals(call->scratch, vector, call->count);
     double *singles = ARENA_ARRAY(call->scratch, double, call->count);
-    bool fits = true;
-    for (size_t row = 0; row < call->count; row++)
-        fits &= real_to_single(reals[row], &singles[row]);
     *vector = vector_of_reals(singles);
-    return fits;
+    return arithmetic_kernels()->round_to_singles(reals, call->count, singles);
 }
 
 static bool is_timestamp(Type type)
@@ -104,8 +101,26 @@ static bool convert_times(const Call *call, Type from, Type to, Vector *out)
     return true;
 }
 
+/* Each text is written where it stays. */
+static Vector times_to_texts(const Call *call, Type from)
+{
+    const Int128 *values =
+        vector_integers(call->scratch, &call->arguments[0], call->count, sizeof(Int128));
+    Text *texts = ARENA_ARRAY(call->scratch, Text, call->count);
+    char *space = arena_allocate(call->scratch, call->count * FORMAT_MAX_BYTES);
+    for (size_t row = 0; row < call->count; row++) {
+        texts[row] = format_value(from, (Value){.exact = values[row]}, space);
+        space += texts[row].length;
+    }
+    return vector_of_texts(texts);
+}
+
 static bool convert_in_bulk(const Call *call, Type from, Type to, Vector *out)
 {
+    if (type_is_about_time(from) && to.id == TYPE_TEXT && to.max_length == 0) {
+        *out = times_to_texts(call, from);
+        return true;
+    }
     if (type_is_exact_number(from) && type_is_exact_number(to))
         return rescale(call, from, to, out);
     if (type_is_exact_number(from) && to.id == TYPE_DOUBLE)

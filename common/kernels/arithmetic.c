@@ -127,6 +127,32 @@ static void integers_to_reals(const int64_t *values, double divisor, size_t coun
     }
 }
 
+static bool round_to_singles(const double *values, size_t count, double *restrict out)
+{
+    int64_t misfits = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double single = (float)values[i];
+        out[i] = single;
+        misfits |= ((single == 0) | (fabs(single) == INFINITY)) & (single != values[i]);
+    }
+    return misfits == 0;
+}
+
+/* A day is 2^13 times an odd number of microseconds. Without those bits a timestamp fits a double,
+ * and adding a half keeps the product clear of whole numbers. */
+static void days_of_timestamps(const int64_t *timestamps, size_t count, int32_t *restrict out)
+{
+    enum { EVEN_BITS = 13 };
+    const double reciprocal = 1 / (double)(MICROSECONDS_PER_DAY >> EVEN_BITS);
+    const uint64_t carrier_bits = 0x4330000000000000;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bits = carrier_bits | (uint64_t)(timestamps[i] - TIMESTAMP_MIN) >> EVEN_BITS;
+        double carried;
+        memcpy(&carried, &bits, sizeof carried);
+        out[i] = (int32_t)((carried - 0x1p52 + 0.5) * reciprocal) + DATE_MIN;
+    }
+}
+
 static void order_reals(const double *values, size_t count, int64_t *restrict out)
 {
     const int64_t infinity = real_to_ordered(INFINITY);
@@ -194,6 +220,8 @@ const ArithmeticKernels KERNEL_TABLE(arithmetic_kernels) = {
     .order_reals = order_reals,
     .blend = {blend_1, blend_2, blend_4, blend_8, blend_16},
     .blend_one = {blend_one_1, blend_one_2, blend_one_4, blend_one_8, blend_one_16},
+    .round_to_singles = round_to_singles,
+    .days_of_timestamps = days_of_timestamps,
     .years = years,
     .months = months,
     .days_of_month = days_of_month,

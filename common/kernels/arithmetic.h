@@ -45,6 +45,11 @@ typedef struct ArithmeticKernels {
     void (*blend[WIDTH_COUNT])(const uint8_t *marks, const void *values, size_t count, void *out);
     void (*blend_one[WIDTH_COUNT])(const uint8_t *marks, const void *value, size_t count,
                                    void *out);
+    /* Rounds to floats. Returns whether no finite number became infinite, and none but 0 became 0.
+     */
+    bool (*round_to_singles)(const double *values, size_t count, double *out);
+    /* calendar_day_of each. */
+    void (*days_of_timestamps)(const int64_t *timestamps, size_t count, int32_t *out);
     /* Fields of dates. */
     void (*years)(const int32_t *days, size_t count, int16_t *out);
     void (*months)(const int32_t *days, size_t count, int16_t *out);

@@ -52,13 +52,15 @@ Text binary_to_base64(Arena *arena, Text bytes)
     const size_t length = (bytes.length + 2) / 3 * 4;
     char *start = arena_allocate(arena, length);
     char *out = start;
-    for (size_t first = 0; first < bytes.length; first += 3) {
-        const size_t count = MIN(bytes.length - first, 3);
-        uint32_t group = 0;
-        for (size_t index = 0; index < 3; index++)
-            group = group << 8 | (index < count ? (uint8_t)bytes.bytes[first + index] : 0);
-        for (size_t index = 0; index < 4; index++)
-            *out++ = (char)(index <= count ? base64_digits[group >> (18 - 6 * index) & 63] : '=');
+    for (size_t first = 0; first < bytes.length; first += 3, out += 4) {
+        const uint8_t *source = (const uint8_t *)bytes.bytes + first;
+        const size_t left = bytes.length - first;
+        const uint32_t group = (uint32_t)(source[0] << 16 | (left > 1 ? source[1] << 8 : 0) |
+                                          (left > 2 ? source[2] : 0));
+        out[0] = base64_digits[group >> 18];
+        out[1] = base64_digits[group >> 12 & 63];
+        out[2] = (char)(left > 1 ? base64_digits[group >> 6 & 63] : '=');
+        out[3] = (char)(left > 2 ? base64_digits[group & 63] : '=');
     }
     return (Text){start, length};
 }

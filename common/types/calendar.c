@@ -18,29 +18,10 @@ int32_t calendar_find_name(const char *const *names, int32_t count, Text name)
     return -1;
 }
 
-int32_t calendar_days_in_month(int32_t year, int32_t month)
-{
-    static const int32_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    const bool is_leap_february =
-        month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return lengths[month - 1] + is_leap_february;
-}
-
-bool calendar_is_valid(CivilDate date)
-{
-    return date.year >= YEAR_MIN && date.year <= YEAR_MAX && date.month >= 1 && date.month <= 12 &&
-           date.day >= 1 && date.day <= calendar_days_in_month(date.year, date.month);
-}
-
 int32_t calendar_end_of_month(int32_t days)
 {
     const CivilDate date = calendar_date(days);
     return days + calendar_days_in_month(date.year, date.month) - date.day;
-}
-
-int32_t calendar_weekday(int32_t days)
-{
-    return (days - DATE_MIN) % 7; /* the calendar begins on a Monday */
 }
 
 int32_t calendar_day_of_year(int32_t days)

@@ -45,13 +45,13 @@ static inline CivilDate calendar_date(int32_t days)
 /* The day on which a timestamp falls. */
 static inline int32_t calendar_day_of(int64_t timestamp)
 {
-    return (int32_t)((timestamp - TIMESTAMP_MIN) / MICROSECONDS_PER_DAY) + DATE_MIN;
+    return (int32_t)((uint64_t)(timestamp - TIMESTAMP_MIN) / MICROSECONDS_PER_DAY) + DATE_MIN;
 }
 
 /* The microseconds since that day began. */
 static inline int64_t calendar_time_of(int64_t timestamp)
 {
-    return (timestamp - TIMESTAMP_MIN) % MICROSECONDS_PER_DAY;
+    return (int64_t)((uint64_t)(timestamp - TIMESTAMP_MIN) % MICROSECONDS_PER_DAY);
 }
 
 static inline bool calendar_holds(Int128 timestamp)
@@ -76,12 +76,27 @@ extern const char *const calendar_month_names[12], *const calendar_day_names[7];
 /* The position of a whole or short name, in any case; -1 if it is not there. */
 int32_t calendar_find_name(const char *const *names, int32_t count, Text name);
 
-int32_t calendar_days_in_month(int32_t year, int32_t month);
-bool calendar_is_valid(CivilDate date);
+/* Without a branch: long and short months alternate, and change places in August. */
+static inline int32_t calendar_days_in_month(int32_t year, int32_t month)
+{
+    const bool is_leap = (year & (year % 25 == 0 ? 15 : 3)) == 0;
+    return 30 + ((month ^ month >> 3) & 1) - (month == 2) * (2 - is_leap);
+}
+
+static inline bool calendar_is_valid(CivilDate date)
+{
+    return date.year >= YEAR_MIN && date.year <= YEAR_MAX && date.month >= 1 && date.month <= 12 &&
+           date.day >= 1 && date.day <= calendar_days_in_month(date.year, date.month);
+}
+
 int32_t calendar_end_of_month(int32_t days);
 
 /* From 0 for Monday to 6 for Sunday. */
-int32_t calendar_weekday(int32_t days);
+static inline int32_t calendar_weekday(int32_t days)
+{
+    return (int32_t)((uint32_t)(days - DATE_MIN) % 7); /* the calendar begins on a Monday */
+}
+
 /* From 1. */
 int32_t calendar_day_of_year(int32_t days);
 /* As ISO 8601 numbers it: week 1 holds the year's first Thursday. */

@@ -9,27 +9,32 @@ Duration duration_of_unit(TimeField unit)
                       facts->microseconds % MICROSECONDS_PER_DAY};
 }
 
-/* So that 0.1 * 30 days is 3 whole days, whichever way the double errs. */
-static double round_to_millionths(double number)
+/* Takes the whole part out of a number that fits 64 bits. */
+static int64_t take_whole(double *number)
 {
-    return rint(number * 1e6) / 1e6;
+    const int64_t whole = (int64_t)*number;
+    *number -= (double)whole;
+    return whole;
 }
 
 bool duration_scale(Duration duration, double factor, double divisor, Int128 *out)
 {
-    const double months = (double)duration.months * factor / divisor;
-    const double days = (double)duration.days * factor / divisor;
-    const double month_days = round_to_millionths((months - trunc(months)) * DAYS_PER_MONTH);
-    const double spare_days = days - trunc(days) + month_days - trunc(month_days);
-    const double spare_time = rint(spare_days * (double)MICROSECONDS_PER_DAY);
-    const double carried_days = trunc(spare_time / (double)MICROSECONDS_PER_DAY);
-    const double time = rint((double)duration.microseconds * factor / divisor + spare_time -
-                             carried_days * (double)MICROSECONDS_PER_DAY);
-    if (!(fabs(months) + fabs(days) + fabs(time) < (double)INT64_MAX))
+    double months = duration.months == 0 ? 0 : (double)duration.months * factor / divisor;
+    double days = (double)duration.days * factor / divisor;
+    const double time = (double)duration.microseconds * factor / divisor;
+    if (!(fabs(months) + fabs(days) + fabs(time) < (double)(INT64_MAX - 2 * MICROSECONDS_PER_DAY)))
         return false;
-    return duration_make((int64_t)months,
-                         (Int128)(int64_t)days + (int64_t)(trunc(month_days) + carried_days),
-                         (int64_t)time, out);
+    Duration whole = {take_whole(&months), take_whole(&days), 0};
+    if (months != 0) {
+        /* Rounded, so that 0.1 of a month is 3 whole days whichever way the double errs. */
+        double month_days = rint(months * DAYS_PER_MONTH * 1e6) / 1e6;
+        whole.days += take_whole(&month_days);
+        days += month_days;
+    }
+    const int64_t spare = (int64_t)rint(days * (double)MICROSECONDS_PER_DAY);
+    whole.days += spare / MICROSECONDS_PER_DAY;
+    whole.microseconds = (int64_t)rint(time + (double)(spare % MICROSECONDS_PER_DAY));
+    return duration_make(whole.months, whole.days, whole.microseconds, out);
 }
 
 bool duration_add_to(int64_t timestamp, Duration duration, int64_t *out)

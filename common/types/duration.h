@@ -25,9 +25,9 @@ enum {
 
 static inline bool duration_holds(Int128 months, Int128 days, Int128 microseconds)
 {
-    return months >= -DURATION_MAX_MONTHS && months <= DURATION_MAX_MONTHS &&
-           days >= -DURATION_MAX_DAYS && days <= DURATION_MAX_DAYS && microseconds >= -INT64_MAX &&
-           microseconds <= INT64_MAX;
+    return (UInt128)(months + DURATION_MAX_MONTHS) <= (UInt128)2 * DURATION_MAX_MONTHS &&
+           (UInt128)(days + DURATION_MAX_DAYS) <= (UInt128)2 * DURATION_MAX_DAYS &&
+           (UInt128)(microseconds + INT64_MAX) <= (UInt128)2 * INT64_MAX;
 }
 
 /* duration_holds must allow it. */

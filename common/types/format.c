@@ -22,10 +22,17 @@ static char *write_digits(char *out, UInt128 number, unsigned count)
     return out + count;
 }
 
+static char *write_pair(char *out, uint32_t number)
+{
+    out[0] = (char)('0' + number / 10);
+    out[1] = (char)('0' + number % 10);
+    return out + 2;
+}
+
 static char *write_field(char *out, char separator, int64_t number)
 {
-    *out = separator;
-    return write_digits(out + 1, (UInt128)number, 2);
+    out[0] = separator;
+    return write_pair(out + 1, (uint32_t)number);
 }
 
 static char *write_decimal(char *out, Int128 value, unsigned scale, bool trims_zeros)
@@ -72,7 +79,7 @@ static char *write_real(char *out, double real, int plain_digits)
 static char *write_date(char *out, int32_t days)
 {
     const CivilDate date = calendar_date(days);
-    out = write_digits(out, (UInt128)date.year, 4);
+    out = write_pair(write_pair(out, (uint32_t)date.year / 100), (uint32_t)date.year % 100);
     return write_field(write_field(out, '-', date.month), '-', date.day);
 }
 
@@ -80,7 +87,8 @@ static char *write_date(char *out, int32_t days)
 static char *write_time(char *out, int64_t time)
 {
     const int64_t hours = time / MICROSECONDS_PER_HOUR;
-    out = write_digits(out, (UInt128)hours, hours < 100 ? 2 : decimal_digits(hours));
+    out = hours < 100 ? write_pair(out, (uint32_t)hours)
+                      : write_digits(out, (UInt128)hours, decimal_digits(hours));
     out = write_field(out, ':', time / MICROSECONDS_PER_MINUTE % 60);
     out = write_field(out, ':', time / MICROSECONDS_PER_SECOND % 60);
     if (time % MICROSECONDS_PER_SECOND == 0)

@@ -148,7 +148,7 @@ static Status bind_make_interval(Binder *binder, Scope *scope, const AstExpr *tr
 /* Gives the start and the end, in that order. A lone NULL is taken for the end. */
 static Status bind_period(Binder *binder, Scope *scope, const AstExpr *tree, const Expr *ends[2])
 {
-    enum { USES = 12 };
+    enum { USES = 16 };
     Arena *arena = binder->arena;
     ExprList row = {0};
     TRY(bind_row(binder, scope, tree, &row));
@@ -171,6 +171,14 @@ static Status bind_period(Binder *binder, Scope *scope, const AstExpr *tree, con
     return STATUS_OK;
 }
 
+/* The test of the two ends matters only where the first is NULL. */
+static const Expr *starts_within(Arena *arena, const Expr *const *period, const Expr *const *other)
+{
+    return expr_and(arena, expr_compare(arena, COMPARE_GREATER, period[0], other[0]),
+                    expr_or(arena, expr_compare(arena, COMPARE_LESS, period[0], other[1]),
+                            expr_compare(arena, COMPARE_LESS, period[1], other[1])));
+}
+
 /* A period holds its start but not its end, unless they are the same. */
 static Status bind_overlaps(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
@@ -179,18 +187,13 @@ static Status bind_overlaps(Binder *binder, Scope *scope, const AstExpr *tree, c
     TRY(bind_period(binder, scope, tree->arguments.items[0], ends));
     TRY(bind_period(binder, scope, tree->arguments.items[1], ends + 2));
     TRY(build_common_type(arena, ends, COUNT_OF(ends), "OVERLAPS", tree->position, binder->err));
-    const Expr *starts_later = expr_compare(arena, COMPARE_GREATER, ends[0], ends[2]);
-    const Expr *starts_earlier = expr_compare(arena, COMPARE_LESS, ends[0], ends[2]);
     const Expr *starts_together =
         expr_and(arena, expr_compare(arena, COMPARE_EQUAL, ends[0], ends[2]),
                  expr_and(arena, expr_compare(arena, COMPARE_LESS_EQUAL, ends[0], ends[1]),
                           expr_compare(arena, COMPARE_LESS_EQUAL, ends[2], ends[3])));
     *out = expr_or(
         arena, starts_together,
-        expr_or(
-            arena,
-            expr_and(arena, starts_later, expr_compare(arena, COMPARE_LESS, ends[0], ends[3])),
-            expr_and(arena, starts_earlier, expr_compare(arena, COMPARE_LESS, ends[2], ends[1]))));
+        expr_or(arena, starts_within(arena, ends, ends + 2), starts_within(arena, ends + 2, ends)));
     return STATUS_OK;
 }
 

@@ -323,11 +323,11 @@ static Status run_singles(Call *call, Vector *out, Error *err)
     const double *doubles = out->values;
     double *singles = ARENA_ARRAY(call->scratch, double, call->count);
     *out = vector_of_reals(singles);
-    for (size_t row = 0; row < call->count; row++) {
-        singles[row] = (float)doubles[row];
-        if (UNLIKELY(isinf(singles[row])) && isfinite(doubles[row]) && !call_is_null(call, row))
+    if (arithmetic_kernels()->round_to_singles(doubles, call->count, singles))
+        return STATUS_OK;
+    for (size_t row = 0; row < call->count; row++)
+        if (isinf(singles[row]) && isfinite(doubles[row]) && !call_is_null(call, row))
             return call_out_of_range(call, err);
-    }
     return STATUS_OK;
 }
 

@@ -10,13 +10,10 @@ static int64_t years_field(TimeField field, int64_t year)
     return field == FIELD_CENTURY ? (year + 99) / 100 : (year + 999) / 1000;
 }
 
-static bool date_field_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool date_field_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int32_t day = (int32_t)in->integers[0][row];
     switch (in->variant) {
-    case FIELD_QUARTER:
-        *out = (calendar_date(day).month + 2) / 3;
-        break;
     case FIELD_WEEK:
         *out = calendar_week(day);
         break;
@@ -54,7 +51,7 @@ static int64_t clock_field(TimeField field, int64_t time)
                                  : time % MICROSECONDS_PER_MINUTE;
 }
 
-static bool interval_field_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool interval_field_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const Duration duration = duration_unpack(in->intervals[0][row]);
     const TimeField field = in->variant;
@@ -73,7 +70,7 @@ static bool interval_field_step(const TimeArguments *in, size_t row, Int128 *out
 }
 TIME_LOOP(run_interval_field, interval_field_step, Int128)
 
-static bool zone_field_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool zone_field_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t offset = time_zone_offset(in->zone, in->integers[0][row]);
     if (in->variant == FIELD_TIMEZONE)
@@ -135,10 +132,12 @@ static Vector civil_fields(const Call *call, TimeField field)
     int16_t *values = ARENA_ARRAY(call->scratch, int16_t, call->count);
     if (field == FIELD_YEAR)
         arithmetic_kernels()->years(days, call->count, values);
-    else if (field == FIELD_MONTH)
-        arithmetic_kernels()->months(days, call->count, values);
-    else
+    else if (field == FIELD_DAY)
         arithmetic_kernels()->days_of_month(days, call->count, values);
+    else
+        arithmetic_kernels()->months(days, call->count, values);
+    for (size_t row = 0; field == FIELD_QUARTER && row < call->count; row++)
+        values[row] = (int16_t)((values[row] + 2) / 3);
     return with_field_range(call, values, sizeof *values);
 }
 
@@ -169,7 +168,7 @@ static Status run_field(Call *call, Vector *out, Error *err)
         *out = call->arguments[0];
     else if (is_clock_field(field))
         *out = clock_fields(call, field);
-    else if (field == FIELD_YEAR || field == FIELD_MONTH || field == FIELD_DAY)
+    else if (field >= FIELD_YEAR && field <= FIELD_DAY && field != FIELD_WEEK)
         *out = civil_fields(call, field);
     else
         return run_rare_date_field(call, out, err);

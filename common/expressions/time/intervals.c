@@ -4,7 +4,7 @@
 enum { MULTIPLY, DIVIDE };
 enum { JUSTIFY_HOURS = 1, JUSTIFY_DAYS = 2 };
 
-static bool multiple_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool multiple_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const Duration duration = duration_unpack(in->intervals[0][row]);
     const Int128 factor = in->integers[1][row];
@@ -13,7 +13,7 @@ static bool multiple_step(const TimeArguments *in, size_t row, Int128 *out)
 }
 TIME_LOOP(run_multiple, multiple_step, Int128)
 
-static bool scale_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool scale_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const double number = in->reals[1][row];
     return duration_scale(duration_unpack(in->intervals[0][row]),
@@ -51,7 +51,7 @@ static void carry(int64_t *large, int64_t *small, int64_t unit)
     *small = (int64_t)(total % unit);
 }
 
-static bool justify_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool justify_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     Duration duration = duration_unpack(in->intervals[0][row]);
     if (in->variant == (JUSTIFY_HOURS | JUSTIFY_DAYS))
@@ -67,7 +67,7 @@ TIME_LOOP(run_justify, justify_step, Int128)
 
 /* Parts, for comparing and summing. */
 
-static bool span_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool span_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     *out = duration_span(in->intervals[0][row]);
     return true;
@@ -90,7 +90,7 @@ static bool bound_span(const Expr *call, const ValueBounds *arguments, Int128 *m
     return true;
 }
 
-static bool part_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool part_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const Duration duration = duration_unpack(in->intervals[0][row]);
     if (in->variant == FIELD_MICROSECOND)
@@ -167,7 +167,7 @@ static Status resolve_literal(Resolution *resolution, Error *err)
 }
 
 /* The parts of the difference, borrowing the length of the earlier time's month. */
-static bool age_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool age_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t later = MAX(in->integers[0][row], in->integers[1][row]);
     const int64_t earlier = MIN(in->integers[0][row], in->integers[1][row]);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static bool date_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool date_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t year = in->integers[0][row];
     const int64_t month = in->integers[1][row];
@@ -19,7 +19,7 @@ static bool date_step(const TimeArguments *in, size_t row, Int128 *out)
 TIME_LOOP(run_make_date, date_step, int64_t)
 
 /* The variant is the position of the hour. */
-static bool time_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool time_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t hour = in->integers[in->variant][row];
     const int64_t minute = in->integers[in->variant + 1][row];
@@ -27,12 +27,12 @@ static bool time_step(const TimeArguments *in, size_t row, Int128 *out)
     if (hour < 0 || hour > 24 || minute < 0 || minute > 59 || !(second >= 0 && second <= 60))
         return false;
     *out = hour * MICROSECONDS_PER_HOUR + minute * MICROSECONDS_PER_MINUTE +
-           llrint(second * MICROSECONDS_PER_SECOND);
+           (int64_t)rint(second * MICROSECONDS_PER_SECOND);
     return *out <= MICROSECONDS_PER_DAY;
 }
 TIME_LOOP(run_make_time, time_step, int64_t)
 
-static bool timestamp_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool timestamp_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     Int128 day, time;
     if (!date_step(in, row, &day) || !time_step(in, row, &time))
@@ -53,14 +53,14 @@ static Status resolve_make_instant(Resolution *resolution, Error *err)
 }
 
 /* The variant is the digits that make a unit microseconds. */
-static bool count_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool count_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     *out = (Int128)in->integers[0][row] * (in->variant == 0 ? 1 : 1000);
     return true;
 }
 TIME_LOOP(run_from_count, count_step, int64_t)
 
-static bool seconds_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool seconds_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const double seconds = in->reals[0][row];
     if (!(fabs(seconds) <= (double)TIMESTAMP_MAX / MICROSECONDS_PER_SECOND + 1))
@@ -72,7 +72,7 @@ static bool seconds_step(const TimeArguments *in, size_t row, Int128 *out)
 }
 TIME_LOOP(run_from_seconds, seconds_step, int64_t)
 
-static bool last_day_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool last_day_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     *out = calendar_end_of_month((int32_t)in->integers[0][row]);
     return true;
@@ -86,7 +86,7 @@ static Status resolve_last_day(Resolution *resolution, Error *err)
     return STATUS_OK;
 }
 
-static bool next_day_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool next_day_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const bool is_date = in->variant == TYPE_DATE;
     const int64_t time = in->integers[0][row];

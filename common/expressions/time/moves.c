@@ -52,13 +52,13 @@ static ALWAYS_INLINE bool months_later(unsigned variant, int64_t day, int64_t mo
     return is_valid;
 }
 
-static bool date_months_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool date_months_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     return months_later(in->variant, in->integers[0][row], in->integers[1][row], out);
 }
 TIME_LOOP(run_date_months, date_months_step, int64_t)
 
-static bool timestamp_months_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool timestamp_months_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t time = in->integers[0][row];
     const bool is_valid =
@@ -105,13 +105,13 @@ bool time_add(int64_t time, Duration duration, ZoneId zone, Int128 *out)
     return true;
 }
 
-static bool timestamp_sum_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool timestamp_sum_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     return time_add(in->integers[0][row], signed_duration(in, row), in->zone, out);
 }
 TIME_LOOP(run_timestamp_sum, timestamp_sum_step, int64_t)
 
-static bool time_sum_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool time_sum_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t distance = signed_duration(in, row).microseconds % MICROSECONDS_PER_DAY;
     *out = calendar_wrap_time(in->integers[0][row] + distance);
@@ -119,7 +119,7 @@ static bool time_sum_step(const TimeArguments *in, size_t row, Int128 *out)
 }
 TIME_LOOP(run_time_sum, time_sum_step, int64_t)
 
-static bool interval_sum_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool interval_sum_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const Duration left = duration_unpack(in->intervals[0][row]);
     const Duration right = signed_duration(in, row);
@@ -244,7 +244,7 @@ static Status resolve_operator(Resolution *resolution, Error *err)
                         expr_argument(call, 0), expr_argument(call, 1), err);
 }
 
-static bool difference_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool difference_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t span = in->integers[0][row] - in->integers[1][row];
     const int64_t days = in->variant == TYPE_TIME ? 0 : span / MICROSECONDS_PER_DAY;

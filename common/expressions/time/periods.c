@@ -61,7 +61,7 @@ static ALWAYS_INLINE bool truncation_step(const TimeArguments *in, size_t row, I
 }
 TIME_LOOP(run_time_truncation, truncation_step, int64_t)
 
-static bool interval_truncation_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool interval_truncation_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     Duration duration = duration_unpack(in->intervals[1][row]);
     const Duration unit = duration_of_unit(in->field);
@@ -215,7 +215,7 @@ static int64_t floor_to_multiple(int64_t number, int64_t unit)
     return number - excess - (excess < 0 ? unit : 0);
 }
 
-static bool bin_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool bin_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const Duration width = duration_unpack(in->intervals[0][row]);
     const int64_t time = in->integers[1][row];
@@ -290,7 +290,7 @@ static ALWAYS_INLINE bool boundaries_step(const TimeArguments *in, size_t row, I
 }
 TIME_LOOP(run_boundaries, boundaries_step, int64_t)
 
-static bool whole_periods_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool whole_periods_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const int64_t start = MIN(in->integers[1][row], in->integers[2][row]);
     const int64_t end = MAX(in->integers[1][row], in->integers[2][row]);
@@ -322,7 +322,7 @@ static Status resolve_count(Resolution *resolution, Error *err)
 }
 
 /* The fraction is of a month of 31 days. */
-static bool months_between_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool months_between_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     enum { LONGEST_MONTH = 31 };
     const int64_t end = in->integers[0][row];

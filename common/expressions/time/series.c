@@ -23,7 +23,7 @@ static bool member_at(int64_t start, Duration step, ZoneId zone, int64_t index, 
            calendar_holds(*out);
 }
 
-static bool member_step(const TimeArguments *in, size_t row, Int128 *out)
+static ALWAYS_INLINE bool member_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     return member_at(in->integers[0][row], duration_unpack(in->intervals[1][row]), in->zone,
                      in->integers[2][row], out);
@@ -32,9 +32,14 @@ TIME_LOOP(run_member, member_step, int64_t)
 
 static Status resolve_member(Resolution *resolution, Error *err)
 {
-    (void)err;
-    resolution->call->type = expr_argument(resolution->call, 0)->type;
-    return STATUS_OK;
+    const Expr *start = expr_argument(resolution->call, 0);
+    const Expr *step = expr_argument(resolution->call, 1);
+    resolution->call->type = start->type;
+    if (!expr_is_value(step) || duration_unpack(step->value.exact).months != 0)
+        return STATUS_OK;
+    return time_replace(resolution, "+", start,
+                        expr_call(resolution->arena, "*", step, expr_argument(resolution->call, 2)),
+                        err);
 }
 
 /* Bisects for the first member that is past the stop. */

@@ -47,7 +47,10 @@ static ALWAYS_INLINE Status time_loop(Call *call, TimeStep *step, size_t width, 
     }
     if (width == sizeof(int64_t))
         return time_results(call, results, out, err);
-    *out = exact_from_wide(call->scratch, results, count);
+    /* Bounds would not make an interval any narrower. */
+    *out = call->expr->type.id == TYPE_INTERVAL
+               ? vector_of_exact(results, sizeof(Int128), -DURATION_LIMIT, DURATION_LIMIT)
+               : exact_from_wide(call->scratch, results, count);
     return STATUS_OK;
 }
 
