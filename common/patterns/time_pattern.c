@@ -2,8 +2,6 @@
 
 #include "common/types/scanner.h"
 
-enum { ITEM_MAX_BYTES = 24 };
-
 typedef struct Spelling {
     const char *text;
     PatternItemKind kind;
@@ -59,8 +57,8 @@ static const Spelling sql_spellings[] = {
     {"TZH", ITEM_OFFSET_HOUR, 2, 0},
     {"TZM", ITEM_OFFSET_MINUTE, 2, 0},
     {"TZR", ITEM_ZONE_NAME, 0, 0},
-    {"TZD", ITEM_ZONE_NAME, 0, 0},
-    {"TZ", ITEM_ZONE_NAME, 0, 0},
+    {"TZD", ITEM_ZONE_ABBREVIATION, 0, 0},
+    {"TZ", ITEM_ZONE_ABBREVIATION, 0, 0},
 };
 
 static const Spelling percent_spellings[] = {
@@ -76,7 +74,7 @@ static const Spelling percent_spellings[] = {
     {"w", ITEM_WEEKDAY_FROM_0, 1, 0}, {"u", ITEM_ISO_WEEKDAY, 1, 0},
     {"G", ITEM_ISO_YEAR, 4, 0},       {"V", ITEM_ISO_WEEK, 2, 0},
     {"U", ITEM_SUNDAY_WEEK, 2, 0},    {"W", ITEM_MONDAY_WEEK, 2, 0},
-    {"z", ITEM_OFFSET, 0, 0},         {"Z", ITEM_ZONE_NAME, 0, 0},
+    {"z", ITEM_OFFSET, 0, 0},         {"Z", ITEM_ZONE_ABBREVIATION, 0, 0},
 };
 
 static void add_item(Arena *arena, TimePattern *pattern, PatternItem item)
@@ -176,8 +174,10 @@ static void add_sql_items(Arena *arena, Text format, TimePattern *pattern)
             is_quoted = !is_quoted;
             continue;
         }
-        if (!is_quoted && scan_prefix(&format, "FX"))
+        if (!is_quoted && scan_prefix(&format, "FX")) {
+            pattern->is_readable = false; /* it means nothing in writing */
             continue;
+        }
         const bool is_unpadded =
             !is_quoted && (scan_prefix(&format, "FM") || scan_prefix(&format, "TM"));
         PatternItem item;

@@ -43,10 +43,13 @@ typedef enum {
     ITEM_OFFSET,
     ITEM_OFFSET_HOUR,
     ITEM_OFFSET_MINUTE,
+    ITEM_ZONE_ABBREVIATION,
     ITEM_ZONE_NAME
 } PatternItemKind;
 
 typedef enum { LETTERS_CAPITALISED, LETTERS_UPPER, LETTERS_LOWER } LetterCase;
+
+enum { ITEM_MAX_BYTES = 48 };
 
 typedef struct PatternItem {
     PatternItemKind kind;

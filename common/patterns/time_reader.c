@@ -8,7 +8,7 @@ typedef struct Reading {
     Text rest;
     bool is_lenient, is_behind;
     uint32_t seen; /* a bit for each kind of item */
-    int32_t numbers[ITEM_ZONE_NAME];
+    int32_t numbers[ITEM_OFFSET_MINUTE + 1];
     int64_t offset;
     ZoneId zone;
 } Reading;
@@ -140,6 +140,7 @@ static bool read_word(Reading *reading, const PatternItem *item)
         return scan_name(rest, calendar_day_names, 7) >= 0;
     case ITEM_ERA:
         return scan_prefix(rest, "AD");
+    case ITEM_ZONE_ABBREVIATION:
     case ITEM_ZONE_NAME:
         return read_zone_name(reading);
     default:

@@ -151,6 +151,8 @@ static char *write_other(char *out, const PatternItem *item, const Moment *momen
     case ITEM_ERA:
         return write_name(out, item, "AD");
     case ITEM_ZONE_NAME:
+        return write_word(out, time_zone_name(moment->zone), ITEM_MAX_BYTES, LETTERS_CAPITALISED);
+    case ITEM_ZONE_ABBREVIATION:
         return write_name(out, item, time_zone_abbreviation(moment->zone, moment->instant));
     default:
         return write_offset(out, item->kind, moment->offset);

@@ -33,9 +33,10 @@ static Status compile_format(Arena *arena, const Expr *call, Text text, Format *
     TRY(time_pattern_compile(arena, (variant & IS_SQL) != 0 ? SYNTAX_SQL : SYNTAX_PERCENT, text,
                              &out->time, err));
     if ((variant & READS) != 0 && !out->time.is_readable)
-        return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                         "reading centuries, quarters, Roman months and weeks other than ISO's is "
-                         "not supported");
+        return error_set(
+            err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+            "reading with FX, or centuries, quarters, Roman months and weeks other than ISO's is "
+            "not supported");
     if (expr_argument(call, 0)->type.id == TYPE_INTERVAL && out->time.needs_calendar)
         return error_set(err, SQLSTATE_INVALID_DATETIME_FORMAT,
                          "the format of a time of day or an interval cannot refer to the calendar");
