@@ -16,3 +16,4 @@ libcoordinator_a_SOURCES += coordinator/settings.c coordinator/settings.h
 include coordinator/monitor/local.mk
 libcoordinator_a_SOURCES += coordinator/parameters.c
 include coordinator/pgwire/local.mk
+include coordinator/dml/local.mk

@@ -222,6 +222,25 @@ typedef struct LoadColumn {
     ColumnId source; /* already of that type */
 } LoadColumn;
 
+typedef enum { VERB_UPDATE, VERB_DELETE, VERB_MERGE } ChangeVerb;
+typedef LIST(uint32_t) OrdinalList;
+
+enum { PATCH_LEAST_ROWS = 32 }; /* fewer of an extent's rows are never worth a patch */
+
+/* What makes a load an UPDATE, DELETE or MERGE. An input row deletes the row of its id, or updates
+ * the row at its address; if both are NULL or absent, it is inserted. The source of a column that
+ * is not assigned means nothing in an update. */
+typedef struct ChangeNode {
+    ChangeVerb verb;
+    bool deletes, updates, inserts;
+    ColumnId deleted_id, updated_address; /* one that is absent is some other input column */
+    OrdinalList assigned;                 /* rising */
+    ScanNode stored;     /* the whole table, for what an update keeps; it lists no columns */
+    bool may_patch;      /* patches go to the files from first_patch_file_id on, one per server */
+    bool shares_extents; /* several workers may get updates of one extent */
+    uint64_t first_patch_file_id;
+} ChangeNode;
+
 /* Writes data files. Its one output is texts, each a LoadReport for the commit. */
 typedef struct LoadNode {
     const char *table_name;
@@ -230,6 +249,7 @@ typedef struct LoadNode {
     uint32_t index_id;      /* of the index whose entries it writes, or 0 */
     bool keeps_ids;         /* the last column is not the table's, but the ids of moved rows */
     bool may_stay_loose;    /* a server that gets few rows reports them, and writes no file */
+    ChangeNode *change;     /* NULL if it only inserts */
 } LoadNode;
 
 /* Who runs a DFO. */
@@ -258,6 +278,7 @@ typedef struct SendNode {
     Distribution distribution;
     ExprList hash_keys;
     uint32_t block_bits; /* a lone exact key is hashed without this many low bits */
+    bool is_by_address;  /* that key is a changed row's; where it is NULL, rows go round-robin */
     SortKeyList range_keys;
 } SendNode;
 

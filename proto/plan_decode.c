@@ -300,6 +300,27 @@ static SharedScanNode decode_shared_scan(Decoder *decoder, const Wire__SharedSca
                             .sources = decode_columns(decoder, wire->sources, wire->n_sources)};
 }
 
+static ChangeNode *decode_change(Decoder *decoder, const Wire__Change *wire, size_t column_count)
+{
+    ChangeNode *change = ARENA_NEW(decoder->arena, ChangeNode);
+    *change = (ChangeNode){.verb = below(decoder, wire->verb, VERB_MERGE + 1),
+                           .deletes = wire->deletes != 0,
+                           .updates = wire->updates != 0,
+                           .inserts = wire->inserts != 0,
+                           .deleted_id = decode_column(decoder, wire->deleted_id),
+                           .updated_address = decode_column(decoder, wire->updated_address),
+                           .assigned = {wire->assigned, wire->n_assigned, wire->n_assigned},
+                           .may_patch = wire->may_patch != 0,
+                           .shares_extents = wire->shares_extents != 0,
+                           .first_patch_file_id = wire->first_patch_file_id};
+    FOR_EACH (ordinal, &change->assigned)
+        require(decoder, *ordinal < column_count);
+    require(decoder, change->updates == (wire->stored != NULL));
+    if (wire->stored != NULL)
+        change->stored = decode_scan(decoder, wire->stored);
+    return change;
+}
+
 static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
 {
     LoadNode load = {.table_name = wire->table_name,
@@ -315,6 +336,8 @@ static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
                                  .is_required = column->is_required,
                                  .source = decode_column(decoder, column->source)});
     }
+    if (wire->change != NULL)
+        load.change = decode_change(decoder, wire->change, wire->n_columns);
     return load;
 }
 
@@ -325,6 +348,7 @@ static SendNode decode_send(Decoder *decoder, const Wire__Send *wire)
                       .distribution = below(decoder, wire->distribution, DISTRIBUTE_QC_ORDER + 1),
                       .hash_keys = find_exprs(decoder, wire->hash_keys, wire->n_hash_keys),
                       .block_bits = below(decoder, wire->block_bits, 64),
+                      .is_by_address = wire->is_by_address != 0,
                       .range_keys =
                           decode_sort_keys(decoder, wire->range_keys, wire->n_range_keys)};
 }

@@ -352,6 +352,24 @@ static Wire__UnionAll *encode_union(Encoder *encoder, const UnionNode *node)
     return wire;
 }
 
+static Wire__Change *encode_change(Encoder *encoder, const ChangeNode *change)
+{
+    Wire__Change *wire = protobuf_new(encoder->arena, &wire__change__descriptor);
+    wire->verb = change->verb;
+    wire->deletes = change->deletes;
+    wire->updates = change->updates;
+    wire->inserts = change->inserts;
+    wire->deleted_id = change->deleted_id;
+    wire->updated_address = change->updated_address;
+    wire->n_assigned = change->assigned.count;
+    wire->assigned = change->assigned.items;
+    wire->stored = change->updates ? encode_scan(encoder, &change->stored) : NULL;
+    wire->may_patch = change->may_patch;
+    wire->shares_extents = change->shares_extents;
+    wire->first_patch_file_id = change->first_patch_file_id;
+    return wire;
+}
+
 static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
 {
     Wire__Load *wire = protobuf_new(encoder->arena, &wire__load__descriptor);
@@ -370,6 +388,7 @@ static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
     wire->index_id = load->index_id;
     wire->keeps_ids = load->keeps_ids;
     wire->may_stay_loose = load->may_stay_loose;
+    wire->change = load->change != NULL ? encode_change(encoder, load->change) : NULL;
     return wire;
 }
 
@@ -381,6 +400,7 @@ static Wire__Send *encode_send(Encoder *encoder, const SendNode *send)
     wire->distribution = send->distribution;
     wire->hash_keys = encode_exprs(encoder, &send->hash_keys, &wire->n_hash_keys);
     wire->block_bits = send->block_bits;
+    wire->is_by_address = send->is_by_address;
     wire->range_keys = encode_sort_keys(encoder, &send->range_keys, &wire->n_range_keys);
     return wire;
 }

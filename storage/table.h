@@ -21,7 +21,6 @@ typedef struct TableColumn {
     ColumnStatistics statistics; /* not in a definition */
 } TableColumn;
 typedef LIST(TableColumn) TableColumnList;
-typedef LIST(uint32_t) OrdinalList;
 
 #define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */
 

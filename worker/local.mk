@@ -17,3 +17,5 @@ libworker_a_SOURCES += worker/service.c
 libworker_a_SOURCES += worker/statement.c worker/statement.h worker/statement_life.h
 libworker_a_SOURCES += worker/topology.c worker/topology.h
 libworker_a_SOURCES += worker/server_meter.c worker/server_meter.h
+include worker/change/local.mk
+libworker_a_SOURCES += worker/operators/required.c worker/operators/required.h

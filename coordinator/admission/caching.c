@@ -19,7 +19,13 @@ void caching_prepare(Plan *plan, const Settings *settings)
     plan->options.prefers_direct_reads =
         plan->set_count > 0 && settings->degree_policy != POLICY_AUTO;
     const PlanNodeList nodes = plan_nodes(plan);
-    FOR_EACH (node, &nodes)
+    FOR_EACH (node, &nodes) {
         if ((*node)->kind == PLAN_SCAN)
             describe_table(&(*node)->scan);
+        if ((*node)->kind == PLAN_LOAD && (*node)->load.change != NULL) {
+            ScanNode *stored = &(*node)->load.change->stored;
+            describe_table(stored);
+            stored->read_row_bytes = stored->table_row_bytes;
+        }
+    }
 }

@@ -12,6 +12,8 @@
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/times.h"
 #include "coordinator/bind/unbound.h"
+#include "coordinator/dml/merge.h"
+#include "coordinator/dml/update.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
  * the types already. */
@@ -71,6 +73,15 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
         return bind_drop_view(binder, tree, out);
     case AST_STATEMENT_INSERT:
         return bind_insert(binder, tree, out);
+    case AST_STATEMENT_UPDATE:
+        return bind_update(binder, tree, out);
+    case AST_STATEMENT_DELETE:
+        return bind_delete(binder, tree, out);
+    case AST_STATEMENT_MERGE:
+        return bind_merge(binder, tree, out);
+    case AST_STATEMENT_TRUNCATE:
+        out->kind = BOUND_TRUNCATE;
+        return bind_table_names(binder, tree, out);
     case AST_STATEMENT_COPY_FROM:
         return bind_copy_from(binder, tree, out);
     default:

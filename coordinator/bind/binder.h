@@ -40,6 +40,10 @@ typedef enum {
     BOUND_CREATE_VIEW,
     BOUND_DROP_VIEW,
     BOUND_INSERT,
+    BOUND_UPDATE,
+    BOUND_DELETE,
+    BOUND_MERGE,
+    BOUND_TRUNCATE,
     BOUND_COPY_FROM,
     BOUND_COPY_TO,
     BOUND_REWRITE /* of no statement: see rewrite.h */
@@ -61,6 +65,7 @@ typedef struct BoundStatement {
      * binder has refused a table that is missing, or one that is in the way. */
     const char *table_name;
     const Table *table;
+    NameList table_names; /* DROP TABLE and TRUNCATE: those of its tables that exist, once each */
     TableDefinition definition;  /* of the table to create */
     uint32_t degree;             /* declared for the table that is made or changed; 0 for none */
     const char *view_definition; /* to store under `table_name`; NULL for DROP VIEW */

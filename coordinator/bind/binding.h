@@ -17,6 +17,12 @@ enum {
 
 typedef struct OpenView OpenView;
 
+/* The table that an UPDATE, DELETE or MERGE changes, and how its scan identifies the rows. */
+typedef struct ChangedRows {
+    const AstTable *tree;
+    const Expr *id, *address;
+} ChangedRows;
+
 typedef struct Binder {
     Arena *arena;
     Error *err;
@@ -24,6 +30,8 @@ typedef struct Binder {
     Plan *plan;
     OpenView *view;      /* the innermost whose query is being bound, or NULL */
     HintList view_hints; /* of the views bound so far */
+    PlanNodeList scans; /* those that may still be given a ROWID */
+    ChangedRows changed;
     Arguments arguments;
     /* A query whose binding has failed because an aggregate in a subquery makes it grouped. */
     const AstSelect *grouped_late;

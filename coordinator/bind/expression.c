@@ -7,6 +7,7 @@
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/row_id.h"
 #include "coordinator/bind/subqueries/subquery.h"
 #include "coordinator/bind/times.h"
 
@@ -76,6 +77,8 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
 
     const char *table = tree->qualifier.text;
     const char *name = tree->name.text;
+    if (lookup.match_count == 0 && name_matches(&tree->name, "rowid"))
+        owner = scope_find_row_id(binder, scope, tree, &lookup);
     if (lookup.match_count == 1)
         return bind_named_column(binder, owner, lookup.column, tree->position, out);
     if (lookup.match_count > 1)

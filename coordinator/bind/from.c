@@ -5,6 +5,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/recursion/recursion.h"
+#include "coordinator/bind/row_id.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/tables/sample.h"
@@ -149,6 +150,8 @@ Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation 
         TRY(bind_query(binder, parent, tree->query, out));
     else
         TRY(bind_join(binder, parent, tree, out));
+    if (tree->kind == AST_TABLE_NAMED && out->node->kind == PLAN_SCAN)
+        row_ids_note_scan(binder, tree, out->node);
     TRY(apply_sample(binder, tree->sample, out));
     return apply_alias(binder, &tree->alias, out);
 }

@@ -16,22 +16,22 @@ typedef struct Targets {
     ColumnList ordinals;
 } Targets;
 
-static void find_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
+static void find_table(Binder *binder, const AstName *name, BoundStatement *out)
 {
-    out->table_name = tree->name.text;
-    out->table = binder->catalog->find_table(binder->catalog->context, tree->name.text);
+    out->table_name = name->text;
+    out->table = binder->catalog->find_table(binder->catalog->context, name->text);
 }
 
-static Status require_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
+Status require_table(Binder *binder, const AstName *name, BoundStatement *out)
 {
-    find_table(binder, tree, out);
+    find_table(binder, name, out);
     if (out->table != NULL) {
         out->degree = out->table->degree;
         return STATUS_OK;
     }
-    TRY(refuse_view(binder, &tree->name));
-    return bind_error(binder, tree->name.position, UNDEFINED_TABLE, "table \"%s\" does not exist",
-                      tree->name.text);
+    TRY(refuse_view(binder, name));
+    return bind_error(binder, name->position, UNDEFINED_TABLE, "table \"%s\" does not exist",
+                      name->text);
 }
 
 static Status fail_repeated_column(Binder *binder, const char *name, int32_t position)
@@ -86,6 +86,21 @@ Status cast_for_column(Binder *binder, const TableColumn *target, int32_t positi
     return STATUS_OK;
 }
 
+Status bind_column_default(Binder *binder, const TableColumn *column, const Expr **out)
+{
+    *out = expr_null(binder->arena, column->type);
+    return STATUS_OK;
+}
+
+Status bind_column_value(Binder *binder, Scope *scope, const TableColumn *column,
+                         const AstExpr *tree, const Expr **out)
+{
+    if (tree->kind == AST_DEFAULT)
+        return bind_column_default(binder, column, out);
+    TRY(bind_expr(binder, scope, tree, out));
+    return cast_for_column(binder, column, tree->position, out);
+}
+
 LoadNode *make_load(Binder *binder, const char *table_name, const TableColumnList *columns,
                     PlanNode *input, const ExprList *values)
 {
@@ -104,17 +119,26 @@ LoadNode *make_load(Binder *binder, const char *table_name, const TableColumnLis
     return &load->load;
 }
 
-/* The columns that are not targets get NULL. */
-static LoadNode *load_targets(Binder *binder, const Table *table, const Targets *targets,
-                              PlanNode *input, const ExprList *values)
+Status load_new_rows(Binder *binder, const Table *table, NewRows rows, LoadNode **out)
 {
-    ExprList row = {0};
-    FOR_EACH (column, &table->columns)
-        LIST_APPEND(binder->arena, &row, expr_null(binder->arena, column->type));
+    *out = make_load(binder, table->name, &table->columns, rows.node, &rows.values);
+    return STATUS_OK;
+}
+
+/* The columns that are not targets get their defaults. */
+static Status load_targets(Binder *binder, const Table *table, const Targets *targets,
+                           PlanNode *input, const ExprList *values, LoadNode **out)
+{
+    const size_t width = table->columns.count;
+    const ExprList row = {ARENA_ZEROED(binder->arena, const Expr *, width), width, width};
     assert(values->count == targets->ordinals.count && values->count <= row.count);
     for (size_t index = 0; index < values->count; index++)
         row.items[targets->ordinals.items[index]] = values->items[index];
-    return make_load(binder, table->name, &table->columns, input, &row);
+    for (size_t ordinal = 0; ordinal < width; ordinal++)
+        if (row.items[ordinal] == NULL)
+            TRY(bind_column_default(binder, &table->columns.items[ordinal], &row.items[ordinal]));
+    return load_new_rows(binder, table, (NewRows){input, row, expr_boolean(binder->arena, true)},
+                         out);
 }
 
 static bool asks_for_direct_path(const AstStatement *tree)
@@ -125,26 +149,40 @@ static bool asks_for_direct_path(const AstStatement *tree)
     return false;
 }
 
-Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out)
+static Status bind_inserted_rows(Binder *binder, const AstQuery *query, const Targets *targets,
+                                 PlanNode **node, ExprList *values)
 {
-    out->kind = BOUND_INSERT;
-    Targets targets;
-    TRY(require_table(binder, tree, out));
-    TRY(find_targets(binder, out->table, &tree->columns, &targets));
-    const AstQuery *query = tree->query;
     Relation source;
     /* Plain rows need no type in common: each value goes straight to its column's. */
     if (query->kind == AST_QUERY_VALUES && !ast_query_has_clauses(query))
-        TRY(bind_values(binder, NULL, query, &targets.columns, &source));
+        TRY(bind_values(binder, NULL, query, &targets->columns, &source));
     else
         TRY(bind_query(binder, NULL, query, &source));
-    const ExprList values = relation_exprs(binder, &source);
-    TRY(check_value_count(binder, &targets.columns, values.count, query->position));
-    for (size_t index = 0; index < values.count; index++)
-        TRY(cast_for_column(binder, &targets.columns.items[index], query->position,
-                            &values.items[index]));
-    load_targets(binder, out->table, &targets, source.node, &values)->may_stay_loose =
-        !asks_for_direct_path(tree);
+    *node = source.node;
+    *values = relation_exprs(binder, &source);
+    TRY(check_value_count(binder, &targets->columns, values->count, query->position));
+    for (size_t index = 0; index < values->count; index++)
+        TRY(cast_for_column(binder, &targets->columns.items[index], query->position,
+                            &values->items[index]));
+    return STATUS_OK;
+}
+
+Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    out->kind = BOUND_INSERT;
+    TRY(require_table(binder, &tree->name, out));
+    Targets targets = {0};
+    ExprList values = {0};
+    PlanNode *input;
+    if (tree->query == NULL) {
+        input = make_single_row(binder);
+    } else {
+        TRY(find_targets(binder, out->table, &tree->columns, &targets));
+        TRY(bind_inserted_rows(binder, tree->query, &targets, &input, &values));
+    }
+    LoadNode *load;
+    TRY(load_targets(binder, out->table, &targets, input, &values, &load));
+    load->may_stay_loose = !asks_for_direct_path(tree);
     return STATUS_OK;
 }
 
@@ -152,7 +190,7 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
 {
     out->kind = BOUND_COPY_FROM;
     Targets targets;
-    TRY(require_table(binder, tree, out));
+    TRY(require_table(binder, &tree->name, out));
     TRY(find_targets(binder, out->table, &tree->columns, &targets));
     TRY(bind_copy_options(binder, tree, out));
     PlanNode *node = plan_node_new(binder->plan, PLAN_CSV, NULL, NULL);
@@ -165,8 +203,8 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
     if (out->path != NULL)
         TRY(csv_find_files(binder->arena, out->path, &node->csv, binder->err));
     const ExprList values = column_exprs(binder, &node->csv.columns);
-    load_targets(binder, out->table, &targets, node, &values);
-    return STATUS_OK;
+    LoadNode *load;
+    return load_targets(binder, out->table, &targets, node, &values, &load);
 }
 
 static Status add_column(Binder *binder, TableColumn column, int32_t position, BoundStatement *out)
@@ -204,7 +242,7 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
     if (tree->replaces && tree->is_conditional)
         return bind_error(binder, tree->name.position, SYNTAX_ERROR,
                           "OR REPLACE and IF NOT EXISTS cannot be used together");
-    find_table(binder, tree, out);
+    find_table(binder, &tree->name, out);
     out->is_skipped = tree->is_conditional && is_name_taken(binder, tree->name.text);
     if (out->is_skipped)
         return STATUS_OK;
@@ -223,12 +261,29 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
     return STATUS_OK;
 }
 
+static bool has_name(const NameList *names, const char *wanted)
+{
+    FOR_EACH (name, names)
+        if (strcmp(*name, wanted) == 0)
+            return true;
+    return false;
+}
+
+Status bind_table_names(Binder *binder, const AstStatement *tree, BoundStatement *out)
+{
+    FOR_EACH (name, &tree->ddl.names) {
+        find_table(binder, name, out);
+        if (out->table == NULL)
+            TRY(tree->is_conditional ? refuse_view(binder, name)
+                                     : require_table(binder, name, out));
+        else if (!has_name(&out->table_names, name->text))
+            LIST_APPEND(binder->arena, &out->table_names, name->text);
+    }
+    return STATUS_OK;
+}
+
 Status bind_drop_table(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     out->kind = BOUND_DROP_TABLE;
-    if (!tree->is_conditional)
-        return require_table(binder, tree, out);
-    find_table(binder, tree, out);
-    out->is_skipped = out->table == NULL;
-    return refuse_view(binder, &tree->name);
+    return bind_table_names(binder, tree, out);
 }

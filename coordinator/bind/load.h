@@ -1,12 +1,26 @@
 /* load.h: the statements that create, drop or fill a table. Those that fill one set the plan's
  * root. */
 #pragma once
-#include "coordinator/bind/binding.h"
+#include "coordinator/bind/scope.h"
 
 MUST_CHECK Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatement *out);
 MUST_CHECK Status bind_drop_table(Binder *binder, const AstStatement *tree, BoundStatement *out);
 MUST_CHECK Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out);
 MUST_CHECK Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *out);
+
+/* These set out->table and out->table_names. */
+MUST_CHECK Status require_table(Binder *binder, const AstName *name, BoundStatement *out);
+MUST_CHECK Status bind_table_names(Binder *binder, const AstStatement *tree, BoundStatement *out);
+
+/* What INSERT, COPY, UPDATE or MERGE stores in a table. */
+typedef struct NewRows {
+    PlanNode *node;
+    ExprList values;       /* one for each column, of its type */
+    const Expr *is_stored; /* false for a row of the node that only deletes */
+} NewRows;
+
+/* As make_load. All those statements pass here. */
+MUST_CHECK Status load_new_rows(Binder *binder, const Table *table, NewRows rows, LoadNode **out);
 
 /* Makes the plan's root. There is a value for each of the columns, of its type. */
 RETURNS_NONNULL LoadNode *make_load(Binder *binder, const char *table_name,
@@ -18,3 +32,7 @@ MUST_CHECK Status check_value_count(Binder *binder, const TableColumnList *targe
                                     int32_t position);
 MUST_CHECK Status cast_for_column(Binder *binder, const TableColumn *target, int32_t position,
                                   const Expr **value);
+/* These give a value of the column's type. The tree may be DEFAULT. */
+MUST_CHECK Status bind_column_default(Binder *binder, const TableColumn *column, const Expr **out);
+MUST_CHECK Status bind_column_value(Binder *binder, Scope *scope, const TableColumn *column,
+                                    const AstExpr *tree, const Expr **out);

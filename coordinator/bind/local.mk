@@ -57,3 +57,4 @@ libcoordinator_a_SOURCES += coordinator/bind/rewrite.c coordinator/bind/rewrite.
 libcoordinator_a_SOURCES += coordinator/bind/row_values/row_list.c coordinator/bind/row_values/row_list.h
 libcoordinator_a_SOURCES += coordinator/bind/row_values/comparison.c
 libcoordinator_a_SOURCES += coordinator/bind/windows/aggregates.c coordinator/bind/windows/over.h
+libcoordinator_a_SOURCES += coordinator/bind/row_id.c coordinator/bind/row_id.h

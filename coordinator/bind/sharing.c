@@ -2,6 +2,7 @@
 
 #include "coordinator/bind/grouping_sets/grouping_sets.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/row_id.h"
 
 void share_subtree(Binder *binder, PlanNode *node, ColumnList columns)
 {
@@ -13,6 +14,7 @@ void share_subtree(Binder *binder, PlanNode *node, ColumnList columns)
     FOR_EACH (column, &scan.outputs)
         LIST_APPEND(binder->arena, &scan.shared_scan.sources, column_map_find(&map, *column));
     LIST_APPEND(binder->arena, &plan->shared, plan_node_new(plan, PLAN_MATERIALIZE, copy, NULL));
+    row_ids_forget_scans(binder, node);
     *node = scan;
 }
 

@@ -18,13 +18,6 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
     const AstStatementKind kind = tree->kind;
     const AstDefinition *ddl = &tree->ddl;
     const Unbound features[] = {
-        {kind == AST_STATEMENT_UPDATE, "UPDATE"},
-        {kind == AST_STATEMENT_DELETE, "DELETE"},
-        {kind == AST_STATEMENT_MERGE, "MERGE"},
-        {kind == AST_STATEMENT_TRUNCATE, "TRUNCATE"},
-        {kind == AST_STATEMENT_INSERT && tree->query == NULL, "DEFAULT VALUES"},
-        {kind == AST_STATEMENT_DROP_TABLE && ddl->names.count > 1, "DROP of several tables"},
-
         {kind == AST_STATEMENT_CREATE_INDEX, "CREATE INDEX"},
         {kind == AST_STATEMENT_ALTER_INDEX, "ALTER INDEX"},
         {kind == AST_STATEMENT_DROP_INDEX, "DROP INDEX"},
@@ -34,6 +27,7 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
         {has_default(&tree->definitions), "DEFAULT"},
         {ddl->constraints.count > 0, "a constraint other than NOT NULL"},
         {kind == AST_STATEMENT_DROP_TABLE && ddl->cascades, "CASCADE"},
+        {kind == AST_STATEMENT_TRUNCATE && ddl->cascades, "CASCADE"},
         {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},
 
         {ddl->partitioning.method != AST_PARTITION_NONE, "PARTITION BY"},

@@ -39,9 +39,9 @@ static Status bind_cells(Binder *binder, Scope *parent, const AstQuery *tree,
         for (size_t column = 0; column < grid->width; column++) {
             const AstExpr *field = tree->rows.items[row]->arguments.items[column];
             const Expr **value = cell(grid, row, column);
-            TRY(bind_expr(binder, &scope, field, value));
-            if (targets != NULL)
-                TRY(cast_for_column(binder, &targets->items[column], field->position, value));
+            TRY(targets != NULL
+                    ? bind_column_value(binder, &scope, &targets->items[column], field, value)
+                    : bind_expr(binder, &scope, field, value));
         }
         if (rows.node != rows.base) {
             grid->inputs[row] = rows.node;

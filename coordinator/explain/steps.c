@@ -24,9 +24,11 @@ typedef struct Position {
     Placement placement;
 } Position;
 
-static const struct {
+typedef struct SendName {
     const char *operation, *label;
-} sends[] = {
+} SendName;
+
+static const SendName sends[] = {
     [DISTRIBUTE_HASH] = {"PX SEND HASH", "HASH"},
     [DISTRIBUTE_BROADCAST] = {"PX SEND BROADCAST", "BROADCAST"},
     [DISTRIBUTE_ROUND_ROBIN] = {"PX SEND ROUND-ROBIN", "RND-ROBIN"},
@@ -35,6 +37,12 @@ static const struct {
     [DISTRIBUTE_QC_RANDOM] = {"PX SEND QC (RANDOM)", "QC (RAND)"},
     [DISTRIBUTE_QC_ORDER] = {"PX SEND QC (ORDER)", "QC (ORDER)"},
 };
+
+static SendName name_send(const SendNode *send)
+{
+    return send->is_by_address ? (SendName){"PX SEND HASH (BLOCK ADDRESS)", "HASH (BLOCK"}
+                               : sends[send->distribution];
+}
 
 static bool is_parallel(const Position *position)
 {
@@ -104,6 +112,15 @@ static const char *aggregate_operation(const AggregateNode *aggregate)
     return aggregate->aggregates.count == 0 ? "HASH UNIQUE" : "HASH GROUP BY";
 }
 
+static const char *load_operation(const StepWriter *writer, const LoadNode *load)
+{
+    static const char *const verbs[] = {
+        [VERB_UPDATE] = "UPDATE", [VERB_DELETE] = "DELETE", [VERB_MERGE] = "MERGE"};
+    if (load->change != NULL)
+        return verbs[load->change->verb];
+    return writer->creates_table ? "LOAD AS SELECT NEW" : "LOAD AS SELECT";
+}
+
 static const char *operation_of(const StepWriter *writer, const PlanNode *node,
                                 const Position *position)
 {
@@ -136,9 +153,9 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
     case PLAN_WINDOW:
         return window_operation(&node->window);
     case PLAN_LOAD:
-        return writer->creates_table ? "LOAD AS SELECT NEW" : "LOAD AS SELECT";
+        return load_operation(writer, &node->load);
     case PLAN_SEND:
-        return sends[node->send.distribution].operation;
+        return name_send(&node->send).operation;
     case PLAN_RECEIVE:
         return is_parallel(position) ? "PX RECEIVE" : "PX COORDINATOR";
     default:
@@ -239,7 +256,7 @@ static void add_subtree(StepWriter *writer, Position position, const PlanNode *n
         step->in_out = node->send.placement.is_single_server ? "S->P"
                        : has_parallel_parent                 ? "P->P"
                                                              : "P->S";
-        step->distribution = sends[node->send.distribution].label;
+        step->distribution = name_send(&node->send).label;
     }
     for (size_t turn = 0; turn < node->inputs.count; turn++) {
         Position below = position;

@@ -146,6 +146,12 @@ static double window_ns(const PlanNode *node, double input_rows)
            (PAYLOAD_NS * (double)passes + SORT_COMPARE_NS * (sorts ? log2(input_rows + 2) : 1));
 }
 
+static size_t written_column_count(const LoadNode *load)
+{
+    const ChangeNode *change = load->change;
+    return change == NULL || change->inserts ? load->columns.count : change->assigned.count + 1;
+}
+
 static double node_ns(const Plan *plan, const PlanNode *node)
 {
     const double rows = node->estimated_rows;
@@ -174,7 +180,7 @@ static double node_ns(const Plan *plan, const PlanNode *node)
     case PLAN_MATERIALIZE:
         return rows * PAYLOAD_NS * (double)node->outputs.count;
     case PLAN_LOAD:
-        return input_rows * LOAD_VALUE_NS * (double)node->load.columns.count;
+        return input_rows * LOAD_VALUE_NS * (double)written_column_count(&node->load);
     default:
         return rows * STEP_NS;
     }

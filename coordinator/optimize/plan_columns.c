@@ -88,6 +88,10 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_LOAD:
         FOR_EACH (column, &node->load.columns)
             add_column(arena, column->source, columns);
+        if (node->load.change != NULL) {
+            add_column(arena, node->load.change->deleted_id, columns);
+            add_column(arena, node->load.change->updated_address, columns);
+        }
         break;
     case PLAN_SEND:
         add_exprs(arena, &node->send.hash_keys, columns);

@@ -99,6 +99,11 @@ static void map_load(Plan *plan, const ColumnMap *map, LoadNode *load)
     UNSHARE(plan->arena, &load->columns);
     FOR_EACH (column, &load->columns)
         column->source = column_map_find(map, column->source);
+    if (load->change == NULL)
+        return;
+    ChangeNode *change = load->change = arena_copy(plan->arena, load->change, sizeof(ChangeNode));
+    change->deleted_id = column_map_find(map, change->deleted_id);
+    change->updated_address = column_map_find(map, change->updated_address);
 }
 
 static void map_window(Plan *plan, const ColumnMap *map, WindowNode *window)

@@ -223,6 +223,12 @@ Status connection_read(Connection *connection, PgMessage *out, Error *err)
     return read_message(connection, true, out, err);
 }
 
+bool connection_next_is(const Connection *connection, char type)
+{
+    const Text unread = unread_input(connection);
+    return unread.length > 0 && unread.bytes[0] == type;
+}
+
 Status connection_read_untyped(Connection *connection, PgMessage *out, Error *err)
 {
     return read_message(connection, false, out, err);

@@ -25,7 +25,9 @@ void connection_send_fatal(Connection *connection, const Error *reason);
 /* Waits for a message, which is valid until the next read. It does not flush. A client that has
  * left is an error, as are an oversized message and one that stalls half-way. */
 MUST_CHECK Status connection_read(Connection *connection, PgMessage *out, Error *err);
-/* The same for a connection's first messages, which have no type. */
+/* Whether the next message has arrived already, and is of this type. */
+bool connection_next_is(const Connection *connection, char type);
+/* The same as connection_read for a connection's first messages, which have no type. */
 MUST_CHECK Status connection_read_untyped(Connection *connection, PgMessage *out, Error *err);
 
 /* Where to build messages. Nothing is sent before a flush. */

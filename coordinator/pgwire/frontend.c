@@ -45,12 +45,14 @@ Status frontend_run(Frontend *client, const Job *job, CommandTag *tag, Error *er
         return client_command_run(client, job, tag, err);
     Delivery delivery = {.job = job};
     const ResultSink sink = {&delivery, begin_rows, write_rows, end_rows};
+    /* A change that commits by itself can be run again after a conflict. */
+    const bool commits = client->ends_batch && ast_is_plain_change(job->tree);
     const Request request = {.sql = job->sql,
                              .tree = job->tree,
                              .arguments = job->arguments,
                              .sink = &sink,
                              .copy = &client->copy,
-                             .is_batched = true};
+                             .is_batched = !commits};
     const bool was_in_transaction = is_in_transaction(client);
     TRY(session_execute(client->session, &request, tag, err));
     if (was_in_transaction && !is_in_transaction(client))

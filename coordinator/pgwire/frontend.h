@@ -16,6 +16,7 @@ typedef struct Frontend {
     /* These last for one message. */
     Arena arena;
     Text sql;          /* what an error's position points into */
+    bool ends_batch;   /* its statement is known to be the last before the commit */
     bool is_in_script; /* the message holds several statements */
     bool must_end;     /* the error is fatal */
 } Frontend;

@@ -153,6 +153,7 @@ static Status converse(Conversation *conversation, Error *err)
         TRY(connection_read(client->output.connection, &message, err));
         if (message.type == 'X')
             return STATUS_OK;
+        client->ends_batch = connection_next_is(client->output.connection, 'S');
         const Handler *handler = &handlers[(uint8_t)message.type];
         if (handler->answer == NULL)
             return error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "there is no message of type 0x%02x",

@@ -39,6 +39,7 @@ Status simple_query(Frontend *client, PgMessage *message, Error *err)
     JobList jobs = {0};
     TRY(parse_script(client, script, &jobs, err));
     client->is_in_script = jobs.count > 1;
+    client->ends_batch = jobs.count == 1;
     CommandTag tag = {""};
     FOR_EACH (job, &jobs) {
         if (job != jobs.items) {

@@ -1,5 +1,6 @@
 #include "coordinator/px/distribution.h"
 
+#include "coordinator/dml/placement.h"
 #include "coordinator/px/fragment.h"
 #include "coordinator/px/join_distribution.h"
 #include "coordinator/px/plan_nodes.h"
@@ -259,6 +260,8 @@ static Fragment place_load(const Distributor *distributor, PlanNode *node, Fragm
 {
     if (distributor->loads_serially)
         input = fragment_send_to_coordinator(distributor->plan, input);
+    else if (node->load.change != NULL)
+        input = change_place_input(distributor->plan, node->load.change, input);
     else if (spreads_load(distributor, node, &input))
         input = fragment_send(distributor->plan, input, DISTRIBUTE_ROUND_ROBIN);
     input.is_ordered = false;

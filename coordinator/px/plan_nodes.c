@@ -20,6 +20,8 @@ PlanNodeList plan_nodes(const Plan *plan)
 
 bool plan_node_is_named(const PlanNode *node, const char *name)
 {
+    if (node->kind == PLAN_LOAD && node->load.change != NULL)
+        return strcasecmp(node->load.change->stored.alias, name) == 0;
     if (node->kind == PLAN_LOAD)
         return strcasecmp(node->load.table_name, name) == 0;
     if (node->kind != PLAN_SCAN)

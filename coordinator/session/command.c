@@ -95,6 +95,9 @@ static Operation operation_of(BoundKind kind)
     case BOUND_COPY_TO:
         return OPERATION_QUERY;
     case BOUND_INSERT:
+    case BOUND_UPDATE:
+    case BOUND_DELETE:
+    case BOUND_MERGE:
     case BOUND_COPY_FROM:
         return OPERATION_DML;
     default:
@@ -238,20 +241,30 @@ static Status take_reports(void *context, const Batch *batch, bool *is_done, Err
     return STATUS_OK;
 }
 
-Status command_load(Command *command, TextList *reports, Error *err)
+/* Gives each server of each load its files, from `first` on. Returns how many there are. */
+static uint64_t number_files(const Command *command, uint64_t first)
 {
     const PlanNodeList nodes = plan_nodes(command->bound.plan);
-    uint64_t file_count = 0;
+    uint64_t next = first;
     FOR_EACH (node, &nodes) {
-        if ((*node)->kind == PLAN_LOAD) {
-            (*node)->load.first_file_id = file_count;
-            file_count += command->parallel.degree.dop;
+        if ((*node)->kind != PLAN_LOAD)
+            continue;
+        LoadNode *load = &(*node)->load;
+        load->first_file_id = next;
+        next += command->parallel.degree.dop;
+        if (load->change != NULL && load->change->may_patch) {
+            load->change->first_patch_file_id = next;
+            next += command->parallel.degree.dop;
         }
     }
-    command->files = database_reserve_files(command->session->instance->database, file_count);
-    FOR_EACH (node, &nodes)
-        if ((*node)->kind == PLAN_LOAD)
-            (*node)->load.first_file_id += command->files.first;
+    return next - first;
+}
+
+Status command_load(Command *command, TextList *reports, Error *err)
+{
+    command->files =
+        database_reserve_files(command->session->instance->database, number_files(command, 0));
+    number_files(command, command->files.first);
     return dispatch(command, take_reports, &(ReportCollector){command->arena, reports}, err);
 }
 

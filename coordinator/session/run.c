@@ -1,6 +1,7 @@
 #include "coordinator/session/run.h"
 
 #include "common/clock.h"
+#include "coordinator/dml/run.h"
 #include "coordinator/monitor/xplan.h"
 #include "coordinator/session/command.h"
 #include "coordinator/session/constant_insert.h"
@@ -50,6 +51,15 @@ static Status drop_table(Command *command, Error *err)
     return transaction_drop_table(command->session->transaction, command->bound.table_name, err);
 }
 
+static Status drop_tables(Command *command, Error *err)
+{
+    FOR_EACH (name, &command->bound.table_names) {
+        command->bound.table_name = *name;
+        TRY(drop_table(command, err));
+    }
+    return STATUS_OK;
+}
+
 static Status create_table(Command *command, Error *err)
 {
     const BoundStatement *bound = &command->bound;
@@ -84,11 +94,17 @@ static const CommandKind command_kinds[] = {
     [BOUND_CREATE_TABLE] = {create_table, "CREATE TABLE", .writes = true},
     [BOUND_CREATE_TABLE_AS] = {run_load, "SELECT", "CREATE TABLE STATEMENT", .counts_rows = true,
                                .writes = true},
-    [BOUND_DROP_TABLE] = {drop_table, "DROP TABLE", .writes = true},
+    [BOUND_DROP_TABLE] = {drop_tables, "DROP TABLE", .writes = true},
     [BOUND_CREATE_VIEW] = {stage_view, "CREATE VIEW", .writes = true},
     [BOUND_DROP_VIEW] = {stage_view, "DROP VIEW", .writes = true},
     [BOUND_INSERT] = {run_load, "INSERT 0", "INSERT STATEMENT", .counts_rows = true,
                       .writes = true},
+    [BOUND_UPDATE] = {run_change, "UPDATE", "UPDATE STATEMENT", .counts_rows = true,
+                      .writes = true},
+    [BOUND_DELETE] = {run_change, "DELETE", "DELETE STATEMENT", .counts_rows = true,
+                      .writes = true},
+    [BOUND_MERGE] = {run_change, "MERGE", "MERGE STATEMENT", .counts_rows = true, .writes = true},
+    [BOUND_TRUNCATE] = {run_truncate, "TRUNCATE TABLE", .writes = true},
     [BOUND_COPY_FROM] = {run_load, "COPY", "COPY STATEMENT", .counts_rows = true, .writes = true},
     [BOUND_COPY_TO] = {run_copy_to, "COPY", "COPY STATEMENT", .counts_rows = true},
 };

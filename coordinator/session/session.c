@@ -128,17 +128,17 @@ static Status check_alive(const Session *session, Error *err)
     return STATUS_OK;
 }
 
-static Status run_request(Session *session, Arena *arena, Request request, CommandTag *tag,
+static Status run_request(Session *session, Arena *arena, Request *request, CommandTag *tag,
                           Error *err)
 {
     TRY(check_alive(session, err));
-    if (request.tree == NULL) {
+    if (request->tree == NULL) {
         AstStatement *tree = NULL;
-        TRY(parse_statement(arena, request.sql, &tree, err));
-        request.tree = tree;
+        TRY(parse_statement(arena, request->sql, &tree, err));
+        request->tree = tree;
     }
     TRY(timeout_start(session, err));
-    const Status status = run_tree(session, arena, &request, tag, err);
+    const Status status = run_tree(session, arena, request, tag, err);
     const bool has_timed_out = timeout_stop(session);
     if (status == STATUS_OK || err->sqlstate != SQLSTATE_QUERY_CANCELED)
         return status;
@@ -148,22 +148,36 @@ static Status run_request(Session *session, Arena *arena, Request request, Comma
     return status;
 }
 
-Status session_execute(Session *session, const Request *request, CommandTag *tag, Error *err)
+static Status try_request(Session *session, Request request, CommandTag *tag, bool *is_change,
+                          Error *err)
 {
     *tag = (CommandTag){""};
     session_follow_system(session);
     Arena arena = {0};
-    monitor_statement_begin(session->monitor, request->sql);
-    const Status status = run_request(session, &arena, *request, tag, err);
+    monitor_statement_begin(session->monitor, request.sql);
+    const Status status = run_request(session, &arena, &request, tag, err);
     monitor_statement_end(session->monitor, status == STATUS_OK ? NULL : err);
     if (session->transaction != NULL)
         transaction_end_statement(session->transaction);
+    *is_change = request.tree != NULL && ast_is_plain_change(request.tree);
     arena_destroy(&arena);
     if (status != STATUS_OK) {
         session_fail(session);
         return STATUS_FAILED;
     }
-    return request->is_batched ? STATUS_OK : session_end_batch(session, err);
+    return request.is_batched ? STATUS_OK : session_end_batch(session, err);
+}
+
+Status session_execute(Session *session, const Request *request, CommandTag *tag, Error *err)
+{
+    const bool is_alone = !request->is_batched && transactions_are_unstarted(session);
+    for (unsigned attempt = 1;; attempt++) {
+        bool is_change;
+        if (try_request(session, *request, tag, &is_change, err) == STATUS_OK)
+            return STATUS_OK;
+        if (!is_alone || !is_change || !transactions_await_retry(err, attempt))
+            return STATUS_FAILED;
+    }
 }
 
 Status session_describe(Session *session, Arena *arena, const AstStatement *tree,

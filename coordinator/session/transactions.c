@@ -2,10 +2,14 @@
  * statement or a batch runs. The snapshot is taken by the first statement that may need it. */
 #include "coordinator/session/transactions.h"
 
+#include "common/clock.h"
+#include "common/hash.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/session_settings.h"
 #include "coordinator/session/upkeep.h"
 #include "storage/transaction.h"
+
+enum { MOST_ATTEMPTS = 12, FIRST_PAUSE_NS = 100 * 1000 };
 
 static void forget_transaction(Session *session)
 {
@@ -67,6 +71,21 @@ Status transactions_allow_write(Session *session, Error *err)
         return error_set(err, SQLSTATE_READ_ONLY_TRANSACTION, "the transaction is read-only");
     session->has_written = true;
     return STATUS_OK;
+}
+
+bool transactions_are_unstarted(const Session *session)
+{
+    return session->transaction_state == TRANSACTION_IDLE && !session->is_autocommit_off &&
+           !session->has_written;
+}
+
+bool transactions_await_retry(const Error *failure, unsigned attempt_count)
+{
+    if (failure->sqlstate != SQLSTATE_SERIALIZATION_FAILURE || attempt_count >= MOST_ATTEMPTS)
+        return false;
+    const uint64_t pause_ns = hash_integer(clock_now_ns()) % (FIRST_PAUSE_NS << attempt_count);
+    nanosleep(&(struct timespec){.tv_nsec = (long)pause_ns}, NULL);
+    return true;
 }
 
 Status session_end_batch(Session *session, Error *err)

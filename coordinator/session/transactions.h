@@ -7,3 +7,9 @@ MUST_CHECK Status transactions_enter(Session *session, bool is_control, Error *e
 /* Before a statement changes the database. Fails in a read-only transaction. */
 MUST_CHECK Status transactions_allow_write(Session *session, Error *err);
 void transactions_roll_back(Session *session);
+
+/* Whether the next statement is the first to write in a transaction that nobody asked for. */
+bool transactions_are_unstarted(const Session *session);
+/* Whether such a statement should run again, on a new snapshot, after that many attempts have ended
+ * in this failure. If so it first pauses, so that rivals do not meet again. */
+bool transactions_await_retry(const Error *failure, unsigned attempt_count);

@@ -261,3 +261,10 @@ typedef struct AstStatement {
     AstDefinition ddl;
     AstChange dml;
 } AstStatement;
+
+/* Whether the statement changes rows, and has no other effect before its commit. */
+static inline bool ast_is_plain_change(const AstStatement *statement)
+{
+    return statement->kind >= AST_STATEMENT_INSERT && statement->kind <= AST_STATEMENT_MERGE &&
+           statement->explain == EXPLAIN_NONE;
+}

@@ -19,9 +19,6 @@ from tests.harness.tally import Tally
 from tests.sqllogic.runner import FileRunner
 
 _SHARED_CASES = SHARED / "cases"
-_UNSUPPORTED_SHARED_CASES = {
-    "update_of_distribution_key.test": "UPDATE",
-}
 
 
 class Run:
@@ -70,13 +67,7 @@ def _default_files() -> tuple[list[Path], list[str]]:
     files = _files_under([ROOT / "tests" / "sql"])
     if not _SHARED_CASES.is_dir():
         return files, [f"{_SHARED_CASES} is absent"]
-    reasons = []
-    for path in _files_under([_SHARED_CASES]):
-        if feature := _UNSUPPORTED_SHARED_CASES.get(path.name):
-            reasons.append(f"{path} needs {feature}")
-        else:
-            files.append(path)
-    return files, reasons
+    return files + _files_under([_SHARED_CASES]), []
 
 
 def main() -> int:

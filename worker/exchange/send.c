@@ -49,6 +49,17 @@ static Batch range_keys_of(const Operator *op, Arena *arena, const Batch *input)
     return batch_project(arena, input, send->range_positions, op->node->send.range_keys.count);
 }
 
+static void spread_new_rows(Sender *sender, Arena *scratch, const Vector *addresses, size_t count,
+                            uint32_t *destinations)
+{
+    const uint8_t *is_new = vector_nulls(scratch, addresses, count);
+    if (is_new == NULL)
+        return;
+    const uint32_t turn = sender->round_robin_turn++ % (uint32_t)sender->producer.outlet_count;
+    for (size_t row = 0; row < count; row++)
+        destinations[row] = is_new[row] ? turn : destinations[row];
+}
+
 static Status choose_destinations(Operator *op, Server *server, const Batch *input,
                                   uint32_t *destinations, Error *err)
 {
@@ -62,6 +73,8 @@ static Status choose_destinations(Operator *op, Server *server, const Batch *inp
         TRY(evaluator_run(sender->hash_keys, input, scratch, keys, err));
         distribute_by_hash(scratch, keys, node->hash_keys.count, input->row_count, node->block_bits,
                            destination_count, destinations);
+        if (node->is_by_address)
+            spread_new_rows(sender, scratch, keys, input->row_count, destinations);
     } else if (node->distribution == DISTRIBUTE_RANGE) {
         range_bounds_route(send->bounds, scratch, range_keys_of(op, scratch, input).columns,
                            input->row_count, destinations);

@@ -1,9 +1,10 @@
 /* load.c: each server writes the rows that reach it to a data file of its own, and at the end emits
  * its report. Nothing is visible until the coordinator commits those. */
-#include "common/kernels/movement.h"
 #include "common/memory.h"
 #include "storage/table_writer.h"
+#include "worker/change/changer.h"
 #include "worker/execution.h"
+#include "worker/operators/required.h"
 
 /* The extents that a worker's servers are building may take up this fraction of its memory. */
 enum { MEMORY_SHARE = 8, SMALLEST_EXTENT_BYTES = 256 * 1024 };
@@ -11,11 +12,28 @@ enum { MEMORY_SHARE = 8, SMALLEST_EXTENT_BYTES = 256 * 1024 };
 typedef struct Load {
     const size_t *positions;
     TableWriterOptions options; /* for this worker's first server */
+    Changer *changer;           /* NULL if it only inserts */
 } Load;
 
 typedef struct LoadLocal {
     TableWriter *writer; /* NULL until a row comes */
 } LoadLocal;
+
+/* Every new row passes here, be it inserted or the new form of an updated one. */
+static Status write_rows(Operator *op, Server *server, const Batch *rows, Error *err)
+{
+    const Load *load = op->state;
+    LoadLocal *local = operator_local(op, server->index);
+    for (size_t ordinal = 0; ordinal < rows->column_count; ordinal++)
+        TRY(check_required(operator_scratch(op, server), &op->node->load, ordinal,
+                           &rows->columns[ordinal], rows->row_count, err));
+    if (local->writer == NULL) {
+        TableWriterOptions options = load->options;
+        options.file_id += server->index;
+        local->writer = table_writer_create(&options);
+    }
+    return table_writer_append(local->writer, rows, err);
+}
 
 static void load_prepare(Operator *op)
 {
@@ -47,20 +65,12 @@ static void load_prepare(Operator *op)
                              .may_stay_loose = node->may_stay_loose,
                              .seed = node->first_file_id,
                              .has_peers = workers.worker_count > 1 || op->team_size > 1};
-}
-
-static Status check_required(Arena *scratch, const LoadNode *node, const Batch *rows, Error *err)
-{
-    for (size_t column = 0; column < node->columns.count; column++) {
-        if (!node->columns.items[column].is_required)
-            continue;
-        const uint8_t *nulls = vector_nulls(scratch, &rows->columns[column], rows->row_count);
-        if (nulls != NULL && movement_kernels()->count_marks(nulls, rows->row_count) > 0)
-            return error_set(err, SQLSTATE_NOT_NULL_VIOLATION,
-                             "null value in column \"%s\" of table \"%s\", which is NOT NULL",
-                             node->columns.items[column].name, node->table_name);
-    }
-    return STATUS_OK;
+    if (node->change == NULL)
+        return;
+    const uint64_t patch_file_id =
+        node->change->first_patch_file_id + file_id - node->first_file_id;
+    load->changer = changer_create(
+        (RowOutlet){op, write_rows, patch_file_id, load->options.extent_bytes}, load->positions);
 }
 
 static Status load_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
@@ -69,16 +79,11 @@ static Status load_consume(Operator *op, Server *server, size_t turn, const Batc
     (void)turn;
     *flow = FLOW_NEED_INPUT;
     const Load *load = op->state;
-    LoadLocal *local = operator_local(op, server->index);
-    Arena *scratch = operator_scratch(op, server);
-    const Batch rows = batch_project(scratch, batch, load->positions, load->options.column_count);
-    TRY(check_required(scratch, &op->node->load, &rows, err));
-    if (local->writer == NULL) {
-        TableWriterOptions options = load->options;
-        options.file_id += server->index;
-        local->writer = table_writer_create(&options);
-    }
-    return table_writer_append(local->writer, &rows, err);
+    if (load->changer != NULL)
+        return changer_consume(load->changer, server, batch, err);
+    const Batch rows = batch_project(operator_scratch(op, server), batch, load->positions,
+                                     load->options.column_count);
+    return write_rows(op, server, &rows, err);
 }
 
 static void close_writer(LoadLocal *local)
@@ -87,24 +92,41 @@ static void close_writer(LoadLocal *local)
     local->writer = NULL;
 }
 
-static Status load_produce(Operator *op, Server *server, Error *err)
+static Status emit_report(Operator *op, Server *server, const LoadReport *report, Error *err)
 {
-    TRY(operator_run_input(op, server, 0, err));
-    LoadLocal *local = operator_local(op, server->index);
-    if (local->writer == NULL)
-        return STATUS_OK;
-    LoadReport report = {.index_id = op->node->load.index_id};
-    TRY(table_writer_finish(local->writer, &server->arena, &report, err));
-    const Text packed = load_report_pack(&server->arena, &report);
-    close_writer(local);
+    const Text packed = load_report_pack(&server->arena, report);
     Vector column = vector_of_texts(&packed);
     Flow flow = FLOW_NEED_INPUT;
     return operator_emit(
         op, server, &(Batch){.columns = &column, .column_count = 1, .row_count = 1}, &flow, err);
 }
 
+static Status report_changes(Operator *op, Server *server, Error *err)
+{
+    const Load *load = op->state;
+    LoadReport report;
+    TRY(changer_finish(load->changer, server, &report, err));
+    return emit_report(op, server, &report, err);
+}
+
+static Status load_produce(Operator *op, Server *server, Error *err)
+{
+    TRY(operator_run_input(op, server, 0, err));
+    if (op->node->load.change != NULL)
+        TRY(report_changes(op, server, err));
+    LoadLocal *local = operator_local(op, server->index);
+    if (local->writer == NULL)
+        return STATUS_OK;
+    LoadReport report = {.index_id = op->node->load.index_id};
+    TRY(table_writer_finish(local->writer, &server->arena, &report, err));
+    TRY(emit_report(op, server, &report, err));
+    close_writer(local);
+    return STATUS_OK;
+}
+
 static void load_destroy(Operator *op)
 {
+    changer_destroy(((Load *)op->state)->changer);
     for (size_t index = 0; index < op->team_size; index++)
         close_writer(operator_local(op, index));
 }

@@ -200,7 +200,7 @@ static Status join_single(Binder *binder, Subquery *subquery, const Expr **has_r
     TRY(subquery_lift_values(binder, subquery));
     TRY(free_subquery(binder, subquery, &inner));
     const ColumnList given = given_columns(binder, inner.node);
-    if (!expr_is_strict(subquery->values.items[0], &given)) {
+    if (subquery->values.count > 1 || !expr_is_strict(subquery->values.items[0], &given)) {
         inner.node = plan_node_new(binder->plan, PLAN_PROJECT, inner.node, NULL);
         const ColumnId marker =
             add_assignment(binder, &inner.node->project, expr_boolean(binder->arena, true));
@@ -220,9 +220,11 @@ Status bind_scalar_subquery(Binder *binder, Scope *scope, const AstExpr *tree, c
     return subquery_join_scalar(binder, &subquery, out);
 }
 
-Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out)
+Status subquery_join_row(Binder *binder, Subquery *subquery)
 {
-    const Type type = subquery->values.items[0]->type;
+    ExprList nulls = {0};
+    FOR_EACH (value, &subquery->values)
+        LIST_APPEND(binder->arena, &nulls, expr_null(binder->arena, (*value)->type));
     const Expr *has_row = expr_boolean(binder->arena, true);
     const PlanNode *source = find_only_row(subquery->node, true);
     if (source != NULL && (subquery->is_correlated || source->kind == PLAN_VALUES)) {
@@ -235,8 +237,15 @@ Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out
         subquery->outer->node =
             make_join(binder, JOIN_INNER, subquery->outer->node, subquery->node, NULL);
     }
-    *out =
-        expr_if(binder->arena, has_row, subquery->values.items[0], expr_null(binder->arena, type));
+    FOR_EACH (value, &subquery->values)
+        *value = expr_if(binder->arena, has_row, *value, nulls.items[value - subquery->values.items]);
+    return STATUS_OK;
+}
+
+Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out)
+{
+    TRY(subquery_join_row(binder, subquery));
+    *out = subquery->values.items[0];
     return STATUS_OK;
 }
 

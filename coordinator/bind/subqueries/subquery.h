@@ -35,7 +35,9 @@ MUST_CHECK Status subquery_bind(Binder *binder, Scope *scope, const AstExpr *tre
 /* The same for a query that is bound already. */
 Subquery subquery_of(Binder *binder, const Scope *scope, const Relation *relation,
                      const ExprList *operands, int32_t position);
-/* The value of one that has one column and may have at most one row. */
+/* For one that may have at most one row: makes its values good on the outer rows. */
+MUST_CHECK Status subquery_join_row(Binder *binder, Subquery *subquery);
+/* The same, and gives its one value. */
 MUST_CHECK Status subquery_join_scalar(Binder *binder, Subquery *subquery, const Expr **out);
 
 /* Moves the projections at the top of its plan into its values. */

@@ -1,0 +1,31 @@
+#include "coordinator/dml/patching.h"
+
+static bool has_ordinal(const OrdinalList *ordinals, uint32_t wanted)
+{
+    FOR_EACH (ordinal, ordinals)
+        if (*ordinal == wanted)
+            return true;
+    return false;
+}
+
+/* Whatever depends on a column's values learns of a change only from a row that is deleted and
+ * inserted again. */
+static bool has_dependents(const TableDefinition *definition, uint32_t ordinal)
+{
+    FOR_EACH (index, &definition->indexes)
+        if (has_ordinal(&index->columns, ordinal))
+            return true;
+    return false;
+}
+
+void change_allow_patches(Transaction *transaction, ChangeNode *change, double estimated_rows)
+{
+    const Table *table = change->stored.table;
+    /* The claim would keep compaction away for nothing. */
+    if (!change->updates || estimated_rows < PATCH_LEAST_ROWS / 16.0)
+        return;
+    FOR_EACH (ordinal, &change->assigned)
+        if (has_dependents(table->definition, *ordinal))
+            return;
+    change->may_patch = transaction_claim(transaction, table->id);
+}

@@ -1,0 +1,6 @@
+/* placement.h: on which workers a parallel UPDATE, DELETE or MERGE changes its rows. */
+#pragma once
+#include "coordinator/px/fragment.h"
+
+/* Takes the input of a PLAN_LOAD that has a `change`, and adds any table queue that it needs. */
+Fragment change_place_input(Plan *plan, ChangeNode *change, Fragment input);
