@@ -25,3 +25,5 @@ unit_tests_SOURCES += tests/unit/cache_policy_test.c
 unit_tests_SOURCES += tests/unit/pg_values_test.c
 unit_tests_SOURCES += tests/unit/parameters_test.c
 unit_tests_SOURCES += tests/unit/monitor_test.c
+unit_tests_SOURCES += tests/unit/row_set_test.c
+unit_tests_SOURCES += tests/unit/row_conflicts_test.c

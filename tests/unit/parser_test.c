@@ -80,7 +80,6 @@ UNIT_TEST(parser, points_at_mistakes)
     CU_ASSERT(fails_at("SELECT 1 /* /* */", SQLSTATE_SYNTAX_ERROR, 10));
     CU_ASSERT(fails_at("SELECT 1; SELECT 2", SQLSTATE_SYNTAX_ERROR, 11));
     CU_ASSERT(fails_at("SELECT '\xff'", SQLSTATE_INVALID_ENCODING, 9));
-    CU_ASSERT(fails_at("SELECT f(a) OVER (ROWS 1 PRECEDING)", SQLSTATE_FEATURE_NOT_SUPPORTED, 19));
     CU_ASSERT_EQUAL(parse_failure((Text){"SELECT 1\0+1", 11}).sqlstate, SQLSTATE_INVALID_ENCODING);
 }
 

@@ -91,12 +91,11 @@ UNIT_TEST(shell, statements_are_cut_as_they_arrive)
                                              ""};
     Script script = {.read = read_one_byte, .source = "SELECT ';\n'; -- a;\nSELECT 2;\nSELECT 3"};
     for (size_t index = 0; index < COUNT_OF(statements); index++) {
-        Text statement = text_of("unread");
-        size_t first_line = 0;
+        ScriptPart part = {0};
         Error err;
-        CU_ASSERT_EQUAL(script_next(&script, &statement, &first_line, &err), STATUS_OK);
-        CU_ASSERT(text_equal(statement, text_of(statements[index])));
-        CU_ASSERT_EQUAL(first_line, index + 1);
+        CU_ASSERT_EQUAL(script_next(&script, &part, &err), STATUS_OK);
+        CU_ASSERT(text_equal(part.statement, text_of(statements[index])));
+        CU_ASSERT_EQUAL(part.first_line, index + 1);
     }
     script_destroy(&script);
 }

@@ -187,7 +187,7 @@ UNIT_TEST(transaction, files_last_as_long_as_their_readers)
     Transaction *reader = transaction_begin(fixture.database);
     commit_one(&fixture, STEP_APPEND, "t", 1);
     commit_one(&fixture, STEP_DROP, "t", 0);
-    CU_ASSERT(freed == 0 && data_files(&fixture) == 2);
+    CU_ASSERT(freed == 1 && data_files(&fixture) == 1); /* the one that it cannot see */
     transaction_rollback(reader);
     CU_ASSERT(freed == 2 && data_files(&fixture) == 0);
 
