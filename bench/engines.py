@@ -24,6 +24,9 @@ class Engine(Protocol):
     def load(self, script: str) -> None:
         """Returns once the tables are durable."""
 
+    def commit(self, statement: str) -> None:
+        """Returns once the change is durable, which a synced log is enough for."""
+
     def time(self, query: str) -> float:
         """Seconds from sending the query to holding its whole result."""
 
@@ -34,11 +37,18 @@ class Engine(Protocol):
 
 class Pxq:
     def __init__(self, launch: Launch, database: Path) -> None:
+        self._database = database
         self._session = Session(launch.on(database))
         self._session.execute("SELECT 1")  # start-up is not part of any time
 
     def load(self, script: str) -> None:
         self._session.execute(script)
+
+    def commit(self, statement: str) -> None:
+        self._session.execute(statement)
+
+    def data_files(self) -> set[Path]:
+        return set(self._database.glob("data-*"))
 
     def time(self, query: str) -> float:
         return self._session.execute(query).seconds
@@ -69,6 +79,15 @@ class DuckDB:
         for statement in split_statements(script):
             self._connection.execute(statement)
         self._connection.execute("CHECKPOINT")
+
+    def commit(self, statement: str) -> None:
+        self._connection.execute(statement)
+
+    def time_lookups(self, queries: list[str]) -> float:
+        started = time.perf_counter()
+        for query in queries:
+            self._connection.execute(query).fetchall()  # cheaper than Arrow for one row
+        return time.perf_counter() - started
 
     def time(self, query: str) -> float:
         started = time.perf_counter()

@@ -7,12 +7,11 @@ import signal
 from pathlib import Path
 
 from bench.measure import progress
-from bench.options import add_shared_options, check_shared_options, launch_of, machine, versions
-from bench.server.figures import Figure, as_json, as_table
+from bench.options import add_shared_options, check_shared_options, launch_of
+from bench.server.figures import Figure, report
 from bench.server.latency import idle, parallel, select_one
 from bench.server.throughput import throughput
 from bench.server.transfer import transfer
-from tests.harness import postgresql
 
 _PARTS = {
     "idle": idle,
@@ -48,23 +47,11 @@ def main() -> None:
     # The servers and the clients inherit these cores.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
     launch = launch_of(options)
-    setup: dict[str, object] = {
-        **versions(launch),
-        "postgresql": postgresql.version(),
-        "scale": options.scale,
-        "workers": options.workers,
-        **launch.settings,
-        **machine(),
-    }
     figures: list[Figure] = []
     for name in options.parts or _PARTS:
         progress(f"measuring {name}")
         figures += _PARTS[name](launch, options)
-    print(as_table(setup, figures))
-    options.folder.mkdir(parents=True, exist_ok=True)
-    json_path = options.json or options.folder / "server.json"
-    json_path.write_text(as_json(setup, figures))
-    progress(f"wrote {json_path}")
+    report(launch, options, figures, "server.json")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
 """What an idle cluster costs, and how long the smallest statements take."""
 
-import re
 import statistics
-import subprocess
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -71,13 +69,4 @@ def _race(servers: list[str], sql: str, mode: str, seconds: int) -> list[float]:
 
 
 def _pgbench(conninfo: str, sql: str, mode: str, seconds: int) -> float:
-    options = ["--no-vacuum", "--file=-", f"--protocol={mode}", f"--time={seconds}"]
-    output = subprocess.check_output(
-        [postgresql.program("pgbench"), *options, conninfo],
-        input=sql,
-        text=True,
-        timeout=seconds + 60,
-    )
-    # Its own latency figure has too few digits.
-    (per_second,) = re.findall(r"^tps = ([\d.]+)", output, re.MULTILINE)
-    return 1000 / float(per_second)
+    return 1000 / postgresql.pgbench(conninfo, sql, [f"--protocol={mode}", f"--time={seconds}"])
