@@ -1,5 +1,6 @@
 /* main.c: every rank starts here. Rank 0 is the coordinator, and the others serve it. Only rank 0
  * speaks to the user and gives an exit status, so that a launcher shows each once. */
+#include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/launcher.h"
 #include "coordinator/shell/serve.h"
@@ -22,8 +23,9 @@ static ExitStatus coordinate(Transport *transport, const ShellOptions *options)
     Error err;
     if (cluster_open(transport, &cluster, &err) != STATUS_OK)
         abandon_job(&err);
-    const ExitStatus status =
-        options->serves ? serve_run(options, cluster) : shell_run(options, cluster);
+    static ExitStatus (*const commands[])(const ShellOptions *, Cluster *) = {
+        [COMMAND_SCRIPT] = shell_run, [COMMAND_SERVE] = serve_run, [COMMAND_CHECK] = check_run};
+    const ExitStatus status = commands[options->command](options, cluster);
     cluster_close(cluster);
     return status;
 }

@@ -23,6 +23,7 @@ static File file_of(const char *path, int descriptor)
 Status file_open(const char *path, FileMode mode, File *out, Error *err)
 {
     static const int flags[] = {[FILE_READ] = O_RDONLY,
+                                [FILE_READ_OR_CREATE] = O_RDONLY | O_CREAT,
                                 [FILE_UPDATE] = O_RDWR | O_CREAT,
                                 [FILE_CREATE_NEW] = O_RDWR | O_CREAT | O_EXCL};
     const int descriptor = open(path, flags[mode] | O_CLOEXEC, FILE_PERMISSIONS);
@@ -162,12 +163,37 @@ Status file_sync(File *file, Error *err)
     return STATUS_OK;
 }
 
-Status file_try_lock(File *file, bool *is_taken, Error *err)
+static struct flock describe_lock(short type, ByteRange range)
 {
-    struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    *is_taken = fcntl(file->descriptor, F_OFD_SETLK, &whole_file) == 0;
+    return (struct flock){.l_type = type,
+                          .l_whence = SEEK_SET,
+                          .l_start = (off_t)range.offset,
+                          .l_len = (off_t)range.length};
+}
+
+Status file_try_lock(File *file, LockKind kind, ByteRange range, bool *is_taken, Error *err)
+{
+    struct flock lock = describe_lock(kind == LOCK_SHARED ? F_RDLCK : F_WRLCK, range);
+    *is_taken = fcntl(file->descriptor, F_OFD_SETLK, &lock) == 0;
     if (!*is_taken && errno != EAGAIN && errno != EACCES)
         return error_system(err, "could not lock \"%s\"", file->path);
+    return STATUS_OK;
+}
+
+void file_unlock(File *file, ByteRange range)
+{
+    struct flock lock = describe_lock(F_UNLCK, range);
+    (void)fcntl(file->descriptor, F_OFD_SETLK, &lock);
+}
+
+Status file_find_lock(const File *file, ByteRange range, bool *is_found, uint64_t *offset,
+                      Error *err)
+{
+    struct flock lock = describe_lock(F_WRLCK, range);
+    if (fcntl(file->descriptor, F_OFD_GETLK, &lock) != 0)
+        return error_system(err, "could not examine the locks of \"%s\"", file->path);
+    *is_found = lock.l_type != F_UNLCK;
+    *offset = (uint64_t)lock.l_start;
     return STATUS_OK;
 }
 

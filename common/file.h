@@ -13,6 +13,7 @@ typedef struct File {
 
 typedef enum {
     FILE_READ,
+    FILE_READ_OR_CREATE,
     FILE_UPDATE,    /* read and write; created if absent */
     FILE_CREATE_NEW /* read and write; an error if it exists */
 } FileMode;
@@ -47,8 +48,22 @@ MUST_CHECK Status file_truncate(File *file, uint64_t length, Error *err);
 void file_start_sync(File *file, uint64_t offset, uint64_t length);
 MUST_CHECK Status file_sync(File *file, Error *err);
 
-/* Takes an exclusive lock that lasts until the file is closed, unless somebody has it. */
-MUST_CHECK Status file_try_lock(File *file, bool *is_taken, Error *err);
+/* Locks belong to an open file, so they end with it or with the process, however that ends. They may
+ * lie beyond the end of the file. */
+typedef enum { LOCK_SHARED, LOCK_EXCLUSIVE } LockKind;
+enum { TO_THE_END = 0 };
+typedef struct ByteRange {
+    uint64_t offset, length; /* the length may be TO_THE_END */
+} ByteRange;
+
+/* Takes it, unless somebody's lock is in the way. */
+MUST_CHECK Status file_try_lock(File *file, LockKind kind, ByteRange range, bool *is_taken,
+                                Error *err);
+void file_unlock(File *file, ByteRange range);
+/* Whether somebody else has a lock that reaches into the range, and where one such starts. */
+MUST_CHECK Status file_find_lock(const File *file, ByteRange range, bool *is_found,
+                                 uint64_t *offset, Error *err);
+
 /* Replaces `to` atomically. */
 MUST_CHECK Status file_rename(const char *from, const char *to, Error *err);
 /* Removes a file or an empty directory, if it can. */

@@ -244,3 +244,11 @@ const char *settings_temporary_directory(const Settings *settings)
         *settings->temp_directory != '\0' ? settings->temp_directory : getenv("TMPDIR");
     return directory != NULL && *directory != '\0' ? directory : P_tmpdir;
 }
+
+RunOptions settings_run_options(const Settings *settings)
+{
+    return (RunOptions){.batch_rows = (uint32_t)settings->batch_rows,
+                        .extent_rows = (uint32_t)settings->extent_rows,
+                        .message_bytes = (uint32_t)settings->message_bytes,
+                        .memory_limit_bytes = settings->memory_limit_bytes};
+}

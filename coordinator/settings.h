@@ -4,6 +4,7 @@
 #include "common/arena.h"
 #include "common/error.h"
 #include "common/types/time_zone.h"
+#include "proto/plan.h"
 
 typedef enum {
     JOIN_DISTRIBUTION_AUTO,
@@ -110,3 +111,4 @@ bool parameter_was_given(const Parameter *parameter, const Settings *settings);
 void parameter_copy(const Parameter *parameter, Settings *target, const Settings *source);
 
 RETURNS_NONNULL const char *settings_temporary_directory(const Settings *settings);
+RunOptions settings_run_options(const Settings *settings);

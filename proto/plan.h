@@ -67,6 +67,12 @@ typedef struct SeriesNode {
     uint64_t row_count;
 } SeriesNode;
 
+/* A PLAN_CHECK verifies the file's footer, and the chunks that start within these bytes. */
+typedef struct FilePiece {
+    uint64_t file_id, offset, length;
+} FilePiece;
+typedef LIST(FilePiece) FilePieceList;
+
 typedef struct CsvFile {
     const char *path; /* absolute */
     uint64_t bytes;
@@ -287,6 +293,7 @@ typedef enum {
     PLAN_VALUES,
     PLAN_SERIES,
     PLAN_CSV,
+    PLAN_CHECK, /* gives the bytes of a FileFault for each bad piece; no SQL binds to it */
     PLAN_SHARED_SCAN,
     PLAN_FILTER,
     PLAN_PROJECT,
@@ -324,6 +331,7 @@ struct PlanNode {
         ValuesNode values;
         SeriesNode series;
         CsvNode csv;
+        FilePieceList check;
         SharedScanNode shared_scan;
         AssignmentList project; /* over the input's columns, not over each other */
         JoinNode join;

@@ -183,6 +183,17 @@ static SeriesNode decode_series(Decoder *decoder, const Wire__Series *wire)
                         .row_count = wire->row_count};
 }
 
+static FilePieceList decode_check(Decoder *decoder, const Wire__Check *wire)
+{
+    FilePieceList pieces = {0};
+    for (size_t index = 0; index < wire->n_pieces; index++) {
+        const Wire__FilePiece *piece = wire->pieces[index];
+        LIST_APPEND(decoder->arena, &pieces,
+                    (FilePiece){piece->file_id, piece->offset, piece->length});
+    }
+    return pieces;
+}
+
 static CsvNode decode_csv(Decoder *decoder, const Wire__Csv *wire)
 {
     CsvNode csv = {.options = {.delimiter = (char)wire->delimiter,
@@ -358,7 +369,8 @@ static bool has_particulars(const Wire__Node *wire, PlanKind kind)
     const void *const by_kind[PLAN_KIND_COUNT] = {[PLAN_SCAN] = wire->scan,
                                                   [PLAN_VALUES] = wire->values,
                                                   [PLAN_SERIES] = wire->series,
-                                                  [PLAN_CSV] = wire->csv,
+                                                  [PLAN_CHECK] = wire->check,
+[PLAN_CSV] = wire->csv,
                                                   [PLAN_SHARED_SCAN] = wire->shared_scan,
                                                   [PLAN_FILTER] = wire,
                                                   [PLAN_PROJECT] = wire->project,
@@ -391,6 +403,9 @@ static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNod
         break;
     case PLAN_SERIES:
         node->series = decode_series(decoder, wire->series);
+        break;
+    case PLAN_CHECK:
+        node->check = decode_check(decoder, wire->check);
         break;
     case PLAN_CSV:
         node->csv = decode_csv(decoder, wire->csv);

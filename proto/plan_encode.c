@@ -185,6 +185,19 @@ static Wire__Series *encode_series(Encoder *encoder, const SeriesNode *series)
     return wire;
 }
 
+static Wire__Check *encode_check(Encoder *encoder, const FilePieceList *pieces)
+{
+    Wire__Check *wire = protobuf_new(encoder->arena, &wire__check__descriptor);
+    wire->n_pieces = pieces->count;
+    wire->pieces = protobuf_new_list(encoder->arena, &wire__file_piece__descriptor, pieces->count);
+    for (size_t index = 0; index < pieces->count; index++) {
+        wire->pieces[index]->file_id = pieces->items[index].file_id;
+        wire->pieces[index]->offset = pieces->items[index].offset;
+        wire->pieces[index]->length = pieces->items[index].length;
+    }
+    return wire;
+}
+
 static Wire__Csv *encode_csv(Encoder *encoder, const CsvNode *csv)
 {
     Wire__Csv *wire = protobuf_new(encoder->arena, &wire__csv__descriptor);
@@ -416,6 +429,9 @@ static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Nod
         break;
     case PLAN_SERIES:
         wire->series = encode_series(encoder, &node->series);
+        break;
+    case PLAN_CHECK:
+        wire->check = encode_check(encoder, &node->check);
         break;
     case PLAN_CSV:
         wire->csv = encode_csv(encoder, &node->csv);

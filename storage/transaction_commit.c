@@ -80,8 +80,9 @@ static Status rebase(Transaction *transaction, const Catalog *latest, const Deed
                                       : STATUS_OK;
 }
 
-static Status commit_onto(Transaction *transaction, const Catalog *latest, const DeedList *deeds,
-                          Error *err)
+/* Puts the transaction's catalog on top of the latest, and gives the record that logs that. */
+static Status prepare_commit(Transaction *transaction, const Catalog *latest, const DeedList *deeds,
+                             Text *record, Error *err)
 {
     TextList records = {0};
     if (latest != transaction->snapshot)
@@ -91,22 +92,28 @@ static Status commit_onto(Transaction *transaction, const Catalog *latest, const
     FOR_EACH (deed, deeds)
         footprint_append(&transaction->changed->last_footprint, deed->id, deed->effects,
                          row_set_pack(&transaction->scratch, &deed->touched));
-    return database_publish(transaction->database, &records, transaction->changed, err);
+    *record = database_pack_commit(transaction->database, &transaction->arena, &records);
+    return STATUS_OK;
 }
 
 static Status commit_changes(Transaction *transaction, Error *err)
 {
-    Database *database = transaction->database;
+    TRY(database_check_writable(transaction->database, err));
+    GroupCommit *commits = transaction->database->commits;
     const DeedList deeds = list_deeds(transaction);
-    pthread_mutex_lock(&database->commit_mutex);
-    Catalog *latest = catalog_retain(database->catalog);
-    const bool was_in_doubt = database->log.is_in_doubt;
-    const Status status = commit_onto(transaction, latest, &deeds, err);
+    Text record;
+    if (prepare_commit(transaction, group_commit_enter(commits), &deeds, &record, err) !=
+        STATUS_OK) {
+        group_commit_leave(commits);
+        group_commit_await(commits); /* so that a second try sees what this one lost to */
+        return STATUS_FAILED;
+    }
+    bool may_be_logged;
+    const Status status =
+        group_commit_finish(commits, record, transaction->changed, &may_be_logged, err);
     /* Files that the log may name are held for good, and left for the next opening to judge. */
-    if (status != STATUS_OK && !was_in_doubt && database->log.is_in_doubt)
+    if (may_be_logged)
         transaction->files.count = 0;
-    pthread_mutex_unlock(&database->commit_mutex);
-    catalog_release(latest);
     return status;
 }
 
@@ -125,14 +132,14 @@ bool transaction_claim(Transaction *transaction, uint32_t table_id)
         if (*claimed == table_id)
             return true;
     Database *database = transaction->database;
-    pthread_mutex_lock(&database->commit_mutex);
+    group_commit_enter(database->commits);
     const bool is_free = find_claim(database, table_id) == NULL &&
                          (effects_of_others(transaction, table_id) & EFFECT_REWRITES_EXTENTS) == 0;
     if (is_free) {
         buffer_append(&database->claims, &table_id, sizeof table_id);
         LIST_APPEND(&transaction->arena, &transaction->claims, table_id);
     }
-    pthread_mutex_unlock(&database->commit_mutex);
+    group_commit_leave(database->commits);
     return is_free;
 }
 
@@ -142,14 +149,14 @@ static void give_up_claims(Transaction *transaction)
         return;
     Database *database = transaction->database;
     Buffer *claims = &database->claims;
-    pthread_mutex_lock(&database->commit_mutex);
+    group_commit_enter(database->commits);
     FOR_EACH (table_id, &transaction->claims) {
         uint32_t *claim = find_claim(database, *table_id);
         assert(claim != NULL);
         claims->length -= sizeof *claim;
         *claim = *(const uint32_t *)(claims->bytes + claims->length);
     }
-    pthread_mutex_unlock(&database->commit_mutex);
+    group_commit_leave(database->commits);
 }
 
 void transaction_on_overtaken(Transaction *transaction, CommitCheck *check, void *context)

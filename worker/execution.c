@@ -19,6 +19,7 @@ static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
     [PLAN_SCAN] = &scan_ops,
     [PLAN_VALUES] = &values_ops,
     [PLAN_SERIES] = &series_ops,
+    [PLAN_CHECK] = &check_ops,
     [PLAN_CSV] = &csv_ops,
     [PLAN_SHARED_SCAN] = &shared_scan_ops,
     [PLAN_FILTER] = &filter_ops,

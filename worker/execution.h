@@ -23,6 +23,7 @@ MUST_CHECK Status execution_run_afresh(Operator *model, Server *server, Error *e
 /* `method` is a literal. Any server may call it. */
 void operator_note_method(Operator *op, const char *method);
 
+extern const OperatorOps check_ops;
 extern const OperatorOps scan_ops, values_ops, series_ops, csv_ops, shared_scan_ops, filter_ops,
     project_ops, join_ops, aggregate_ops, sort_ops, window_ops, limit_ops, union_all_ops,
     materialize_ops, load_ops, send_ops, receive_ops, result_ops;

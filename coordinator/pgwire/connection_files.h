@@ -1,5 +1,6 @@
 /* connection_files.h: the files that tell a server's owner how to connect. They lie in the database
- * directory, which other nodes can read and which only one server holds. */
+ * directory, which other nodes can read and which only one server holds. A read-only server keeps
+ * them beside its socket. */
 #pragma once
 #include "coordinator/pgwire/credentials.h"
 #include "coordinator/pgwire/listeners.h"

@@ -148,6 +148,7 @@ static Status give_figures(ProcedureCall *call, const double *figures, Error *er
 
 static Status run_calibrate(ProcedureCall *call, Error *err)
 {
+    TRY(database_check_writable(call->session->instance->database, err));
     double figures[FIGURE_COUNT] = {[START_TIME] = (double)time(NULL), [DISKS] = 1};
     double max_latency_ms = 20;
     TRY(read_amount(call->arguments[0], &figures[DISKS], err));

@@ -20,10 +20,7 @@ static bool is_subject_to_queue(DirectiveList *directives, const Settings *setti
 ParallelReport parallelize(Plan *plan, const ParallelRequest *request)
 {
     const Settings *settings = request->settings;
-    plan->options = (RunOptions){.batch_rows = (uint32_t)settings->batch_rows,
-                                 .extent_rows = (uint32_t)settings->extent_rows,
-                                 .message_bytes = (uint32_t)settings->message_bytes,
-                                 .memory_limit_bytes = settings->memory_limit_bytes};
+    plan->options = settings_run_options(settings);
     ParallelReport report = {.directives = directives_from_hints(plan, request->hints,
                                                                  settings->ignores_parallel_hints)};
     report.degree = degree_choose(plan, request, &report.directives);

@@ -28,15 +28,22 @@ static void forget_files(void *cluster, const uint64_t *file_ids, size_t count)
     cluster_forget_files(cluster, file_ids, count);
 }
 
-static Status start(Instance *instance, const char *directory, Error *err)
+static Status open_database(Instance *instance, const char *directory, bool is_read_only,
+                            Error *err)
+{
+    if (directory == NULL)
+        return database_open_temporary(settings_temporary_directory(&instance->settings),
+                                       &instance->database, err);
+    return is_read_only ? database_open_snapshot(directory, &instance->database, err)
+                        : database_open(directory, &instance->database, err);
+}
+
+static Status start(Instance *instance, const char *directory, bool is_read_only, Error *err)
 {
     instance->shutdown_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (instance->shutdown_event < 0)
         return error_system(err, "could not prepare for SHUTDOWN");
-    TRY(directory != NULL
-            ? database_open(directory, &instance->database, err)
-            : database_open_temporary(settings_temporary_directory(&instance->settings),
-                                      &instance->database, err));
+    TRY(open_database(instance, directory, is_read_only, err));
     cluster_use_database(instance->cluster, database_directory(instance->database),
                          database_is_durable(instance->database));
     database_on_files_freed(instance->database, forget_files, instance->cluster);
@@ -45,15 +52,15 @@ static Status start(Instance *instance, const char *directory, Error *err)
     return STATUS_OK;
 }
 
-Status instance_open(Cluster *cluster, const char *directory, const Settings *settings,
-                     Instance **out, Error *err)
+Status instance_open(Cluster *cluster, const char *directory, bool is_read_only,
+                     const Settings *settings, Instance **out, Error *err)
 {
     Instance *instance = memory_allocate_zeroed(sizeof *instance);
     instance->cluster = cluster;
     instance->settings = *settings;
     instance->monitor = monitor_create();
     pthread_mutex_init(&instance->lock, NULL);
-    if (start(instance, directory, err) != STATUS_OK) {
+    if (start(instance, directory, is_read_only, err) != STATUS_OK) {
         instance_close(instance);
         return STATUS_FAILED;
     }

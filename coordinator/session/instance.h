@@ -30,8 +30,8 @@ typedef struct Instance {
 
 /* Opens the database in `directory`, or a temporary one if that is NULL. Parameters that the call
  * did not give take the values stored by ALTER SYSTEM. */
-MUST_CHECK Status instance_open(Cluster *cluster, const char *directory, const Settings *settings,
-                                Instance **out, Error *err);
+MUST_CHECK Status instance_open(Cluster *cluster, const char *directory, bool is_read_only,
+                                const Settings *settings, Instance **out, Error *err);
 /* Every session must have been closed. */
 void instance_close(Instance *instance);
 

@@ -23,3 +23,4 @@ libcoordinator_a_SOURCES += coordinator/session/command.c coordinator/session/co
 libcoordinator_a_SOURCES += coordinator/session/constant_insert.c coordinator/session/constant_insert.h
 libcoordinator_a_SOURCES += coordinator/session/rewrite.c coordinator/session/rewrite.h
 libcoordinator_a_SOURCES += coordinator/session/upkeep.c coordinator/session/upkeep.h
+libcoordinator_a_SOURCES += coordinator/session/verification.c coordinator/session/verification.h

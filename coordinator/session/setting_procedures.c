@@ -61,7 +61,10 @@ static const char read_only_name[] = "transaction_read_only";
 static Status run_show_read_only(ProcedureCall *call, Error *err)
 {
     const char *name = read_only_name;
-    const char *value = call->session->is_read_only ? "on" : "off";
+    const char *value =
+        call->session->is_read_only || database_is_read_only(call->session->instance->database)
+            ? "on"
+            : "off";
     return result_give_texts(call->sink, call->arena, (ResultColumns){.names = &name},
                              &(NameList){.items = &value, .count = 1}, err);
 }
@@ -91,6 +94,7 @@ static Status run_session_parallel(ProcedureCall *call, Error *err)
 static Status store_parameter(Instance *instance, const Parameter *parameter, const char *value,
                               Error *err)
 {
+    TRY(database_check_writable(instance->database, err));
     Settings trial = settings_defaults();
     TRY(parameter_set(parameter, &trial, value, err));
     Transaction *transaction = transaction_begin(instance->database);

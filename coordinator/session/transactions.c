@@ -67,6 +67,7 @@ Status transactions_enter(Session *session, bool is_control, Error *err)
 
 Status transactions_allow_write(Session *session, Error *err)
 {
+    TRY(database_check_writable(session->instance->database, err));
     if (session->is_read_only)
         return error_set(err, SQLSTATE_READ_ONLY_TRANSACTION, "the transaction is read-only");
     session->has_written = true;

@@ -11,3 +11,4 @@ libcoordinator_a_SOURCES += coordinator/shell/shell.c coordinator/shell/shell.h
 libcoordinator_a_SOURCES += coordinator/shell/table_format.c coordinator/shell/table_format.h
 libcoordinator_a_SOURCES += coordinator/shell/sqlplus.c coordinator/shell/sqlplus.h
 libcoordinator_a_SOURCES += coordinator/shell/rollback_check.c coordinator/shell/rollback_check.h
+libcoordinator_a_SOURCES += coordinator/shell/check.c coordinator/shell/check.h

@@ -42,12 +42,14 @@ static const char usage[] =
     "\n"
     "Usage: pxq [OPTION]...\n"
     "       pxq serve [OPTION]...\n"
-    "       mpirun -np RANKS --bind-to none pxq [serve] [OPTION]...\n"
+    "       pxq check -d DIR [OPTION]...\n"
+    "       mpirun -np RANKS --bind-to none pxq [serve | check] [OPTION]...\n"
     "\n"
     "  -d DIR            the database, created if absent; without it, a temporary one\n"
     "  -c SQL            run these statements\n"
     "  -f FILE           run the statements in FILE, or in standard input if it is -\n"
     "  --format FORMAT   print results as table (the default), csv or json\n"
+    "  --read-only       open a snapshot of a database that another job may be writing\n"
     "  --set NAME=VALUE  set a parameter\n"
     "  --timing          print how long each statement took\n"
     "  --keep-going      go on after a statement fails\n"
@@ -60,11 +62,14 @@ static const char usage[] =
     "error. The exit status is 0 for success, 1 for a failed statement and 2 for a wrong call.\n"
     "\n"
     "serve takes statements from PostgreSQL clients, until SIGTERM or SHUTDOWN. It accepts -d,\n"
-    "--set, --workers and:\n"
+    "--read-only, --set, --workers and:\n"
     "\n"
     "  --socket-dir DIR  a private directory for the Unix socket; without it, a new one\n"
     "  --port N          the port: by default 5432, or the system's choice with --listen\n"
     "  --listen ADDRESS  also listen on TCP, with TLS and a generated password\n"
+    "\n"
+    "check verifies every checksum of a database on all workers, also beside its writer. It names\n"
+    "each damaged or missing file, and then exits with 1. It accepts --set and --workers.\n"
     "\n"
     "Parameters:\n";
 
@@ -152,7 +157,8 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
     case OPTION_SOCKET_DIRECTORY:
         return take_name("--socket-dir", &out->listen.socket_directory, err);
     case OPTION_READ_ONLY:
-        return wrong_call(err, "--read-only is not supported");
+        out->is_read_only = true;
+        return STATUS_OK;
     case OPTION_SET:
         return parse_setting(arena, optarg, &out->settings, err);
     case OPTION_TIMING:
@@ -178,6 +184,34 @@ static bool is_for_serving(int option)
     return option == OPTION_LISTEN || option == OPTION_PORT || option == OPTION_SOCKET_DIRECTORY;
 }
 
+static const char *const command_names[] = {[COMMAND_SERVE] = "serve", [COMMAND_CHECK] = "check"};
+
+static bool take_command(const char *word, ShellOptions *out)
+{
+    if (out->command != COMMAND_SCRIPT)
+        return false;
+    for (ShellCommand command = COMMAND_SERVE; command < COUNT_OF(command_names); command++)
+        if (strcmp(word, command_names[command]) == 0)
+            out->command = command;
+    return out->command != COMMAND_SCRIPT;
+}
+
+/* The two options are NULL if none of their kind was given. */
+static Status check_combination(const ShellOptions *options, const char *script_option,
+                                const char *serving_option, Error *err)
+{
+    if (script_option != NULL && options->command != COMMAND_SCRIPT)
+        return wrong_call(err, "option \"%s\" does not go with %s", script_option,
+                          command_names[options->command]);
+    if (serving_option != NULL && options->command != COMMAND_SERVE)
+        return wrong_call(err, "option \"%s\" goes only with serve", serving_option);
+    const bool needs_database = options->is_read_only || options->command == COMMAND_CHECK;
+    if (needs_database && options->database_directory == NULL && options->action == ACTION_RUN)
+        return wrong_call(err, "%s needs a database, given with -d",
+                          options->is_read_only ? "--read-only" : "check");
+    return STATUS_OK;
+}
+
 Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out, Error *err)
 {
     *out = (ShellOptions){.settings = settings_defaults()};
@@ -190,8 +224,7 @@ Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *ou
         const int option = getopt_long(count, arguments, "+:c:d:f:h", long_options, NULL);
         if (option != -1) {
             TRY(apply_option(arena, option, arguments[first], out, err));
-        } else if (!out->serves && optind < count && strcmp(arguments[optind], "serve") == 0) {
-            out->serves = true;
+        } else if (optind < count && take_command(arguments[optind], out)) {
             optind++;
         } else {
             break;
@@ -207,11 +240,7 @@ Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *ou
         (void)wrong_call(err, "unexpected argument \"%s\"", arguments[optind]);
         return error_hint(err, "Give a database with -d, SQL with -c and a script with -f.");
     }
-    const char *misplaced = out->serves ? script_option : serving_option;
-    if (misplaced != NULL)
-        return wrong_call(err, "option \"%s\" %s serve", misplaced,
-                          out->serves ? "does not go with" : "goes only with");
-    return STATUS_OK;
+    return check_combination(out, script_option, serving_option, err);
 }
 
 void options_print_information(ShellAction action)

@@ -6,6 +6,7 @@
 
 typedef enum { OUTPUT_TABLE, OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
 typedef enum { ACTION_RUN, ACTION_HELP, ACTION_VERSION } ShellAction;
+typedef enum { COMMAND_SCRIPT, COMMAND_SERVE, COMMAND_CHECK } ShellCommand;
 typedef enum { SHELL_SUCCESS, SHELL_FAILURE, SHELL_WRONG_CALL } ExitStatus;
 
 typedef struct ScriptSource {
@@ -19,7 +20,8 @@ typedef struct ShellOptions {
     LIST(ScriptSource) sources;
     OutputFormat format;
     bool is_timing, keeps_going;
-    bool serves;
+    bool is_read_only;
+    ShellCommand command;
     ListenOptions listen;
     Settings settings;
     uint32_t worker_count;   /* 0 unless --workers asks for a launcher */

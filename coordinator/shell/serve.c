@@ -1,7 +1,9 @@
 #include "coordinator/shell/serve.h"
 
+#include "common/file.h"
 #include "coordinator/pgwire/acceptor.h"
 #include "coordinator/pgwire/connection_files.h"
+#include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/interrupts.h"
 
@@ -36,10 +38,9 @@ static void announce(Arena *arena, const char *directory, const Listeners *liste
                       listeners->host, listeners->port, file);
 }
 
-static Status serve_clients(Arena *arena, Instance *instance, const Listeners *listeners,
-                            Credentials *credentials, Error *err)
+static Status serve_clients(Arena *arena, Instance *instance, const char *directory,
+                            const Listeners *listeners, Credentials *credentials, Error *err)
 {
-    const char *directory = database_directory(instance->database);
     if (listeners->host != NULL)
         TRY(credentials_create(arena, listeners->host, credentials, err));
     TRY(connection_files_write(arena, directory, listeners, credentials, err));
@@ -47,21 +48,37 @@ static Status serve_clients(Arena *arena, Instance *instance, const Listeners *l
     return acceptor_run(instance, listeners, credentials, interrupts_descriptor(), err);
 }
 
+/* The connection files in the database's directory are its writer's. */
+static Status serve_with_files(Arena *arena, Instance *instance, const Listeners *listeners,
+                               Error *err)
+{
+    const bool is_read_only = database_is_read_only(instance->database);
+    const char *directory = database_directory(instance->database);
+    if (is_read_only) {
+        directory = arena_format(arena, "%s/read-only-%u", listeners->directory, listeners->port);
+        TRY(directory_create(directory, err));
+    }
+    Credentials credentials = {0};
+    const Status status = serve_clients(arena, instance, directory, listeners, &credentials, err);
+    connection_files_remove(arena, directory);
+    credentials_destroy(&credentials);
+    if (is_read_only)
+        file_remove(directory);
+    return status;
+}
+
 static Status serve(const ShellOptions *options, Cluster *cluster, Error *err)
 {
     Instance *instance = NULL;
     TRY(interrupts_install(err));
-    TRY(instance_open(cluster, options->database_directory, &options->settings, &instance, err));
+    TRY(check_open_instance(options, cluster, &instance, err));
     Arena arena = {0};
     Listeners listeners;
-    Credentials credentials = {0};
     Status status =
         listeners_open(&arena, &options->listen, settings_temporary_directory(&options->settings),
                        &listeners, err);
     if (status == STATUS_OK)
-        status = serve_clients(&arena, instance, &listeners, &credentials, err);
-    connection_files_remove(&arena, database_directory(instance->database));
-    credentials_destroy(&credentials);
+        status = serve_with_files(&arena, instance, &listeners, err);
     listeners_close(&listeners);
     arena_destroy(&arena);
     instance_close(instance);

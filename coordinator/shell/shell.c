@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/file.h"
+#include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/interrupts.h"
 #include "coordinator/shell/launcher.h"
@@ -196,8 +197,7 @@ ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
     launcher_take_over_pipe();
     Shell shell = {.options = options, .printer.format = options->format};
     if (interrupts_install(&err) != STATUS_OK ||
-        instance_open(cluster, options->database_directory, &options->settings, &shell.instance,
-                      &err) != STATUS_OK) {
+        check_open_instance(options, cluster, &shell.instance, &err) != STATUS_OK) {
         stop_with_error(&shell, &err);
         return SHELL_FAILURE;
     }

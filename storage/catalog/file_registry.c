@@ -83,6 +83,16 @@ bool file_registry_is_held(FileRegistry *registry, uint64_t id)
     return is_held;
 }
 
+FileIdList file_registry_list(FileRegistry *registry, Arena *arena)
+{
+    FileIdList held = {0};
+    pthread_mutex_lock(&registry->mutex);
+    for (size_t index = 0; index < use_count(registry); index++)
+        LIST_APPEND(arena, &held, ((const FileUse *)registry->uses.bytes)[index].id);
+    pthread_mutex_unlock(&registry->mutex);
+    return held;
+}
+
 FileIdList file_registry_take_freed(FileRegistry *registry, Arena *arena)
 {
     FileIdList freed = {0};

@@ -19,6 +19,8 @@ void file_registry_destroy(FileRegistry *registry);
 void file_registry_hold(FileRegistry *registry, const FileIdList *files);
 void file_registry_release(FileRegistry *registry, const FileIdList *files);
 bool file_registry_is_held(FileRegistry *registry, uint64_t id);
+/* The files that are held, in order. */
+FileIdList file_registry_list(FileRegistry *registry, Arena *arena);
 /* The files that have lost their last holder since the last call. */
 FileIdList file_registry_take_freed(FileRegistry *registry, Arena *arena);
 

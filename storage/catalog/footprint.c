@@ -28,17 +28,20 @@ void footprint_release(Footprint *footprint)
 void footprint_append(Footprint **last, uint32_t table_id, unsigned effects, Text touched)
 {
     Footprint *previous = *last;
-    /* A commit that could not be logged may have left footprints. They cause no wrong answer. */
-    Footprint *tail = previous;
-    while (tail->next != NULL)
-        tail = tail->next;
-    Footprint *footprint = tail->next = footprint_create();
+    assert(previous->next == NULL);
+    Footprint *footprint = previous->next = footprint_create();
     footprint->table_id = table_id;
     footprint->effects = effects;
     footprint->touched = (Text){
         memcpy(memory_allocate(touched.length), touched.bytes, touched.length), touched.length};
     *last = footprint_retain(footprint);
     footprint_release(previous);
+}
+
+void footprint_drop_later(Footprint *last)
+{
+    footprint_release(last->next);
+    last->next = NULL;
 }
 
 unsigned footprints_effects(const Footprint *seen, uint32_t table_id)

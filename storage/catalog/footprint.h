@@ -2,7 +2,7 @@
  *
  * Footprints form a chain, oldest first. A catalog holds the last one that it includes, and each
  * holds the next, so the chain reaches back just as far as the oldest snapshot. Links are made and
- * followed under the commit mutex. */
+ * followed between group_commit_enter and its end. */
 #pragma once
 #include "common/row_set.h"
 
@@ -32,6 +32,8 @@ RETURNS_NONNULL Footprint *footprint_retain(Footprint *footprint);
 void footprint_release(Footprint *footprint);
 /* Adds one after *last, and moves the caller's hold to it. */
 void footprint_append(Footprint **last, uint32_t table_id, unsigned effects, Text touched);
+/* Takes back those of commits that could not be logged. */
+void footprint_drop_later(Footprint *last);
 
 /* Of the commits after `seen`, on one table. */
 unsigned footprints_effects(const Footprint *seen, uint32_t table_id);

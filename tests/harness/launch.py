@@ -31,6 +31,7 @@ class Launch:
     program: Path = PXQ
     timeout_seconds: float = 60
     subcommand: str | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)
 
     def with_settings(self, **settings: object) -> Self:
         return replace(self, settings={**self.settings, **settings})
@@ -65,7 +66,7 @@ class Job:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, **_ALLOW_ROOT},
+            env={**os.environ, **_ALLOW_ROOT, **launch.environment},
             start_new_session=True,
         )
 

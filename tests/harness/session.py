@@ -56,8 +56,8 @@ class Result:
 
 
 class Session(Job):
-    def __init__(self, launch: Launch) -> None:
-        super().__init__(launch, "--format", "csv", "--keep-going")
+    def __init__(self, launch: Launch, *arguments: str) -> None:
+        super().__init__(launch, "--format", "csv", "--keep-going", *arguments)
         self._has_failed_statement = False
 
     def __exit__(

@@ -8,7 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LOG_HEADER_BYTES = 40, LOG_VERSION_OFFSET = 12, FILES_OF_EMPTY_DATABASE = 2 };
+enum {
+
+    SECTOR_BYTES = 512,
+    LOG_VERSION_OFFSET = 12,
+    FILES_OF_EMPTY_DATABASE = 2
+};
 
 static uint64_t rows_of(Fixture *fixture, const char *name)
 {
@@ -44,26 +49,42 @@ UNIT_TEST(database, a_commit_torn_at_any_byte_never_happened)
 {
     Fixture fixture;
     fixture_open(&fixture);
-    const char *path = fixture_path(&fixture, COMMIT_LOG_NAME);
     fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 2);
-    const Text before = fixture_read_file(&fixture, path);
+    const Text before = fixture_closed_log(&fixture);
     fixture_commit_series(&fixture, STEP_APPEND, "t", 2, 1);
-    const Text after = fixture_read_file(&fixture, path);
-    /* A crash leaves the old header, and the new record either cut short or filled with zeros. */
+    const Text after = fixture_closed_log(&fixture);
     for (size_t length = after.length; length >= before.length; length--) {
-        char *torn = arena_allocate_zeroed(&fixture.arena, after.length);
-        memcpy(torn, after.bytes, length);
-        memcpy(torn, before.bytes, LOG_HEADER_BYTES);
-        const bool is_cut = length % 2 == 0;
-        const bool is_whole =
-            is_cut ? length == after.length
-                   : memcmp(torn + length, after.bytes + length, after.length - length) == 0;
-        fixture_write_file(&fixture, path, (Text){torn, is_cut ? length : after.length});
+        fixture_crash(&fixture, before, after, length, after.length);
         CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
-        CU_ASSERT_EQUAL(rows_of(&fixture, "t"), is_whole ? 3 : 2);
+        CU_ASSERT(database_was_recovered(fixture.database));
+        CU_ASSERT_EQUAL(rows_of(&fixture, "t"), length == after.length ? 3 : 2);
     }
     fixture_commit_series(&fixture, STEP_APPEND, "t", 2, 5);
     CU_ASSERT(fixture_reopen(&fixture) == STATUS_OK && rows_of(&fixture, "t") == 7);
+    fixture_close(&fixture);
+}
+
+UNIT_TEST(database, after_a_crash_damage_is_told_from_a_torn_write)
+{
+    Fixture fixture;
+    fixture_open(&fixture);
+    const Text empty = fixture_closed_log(&fixture);
+    fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 300);
+    const Text first = fixture_closed_log(&fixture);
+    fixture_commit_series(&fixture, STEP_APPEND, "t", 300, 300);
+    const Text both = fixture_closed_log(&fixture);
+    const size_t sector = (first.length / SECTOR_BYTES + 1) * SECTOR_BYTES;
+    CU_ASSERT_FATAL(first.length > SECTOR_BYTES * 2 && sector + SECTOR_BYTES < both.length);
+
+    /* A lost sector that a later commit follows, and one wrong byte of the last commit. */
+    fixture_crash(&fixture, empty, both, SECTOR_BYTES, SECTOR_BYTES * 2);
+    CU_ASSERT(is_refused(&fixture, SQLSTATE_DATA_CORRUPTED, COMMIT_LOG_NAME));
+    fixture_crash(&fixture, empty, both, first.length, first.length + 2);
+    CU_ASSERT(is_refused(&fixture, SQLSTATE_DATA_CORRUPTED, COMMIT_LOG_NAME));
+    /* Sectors may reach the disk in any order. */
+    fixture_crash(&fixture, empty, both, sector, sector + SECTOR_BYTES);
+    CU_ASSERT(fixture_reopen(&fixture) == STATUS_OK && rows_of(&fixture, "t") == 300);
+    CU_ASSERT(fixture_reopen(&fixture) == STATUS_OK && !database_was_recovered(fixture.database));
     fixture_close(&fixture);
 }
 
@@ -74,7 +95,7 @@ UNIT_TEST(database, damage_to_the_log_is_refused_and_deletes_nothing)
     const char *path = fixture_path(&fixture, COMMIT_LOG_NAME);
     fixture_commit_series(&fixture, STEP_CREATE, "t", 0, 2);
     fixture_commit_series(&fixture, STEP_APPEND, "t", 2, 1);
-    const Text sound = fixture_read_file(&fixture, path);
+    const Text sound = fixture_closed_log(&fixture);
     for (size_t at = 0; at < sound.length; at++) {
         fixture_write_file(&fixture, path, (Text){sound.bytes, at});
         CU_ASSERT(is_refused(&fixture, SQLSTATE_DATA_CORRUPTED, COMMIT_LOG_NAME));
@@ -99,7 +120,7 @@ UNIT_TEST(database, checkpoints_keep_the_log_short)
     for (int64_t load = 0; load < 60; load++) /* each adds about 70 KB */
         fixture_commit_series(&fixture, STEP_APPEND, "t", load * 5000, 5000);
     CU_ASSERT(fixture_read_file(&fixture, fixture_path(&fixture, COMMIT_LOG_NAME)).length <
-              1500000);
+              1800000);
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
     const Table *table = fixture_table(&fixture, "t");
     CU_ASSERT(table->row_count == 300000 && table->extents.count == 60);

@@ -1,6 +1,7 @@
 #include "tests/unit/storage_fixture.h"
 
 #include "common/file.h"
+#include "storage/commit_log.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -36,11 +37,16 @@ void fixture_open(Fixture *fixture)
     ASSERT_OK(fixture_reopen(fixture));
 }
 
-Status fixture_reopen(Fixture *fixture)
+static void close_database(Fixture *fixture)
 {
     fixture_end_reading(fixture);
     database_close(fixture->database);
     fixture->database = NULL;
+}
+
+Status fixture_reopen(Fixture *fixture)
+{
+    close_database(fixture);
     return database_open(fixture->directory, &fixture->database, &fixture->err);
 }
 
@@ -170,4 +176,22 @@ const Table *fixture_commit_series(Fixture *fixture, StepKind kind, const char *
                                    size_t count)
 {
     return fixture_commit(fixture, kind, name, fixture_write_series(fixture, first, count));
+}
+
+Text fixture_closed_log(Fixture *fixture)
+{
+    ASSERT_OK(fixture_reopen(fixture));
+    return fixture_read_file(fixture, fixture_path(fixture, COMMIT_LOG_NAME));
+}
+
+void fixture_crash(Fixture *fixture, Text before, Text after, size_t start, size_t end)
+{
+    enum { LOG_HEADER_BYTES = 56, SPARE_BYTES = 700 };
+    close_database(fixture);
+    const size_t length = after.length + SPARE_BYTES;
+    char *bytes = arena_allocate_zeroed(&fixture->arena, length);
+    memcpy(bytes, after.bytes, after.length);
+    memcpy(bytes, before.bytes, LOG_HEADER_BYTES);
+    memset(bytes + start, 0, end - start);
+    fixture_write_file(fixture, fixture_path(fixture, COMMIT_LOG_NAME), (Text){bytes, length});
 }

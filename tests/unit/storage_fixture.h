@@ -62,3 +62,9 @@ TableStep fixture_write_series(Fixture *fixture, int64_t first, size_t count);
 /* Writes such a series and commits it. */
 const Table *fixture_commit_series(Fixture *fixture, StepKind kind, const char *name, int64_t first,
                                    size_t count);
+
+/* Opens the database again, and gives the log as that clean end left it. */
+Text fixture_closed_log(Fixture *fixture);
+/* Closes the database, and writes the log `after` as a crash would leave it: with the header of
+ * `before`, spare space, and zeros for the bytes from `start` to `end`. */
+void fixture_crash(Fixture *fixture, Text before, Text after, size_t start, size_t end);

@@ -4,7 +4,7 @@
 #include "tests/unit/storage_fixture.h"
 #include "tests/unit/unit.h"
 
-enum { LOG_HEADER_BYTES = 40, FILES_OF_EMPTY_DATABASE = 2, NO_TABLE = -1 };
+enum { FILES_OF_EMPTY_DATABASE = 2, NO_TABLE = -1 };
 
 static Status try_change(Fixture *fixture, Transaction *transaction, StepKind kind,
                          const char *name, size_t rows)
@@ -211,18 +211,16 @@ UNIT_TEST(transaction, a_crash_keeps_all_its_changes_or_none)
     Fixture fixture;
     fixture_open(&fixture);
     commit_one(&fixture, STEP_CREATE, "old", 0);
-    const Text before = read_log(&fixture);
+    const Text before = fixture_closed_log(&fixture);
     Transaction *transaction = transaction_begin(fixture.database);
     stage(&fixture, transaction, STEP_DROP, "old", 0);
     stage(&fixture, transaction, STEP_CREATE, "new", 2);
     stage(&fixture, transaction, STEP_APPEND, "new", 3);
     transaction_put_entry(transaction, ENTRY_VIEW, "v", "SELECT 1");
     commit(&fixture, transaction);
-    const Text after = read_log(&fixture);
-    char *torn = arena_copy(&fixture.arena, after.bytes, after.length);
-    memcpy(torn, before.bytes, LOG_HEADER_BYTES);
+    const Text after = fixture_closed_log(&fixture);
     for (size_t length = after.length; length >= before.length; length--) {
-        fixture_write_file(&fixture, fixture_path(&fixture, COMMIT_LOG_NAME), (Text){torn, length});
+        fixture_crash(&fixture, before, after, length, after.length);
         CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
         const bool is_whole = length == after.length;
         transaction = transaction_begin(fixture.database);
@@ -250,7 +248,7 @@ UNIT_TEST(transaction, a_checkpoint_keeps_attributes_entries_and_used_ids)
     const uint32_t last_id = transaction_find_table(transaction, "gone")->id;
     stage(&fixture, transaction, STEP_DROP, "gone", 0);
     commit(&fixture, transaction);
-    CU_ASSERT(read_log(&fixture).length < 10000);
+    CU_ASSERT(fixture_closed_log(&fixture).length < 10000);
 
     CU_ASSERT_FATAL(fixture_reopen(&fixture) == STATUS_OK);
     const Table *table = fixture_table(&fixture, "t");

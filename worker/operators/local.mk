@@ -13,3 +13,4 @@ libworker_a_SOURCES += worker/operators/repeat.c
 libworker_a_SOURCES += worker/operators/draw.c
 libworker_a_SOURCES += worker/recursion/recursion.c
 libworker_a_SOURCES += worker/recursion/backlog.c worker/recursion/backlog.h
+libworker_a_SOURCES += worker/operators/check.c
