@@ -200,7 +200,11 @@ typedef struct RepeatNode {
 typedef struct DrawNode {
     ColumnId number;
     uint64_t seed;
-    uint32_t block_bits; /* runs of 2^block_bits rows draw one number */
+    uint32_t block_bits; /* runs of 2^block_bits places draw one number */
+    /* A BIGINT that tells the rows apart, the same in every run. Without one, a row's place is
+     * that of its arrival. */
+    bool has_place;
+    ColumnId place;
 } DrawNode;
 
 /* Input i gives sources.items[i].items[c] as outputs.items[c], in that column's class and scale. */
@@ -389,12 +393,6 @@ static inline Type plan_column_type(const Plan *plan, ColumnId column)
 static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
 {
     return node->inputs.items[node->kind == PLAN_JOIN ? turn ^ node->join.build_input : turn];
-}
-
-/* Whether each row that the node gives has a place that is the same in every run. */
-static inline bool plan_numbers_rows(const PlanNode *node)
-{
-    return node->kind == PLAN_SCAN || node->kind == PLAN_SERIES || node->kind == PLAN_VALUES;
 }
 
 /* The aggregate that merges partial results of `kind`. */

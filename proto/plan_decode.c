@@ -294,6 +294,15 @@ static WindowNode decode_window(Decoder *decoder, const Wire__Window *wire)
     return node;
 }
 
+static DrawNode decode_draw(Decoder *decoder, const Wire__Draw *wire)
+{
+    return (DrawNode){.number = decode_column(decoder, wire->number),
+                      .seed = wire->seed,
+                      .block_bits = below(decoder, wire->block_bits, 32),
+                      .has_place = wire->has_place,
+                      .place = decode_column(decoder, wire->place)};
+}
+
 static UnionNode decode_union(Decoder *decoder, const Wire__UnionAll *wire)
 {
     UnionNode node = {.recursion = wire->recursion, .is_distinct = wire->is_distinct};
@@ -437,8 +446,7 @@ static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNod
                                     decode_column(decoder, wire->repeat->index)};
         break;
     case PLAN_DRAW:
-        node->draw = (DrawNode){decode_column(decoder, wire->draw->number), wire->draw->seed,
-                                below(decoder, wire->draw->block_bits, 32)};
+        node->draw = decode_draw(decoder, wire->draw);
         break;
     case PLAN_WORKING_SCAN:
         node->shared_scan =

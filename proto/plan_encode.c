@@ -347,6 +347,8 @@ static Wire__Draw *encode_draw(Encoder *encoder, const DrawNode *draw)
     wire->number = draw->number;
     wire->seed = draw->seed;
     wire->block_bits = draw->block_bits;
+    wire->has_place = draw->has_place;
+    wire->place = draw->place;
     return wire;
 }
 

@@ -1,19 +1,16 @@
 #include "common/kernels/drawing.h"
 
-/* Mixes in 32 bits, so that the loop over it vectorises. */
-static ALWAYS_INLINE int32_t number_at(uint32_t place, uint32_t key)
+/* Mixes in 32 bits, which every instruction level can multiply several at a time. */
+static void draw_numbers(const int64_t *restrict places, size_t count, uint32_t block_bits,
+                         uint64_t seed, int32_t *restrict numbers)
 {
-    uint32_t bits = place * 0x9E3779B1U + key;
-    bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
-    bits = (bits ^ bits >> 13 ^ key) * 0xC2B2AE35U;
-    return (int32_t)((bits ^ bits >> 16) >> 1);
-}
-
-static void draw_numbers(uint32_t first, uint32_t count, uint32_t block_bits, uint32_t key,
-                         int32_t *restrict numbers)
-{
-    for (uint32_t row = 0; row < count; row++)
-        numbers[row] = number_at((first + row) >> block_bits, key);
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t place = (uint64_t)places[row] >> block_bits ^ seed;
+        uint32_t bits = (uint32_t)place * 0x9E3779B1U;
+        bits = ((bits ^ bits >> 16) + (uint32_t)(place >> 32)) * 0x85EBCA6BU;
+        bits = (bits ^ bits >> 13) * 0xC2B2AE35U;
+        numbers[row] = (int32_t)((bits ^ bits >> 16) >> 1);
+    }
 }
 
 const DrawingKernels KERNEL_TABLE(drawing_kernels) = {.draw_numbers = draw_numbers};

@@ -54,7 +54,7 @@ bool aggregate_may_vary(const Aggregate *aggregate)
 static bool node_may_vary(const PlanNode *node)
 {
     if (node->kind == PLAN_DRAW)
-        return !plan_numbers_rows(node->inputs.items[0]);
+        return !node->draw.has_place;
     if (node->kind != PLAN_AGGREGATE)
         return node->kind == PLAN_WINDOW || node->kind == PLAN_LIMIT;
     FOR_EACH (aggregate, &node->aggregate.aggregates)

@@ -78,6 +78,10 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_WINDOW:
         add_window(arena, &node->window, columns);
         break;
+    case PLAN_DRAW:
+        if (node->draw.has_place)
+            add_column(arena, node->draw.place, columns);
+        break;
     case PLAN_REPEAT:
         add_column(arena, node->repeat.count, columns);
         break;

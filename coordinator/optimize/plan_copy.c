@@ -158,6 +158,7 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
         break;
     case PLAN_DRAW:
         node->draw.number = column_map_find(map, node->draw.number);
+        node->draw.place = column_map_find(map, node->draw.place);
         break;
     case PLAN_RECURSION:
     case PLAN_UNION_ALL:

@@ -1,6 +1,4 @@
-/* draw.c: gives each row a pseudo-random number, for sampling. Straight above a source, the number
- * depends only on the seed and the row's place there, and so not on who reads the row. */
-#include "common/hash.h"
+/* draw.c: gives each row a pseudo-random number, for sampling. */
 #include "common/kernels/drawing.h"
 #include "worker/execution.h"
 
@@ -9,7 +7,7 @@ typedef struct Draw {
 } Draw;
 
 typedef struct DrawLocal {
-    uint64_t sequence, rows_seen; /* of the granule at hand */
+    uint64_t rows_seen;
 } DrawLocal;
 
 static void draw_prepare(Operator *op)
@@ -20,34 +18,25 @@ static void draw_prepare(Operator *op)
     ((Draw *)op->state)->positions = operator_output_positions(op, &layout);
 }
 
-/* The place of the batch's first row. No two rows of the input have the same. */
-static uint64_t take_places(const Operator *op, const Server *server, const Batch *batch)
+/* No two rows of the input get the same. */
+static const int64_t *places_of(const Operator *op, Server *server, const Batch *batch)
 {
     enum { WORKER_SHIFT = 50, SERVER_SHIFT = 38 };
+    const DrawNode *node = &op->node->draw;
+    Arena *scratch = operator_scratch(op, server);
+    if (node->has_place) {
+        const size_t position = column_position(&op->inputs[0]->node->outputs, node->place);
+        return vector_integers(scratch, &batch->columns[position], batch->row_count,
+                               sizeof(int64_t));
+    }
     DrawLocal *local = operator_local(op, server->index);
-    const PlanNode *input = op->inputs[0]->node;
-    uint64_t start = (uint64_t)operator_workers(op).own_index << WORKER_SHIFT |
-                     (uint64_t)server->index << SERVER_SHIFT;
-    if (plan_numbers_rows(input)) {
-        if (local->sequence != batch->sequence)
-            *local = (DrawLocal){.sequence = batch->sequence};
-        start = batch->sequence * (input->kind == PLAN_SCAN ? 1 : op->plan->options.extent_rows);
-    }
+    const uint64_t first = ((uint64_t)operator_workers(op).own_index << WORKER_SHIFT) +
+                           ((uint64_t)server->index << SERVER_SHIFT) + local->rows_seen;
     local->rows_seen += batch->row_count;
-    return start + local->rows_seen - batch->row_count;
-}
-
-static void fill_numbers(const DrawNode *node, uint64_t first, size_t count, int32_t *numbers)
-{
-    enum { KEYED_PLACES = 1 << 20 }; /* consecutive rows that share a key */
-    for (size_t done = 0; done < count;) {
-        const uint64_t place = first + done;
-        const uint32_t key = (uint32_t)hash_integer(hash_combine(node->seed, place / KEYED_PLACES));
-        const uint32_t offset = (uint32_t)(place % KEYED_PLACES);
-        const uint32_t run = (uint32_t)MIN(count - done, KEYED_PLACES - offset);
-        drawing_kernels()->draw_numbers(offset, run, node->block_bits, key, numbers + done);
-        done += run;
-    }
+    int64_t *places = ARENA_ARRAY(scratch, int64_t, batch->row_count);
+    for (size_t row = 0; row < batch->row_count; row++)
+        places[row] = (int64_t)(first + row);
+    return places;
 }
 
 static Status draw_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
@@ -56,7 +45,8 @@ static Status draw_consume(Operator *op, Server *server, size_t turn, const Batc
     (void)turn;
     Arena *scratch = operator_scratch(op, server);
     int32_t *numbers = ARENA_ARRAY(scratch, int32_t, batch->row_count);
-    fill_numbers(&op->node->draw, take_places(op, server, batch), batch->row_count, numbers);
+    drawing_kernels()->draw_numbers(places_of(op, server, batch), batch->row_count,
+                                    op->node->draw.block_bits, op->node->draw.seed, numbers);
     Batch drawn = *batch;
     drawn.columns = ARENA_ARRAY(scratch, Vector, ++drawn.column_count);
     for (size_t column = 0; column < batch->column_count; column++)

@@ -196,6 +196,7 @@ static void add_placeholder_row(Binder *binder, size_t key_count, size_t number,
     FOR_EACH (column, &united->outputs)
         LIST_APPEND(binder->arena, &values,
                     expr_null(binder->arena, plan_column_type(binder->plan, *column)));
+    assert(key_count < values.count);
     values.items[key_count] = expr_integer(binder->arena, (int64_t)number);
     add_union_input(binder, united, make_single_row(binder), &values);
 }
@@ -214,6 +215,7 @@ static PlanNode *expand_by_repeating(Binder *binder, const PlanNode *whole)
             add_placeholder_row(binder, source.keys.count, number, united);
 
     PlanNode *step = plan_node_new(plan, PLAN_AGGREGATE, united, NULL);
+    assert(source.aggregates.aggregates.count == whole->aggregate.aggregates.count);
     const ColumnId *column = united->outputs.items;
     FOR_EACH (key, &whole->aggregate.keys)
         LIST_APPEND(binder->arena, &step->aggregate.keys,

@@ -32,6 +32,7 @@ static void require_same_values(const Correlation *correlation, const ExprList *
                                 const ExprList *right, ExprList *conditions)
 {
     Binder *binder = correlation->binder;
+    assert(left->count == correlation->columns.count && right->count == left->count);
     for (size_t index = 0; index < correlation->columns.count; index++) {
         const Expr *outer = plan_column_expr(binder->plan, correlation->columns.items[index]);
         const Comparison comparison = may_be_null(binder, correlation->outer->base, outer)

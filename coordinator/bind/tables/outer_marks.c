@@ -57,12 +57,10 @@ static size_t table_of(const MarkedFrom *from, const AstExpr *column)
     if (column->kind != AST_COLUMN)
         return NO_TABLE;
     const NamedColumn *found = columns_find(columns, &column->qualifier, &column->name).column;
-    if (found == NULL)
-        return NO_TABLE;
-    size_t table = 0;
-    while (from->tables.items[table].column_end <= (size_t)(found - columns->items))
-        table++;
-    return table;
+    for (size_t table = 0; found != NULL && table < from->tables.count; table++)
+        if ((size_t)(found - columns->items) < from->tables.items[table].column_end)
+            return table;
+    return NO_TABLE;
 }
 
 static Status find_mentions(const MarkedFrom *from, const AstExpr *tree, Mentions *mentions)

@@ -5,6 +5,7 @@
 #include "common/hash.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/query.h"
 
 enum { SYSTEM_BLOCK_BITS = 10 };
 
@@ -31,7 +32,9 @@ static Status choose_unit(Binder *binder, const AstSample *tree, bool *counts_ro
 static Status add_draw(Binder *binder, const AstSample *tree, Relation *relation)
 {
     Value seed = {.exact = binder->start_time + (int64_t)binder->plan->columns.count};
-    if (tree->seed != NULL && !plan_numbers_rows(relation->node))
+    PlanNode *input = relation->node;
+    const bool has_place = input->kind == PLAN_SCAN || input->kind == PLAN_SERIES;
+    if (tree->seed != NULL && !has_place)
         return bind_refuse(binder, tree->seed->position, "a seed for a sample of a join or query");
     if (tree->seed != NULL)
         TRY(bind_constant_integer(binder, NULL, tree->seed, "a sample's seed", &seed));
@@ -39,7 +42,12 @@ static Status add_draw(Binder *binder, const AstSample *tree, Relation *relation
     relation->node->draw =
         (DrawNode){.number = plan_add_column(binder->plan, "draw", type_of(TYPE_INTEGER)),
                    .seed = hash_integer(seed.is_null ? 0 : (uint64_t)seed.exact),
-                   .block_bits = has_method(tree, "system") ? SYSTEM_BLOCK_BITS : 0};
+                   .block_bits = has_method(tree, "system") ? SYSTEM_BLOCK_BITS : 0,
+                   .has_place = has_place};
+    if (has_place)
+        relation->node->draw.place = input->kind == PLAN_SERIES
+                                         ? input->series.column
+                                         : scan_add_column(binder, input, ORDINAL_ROW_ID);
     return STATUS_OK;
 }
 
