@@ -118,9 +118,9 @@ _QUERIES = {
     "join_keyed_band": """SELECT count(*), sum(y.amount) FROM events x JOIN events y
         ON x.happened = y.happened AND y.page BETWEEN x.page AND x.page + 20
         WHERE x.channel = 1 AND y.channel = 2""",
-    "join_unequal_anti": """SELECT count(*) FROM events x WHERE channel = 1 AND coupon < 2500
+    "join_unequal_anti": """SELECT count(*) FROM events x WHERE channel = 1 AND coupon < 400
         AND NOT EXISTS (SELECT 1 FROM events y
-        WHERE y.channel = 2 AND y.coupon < 2500 AND y.amount > x.amount AND y.page > x.page)""",
+        WHERE y.channel = 2 AND y.coupon < 400 AND y.amount > x.amount AND y.page > x.page)""",
     "window_rank": """SELECT sum(r * channel) FROM (SELECT channel,
         rank() OVER (PARTITION BY page ORDER BY amount) AS r FROM events) w""",
     "window_top": """SELECT count(*), sum(amount) FROM (SELECT amount, row_number()
