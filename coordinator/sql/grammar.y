@@ -952,7 +952,7 @@ function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
 name: bare_alias | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING
-    | OVERLAPS
+    | OVERLAPS | NULL_TREATMENT | QUALIFY | WINDOW
     | WITHIN ;
 
 /* After AS or a dot, any word will do. */

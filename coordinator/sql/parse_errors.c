@@ -48,6 +48,8 @@ static const MissingFeature missing_features[] = {
     {NULL, "function", "a user-defined function"},
     {NULL, "generated", "a generated column"},
     {NULL, "materialized", "a materialized view"},
+    {"first", "over", "nth_value(...) FROM FIRST"},
+    {"last", "over", "nth_value(...) FROM LAST"},
     {NULL, "pivot", "PIVOT"},
     {NULL, "positional", "POSITIONAL JOIN"},
     {NULL, "procedure", "a stored procedure"},

@@ -7,4 +7,4 @@ libworker_a_SOURCES += worker/join/key_set.c worker/join/key_set.h
 libworker_a_SOURCES += worker/join/join_state.h
 libworker_a_SOURCES += worker/join/join_merge.c
 libworker_a_SOURCES += worker/join/range_index.c worker/join/range_index.h
-libworker_a_SOURCES += worker/join/range_search.c
+libworker_a_SOURCES += worker/join/range_scores.c worker/join/range_search.c

@@ -49,15 +49,6 @@ bool range_plan_covers(const RangePlan *plan, const Expr *condition)
     return false;
 }
 
-bool range_plan_score(const RangePlan *plan, size_t bound, const Vector *values, size_t count,
-                      Arena *scratch, int64_t *out)
-{
-    const JoinBound *bounds = plan->bounds;
-    const bool is_complemented =
-        bound == BOUND_SECOND ? !bounds[BOUND_SECOND].is_lower : bounds[BOUND_UPPER].is_lower;
-    return order_scores(scratch, bounds[bound].build->type, values, count, is_complemented, out);
-}
-
 static bool has_long_chains(const JoinTable *table, const JoinNode *join, Arena *scratch)
 {
     if (!table->has_long_chains)
@@ -107,8 +98,8 @@ static void fill_entries(const RangeIndex *index, const JoinNode *join, Evaluato
     for (size_t value = 0; value < (entries->seconds != NULL ? 2 : 1); value++) {
         int64_t *scores = value == 0 ? entries->firsts : entries->seconds;
         flaws->is_inexact |=
-            !range_plan_score(index->plan, value == 0 ? BOUND_UPPER : BOUND_SECOND, &values[value],
-                              rows.count, scratch, scores + rows.first);
+            !range_index_score(index, value == 0 ? BOUND_UPPER : BOUND_SECOND, &values[value],
+                               rows.count, scratch, scores + rows.first);
         const uint8_t *nulls = vector_nulls(scratch, &values[value], rows.count);
         for (size_t row = 0; nulls != NULL && row < rows.count; row++)
             chains[row] = nulls[row] ? (uint32_t)entries->count : chains[row];
@@ -206,6 +197,8 @@ static Status find_running_maxima(RangeIndex *index, Crew *crew, size_t count, E
 static Status build(RangeIndex *index, Crew *crew, Error *err)
 {
     Entries entries = {.count = index->table->rows.row_count};
+    TRY(range_index_sort_texts(index, crew, BOUND_UPPER, err));
+    TRY(range_index_sort_texts(index, crew, BOUND_SECOND, err));
     TRY(make_entries(index, crew, &entries, err));
     if (!index->is_built)
         return STATUS_OK;

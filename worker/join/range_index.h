@@ -39,6 +39,7 @@ typedef struct RangeIndex {
     int64_t *levels[TREE_MOST_LEVELS];
     size_t level_count;
     int64_t *running_maxima; /* of level 0 within each chain, if there is a second bound */
+    const Text *sorted_texts[BOUND_COUNT];
     Evaluator *probe_values;
 } RangeIndex;
 
@@ -50,10 +51,13 @@ bool range_plan_covers(const RangePlan *plan, const Expr *condition);
 MUST_CHECK Status range_index_build(RangeIndex *index, RangePlan *plan, const JoinTable *table,
                                     Operator *op, Server *server, Error *err);
 
-/* One of a bound's two values as scores, in the index's direction. Returns whether they are exact.
- */
-bool range_plan_score(const RangePlan *plan, size_t bound, const Vector *values, size_t count,
-                      Arena *scratch, int64_t *out);
+/* In range_scores.c. */
+
+/* Needed before the build value of the upper or the second bound is scored, if it is text. */
+MUST_CHECK Status range_index_sort_texts(RangeIndex *index, Crew *crew, size_t bound, Error *err);
+/* Either side of a bound as scores, in the index's direction. Returns whether they are exact. */
+bool range_index_score(const RangeIndex *index, size_t bound, const Vector *values, size_t count,
+                       Arena *scratch, int64_t *out);
 
 /* In range_search.c. */
 

@@ -12,7 +12,7 @@ static void read_limits(const RangeIndex *index, size_t bound, const Vector *val
 {
     int64_t *scores = limits->values[bound] = ARENA_ARRAY(scratch, int64_t, count);
     /* A score that is not exact lies beyond all of an exact index's, which is as good. */
-    (void)range_plan_score(index->plan, bound, values, count, scratch, scores);
+    (void)range_index_score(index, bound, values, count, scratch, scores);
     const uint8_t *nulls = vector_nulls(scratch, values, count);
     for (size_t row = 0; nulls != NULL && row < count; row++)
         limits->is_unmet[row] |= nulls[row];

@@ -65,10 +65,32 @@ static void imply_through_class(JoinGraph *graph, const EqualClass *class)
         share_comparisons(graph, &comparisons, member);
 }
 
+/* Columns that are not distinct form no class, yet what holds for one holds for the other. */
+static void imply_through_sameness(JoinGraph *graph, const Expr *condition)
+{
+    if (condition->kind != EXPR_COMPARE || condition->comparison != COMPARE_NOT_DISTINCT)
+        return;
+    Member members[2];
+    for (size_t side = 0; side < 2; side++) {
+        const Expr *column = condition->arguments.items[side];
+        const RelationSet owner = join_graph_relations_of(graph, column);
+        if (column->kind != EXPR_COLUMN || owner == 0 || (owner & graph->dependents) != 0)
+            return;
+        members[side] = (Member){.relation = set_first(owner), .column = column};
+    }
+    for (size_t side = 0; side < 2; side++) {
+        ExprList comparisons = {0};
+        gather_comparisons(graph, &members[side], &comparisons);
+        share_comparisons(graph, &comparisons, &members[1 - side]);
+    }
+}
+
 void join_graph_imply_conditions(JoinGraph *graph)
 {
-    FOR_EACH (predicate, &graph->predicates)
+    FOR_EACH (predicate, &graph->predicates) {
         imply_from_disjunction(graph, predicate->condition, ~graph->dependents);
+        imply_through_sameness(graph, predicate->condition);
+    }
     for (RelationSet rest = graph->dependents; rest != 0; rest &= rest - 1)
         FOR_EACH (condition, &graph->relations.items[set_first(rest)].join->conditions)
             imply_from_disjunction(graph, *condition, relation_set_of(set_first(rest)));
