@@ -23,6 +23,7 @@
     X(INVALID_BINARY, "22P03")                   \
     X(BAD_COPY_FILE_FORMAT, "22P04")             \
     X(NOT_NULL_VIOLATION, "23502")               \
+    X(CHECK_VIOLATION, "23514")                  \
     X(ACTIVE_TRANSACTION, "25001")               \
     X(INVALID_AUTHORIZATION, "28000")            \
     X(INVALID_PASSWORD, "28P01")                 \

@@ -17,3 +17,4 @@ include coordinator/monitor/local.mk
 libcoordinator_a_SOURCES += coordinator/parameters.c
 include coordinator/pgwire/local.mk
 include coordinator/dml/local.mk
+include coordinator/ddl/partitions/local.mk

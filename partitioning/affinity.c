@@ -68,3 +68,28 @@ uint32_t *affinity_homes(Arena *arena, const ExtentList *extents, const uint32_t
     }
     return homes;
 }
+
+PartitionHomes affinity_partition_homes(Arena *arena, const PartitionScheme *scheme,
+                                        const uint32_t *ranks, size_t rank_count)
+{
+    if (scheme->method != PARTITION_BY_HASH) {
+        uint32_t *cycle = ARENA_ARRAY(arena, uint32_t, rank_count);
+        for (uint32_t index = 0; index < rank_count; index++)
+            cycle[index] = index;
+        return (PartitionHomes){cycle, (uint32_t)rank_count};
+    }
+    ExtentList stand_ins = {0};
+    for (uint32_t number = 0; number < scheme->partitions.count; number++)
+        LIST_APPEND(arena, &stand_ins, (ExtentRef){.index = number, .row_count = 1});
+    return (PartitionHomes){affinity_homes(arena, &stand_ins, ranks, rank_count),
+                            (uint32_t)stand_ins.count};
+}
+
+PartitionHomes affinity_partition_workers(Arena *arena, const PartitionScheme *scheme,
+                                          const PlanWorker *workers, size_t worker_count)
+{
+    uint32_t *ranks = ARENA_ARRAY(arena, uint32_t, worker_count);
+    for (size_t worker = 0; worker < worker_count; worker++)
+        ranks[worker] = workers[worker].rank;
+    return affinity_partition_homes(arena, scheme, ranks, worker_count);
+}

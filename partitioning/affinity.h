@@ -20,3 +20,24 @@ RETURNS_NONNULL uint32_t *affinity_homes(Arena *arena, const ExtentList *extents
                                          const uint32_t *ranks, size_t rank_count);
 
 uint64_t extents_row_count(const ExtentList *extents);
+
+/* Whole partitions are placed by their numbers alone, so tables that are partitioned alike keep
+ * matching rows together. */
+typedef struct PartitionHomes {
+    const uint32_t *cycle; /* indexes into the ranks */
+    uint32_t count;
+} PartitionHomes;
+
+/* Hash partitions go by rendezvous hashing. Others are dealt out in turn, so that a run of ranges
+ * is shared evenly. */
+PartitionHomes affinity_partition_homes(Arena *arena, const PartitionScheme *scheme,
+                                        const uint32_t *ranks, size_t rank_count);
+/* The same among a statement's workers. */
+PartitionHomes affinity_partition_workers(Arena *arena, const PartitionScheme *scheme,
+                                          const PlanWorker *workers, size_t worker_count);
+
+/* NO_PARTITION has a home too. */
+static inline uint32_t partition_home(PartitionHomes homes, uint32_t number)
+{
+    return homes.cycle[number < homes.count ? number : number % homes.count];
+}

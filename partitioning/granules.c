@@ -2,6 +2,7 @@
 
 #include "common/vectors/vector.h"
 #include "partitioning/affinity.h"
+#include "partitioning/partitions/listing.h"
 
 #include <stdatomic.h>
 
@@ -85,10 +86,26 @@ static void share_small_table(Arena *arena, const ExtentList *extents, ScanReade
     }
 }
 
+static uint32_t *homes_of_partitions(Arena *arena, const PartitionScheme *scheme,
+                                     const ExtentList *extents, PartitionHomes homes)
+{
+    uint32_t *places = partition_numbers(arena, scheme, extents);
+    for (size_t index = 0; index < extents->count; index++)
+        places[index] = partition_home(homes, places[index]);
+    return places;
+}
+
+/* With fewer partitions than workers, some workers would be home to nothing. */
+static bool has_homes_by_partition(const PartitionScheme *scheme, size_t home_count)
+{
+    return scheme != NULL && scheme->method == PARTITION_BY_HASH &&
+           scheme->partitions.count >= home_count;
+}
+
 /* The reader that is each extent's home, or NO_BIN if its home does not read. */
-static uint32_t *find_home_readers(Arena *arena, const ExtentList *extents,
-                                   const uint32_t *home_ranks, size_t home_count,
-                                   ScanReaders readers)
+static uint32_t *find_home_readers(Arena *arena, const PartitionScheme *scheme,
+                                   const ExtentList *extents, const uint32_t *home_ranks,
+                                   size_t home_count, ScanReaders readers)
 {
     if (home_count == 0) /* every node is drained */
         return memset(ARENA_ARRAY(arena, uint32_t, extents->count), 0xff,
@@ -100,7 +117,11 @@ static uint32_t *find_home_readers(Arena *arena, const ExtentList *extents,
             if (readers.workers[reader].rank == home_ranks[home])
                 reader_of_home[home] = reader;
     }
-    uint32_t *places = affinity_homes(arena, extents, home_ranks, home_count);
+    uint32_t *places =
+        has_homes_by_partition(scheme, home_count)
+            ? homes_of_partitions(arena, scheme, extents,
+                                  affinity_partition_homes(arena, scheme, home_ranks, home_count))
+            : affinity_homes(arena, extents, home_ranks, home_count);
     for (size_t index = 0; index < extents->count; index++)
         places[index] = reader_of_home[places[index]];
     return places;
@@ -165,30 +186,72 @@ static void cut_granules(Arena *arena, const Share *share, size_t server_count, 
     }
 }
 
-GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
-                                   const uint32_t *home_ranks, size_t home_count,
-                                   ScanReaders readers)
+static GranuleQueue *queue_share(Arena *arena, GranuleQueue *queue, const Share *share,
+                                 ScanReaders readers)
+{
+    for (size_t index = 0; index < share->count; index++)
+        if (share->pieces[index].may_cache)
+            queue->cacheable_rows += share->pieces[index].row_count;
+    const size_t server_count = readers.workers[readers.own_index].server_count;
+    if (server_count > 1)
+        cut_granules(arena, share, server_count, &queue->granules);
+    else
+        queue->granules = (GranuleList){share->pieces, share->count, share->count};
+    return queue;
+}
+
+static GranuleQueue *queue_extents(Arena *arena, const PartitionScheme *scheme,
+                                   const ExtentList *extents, const uint32_t *home_ranks,
+                                   size_t home_count, ScanReaders readers)
 {
     Share share = {.pieces = ARENA_ARRAY(arena, Granule, extents->count)};
     GranuleQueue *queue = ARENA_NEW(arena, GranuleQueue);
     if (extents_row_count(extents) <= SMALL_TABLE_ROWS) {
         share_small_table(arena, extents, readers, &share);
     } else {
-        const uint32_t *homes = find_home_readers(arena, extents, home_ranks, home_count, readers);
+        const uint32_t *homes =
+            find_home_readers(arena, scheme, extents, home_ranks, home_count, readers);
         share_large_table(arena, extents, homes, readers, &share);
         for (size_t index = 0; index < extents->count; index++)
             if (homes[index] != readers.own_index)
                 LIST_APPEND(arena, &queue->foreign_extents, extents->items[index]);
     }
+    return queue_share(arena, queue, &share, readers);
+}
 
+GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
+                                   const uint32_t *home_ranks, size_t home_count,
+                                   ScanReaders readers)
+{
+    return queue_extents(arena, NULL, extents, home_ranks, home_count, readers);
+}
+
+/* Readers are chosen as a PARTITION (KEY) send chooses. If every worker reads, those of hash
+ * partitions are their homes. */
+static GranuleQueue *queue_partitions(Arena *arena, const Plan *plan, const ScanNode *scan,
+                                      ScanReaders readers)
+{
+    const PartitionScheme *scheme = scan->partitions.scheme;
+    const ExtentList *extents = &scan->extents;
+    const uint32_t *owners = homes_of_partitions(
+        arena, scheme, extents,
+        affinity_partition_workers(arena, scheme, readers.workers, readers.worker_count));
+    Share share = {.pieces = ARENA_ARRAY(arena, Granule, extents->count)};
+    share_large_table(arena, extents, owners, readers, &share);
+    const bool may_cache = readers.worker_count == plan->home_ranks.count ||
+                           extents_row_count(extents) <= SMALL_TABLE_ROWS;
     for (size_t index = 0; index < share.count; index++)
-        queue->cacheable_rows += share.pieces[index].may_cache ? share.pieces[index].row_count : 0;
-    const size_t server_count = readers.workers[readers.own_index].server_count;
-    if (server_count > 1)
-        cut_granules(arena, &share, server_count, &queue->granules);
-    else
-        queue->granules = (GranuleList){share.pieces, share.count, share.count};
-    return queue;
+        share.pieces[index].may_cache = may_cache;
+    return queue_share(arena, ARENA_NEW(arena, GranuleQueue), &share, readers);
+}
+
+GranuleQueue *granule_queue_for_scan(Arena *arena, const Plan *plan, const PlanNode *scan,
+                                     ScanReaders readers)
+{
+    if (scan->is_partition_wise && readers.worker_count > 1)
+        return queue_partitions(arena, plan, &scan->scan, readers);
+    return queue_extents(arena, scan->scan.partitions.scheme, &scan->scan.extents,
+                         plan->home_ranks.items, plan->home_ranks.count, readers);
 }
 
 bool granule_queue_next(GranuleQueue *queue, Granule *out)

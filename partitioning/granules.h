@@ -26,6 +26,10 @@ typedef struct GranuleQueue GranuleQueue;
 RETURNS_NONNULL GranuleQueue *granule_queue_create(Arena *arena, const ExtentList *extents,
                                                    const uint32_t *home_ranks, size_t home_count,
                                                    ScanReaders readers);
+/* The same for a plan's scan, which may be of a partitioned table. A hash partition has one home,
+ * and a partition-wise scan gives each reader whole partitions. */
+RETURNS_NONNULL GranuleQueue *granule_queue_for_scan(Arena *arena, const Plan *plan,
+                                                     const PlanNode *scan, ScanReaders readers);
 /* Thread-safe. False when none is left. */
 bool granule_queue_next(GranuleQueue *queue, Granule *out);
 /* Those of its granules that may be cached. */

@@ -6,3 +6,7 @@ libpartitioning_a_SOURCES += partitioning/row_order.c partitioning/row_order.h
 libpartitioning_a_SOURCES += partitioning/affinity.c partitioning/affinity.h
 libpartitioning_a_SOURCES += partitioning/granules.c partitioning/granules.h
 libpartitioning_a_SOURCES += partitioning/distribution.c partitioning/distribution.h
+libpartitioning_a_SOURCES += partitioning/partitions/intervals.c partitioning/partitions/intervals.h
+libpartitioning_a_SOURCES += partitioning/partitions/listing.c partitioning/partitions/listing.h
+libpartitioning_a_SOURCES += partitioning/partitions/pruning.c partitioning/partitions/pruning.h
+libpartitioning_a_SOURCES += partitioning/partitions/router.c partitioning/partitions/router.h

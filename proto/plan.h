@@ -7,6 +7,7 @@
 #pragma once
 #include "common/expressions/expr.h"
 #include "proto/csv_options.h"
+#include "proto/partition_scheme.h"
 #include "proto/stored_rows.h"
 #include "proto/window_call.h"
 
@@ -40,11 +41,21 @@ typedef struct FilterUse {
 } FilterUse;
 typedef LIST(FilterUse) FilterUseList;
 
+typedef struct ScanPartitions {
+    const PartitionScheme *scheme; /* NULL unless it reads a partitioned table's rows */
+    /* The rest is on the coordinator alone. */
+    ExtentList table_extents; /* all, which say what interval partitions there are */
+    TagList named_tags;       /* those that the statement names, if any */
+    uint32_t first, last;     /* the positions read, from 1, after pruning; 0 for none */
+    bool is_all;
+} ScanPartitions;
+
 typedef struct ScanNode {
     const Table *table; /* on the coordinator alone */
     bool is_serial;     /* likewise: one server reads it, even in a parallel plan */
     const char *table_name, *alias;
     ExtentList extents; /* shared with the table, so never changed in place */
+    ScanPartitions partitions;
     RowStore store;
     const RowSet *only_rows; /* NULL unless it gives only these */
     ColumnList columns;      /* all that it reads, for its conditions too */
@@ -260,6 +271,9 @@ typedef struct LoadNode {
     bool keeps_ids;         /* the last column is not the table's, but the ids of moved rows */
     bool may_stay_loose;    /* a server that gets few rows reports them, and writes no file */
     ChangeNode *change;     /* NULL if it only inserts */
+    const PartitionScheme *partitioning; /* NULL if every row gets tag 0 */
+    uint32_t only_partition; /* if not 0, a row for a partition with another tag is an error */
+    bool only_validates;     /* it routes the rows, and writes none */
 } LoadNode;
 
 /* Who runs a DFO. */
@@ -275,6 +289,7 @@ typedef enum {
     DISTRIBUTE_BROADCAST,
     DISTRIBUTE_ROUND_ROBIN,
     DISTRIBUTE_RANGE,
+    DISTRIBUTE_PARTITION, /* to the worker that has the partition of `hash_keys` */
     DISTRIBUTE_SINGLE_WORKER,
     DISTRIBUTE_QC_RANDOM,
     DISTRIBUTE_QC_ORDER /* worker by worker */
@@ -290,6 +305,7 @@ typedef struct SendNode {
     uint32_t block_bits; /* a lone exact key is hashed without this many low bits */
     bool is_by_address;  /* that key is a changed row's; where it is NULL, rows go round-robin */
     SortKeyList range_keys;
+    const PartitionScheme *partitioning;
 } SendNode;
 
 typedef enum {
@@ -328,6 +344,7 @@ struct PlanNode {
     ColumnList outputs;
     ExprList conditions;       /* SCAN, FILTER and JOIN: all must be true */
     FilterUseList filter_uses; /* SCAN and FILTER */
+    bool is_partition_wise;    /* SCAN, JOIN and AGGREGATE: each worker takes whole partitions */
     double estimated_rows;     /* over all workers, with join filters applied */
     double estimated_cost_ns;  /* of this step alone, on one core */
     union {

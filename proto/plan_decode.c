@@ -155,6 +155,8 @@ static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
         protobuf_unpack(decoder->arena, &stored__rows__descriptor, protobuf_text(wire->rows));
     require(decoder, wire->n_ordinals == wire->n_columns && rows != NULL &&
                          stored_rows_decode(decoder->arena, rows, &scan.extents, &scan.store));
+    scan.partitions.scheme =
+        partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning));
     if (wire->has_only_rows) {
         RowSet *only_rows = ARENA_NEW(decoder->arena, RowSet);
         require(decoder, row_set_unpack(decoder->arena, protobuf_text(wire->only_rows), only_rows));
@@ -346,6 +348,10 @@ static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
     LoadNode load = {.table_name = wire->table_name,
                      .first_file_id = wire->first_file_id,
                      .index_id = wire->index_id,
+                     .partitioning =
+                         partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning)),
+                     .only_partition = wire->only_partition,
+                     .only_validates = wire->only_validates != 0,
                      .keeps_ids = wire->keeps_ids != 0,
                      .may_stay_loose = wire->may_stay_loose != 0};
     for (size_t index = 0; index < wire->n_columns; index++) {
@@ -363,14 +369,15 @@ static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
 
 static SendNode decode_send(Decoder *decoder, const Wire__Send *wire)
 {
-    return (SendNode){.queue_id = below(decoder, wire->queue_id, decoder->plan->queue_count),
-                      .placement = decode_placement(decoder, wire->placement),
-                      .distribution = below(decoder, wire->distribution, DISTRIBUTE_QC_ORDER + 1),
-                      .hash_keys = find_exprs(decoder, wire->hash_keys, wire->n_hash_keys),
-                      .block_bits = below(decoder, wire->block_bits, 64),
-                      .is_by_address = wire->is_by_address != 0,
-                      .range_keys =
-                          decode_sort_keys(decoder, wire->range_keys, wire->n_range_keys)};
+    return (SendNode){
+        .queue_id = below(decoder, wire->queue_id, decoder->plan->queue_count),
+        .placement = decode_placement(decoder, wire->placement),
+        .distribution = below(decoder, wire->distribution, DISTRIBUTE_QC_ORDER + 1),
+        .hash_keys = find_exprs(decoder, wire->hash_keys, wire->n_hash_keys),
+        .block_bits = below(decoder, wire->block_bits, 64),
+        .is_by_address = wire->is_by_address != 0,
+        .partitioning = partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning)),
+        .range_keys = decode_sort_keys(decoder, wire->range_keys, wire->n_range_keys)};
 }
 
 static bool has_particulars(const Wire__Node *wire, PlanKind kind)
@@ -502,6 +509,7 @@ static void decode_node(Decoder *decoder, const Wire__Node *wire)
                     (FilterUse){.filter_id = decode_filter_id(decoder, use->filter_id),
                                 .column = decode_column(decoder, use->column)});
     }
+    node->is_partition_wise = wire->is_partition_wise != 0;
     node->estimated_rows = wire->estimated_rows;
     node->estimated_cost_ns = wire->estimated_cost_ns;
     decode_particulars(decoder, wire, node);

@@ -144,6 +144,8 @@ static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
     wire->alias = (char *)scan->alias;
     wire->rows = protobuf_bytes(protobuf_pack_text(
         encoder->arena, &stored_rows_encode(encoder->arena, &scan->extents, &scan->store)->base));
+    wire->partitioning =
+        protobuf_bytes(partition_scheme_pack(encoder->arena, scan->partitions.scheme));
     wire->has_only_rows = scan->only_rows != NULL;
     if (scan->only_rows != NULL)
         wire->only_rows = protobuf_bytes(row_set_pack(encoder->arena, scan->only_rows));
@@ -401,6 +403,9 @@ static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
     }
     wire->first_file_id = load->first_file_id;
     wire->index_id = load->index_id;
+    wire->partitioning = protobuf_bytes(partition_scheme_pack(encoder->arena, load->partitioning));
+    wire->only_partition = load->only_partition;
+    wire->only_validates = load->only_validates;
     wire->keeps_ids = load->keeps_ids;
     wire->may_stay_loose = load->may_stay_loose;
     wire->change = load->change != NULL ? encode_change(encoder, load->change) : NULL;
@@ -416,6 +421,7 @@ static Wire__Send *encode_send(Encoder *encoder, const SendNode *send)
     wire->hash_keys = encode_exprs(encoder, &send->hash_keys, &wire->n_hash_keys);
     wire->block_bits = send->block_bits;
     wire->is_by_address = send->is_by_address;
+    wire->partitioning = protobuf_bytes(partition_scheme_pack(encoder->arena, send->partitioning));
     wire->range_keys = encode_sort_keys(encoder, &send->range_keys, &wire->n_range_keys);
     return wire;
 }
@@ -510,6 +516,7 @@ static uint32_t encode_node(Encoder *encoder, const PlanNode *node, WireNodeList
         wire->filter_uses[index]->filter_id = node->filter_uses.items[index].filter_id;
         wire->filter_uses[index]->column = node->filter_uses.items[index].column;
     }
+    wire->is_partition_wise = node->is_partition_wise;
     wire->estimated_rows = node->estimated_rows;
     wire->estimated_cost_ns = node->estimated_cost_ns;
     encode_particulars(encoder, node, wire);

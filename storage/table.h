@@ -41,6 +41,7 @@ typedef struct TableDefinition {
     TableColumnList columns;
     Text missing_values; /* packed: what each added column is in the rows from before it */
     IndexDefinitionList indexes;
+    const PartitionScheme *partitioning; /* or NULL. Its keys are ordinals of `columns` */
 } TableDefinition;
 
 typedef LIST(const Table *) TableList;
@@ -65,6 +66,13 @@ struct Table {
     TableList indexes;                 /* one for each of the definition's: its keys, as a table */
     const IndexDefinition *index;      /* NULL unless this is one of those */
 };
+
+/* How a table's rows are partitioned. NULL for an index, and for a table that is not. */
+static inline const PartitionScheme *table_partitioning(const Table *table)
+{
+    return table->definition != NULL && table->index == NULL ? table->definition->partitioning
+                                                             : NULL;
+}
 
 /* Any column that a scan takes, ORDINAL_ROW_ID and ORDINAL_ADDRESS included. */
 RETURNS_NONNULL const TableColumn *table_column(const Table *table, uint32_t ordinal);

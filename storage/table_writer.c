@@ -136,10 +136,15 @@ static Status end_extent(TableWriter *writer, Error *err)
     return memory_admit(0, err);
 }
 
+bool rows_may_stay_loose(size_t row_count, size_t bytes)
+{
+    return row_count <= MOST_LOOSE_ROWS && bytes <= MOST_LOOSE_BYTES;
+}
+
 static bool may_stay_loose(const TableWriter *writer)
 {
     return writer->options.may_stay_loose && writer->extents.count == 0 &&
-           writer->row_count <= MOST_LOOSE_ROWS && writer->byte_count <= MOST_LOOSE_BYTES;
+           rows_may_stay_loose(writer->row_count, writer->byte_count);
 }
 
 /* An extent must end where another writer's rows belong, or the table loses the input's order. */
@@ -235,6 +240,15 @@ Status table_writer_set_partition(TableWriter *writer, uint32_t partition, Error
     return STATUS_OK;
 }
 
+LooseRow loose_row_of(Arena *arena, const Batch *rows, size_t row, uint32_t partition)
+{
+    Buffer packed = {0};
+    packed_row_append_from(&packed, rows, row);
+    const Text values = text_copy(arena, (Text){packed.bytes, packed.length});
+    buffer_destroy(&packed);
+    return (LooseRow){.partition = partition, .values = values};
+}
+
 static void report_loose_rows(TableWriter *writer, Arena *arena, LooseRowList *out)
 {
     const size_t column_count = writer->options.column_count;
@@ -245,15 +259,8 @@ static void report_loose_rows(TableWriter *writer, Arena *arena, LooseRowList *o
         char *block = chunk_builder_finish(&writer->builders[column], &writer->spare_sketch, &info);
         rows.columns[column] = chunk_vector(&info, block);
     }
-    Buffer packed = {0};
-    for (size_t row = 0; row < writer->row_count; row++) {
-        packed.length = 0;
-        packed_row_append_from(&packed, &rows, row);
-        LIST_APPEND(arena, out,
-                    (LooseRow){.partition = writer->partition,
-                               .values = text_copy(arena, (Text){packed.bytes, packed.length})});
-    }
-    buffer_destroy(&packed);
+    for (size_t row = 0; row < writer->row_count; row++)
+        LIST_APPEND(arena, out, loose_row_of(arena, &rows, row, writer->partition));
 }
 
 Status table_writer_finish(TableWriter *writer, Arena *arena, LoadReport *report, Error *err)

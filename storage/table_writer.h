@@ -32,3 +32,8 @@ MUST_CHECK Status table_writer_set_partition(TableWriter *writer, uint32_t parti
  * arena. */
 MUST_CHECK Status table_writer_finish(TableWriter *writer, Arena *arena, LoadReport *report,
                                       Error *err);
+
+/* Whether so few rows, of about this size in all, are better reported than written. */
+bool rows_may_stay_loose(size_t row_count, size_t bytes);
+/* One row of the batch, without an id yet. */
+LooseRow loose_row_of(Arena *arena, const Batch *rows, size_t row, uint32_t partition);

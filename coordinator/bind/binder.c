@@ -14,6 +14,7 @@
 #include "coordinator/bind/unbound.h"
 #include "coordinator/dml/merge.h"
 #include "coordinator/dml/update.h"
+#include "coordinator/ddl/partitions/operations.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
  * the types already. */
@@ -55,6 +56,8 @@ static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement 
 static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     TRY(refuse_unbound(binder, tree));
+    if (is_partition_operation(tree))
+        return bind_partition_operation(binder, tree, out);
     switch (tree->kind) {
     case AST_STATEMENT_QUERY:
         out->kind = BOUND_QUERY;

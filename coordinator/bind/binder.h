@@ -45,9 +45,12 @@ typedef enum {
     BOUND_MERGE,
     BOUND_TRUNCATE,
     BOUND_COPY_FROM,
+    BOUND_PARTITION_OPERATION,
     BOUND_COPY_TO,
     BOUND_REWRITE /* of no statement: see rewrite.h */
 } BoundKind;
+
+typedef struct PartitionOperation PartitionOperation;
 
 typedef struct BoundStatement {
     BoundKind kind;
@@ -72,6 +75,9 @@ typedef struct BoundStatement {
     /* IF [NOT] EXISTS leaves nothing to do. A CREATE that has a `table` and is not skipped
      * replaces it. */
     bool is_skipped;
+
+    const PartitionOperation *partition_operation;
+    uint32_t operation_degree; /* of a PARALLEL clause that is not stored; 0 for none */
 
     const char *path; /* COPY, as written; NULL for the client, whose data the session adds */
     CsvOptions csv;   /* COPY */

@@ -9,6 +9,7 @@
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/tables/sample.h"
+#include "coordinator/ddl/partitions/schemes.h"
 
 static ColumnId define_column(Binder *binder, Relation *relation, const char *table,
                               const char *name, Type type)
@@ -34,6 +35,7 @@ Relation scan_table(Binder *binder, const Table *table, const char *alias)
                                      .table_name = table->name,
                                      .alias = alias,
                                      .extents = table->extents,
+                                     .partitions = {table_partitioning(table), table->extents},
                                      .store = table->store,
                                      .only_rows = table->only_rows};
     for (uint32_t ordinal = 0; ordinal < table->columns.count; ordinal++)
@@ -140,8 +142,6 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
 
 Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation *out)
 {
-    if (tree->partition.text != NULL)
-        return bind_refuse(binder, tree->partition.position, "PARTITION");
     if (tree->kind == AST_TABLE_NAMED)
         TRY(bind_named_table(binder, parent, tree, out));
     else if (tree->kind == AST_TABLE_FUNCTION)
@@ -152,6 +152,8 @@ Status bind_table(Binder *binder, Scope *parent, const AstTable *tree, Relation 
         TRY(bind_join(binder, parent, tree, out));
     if (tree->kind == AST_TABLE_NAMED && out->node->kind == PLAN_SCAN)
         row_ids_note_scan(binder, tree, out->node);
+    if (tree->partition.text != NULL)
+        TRY(restrict_to_partition(binder, &tree->partition, out->node));
     TRY(apply_sample(binder, tree->sample, out));
     return apply_alias(binder, &tree->alias, out);
 }

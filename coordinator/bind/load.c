@@ -5,6 +5,7 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/ddl/partitions/schemes.h"
 #include "coordinator/px/declared_degree.h"
 #include "storage/csv/csv_source.h"
 
@@ -122,6 +123,7 @@ LoadNode *make_load(Binder *binder, const char *table_name, const TableColumnLis
 Status load_new_rows(Binder *binder, const Table *table, NewRows rows, LoadNode **out)
 {
     *out = make_load(binder, table->name, &table->columns, rows.node, &rows.values);
+    (*out)->partitioning = table_partitioning(table);
     return STATUS_OK;
 }
 
@@ -183,7 +185,7 @@ Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out
     LoadNode *load;
     TRY(load_targets(binder, out->table, &targets, input, &values, &load));
     load->may_stay_loose = !asks_for_direct_path(tree);
-    return STATUS_OK;
+    return restrict_load_to_partition(binder, out->table, &tree->dml.target->partition, load);
 }
 
 Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *out)
@@ -232,7 +234,9 @@ static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStat
                                     .type = (*value)->type};
         TRY(add_column(binder, column, tree->query->position, out));
     }
-    make_load(binder, out->table_name, &out->definition.columns, source.node, &values);
+    TRY(bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition));
+    make_load(binder, out->table_name, &out->definition.columns, source.node, &values)
+        ->partitioning = out->definition.partitioning;
     return STATUS_OK;
 }
 
@@ -258,7 +262,7 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         TRY(bind_type(binder, &definition->type, &column.type));
         TRY(add_column(binder, column, definition->name.position, out));
     }
-    return STATUS_OK;
+    return bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition);
 }
 
 static bool has_name(const NameList *names, const char *wanted)

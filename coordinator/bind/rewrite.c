@@ -28,6 +28,7 @@ Status bind_rewrite(Binder *binder, const void *rows, BoundStatement *out)
         table->index != NULL ? sort_by_keys(binder, scan, table->columns.count) : scan;
     LoadNode *load = make_load(binder, table->name, &columns, input, &values);
     load->keeps_ids = true;
+    load->partitioning = table_partitioning(table);
     load->index_id = table->index != NULL ? table->index->id : 0;
     out->kind = BOUND_REWRITE;
     out->table_name = table->definition->name;

@@ -1,5 +1,7 @@
 #include "coordinator/bind/unbound.h"
 
+#include "coordinator/ddl/partitions/operations.h"
+
 typedef struct Unbound {
     bool is_used;
     const char *feature;
@@ -22,7 +24,8 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
         {kind == AST_STATEMENT_ALTER_INDEX, "ALTER INDEX"},
         {kind == AST_STATEMENT_DROP_INDEX, "DROP INDEX"},
 
-        {kind == AST_STATEMENT_ALTER_TABLE, "this form of ALTER TABLE"},
+        {kind == AST_STATEMENT_ALTER_TABLE && !is_partition_operation(tree),
+         "this form of ALTER TABLE"},
 
         {has_default(&tree->definitions), "DEFAULT"},
         {ddl->constraints.count > 0, "a constraint other than NOT NULL"},
@@ -30,13 +33,13 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
         {kind == AST_STATEMENT_TRUNCATE && ddl->cascades, "CASCADE"},
         {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},
 
-        {ddl->partitioning.method != AST_PARTITION_NONE, "PARTITION BY"},
-        {tree->dml.target != NULL && tree->dml.target->partition.text != NULL, "PARTITION"},
         {ddl->keeps_rows_in_place, "DISABLE ROW MOVEMENT"},
 
         {kind == AST_STATEMENT_CREATE_TABLESPACE, "CREATE TABLESPACE"},
         {kind == AST_STATEMENT_DROP_TABLESPACE, "DROP TABLESPACE"},
-        {ddl->attributes.tablespace.text != NULL, "TABLESPACE"},
+        {ddl->attributes.tablespace.text != NULL &&
+             !(is_partition_operation(tree) && ddl->alterations.items[0].names.count > 0),
+         "TABLESPACE"},
         {ddl->attributes.storage.position != 0, "STORAGE"},
         {ddl->attributes.logging == AST_NOLOGGING, "NOLOGGING"},
 

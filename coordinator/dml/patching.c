@@ -15,7 +15,7 @@ static bool has_dependents(const TableDefinition *definition, uint32_t ordinal)
     FOR_EACH (index, &definition->indexes)
         if (has_ordinal(&index->columns, ordinal))
             return true;
-    return false;
+    return partition_scheme_has_key(definition->partitioning, ordinal);
 }
 
 void change_allow_patches(Transaction *transaction, ChangeNode *change, double estimated_rows)

@@ -76,12 +76,15 @@ static PlanLine line_of_step(const Plan *plan, const Step *step)
                      .queue = step->queue,
                      .in_out = step->in_out,
                      .distribution = step->distribution,
+                     .partition_start = step->partition_start,
+                     .partition_stop = step->partition_stop,
                      .predicates = step->predicates,
                      .rows = node->estimated_rows,
                      .node_id = node->id,
                      .counted_node_id = is_sink ? node->inputs.items[0]->id : node->id,
                      .is_operator = step->is_operator,
                      .reads_granules = step->is_operator && node->kind == PLAN_SCAN &&
+                                       !node->is_partition_wise &&
                                        strcmp(step->in_out, "PCWP") == 0,
                      .method = ""};
     FOR_EACH (column, &node->outputs)
@@ -118,6 +121,7 @@ PlanTable plan_lines(const ExplainRequest *request)
         line.time_ns = table.lines.count < whole_count ? total_ns : times_ns[line.node_id];
         if (request->statistics != NULL)
             add_measurements(request->statistics, &line);
+        table.is_partitioned |= *line.partition_start != '\0';
         LIST_APPEND(plan->arena, &table.lines, line);
     }
     return table;

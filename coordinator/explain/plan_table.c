@@ -20,6 +20,8 @@ typedef enum {
     FIELD_TIME,
     FIELD_ACTUAL_ROWS,
     FIELD_ACTUAL_TIME,
+    FIELD_PARTITION_START,
+    FIELD_PARTITION_STOP,
     FIELD_QUEUE,
     FIELD_IN_OUT,
     FIELD_DISTRIBUTION,
@@ -41,6 +43,8 @@ static const struct {
     [FIELD_TIME] = {"Time", SHOW_COST},
     [FIELD_ACTUAL_ROWS] = {"A-Rows", .is_number = true, .is_measured = true},
     [FIELD_ACTUAL_TIME] = {"A-Time (ms)", .is_number = true, .is_measured = true},
+    [FIELD_PARTITION_START] = {"Pstart", SHOW_PARTITIONS, .is_number = true},
+    [FIELD_PARTITION_STOP] = {"Pstop", SHOW_PARTITIONS, .is_number = true},
     [FIELD_QUEUE] = {"TQ", SHOW_PARALLEL},
     [FIELD_IN_OUT] = {"IN-OUT", SHOW_PARALLEL},
     [FIELD_DISTRIBUTION] = {"PQ Distrib", SHOW_PARALLEL},
@@ -118,6 +122,8 @@ static TableRow row_of_line(const Layout *layout, size_t id)
         [FIELD_ACTUAL_TIME] = line->is_operator
                                   ? arena_format(arena, "%.2f", (double)line->actual_ns / ns_per_ms)
                                   : "",
+        [FIELD_PARTITION_START] = line->partition_start,
+        [FIELD_PARTITION_STOP] = line->partition_stop,
         [FIELD_QUEUE] = line->queue,
         [FIELD_IN_OUT] = line->in_out,
         [FIELD_DISTRIBUTION] = line->distribution,
@@ -191,8 +197,9 @@ static void add_predicates(const Layout *layout)
 
 void plan_table_format(Arena *arena, const PlanTable *table, unsigned parts, NameList *out)
 {
-    const Layout layout = {arena, table,
-                           table->is_parallel ? parts : parts & ~(unsigned)SHOW_PARALLEL, out};
+    const unsigned absent =
+        (table->is_parallel ? 0U : SHOW_PARALLEL) | (table->is_partitioned ? 0U : SHOW_PARTITIONS);
+    const Layout layout = {arena, table, parts & ~absent, out};
     LIST_APPEND(arena, out, arena_format(arena, "Plan hash value: %" PRIu32, table->hash));
     LIST_APPEND(arena, out, "");
     add_table(&layout);
@@ -223,8 +230,9 @@ PlanTable plan_table_copy(Arena *arena, const PlanTable *table)
     copy.lines.items = arena_copy(arena, table->lines.items, table->lines.count * sizeof(PlanLine));
     copy.lines.capacity = copy.lines.count;
     FOR_EACH (line, &copy.lines) {
-        const char **texts[] = {&line->operation, &line->name,         &line->queue,
-                                &line->in_out,    &line->distribution, &line->method};
+        const char **texts[] = {&line->operation,       &line->name,          &line->queue,
+                                &line->in_out,          &line->distribution,  &line->method,
+                                &line->partition_start, &line->partition_stop};
         for (size_t index = 0; index < COUNT_OF(texts); index++)
             *texts[index] = keep_text(arena, *texts[index]);
         line->predicates = keep_texts(arena, &line->predicates);

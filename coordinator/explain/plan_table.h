@@ -8,6 +8,7 @@ typedef struct PlanLine {
     size_t depth;
     const char *operation, *name;
     const char *queue, *in_out, *distribution;
+    const char *partition_start, *partition_stop;
     NameList predicates;
     double rows, bytes;
     double time_ns; /* estimated, of this step and those below it */
@@ -21,7 +22,7 @@ typedef struct PlanLine {
 
 typedef struct PlanTable {
     uint32_t hash;
-    bool is_parallel, is_measured;
+    bool is_parallel, is_partitioned, is_measured;
     LIST(PlanLine) lines;
     NameList hint_report, note; /* laid out, with their headings */
 } PlanTable;
@@ -35,8 +36,9 @@ typedef enum {
     SHOW_PREDICATES = 1 << 4,
     SHOW_HINT_REPORT = 1 << 5,
     SHOW_NOTE = 1 << 6,
-    SHOW_TYPICAL = (1 << 7) - 1,
-    SHOW_GRANULE_ACCESS = 1 << 7 /* as a cursor's plan does */
+    SHOW_PARTITIONS = 1 << 7,
+    SHOW_TYPICAL = (1 << 8) - 1,
+    SHOW_GRANULE_ACCESS = 1 << 8 /* as a cursor's plan does */
 } PlanPart;
 
 /* Appends the report, with the PlanParts that are set in `parts`. */

@@ -1,12 +1,13 @@
 #include "coordinator/explain/steps.h"
 
+#include "coordinator/explain/partition_steps.h"
 #include "coordinator/explain/predicates.h"
 #include "coordinator/px/plan_nodes.h"
 #include "proto/join_bounds.h"
 
 typedef struct FilterLabel {
     const char *name;
-    bool is_top_n;
+    bool is_top_n, prunes_partitions;
 } FilterLabel;
 
 typedef struct StepWriter {
@@ -22,6 +23,7 @@ typedef struct Position {
     size_t depth;
     const char *queue;
     Placement placement;
+    bool is_in_partitions; /* below an iterator over them */
 } Position;
 
 typedef struct SendName {
@@ -33,6 +35,7 @@ static const SendName sends[] = {
     [DISTRIBUTE_BROADCAST] = {"PX SEND BROADCAST", "BROADCAST"},
     [DISTRIBUTE_ROUND_ROBIN] = {"PX SEND ROUND-ROBIN", "RND-ROBIN"},
     [DISTRIBUTE_RANGE] = {"PX SEND RANGE", "RANGE"},
+    [DISTRIBUTE_PARTITION] = {"PX SEND PARTITION (KEY)", "PART (KEY)"},
     [DISTRIBUTE_SINGLE_WORKER] = {"PX SEND 1 WORKER", "1 WORKER"},
     [DISTRIBUTE_QC_RANDOM] = {"PX SEND QC (RANDOM)", "QC (RAND)"},
     [DISTRIBUTE_QC_ORDER] = {"PX SEND QC (ORDER)", "QC (ORDER)"},
@@ -59,6 +62,9 @@ static FilterLabel *label_filters(const Plan *plan)
         if ((*node)->kind == PLAN_SORT && (*node)->sort.filter_id != 0)
             labels[(*node)->sort.filter_id] =
                 (FilterLabel){arena_format(plan->arena, ":TN%04u", count++), .is_top_n = true};
+        const FilterUse *pruning = partition_pruning_use(plan, *node);
+        if (pruning != NULL)
+            labels[pruning->filter_id].prunes_partitions = true;
         if ((*node)->kind != PLAN_JOIN)
             continue;
         FOR_EACH (key, &(*node)->join.keys)
@@ -211,8 +217,40 @@ static Step *add_step(StepWriter *writer, Position *position, const PlanNode *no
                                  : is_parallel(position)              ? "PCWP"
                                                                       : "",
                        .distribution = "",
+                       .partition_start = "",
+                       .partition_stop = "",
                        .node = node});
     return &writer->steps.items[writer->steps.count - 1];
+}
+
+static PartitionStep partitions_of(const StepWriter *writer, const PlanNode *node)
+{
+    if (node->kind != PLAN_SCAN || node->scan.partitions.scheme == NULL)
+        return (PartitionStep){.start = "", .stop = ""};
+    const FilterUse *use = partition_pruning_use(writer->plan, node);
+    return partition_step(writer->plan, node,
+                          use != NULL ? writer->filters[use->filter_id].name : NULL);
+}
+
+static Step *show_partitions(Step *step, PartitionStep partitions)
+{
+    step->partition_start = partitions.start;
+    step->partition_stop = partitions.stop;
+    return step;
+}
+
+/* One iterator stands above all the steps that work on whole partitions together. */
+static void add_partition_granules(StepWriter *writer, Position *position, const PlanNode *node)
+{
+    const PlanNode *scan = node->is_partition_wise && !position->is_in_partitions
+                               ? partition_wise_first_scan(node)
+                               : NULL;
+    if (scan == NULL)
+        return;
+    const PartitionStep partitions = partitions_of(writer, scan);
+    const char *operation = arena_format(writer->plan->arena, "PX %s", partitions.iterator);
+    show_partitions(add_step(writer, position, node, operation, ""), partitions)->in_out = "PCWC";
+    position->is_in_partitions = true;
 }
 
 static void add_source_steps(StepWriter *writer, Position *position, const PlanNode *node)
@@ -222,17 +260,26 @@ static void add_source_steps(StepWriter *writer, Position *position, const PlanN
         add_step(writer, position, node,
                  filter->is_top_n ? "STOPKEY FILTER USE" : "JOIN FILTER USE", filter->name);
     }
-    if (node->inputs.count == 0 && position->placement.is_single_server)
+    add_partition_granules(writer, position, node);
+    if (node->inputs.count > 0 || position->is_in_partitions)
+        return;
+    const PartitionStep partitions = partitions_of(writer, node);
+    if (position->placement.is_single_server)
         add_step(writer, position, node, "PX SELECTOR", "")->in_out = "SCWC";
-    else if (node->inputs.count == 0 && is_parallel(position))
-        add_step(writer, position, node, "PX BLOCK ITERATOR", "")->in_out = "PCWC";
+    if (is_parallel(position) && !position->placement.is_single_server)
+        show_partitions(add_step(writer, position, node, "PX BLOCK ITERATOR", ""), partitions)
+            ->in_out = "PCWC";
+    else if (partitions.iterator != NULL)
+        show_partitions(add_step(writer, position, node, partitions.iterator, ""), partitions);
 }
 
 static void add_filter_creations(StepWriter *writer, Position *position, const PlanNode *join)
 {
     FOR_EACH (key, &join->join.keys)
         if (key->filter_id != 0)
-            add_step(writer, position, plan_input_in_turn(join, 0), "JOIN FILTER CREATE",
+            add_step(writer, position, plan_input_in_turn(join, 0),
+                     writer->filters[key->filter_id].prunes_partitions ? "PART JOIN FILTER CREATE"
+                                                                       : "JOIN FILTER CREATE",
                      writer->filters[key->filter_id].name);
 }
 
@@ -251,6 +298,7 @@ static void add_subtree(StepWriter *writer, Position position, const PlanNode *n
     Step *step = add_step(writer, &position, node, operation_of(writer, node, &position),
                           name_of(writer, node));
     step->is_operator = true;
+    show_partitions(step, partitions_of(writer, node));
     step->predicates = node_predicates(&writer->columns, node);
     if (node->kind == PLAN_SEND) {
         step->in_out = node->send.placement.is_single_server ? "S->P"
@@ -280,7 +328,8 @@ StepList plan_steps(const Plan *plan, const char *statement, bool creates_table)
     for (size_t index = 0; index < plan->shared.count; index++) {
         const PlanNode *shared = plan->shared.items[index];
         const size_t line = writer.steps.count;
-        add_subtree(&writer, (Position){position.depth, "", shared->materialize}, shared);
+        add_subtree(&writer, (Position){position.depth, "", .placement = shared->materialize},
+                    shared);
         writer.steps.items[line].name = shared_name(plan, index);
     }
     add_subtree(&writer, position, top);

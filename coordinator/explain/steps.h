@@ -7,6 +7,7 @@ typedef struct Step {
     size_t depth;
     const char *operation, *name;
     const char *queue, *in_out, *distribution;
+    const char *partition_start, *partition_stop;
     const PlanNode *node;
     /* False for a line such as a granule iterator, whose work is counted in that of `node`. */
     bool is_operator;

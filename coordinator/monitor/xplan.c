@@ -64,7 +64,7 @@ static const struct {
     {"bytes", SHOW_BYTES, false},
     {"cost", SHOW_COST, false},
     {"parallel", SHOW_PARALLEL, false},
-    {"partition", 0, false}, /* no table has partitions to show */
+    {"partition", SHOW_PARTITIONS, false},
     {"predicate", SHOW_PREDICATES, false},
     {"hint_report", SHOW_HINT_REPORT, false},
     {"note", SHOW_NOTE, false},

@@ -52,3 +52,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/joins/one_sided_conditions.c
 libcoordinator_a_SOURCES += coordinator/optimize/recursions.c
 libcoordinator_a_SOURCES += coordinator/optimize/windows.c
 libcoordinator_a_SOURCES += coordinator/optimize/shifted_sums.c
+libcoordinator_a_SOURCES += coordinator/optimize/partitions.c

@@ -52,6 +52,7 @@ void optimize(Plan *plan, OptimizerOptions options)
     if (optimizer.rewrites)
         run(&optimizer, reduce_build_sides);
     prune_columns(&optimizer);
+    run(&optimizer, prune_partitions);
 
     if (optimizer.rewrites) {
         run(&optimizer, add_join_filters);

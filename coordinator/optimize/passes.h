@@ -42,6 +42,9 @@ PlanNode *shape_recursions(Optimizer *optimizer, PlanNode *node);
 /* semi_join_reduction.c */
 PlanNode *reduce_build_sides(Optimizer *optimizer, PlanNode *node);
 
+/* partitions.c */
+PlanNode *prune_partitions(Optimizer *optimizer, PlanNode *node);
+
 /* join_filters.c */
 PlanNode *add_join_filters(Optimizer *optimizer, PlanNode *node);
 

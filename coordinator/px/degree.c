@@ -1,7 +1,7 @@
 /* Each table that a statement reads, and the one that it loads, asks for a degree. It takes the
  * first of these that applies: a hint about the statement, a hint about it, the session's FORCE,
- * the automatic DOP, and its declared degree. The statement gets the highest, and a table that
- * asked for 1 stays serial. */
+ * a PARALLEL clause for this one operation, the automatic DOP, and its declared degree. The
+ * statement gets the highest, and a table that asked for 1 stays serial. */
 #include "coordinator/px/degree.h"
 
 #include "coordinator/px/auto_degree.h"
@@ -85,6 +85,8 @@ static Wish wish_of(const Chooser *chooser, const PlanNode *node, Operation oper
         return (Wish){.dop = said.degree != 0 ? (uint32_t)said.degree
                                               : default_degree(chooser->request),
                       .source = BY_SESSION};
+    if (chooser->request->operation_degree != 0)
+        return declared_wish(chooser, chooser->request->operation_degree);
     if (settings->default_dop != 0)
         return (Wish){.dop = (uint32_t)settings->default_dop, .source = BY_SESSION};
     return chooser->is_automatic ? automatic_wish(chooser->automatic)

@@ -44,21 +44,22 @@ static const struct {
     {"USE_NL", .names_table = true, no_join},
 };
 
-/* What may follow the table in PQ_DISTRIBUTE. Those that need partitions have no kind. */
+/* What may follow the table in PQ_DISTRIBUTE. */
 static const struct {
     const char *first, *second;
     DirectiveKind kind;
+    bool needs_partitions;
 } distribution_methods[] = {
-    {"HASH", "HASH", DIRECTIVE_HASH_BOTH},
-    {"BROADCAST", "NONE", DIRECTIVE_BROADCAST_OUTER},
-    {"NONE", "BROADCAST", DIRECTIVE_BROADCAST_INNER},
-    {"PARTITION", "NONE", DIRECTIVE_NONE},
-    {"NONE", "PARTITION", DIRECTIVE_NONE},
-    {"NONE", "NONE", DIRECTIVE_NONE},
-    {"RANDOM", "", DIRECTIVE_LOAD_RANDOM},
-    {"NONE", "", DIRECTIVE_LOAD_LOCAL},
-    {"PARTITION", "", DIRECTIVE_NONE},
-    {"RANDOM_LOCAL", "", DIRECTIVE_NONE},
+    {"HASH", "HASH", DIRECTIVE_HASH_BOTH, false},
+    {"BROADCAST", "NONE", DIRECTIVE_BROADCAST_OUTER, false},
+    {"NONE", "BROADCAST", DIRECTIVE_BROADCAST_INNER, false},
+    {"PARTITION", "NONE", DIRECTIVE_PARTITION_OUTER, true},
+    {"NONE", "PARTITION", DIRECTIVE_PARTITION_INNER, true},
+    {"NONE", "NONE", DIRECTIVE_PARTITION_WISE, true},
+    {"RANDOM", "", DIRECTIVE_LOAD_RANDOM, false},
+    {"NONE", "", DIRECTIVE_LOAD_LOCAL, false},
+    {"PARTITION", "", DIRECTIVE_LOAD_BY_PARTITION, true},
+    {"RANDOM_LOCAL", "", DIRECTIVE_LOAD_BY_PARTITION, true},
 };
 
 static Directive syntax_error(const char *reason)
@@ -121,9 +122,10 @@ static Directive read_distribute(const NameList *words)
         const DirectiveKind kind = distribution_methods[index].kind;
         return (Directive){.kind = kind,
                            .table = words->items[0],
-                           .reason = kind == DIRECTIVE_NONE
-                                         ? "the table is not partitioned"
-                                         : "the plan has no parallel step that it applies to"};
+                           .reason =
+                               distribution_methods[index].needs_partitions
+                                   ? "no parallel step has a table that is partitioned to suit it"
+                                   : "the plan has no parallel step that it applies to"};
     }
     return syntax_error("there is no such distribution");
 }

@@ -3,6 +3,7 @@
 #include "coordinator/dml/placement.h"
 #include "coordinator/px/fragment.h"
 #include "coordinator/px/join_distribution.h"
+#include "coordinator/px/partition_wise.h"
 #include "coordinator/px/plan_nodes.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ static const double range_sort_min_rows = 10000;
 static const uint64_t window_most_borrowed_rows = 4096;
 /* A partial aggregate must drop the rest of its rows to pay for itself. */
 static const double partial_max_kept_share = 0.7;
+static const double negligible_idle_share = 0.05;
 
 /* Where a subtree's rows are heading. */
 typedef enum {
@@ -57,10 +59,13 @@ static Fragment bring_together(Plan *plan, Fragment input)
     return fragment_is_together(plan, &input) ? input : gather(plan, input, GOAL_WORKERS);
 }
 
-static void note_assignments(Plan *plan, Hashing *hashing, const AssignmentList *assignments)
+static void note_assignments(Plan *plan, Fragment *fragment, const AssignmentList *assignments)
 {
-    FOR_EACH (assignment, assignments)
-        hashing_note_equal(plan->arena, hashing, assignment->expr, assignment->column);
+    FOR_EACH (assignment, assignments) {
+        hashing_note_equal(plan->arena, &fragment->hashing, assignment->expr, assignment->column);
+        hashing_note_equal(plan->arena, &fragment->by_partition.keys, assignment->expr,
+                           assignment->column);
+    }
 }
 
 static ColumnId add_column_like(Plan *plan, ColumnId column)
@@ -137,16 +142,30 @@ static Fragment collect_groups(Plan *plan, PlanNode *node, Fragment input, Goal 
     return fragment_send_hash(plan, input, keys, hashing_block_bits(plan, &keys));
 }
 
+/* Uneven partitions are borne only where the alternative would send most of the rows. */
+static bool groups_by_partition(const Plan *plan, const PlanNode *node, const Fragment *input)
+{
+    if (node->aggregate.is_partial ||
+        !is_hashed_within(&input->by_partition.keys, &node->aggregate.keys))
+        return false;
+    const double input_rows = MAX(input->node->estimated_rows, 1);
+    const double sent_share = MIN(partial_group_count(plan, node, input_rows) / input_rows, 1);
+    return partition_wise_idle_share(plan, input) <= MAX(sent_share, negligible_idle_share);
+}
+
 static Fragment place_aggregate(Plan *plan, PlanNode *node, Fragment input, Goal goal)
 {
     AggregateNode *aggregate = &node->aggregate;
     input.is_ordered = false;
     if (input.is_shuffled)
         aggregate->is_input_sorted = false;
-    if (!aggregate->is_partial && !fragment_is_together(plan, &input) &&
-        !is_hashed_within(&input.hashing, &aggregate->keys))
+    node->is_partition_wise = groups_by_partition(plan, node, &input);
+    if (node->is_partition_wise)
+        partition_wise_commit(&input);
+    else if (!aggregate->is_partial && !fragment_is_together(plan, &input) &&
+             !is_hashed_within(&input.hashing, &aggregate->keys))
         input = collect_groups(plan, node, input, goal);
-    note_assignments(plan, &input.hashing, &aggregate->keys);
+    note_assignments(plan, &input, &aggregate->keys);
     return stack(node, input);
 }
 
@@ -256,12 +275,31 @@ static bool spreads_load(const Distributor *distributor, const PlanNode *node,
     return input->site == SITE_ONE_WORKER && !input->is_ordered;
 }
 
+static bool loads_by_partition(const Distributor *distributor, const PlanNode *node,
+                               const Fragment *input)
+{
+    FOR_EACH (directive, distributor->directives) {
+        const bool is_asked = directive->kind == DIRECTIVE_LOAD_BY_PARTITION;
+        if ((!is_asked && directive->kind != DIRECTIVE_LOAD_RANDOM &&
+             directive->kind != DIRECTIVE_LOAD_LOCAL) ||
+            !plan_node_is_named(node, directive->table))
+            continue;
+        if (!is_asked || node->load.partitioning == NULL)
+            return false;
+        directive->outcome = HINT_USED;
+        return true;
+    }
+    return partition_wise_load_pays(distributor->plan, &node->load, input);
+}
+
 static Fragment place_load(const Distributor *distributor, PlanNode *node, Fragment input)
 {
     if (distributor->loads_serially)
         input = fragment_send_to_coordinator(distributor->plan, input);
     else if (node->load.change != NULL)
         input = change_place_input(distributor->plan, node->load.change, input);
+    else if (loads_by_partition(distributor, node, &input))
+        input = partition_wise_load(distributor->plan, &node->load, input);
     else if (spreads_load(distributor, node, &input))
         input = fragment_send(distributor->plan, input, DISTRIBUTE_ROUND_ROBIN);
     input.is_ordered = false;
@@ -333,7 +371,7 @@ static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal 
         input = spread_serial_rows(plan, input);
     switch (node->kind) {
     case PLAN_PROJECT:
-        note_assignments(plan, &input.hashing, &node->project);
+        note_assignments(plan, &input, &node->project);
         return stack(node, input);
     case PLAN_AGGREGATE:
         return place_aggregate(plan, node, input, goal);
@@ -377,6 +415,8 @@ static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal)
         return place_shared_scan(distributor, node);
     if (node->kind == PLAN_SCAN && node->scan.is_serial)
         return (Fragment){.node = node, .site = SITE_ONE_SERVER};
+    if (node->kind == PLAN_SCAN)
+        return partition_wise_scan(distributor->plan, node);
     if (node->inputs.count == 0)
         return (Fragment){.node = node, .site = SITE_ALL_WORKERS};
     return distribute_unary(distributor, node, goal);

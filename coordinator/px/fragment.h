@@ -15,10 +15,19 @@ typedef struct Hashing {
     uint32_t block_bits;
 } Hashing;
 
+/* Rows are on the worker that has the partition of some keys, or will be once the pending scans are
+ * told to read whole partitions. See partition_wise.h. */
+typedef struct ByPartition {
+    const PartitionScheme *scheme; /* NULL if they are not */
+    Hashing keys;
+    PlanNodeList pending_scans;
+} ByPartition;
+
 typedef struct Fragment {
     PlanNode *node;
     Site site;
     Hashing hashing;
+    ByPartition by_partition;
     bool is_ordered;  /* worker by worker, the rows are in an order that the query asked for */
     bool is_shuffled; /* batches are no longer slices of their source */
 } Fragment;

@@ -1,6 +1,7 @@
 #include "coordinator/px/join_distribution.h"
 
 #include "coordinator/optimize/plan_columns.h"
+#include "coordinator/px/partition_wise.h"
 #include "coordinator/px/plan_nodes.h"
 
 #include <math.h>
@@ -19,13 +20,16 @@ typedef enum {
     METHOD_BROADCAST_LEFT,
     METHOD_BROADCAST_RIGHT,
     METHOD_HASH,
+    METHOD_PARTITION_LEFT, /* that input goes to the other's partitions */
+    METHOD_PARTITION_RIGHT,
+    METHOD_PARTITION_WISE,
     METHOD_GATHER,
     METHOD_NONE
 } Method;
 
 /* Which of the join's keys both sides are hashed on, in which order. */
 typedef struct HashChoice {
-    LIST(const JoinKey *) keys;
+    JoinKeyRefs keys;
     uint32_t block_bits;
 } HashChoice;
 
@@ -34,11 +38,24 @@ typedef struct JoinPlanner {
     PlanNode *node;
     Fragment inputs[2];
     HashChoice hash;
+    JoinKeyRefs partition_keys[2]; /* of each input that is partitioned on the join's keys */
+    bool is_partitioned_alike;
 } JoinPlanner;
 
 static Method broadcast_of(size_t side)
 {
     return side == 0 ? METHOD_BROADCAST_LEFT : METHOD_BROADCAST_RIGHT;
+}
+
+static Method partitioning_of(size_t side)
+{
+    return side == 0 ? METHOD_PARTITION_LEFT : METHOD_PARTITION_RIGHT;
+}
+
+/* Whether the method relies on that input's partitions. */
+static bool keeps_partitions(Method method, size_t side)
+{
+    return method == METHOD_PARTITION_WISE || method == partitioning_of(1 - side);
 }
 
 static double rows_of(const JoinPlanner *planner, size_t side)
@@ -60,10 +77,10 @@ static double join_cost(const JoinPlanner *planner, size_t side)
     return rows_of(planner, side) * (is_build ? build_row_ns : probe_row_ns);
 }
 
-static ExprList hash_keys_of(const JoinPlanner *planner, const HashChoice *choice, size_t side)
+static ExprList key_sides(const JoinPlanner *planner, const JoinKeyRefs *chosen, size_t side)
 {
     ExprList keys = {0};
-    FOR_EACH (key, &choice->keys)
+    FOR_EACH (key, chosen)
         LIST_APPEND(planner->plan->arena, &keys, (*key)->sides[side]);
     return keys;
 }
@@ -95,8 +112,8 @@ static HashChoice hash_on_all_keys(const JoinPlanner *planner)
     HashChoice choice = {0};
     FOR_EACH (key, &planner->node->join.keys)
         LIST_APPEND(planner->plan->arena, &choice.keys, key);
-    const ExprList left = hash_keys_of(planner, &choice, 0);
-    const ExprList right = hash_keys_of(planner, &choice, 1);
+    const ExprList left = key_sides(planner, &choice.keys, 0);
+    const ExprList right = key_sides(planner, &choice.keys, 1);
     const uint32_t left_bits = hashing_block_bits(planner->plan, &left);
     const uint32_t right_bits = hashing_block_bits(planner->plan, &right);
     choice.block_bits = MIN(left_bits, right_bits);
@@ -143,7 +160,30 @@ static bool is_valid(const JoinPlanner *planner, Method method)
 {
     if (method == METHOD_BROADCAST_LEFT || method == METHOD_BROADCAST_RIGHT)
         return may_broadcast(planner, method);
+    if (method == METHOD_PARTITION_WISE)
+        return planner->is_partitioned_alike;
+    if (method == METHOD_PARTITION_LEFT || method == METHOD_PARTITION_RIGHT)
+        return planner->partition_keys[method == METHOD_PARTITION_LEFT].count > 0;
     return method == METHOD_GATHER || (method == METHOD_HASH && planner->hash.keys.count > 0);
+}
+
+static double partitioning_cost(const JoinPlanner *planner, Method method)
+{
+    /* A few rows are better broadcast, which leaves the other input's work evenly shared. */
+    double cost = method == METHOD_PARTITION_WISE ? 0 : queue_ns;
+    double work = join_cost(planner, 0) + join_cost(planner, 1);
+    double idle_share = 0;
+    for (size_t side = 0; side < 2; side++) {
+        const Fragment *input = &planner->inputs[side];
+        if (keeps_partitions(method, side)) {
+            idle_share = fmax(idle_share, partition_wise_idle_share(planner->plan, input));
+            FOR_EACH (scan, &input->by_partition.pending_scans)
+                work += (*scan)->estimated_cost_ns;
+        } else {
+            cost += queue_ns + send_cost(planner, side) + rows_of(planner, side) * route_row_ns;
+        }
+    }
+    return cost + idle_share * work;
 }
 
 /* The work that the method adds, counting that of workers left idle. */
@@ -154,6 +194,9 @@ static double method_cost(const JoinPlanner *planner, Method method)
     const double merge_filters = rows_of(planner, build) * merge_filter_row_ns * (workers - 1);
     if (method == METHOD_HASH)
         return hash_cost(planner, &planner->hash) + merge_filters;
+    if (keeps_partitions(method, 0) || keeps_partitions(method, 1))
+        return partitioning_cost(planner, method) +
+               (method == METHOD_PARTITION_WISE ? 0 : merge_filters);
     if (method != METHOD_GATHER)
         return queue_ns + send_cost(planner, method) * workers +
                join_cost(planner, method) * (workers - 1) + (method == build ? 0 : merge_filters);
@@ -168,6 +211,8 @@ static double method_cost(const JoinPlanner *planner, Method method)
 static Method cheapest_method(const JoinPlanner *planner)
 {
     if (planner->plan->workers.count == 1) {
+        if (planner->is_partitioned_alike)
+            return METHOD_PARTITION_WISE;
         /* Only a serial input has to move, to reach the other servers. */
         const size_t build = planner->node->join.build_input;
         const bool is_serial = planner->inputs[build].site == SITE_ONE_SERVER;
@@ -200,6 +245,12 @@ static Method method_for_directive(const JoinPlanner *planner, const Directive *
             return broadcast_of(inner);
         if (directive->kind == DIRECTIVE_BROADCAST_OUTER)
             return broadcast_of(1 - inner);
+        if (directive->kind == DIRECTIVE_PARTITION_INNER)
+            return partitioning_of(inner);
+        if (directive->kind == DIRECTIVE_PARTITION_OUTER)
+            return partitioning_of(1 - inner);
+        if (directive->kind == DIRECTIVE_PARTITION_WISE)
+            return METHOD_PARTITION_WISE;
     }
     return METHOD_NONE;
 }
@@ -237,13 +288,20 @@ static Method forced_method(const JoinPlanner *planner, JoinDistribution forced)
 
 static Fragment move_input(const JoinPlanner *planner, Method method, size_t side)
 {
-    const Fragment input = planner->inputs[side];
+    Fragment input = planner->inputs[side];
+    if (keeps_partitions(method, side))
+        partition_wise_commit(&input);
+    if (method == partitioning_of(side))
+        return fragment_send_partition(
+            planner->plan, input, planner->inputs[1 - side].by_partition.scheme,
+            key_sides(planner, &planner->partition_keys[1 - side], side));
     if (method == broadcast_of(side))
         return fragment_send(planner->plan, input, DISTRIBUTE_BROADCAST);
     if (method == METHOD_GATHER && input.site != SITE_ONE_WORKER)
         return fragment_send(planner->plan, input, DISTRIBUTE_SINGLE_WORKER);
     if (method == METHOD_HASH && !is_hashed_as(planner, &planner->hash, side))
-        return fragment_send_hash(planner->plan, input, hash_keys_of(planner, &planner->hash, side),
+        return fragment_send_hash(planner->plan, input,
+                                  key_sides(planner, &planner->hash.keys, side),
                                   planner->hash.block_bits);
     if (input.site == SITE_ONE_SERVER)
         return fragment_send(planner->plan, input, DISTRIBUTE_ROUND_ROBIN);
@@ -252,14 +310,13 @@ static Fragment move_input(const JoinPlanner *planner, Method method, size_t sid
 
 /* Joined rows stay where those of the side that was not broadcast are. A full join pads that side
  * with NULLs, which are not where hashing would put them. */
-static Hashing output_hashing(const JoinPlanner *planner, Method method)
+static Hashing output_hashing(const JoinPlanner *planner, const Hashing *input, size_t side)
 {
     const JoinNode *join = &planner->node->join;
-    if (join->kind == JOIN_FULL || method == METHOD_NONE)
+    if (join->kind == JOIN_FULL)
         return (Hashing){0};
     Arena *arena = planner->plan->arena;
-    const size_t side = method == METHOD_BROADCAST_LEFT ? 1 : 0;
-    Hashing hashing = hashing_copy(arena, &planner->inputs[side].hashing);
+    Hashing hashing = hashing_copy(arena, input);
     FOR_EACH (key, &join->keys) {
         const Expr *other = key->sides[1 - side];
         if (join->kind == JOIN_INNER && other->kind == EXPR_COLUMN)
@@ -268,11 +325,41 @@ static Hashing output_hashing(const JoinPlanner *planner, Method method)
     return hashing;
 }
 
+static Fragment output_fragment(const JoinPlanner *planner, Method method)
+{
+    const JoinNode *join = &planner->node->join;
+    const size_t side = method == METHOD_BROADCAST_LEFT ? 1 : 0;
+    const Fragment *staying = &planner->inputs[side];
+    Fragment output = {.node = planner->node,
+                       .site = planner->inputs[0].site,
+                       .is_shuffled =
+                           planner->inputs[1 - join->build_input].is_shuffled || join->is_merge};
+    if (method == METHOD_NONE)
+        return output;
+    output.hashing = output_hashing(planner, &staying->hashing, side);
+    if (join->kind != JOIN_FULL) {
+        output.by_partition = staying->by_partition;
+        output.by_partition.keys = output_hashing(planner, &staying->by_partition.keys, side);
+    }
+    return output;
+}
+
+static bool has_queue(const PlanNode *node)
+{
+    FOR_EACH (input, &node->inputs)
+        if (has_queue(*input))
+            return true;
+    return node->kind == PLAN_RECEIVE;
+}
+
 Fragment distribute_join(Plan *plan, PlanNode *join, const Fragment inputs[2],
                          DirectiveList *directives, JoinDistribution forced)
 {
     JoinPlanner planner = {.plan = plan, .node = join, .inputs = {inputs[0], inputs[1]}};
     planner.hash = cheapest_hash(&planner);
+    for (size_t side = 0; side < 2; side++)
+        planner.partition_keys[side] = partition_wise_join_keys(plan, &join->join, inputs, side);
+    planner.is_partitioned_alike = partition_wise_join_is_full(plan, &join->join, inputs);
     Method method = hinted_method(&planner, directives);
     if (method == METHOD_NONE)
         method = forced_method(&planner, forced);
@@ -284,10 +371,11 @@ Fragment distribute_join(Plan *plan, PlanNode *join, const Fragment inputs[2],
         join->inputs.items[side] = planner.inputs[side].node;
     }
     const size_t build = join->join.build_input;
-    join->join.is_build_partial =
-        plan->workers.count > 1 && method != METHOD_GATHER && method != broadcast_of(build);
-    return (Fragment){.node = join,
-                      .site = planner.inputs[0].site,
-                      .hashing = output_hashing(&planner, method),
-                      .is_shuffled = planner.inputs[1 - build].is_shuffled || join->join.is_merge};
+    join->is_partition_wise = method == METHOD_PARTITION_WISE;
+    /* Rows that stay on their worker need only its own part of a filter. */
+    const bool probes_at_home =
+        join->is_partition_wise && !has_queue(join->inputs.items[1 - build]);
+    join->join.is_build_partial = plan->workers.count > 1 && method != METHOD_GATHER &&
+                                  method != broadcast_of(build) && !probes_at_home;
+    return output_fragment(&planner, method);
 }

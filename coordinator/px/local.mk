@@ -15,3 +15,4 @@ libcoordinator_a_SOURCES += coordinator/px/declared_degree.c coordinator/px/decl
 libcoordinator_a_SOURCES += coordinator/px/parallel_request.h
 libcoordinator_a_SOURCES += coordinator/px/local_sorts.c coordinator/px/local_sorts.h
 libcoordinator_a_SOURCES += coordinator/px/constant_row.c coordinator/px/constant_row.h
+libcoordinator_a_SOURCES += coordinator/px/partition_wise.c coordinator/px/partition_wise.h

@@ -22,4 +22,5 @@ typedef struct ParallelRequest {
      */
     Operation load_operation;
     uint32_t target_degree;
+    uint32_t operation_degree; /* as a BoundStatement's */
 } ParallelRequest;

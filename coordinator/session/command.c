@@ -122,6 +122,7 @@ static ParallelRequest parallel_request(const Command *command)
                              .downgrade_reason = scope->downgrade_reason,
                              .io = calibration_rates(session->transaction),
                              .load_operation = operation,
+                             .operation_degree = bound->operation_degree,
                              .target_degree = bound->degree};
 }
 

@@ -1,6 +1,7 @@
 #include "coordinator/session/constant_insert.h"
 
 #include "coordinator/px/constant_row.h"
+#include "partitioning/partitions/router.h"
 
 enum { MOST_ROWS = 256, MOST_ROW_BYTES = 16 << 10 };
 
@@ -17,6 +18,21 @@ static bool pack_row(const PlanNode *load, size_t row, Buffer *packed)
     return packed->length <= MOST_ROW_BYTES;
 }
 
+static bool tag_row(Arena *arena, const PlanNode *node, size_t row, uint32_t *tag)
+{
+    const LoadNode *load = &node->load;
+    if (load->partitioning == NULL)
+        return true;
+    Value keys[MOST_PARTITION_KEYS];
+    Value *next = keys;
+    FOR_EACH (key, &load->partitioning->keys)
+        *next++ = constant_rows_value(node->inputs.items[0], row,
+                                      load->columns.items[key->ordinal].source);
+    Error refusal;
+    return partition_admit(arena, load->partitioning, load->table_name, keys, load->only_partition,
+                           tag, &refusal) == STATUS_OK;
+}
+
 bool constant_insert_rows(const Plan *plan, LooseRowList *out)
 {
     const PlanNode *load = plan->root->inputs.items[0];
@@ -27,10 +43,13 @@ bool constant_insert_rows(const Plan *plan, LooseRowList *out)
         return false;
     Buffer packed = {0};
     *out = (LooseRowList){0};
-    while (out->count < values->row_count && pack_row(load, out->count, &packed))
+    uint32_t tag = 0;
+    while (out->count < values->row_count && pack_row(load, out->count, &packed) &&
+           tag_row(plan->arena, load, out->count, &tag))
         LIST_APPEND(
             plan->arena, out,
-            (LooseRow){.values = text_copy(plan->arena, (Text){packed.bytes, packed.length})});
+            (LooseRow){.partition = tag,
+                       .values = text_copy(plan->arena, (Text){packed.bytes, packed.length})});
     buffer_destroy(&packed);
     return out->count == values->row_count;
 }

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "coordinator/dml/run.h"
+#include "coordinator/ddl/partitions/operations.h"
 #include "coordinator/monitor/xplan.h"
 #include "coordinator/session/command.h"
 #include "coordinator/session/constant_insert.h"
@@ -106,6 +107,8 @@ static const CommandKind command_kinds[] = {
     [BOUND_MERGE] = {run_change, "MERGE", "MERGE STATEMENT", .counts_rows = true, .writes = true},
     [BOUND_TRUNCATE] = {run_truncate, "TRUNCATE TABLE", .writes = true},
     [BOUND_COPY_FROM] = {run_load, "COPY", "COPY STATEMENT", .counts_rows = true, .writes = true},
+    [BOUND_PARTITION_OPERATION] = {run_partition_operation, "ALTER TABLE", "ALTER TABLE STATEMENT",
+                                   .writes = true},
     [BOUND_COPY_TO] = {run_copy_to, "COPY", "COPY STATEMENT", .counts_rows = true},
 };
 

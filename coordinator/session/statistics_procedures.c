@@ -4,6 +4,7 @@
 #include "common/types/utf8.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
+#include "partitioning/partitions/listing.h"
 #include "storage/transaction.h"
 
 #include <strings.h>
@@ -45,13 +46,28 @@ static Status check_type(const char *argument, TypeId type, Error *err)
     return parse_value(text_of(argument), type_of(type), &value, err);
 }
 
+static Status check_partition(const ProcedureCall *call, const char *table_name, Error *err)
+{
+    const char *name = call->arguments[PARTITION];
+    const Table *table = transaction_find_table(call->session->transaction, table_name);
+    if (name == NULL || *name == '\0' || table == NULL)
+        return STATUS_OK;
+    const PartitionScheme *scheme = table_partitioning(table);
+    const PartitionList partitions =
+        scheme != NULL ? partitions_list(call->arena, scheme, &table->extents) : (PartitionList){0};
+    if (partitions_find(&partitions, name) != NULL ||
+        partitions_find(&partitions, table_name_of(call, name)) != NULL)
+        return STATUS_OK;
+    return error_set(err, SQLSTATE_UNDEFINED_OBJECT, "table \"%s\" has no partition \"%s\"",
+                     table->name, name);
+}
+
 static Status gather_table_stats(ProcedureCall *call, Error *err)
 {
     const char *name;
     TRY(procedure_argument(call, TABLE, &name, err));
     TRY(check_owner(call, err));
-    if (call->arguments[PARTITION] != NULL)
-        return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "a partition is not supported");
+    TRY(check_partition(call, table_name_of(call, name), err));
     TRY(check_type(call->arguments[PERCENT], TYPE_DOUBLE, err));
     TRY(check_type(call->arguments[BLOCK_SAMPLE], TYPE_BOOLEAN, err));
     TRY(check_type(call->arguments[DEGREE], TYPE_INTEGER, err));

@@ -1,5 +1,6 @@
 /* dictionary_views.c: Oracle's views of tables, indexes and segments. Every user may use every
  * table, so each is shown as the owner of all. */
+#include "coordinator/views/partition_views.h"
 #include "coordinator/views/view.h"
 #include "storage/transaction.h"
 
@@ -23,7 +24,7 @@ static void put_table(RowWriter *writer, const Table *table)
     put_null(writer);
     put_degree(writer, table->degree);
     put_degree(writer, table->degree == TABLE_DEGREE_DEFAULT ? TABLE_DEGREE_DEFAULT : 1);
-    put_text(writer, "NO");
+    put_text(writer, table_partitioning(table) != NULL ? "YES" : "NO");
     put_exact(writer, table->row_count);
     if (table->analyzed_at == 0)
         put_null(writer);
@@ -37,15 +38,26 @@ static const ViewColumn segment_columns[] = {
     {"blocks", TYPE_BIGINT},     {"extents", TYPE_BIGINT},
 };
 
-static void put_segment(RowWriter *writer, const Table *table)
+static void put_name_or_null(RowWriter *writer, const char *name)
 {
+    if (name != NULL)
+        put_name(writer, name);
+    else
+        put_null(writer);
+}
+
+static void put_segment(RowWriter *writer, const Table *table, const PartitionSegment *segment)
+{
+    uint64_t bytes = 0;
+    FOR_EACH (extent, &segment->extents)
+        bytes += extent_disk_bytes(extent);
     put_name(writer, table->name);
-    put_null(writer);
-    put_text(writer, "TABLE");
-    put_null(writer);
-    put_exact(writer, table->disk_bytes);
-    put_exact(writer, (table->disk_bytes + BLOCK_BYTES - 1) / BLOCK_BYTES);
-    put_exact(writer, table->extents.count);
+    put_name_or_null(writer, segment->partition.name);
+    put_text(writer, segment->partition.name != NULL ? "TABLE PARTITION" : "TABLE");
+    put_name_or_null(writer, segment->partition.tablespace);
+    put_exact(writer, bytes);
+    put_exact(writer, (bytes + BLOCK_BYTES - 1) / BLOCK_BYTES);
+    put_exact(writer, segment->extents.count);
 }
 
 static Status put_each_table(Session *session, RowWriter *writer, bool has_owner,
@@ -76,7 +88,16 @@ static Status scan_all_tables(Session *session, RowWriter *writer, Error *err)
 static Status scan_segments(Session *session, RowWriter *writer, Error *err)
 {
     (void)err;
-    return put_each_table(session, writer, true, put_segment);
+    TableList tables = {0};
+    transaction_list_tables(session->transaction, writer->arena, &tables);
+    FOR_EACH (table, &tables) {
+        const PartitionSegmentList segments = partition_segments(writer->arena, *table);
+        FOR_EACH (segment, &segments) {
+            put_name(writer, session->identity.user);
+            put_segment(writer, *table, segment);
+        }
+    }
+    return STATUS_OK;
 }
 
 static const ViewColumn index_columns[] = {

@@ -56,6 +56,8 @@ Text definition_pack(Arena *arena, const TableDefinition *definition)
     Stored__Definition stored = STORED__DEFINITION__INIT;
     stored.name = protobuf_bytes(text_of(definition->name));
     stored.missing_values = protobuf_bytes(definition->missing_values);
+    stored.has_partitioning = definition->partitioning != NULL;
+    stored.partitioning = protobuf_bytes(partition_scheme_pack(arena, definition->partitioning));
     stored.columns =
         protobuf_new_list(arena, &stored__column__descriptor, definition->columns.count);
     FOR_EACH (column, &definition->columns)
@@ -76,6 +78,10 @@ static bool is_sound(const TableDefinition *definition)
         FOR_EACH (ordinal, &index->columns)
             if (*ordinal >= definition->columns.count)
                 return false;
+    const PartitionScheme *scheme = definition->partitioning;
+    for (size_t key = 0; scheme != NULL && key < scheme->keys.count; key++)
+        if (scheme->keys.items[key].ordinal >= definition->columns.count)
+            return false;
     return true;
 }
 
@@ -91,6 +97,8 @@ bool definition_unpack(Arena *arena, Text bytes, TableDefinition *out)
         LIST_APPEND(arena, &out->columns, decode_column(arena, stored->columns[index]));
     for (size_t index = 0; index < stored->n_indexes; index++)
         LIST_APPEND(arena, &out->indexes, decode_index(arena, stored->indexes[index]));
+    if (stored->has_partitioning)
+        out->partitioning = partition_scheme_unpack(arena, protobuf_text(stored->partitioning));
     return is_sound(out);
 }
 

@@ -3,7 +3,9 @@
  */
 #include "common/expressions/evaluator.h"
 #include "common/vectors/row_groups.h"
+#include "partitioning/affinity.h"
 #include "partitioning/distribution.h"
+#include "partitioning/partitions/router.h"
 #include "worker/exchange/exchange.h"
 #include "worker/exchange/producer.h"
 #include "worker/exchange/ranger.h"
@@ -15,6 +17,8 @@ typedef struct Send {
     bool holds_input;
     size_t *range_positions; /* of the range keys in the input */
     const RangeBounds *bounds;
+    const Router *router;
+    PartitionHomes partition_homes;
 } Send;
 
 typedef struct Sender {
@@ -41,6 +45,11 @@ static void send_prepare(Operator *op)
     for (size_t key = 0; key < node->range_keys.count; key++)
         send->range_positions[key] =
             column_position(input_layout(op), node->range_keys.items[key].column);
+    if (node->distribution == DISTRIBUTE_PARTITION) {
+        send->router = router_create(op->arena, node->partitioning);
+        send->partition_homes = affinity_partition_workers(
+            op->arena, node->partitioning, op->plan->workers.items, op->plan->workers.count);
+    }
 }
 
 static Batch range_keys_of(const Operator *op, Arena *arena, const Batch *input)
@@ -68,9 +77,14 @@ static Status choose_destinations(Operator *op, Server *server, const Batch *inp
     Sender *sender = operator_local(op, server->index);
     Arena *scratch = operator_scratch(op, server);
     const uint32_t destination_count = (uint32_t)sender->producer.outlet_count;
-    if (node->distribution == DISTRIBUTE_HASH) {
-        Vector *keys = ARENA_ARRAY(scratch, Vector, node->hash_keys.count);
+    Vector *keys = ARENA_ARRAY(scratch, Vector, node->hash_keys.count);
+    if (sender->hash_keys != NULL)
         TRY(evaluator_run(sender->hash_keys, input, scratch, keys, err));
+    if (node->distribution == DISTRIBUTE_PARTITION) {
+        router_route(send->router, scratch, keys, input->row_count, destinations);
+        for (size_t row = 0; row < input->row_count; row++)
+            destinations[row] = partition_home(send->partition_homes, destinations[row]);
+    } else if (node->distribution == DISTRIBUTE_HASH) {
         distribute_by_hash(scratch, keys, node->hash_keys.count, input->row_count, node->block_bits,
                            destination_count, destinations);
         if (node->is_by_address)
@@ -191,7 +205,7 @@ static Status send_produce(Operator *op, Server *server, Error *err)
     Sender *sender = operator_local(op, server->index);
     producer_open(&sender->producer, op, server, send->queue);
     sender->round_robin_turn = (uint32_t)(operator_workers(op).own_index + server->index);
-    if (node->distribution == DISTRIBUTE_HASH)
+    if (node->distribution == DISTRIBUTE_HASH || node->distribution == DISTRIBUTE_PARTITION)
         sender->hash_keys = evaluator_create(&server->arena, &node->hash_keys, input_layout(op));
     if (send->holds_input)
         sender->held = row_buffer_create(input_layout(op)->count);

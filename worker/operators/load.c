@@ -5,6 +5,7 @@
 #include "worker/change/changer.h"
 #include "worker/execution.h"
 #include "worker/operators/required.h"
+#include "worker/operators/partitioned_load.h"
 
 /* The extents that a worker's servers are building may take up this fraction of its memory. */
 enum { MEMORY_SHARE = 8, SMALLEST_EXTENT_BYTES = 256 * 1024 };
@@ -13,6 +14,7 @@ typedef struct Load {
     const size_t *positions;
     TableWriterOptions options; /* for this worker's first server */
     Changer *changer;           /* NULL if it only inserts */
+    PartitionedLoad *partitioned; /* if not NULL, it writes the rows */
 } Load;
 
 typedef struct LoadLocal {
@@ -27,6 +29,8 @@ static Status write_rows(Operator *op, Server *server, const Batch *rows, Error 
     for (size_t ordinal = 0; ordinal < rows->column_count; ordinal++)
         TRY(check_required(operator_scratch(op, server), &op->node->load, ordinal,
                            &rows->columns[ordinal], rows->row_count, err));
+    if (load->partitioned != NULL)
+        return partitioned_load_append(load->partitioned, server, rows, err);
     if (local->writer == NULL) {
         TableWriterOptions options = load->options;
         options.file_id += server->index;
@@ -65,6 +69,7 @@ static void load_prepare(Operator *op)
                              .may_stay_loose = node->may_stay_loose,
                              .seed = node->first_file_id,
                              .has_peers = workers.worker_count > 1 || op->team_size > 1};
+    load->partitioned = partitioned_load_create(op, &load->options);
     if (node->change == NULL)
         return;
     const uint64_t patch_file_id =
@@ -115,10 +120,13 @@ static Status load_produce(Operator *op, Server *server, Error *err)
     if (op->node->load.change != NULL)
         TRY(report_changes(op, server, err));
     LoadLocal *local = operator_local(op, server->index);
-    if (local->writer == NULL)
-        return STATUS_OK;
+    const Load *load = op->state;
     LoadReport report = {.index_id = op->node->load.index_id};
-    TRY(table_writer_finish(local->writer, &server->arena, &report, err));
+    if (load->partitioned != NULL)
+        TRY(partitioned_load_finish(load->partitioned, server, &report, err));
+    else if (local->writer != NULL)
+        TRY(table_writer_finish(local->writer, &server->arena, &report, err));
+    if (report.row_count > 0)
     TRY(emit_report(op, server, &report, err));
     close_writer(local);
     return STATUS_OK;
@@ -126,7 +134,9 @@ static Status load_produce(Operator *op, Server *server, Error *err)
 
 static void load_destroy(Operator *op)
 {
-    changer_destroy(((Load *)op->state)->changer);
+    const Load *load = op->state;
+    changer_destroy(load->changer);
+    partitioned_load_destroy(load->partitioned);
     for (size_t index = 0; index < op->team_size; index++)
         close_writer(operator_local(op, index));
 }

@@ -14,3 +14,6 @@ libworker_a_SOURCES += worker/operators/draw.c
 libworker_a_SOURCES += worker/recursion/recursion.c
 libworker_a_SOURCES += worker/recursion/backlog.c worker/recursion/backlog.h
 libworker_a_SOURCES += worker/operators/check.c
+libworker_a_SOURCES += worker/operators/partition_filter.c worker/operators/partition_filter.h
+libworker_a_SOURCES += worker/operators/partition_writer.c worker/operators/partition_writer.h
+libworker_a_SOURCES += worker/operators/partitioned_load.c worker/operators/partitioned_load.h

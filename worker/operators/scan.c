@@ -2,6 +2,7 @@
  * of the survivors until they fill a batch, so a selective scan does not emit tiny batches. The
  * columns go up as they lie in the extent, with those row numbers. */
 #include "common/kernels/movement.h"
+#include "worker/operators/partition_filter.h"
 #include "worker/operators/sieve.h"
 
 enum { BATCHES_PER_WINDOW = 4 };
@@ -29,8 +30,7 @@ static void scan_prepare(Operator *op)
 {
     Scan *scan = op->state;
     const ScanNode *node = &op->node->scan;
-    scan->granules = granule_queue_create(op->arena, &node->extents, op->plan->home_ranks.items,
-                                          op->plan->home_ranks.count, operator_workers(op));
+    scan->granules = granule_queue_for_scan(op->arena, op->plan, op->node, operator_workers(op));
     scan->positions = operator_output_positions(op, &node->columns);
     scan->window_rows =
         MIN((size_t)op->plan->options.batch_rows * BATCHES_PER_WINDOW, (size_t)BATCH_MAX_ROWS);
@@ -165,10 +165,12 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     local->pending_rows =
         ARENA_ARRAY(arena, uint32_t, op->plan->options.batch_rows + scan->window_rows);
     TRY(sieve_create(op, server, columns, &local->sieve, err));
+    const bool *may_pass = partition_filter_extents(op, server);
     Granule granule;
     for (Flow flow = FLOW_NEED_INPUT;
          flow != FLOW_DONE && granule_queue_next(scan->granules, &granule);)
-        TRY(scan_granule(op, server, &granule, &flow, err));
+        if (may_pass == NULL || may_pass[granule.extent.number])
+            TRY(scan_granule(op, server, &granule, &flow, err));
     return STATUS_OK;
 }
 

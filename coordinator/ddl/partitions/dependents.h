@@ -1,0 +1,9 @@
+/* dependents.h: what a partition operation owes to the indexes and constraints of its tables. */
+#pragma once
+#include "coordinator/ddl/partitions/changes.h"
+#include "coordinator/session/command.h"
+
+/* Runs once the rows and the new scheme are staged. */
+MUST_CHECK Status update_dependents(Command *command, const char *table_name,
+                                    const AstAlteration *tree, const PartitionChange *change,
+                                    Error *err);
