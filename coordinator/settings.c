@@ -54,6 +54,8 @@ Settings settings_defaults(void)
 
 Status parameter_find(const char *name, const Parameter **out, Error *err)
 {
+    if (strcasecmp(name, "time_zone") == 0) /* as Oracle spells it */
+        name = "timezone";
     for (size_t index = 0; index < parameter_count; index++) {
         if (strcasecmp(parameters[index].name, name) == 0) {
             *out = &parameters[index];
@@ -190,7 +192,6 @@ static Status set_text(const Parameter *parameter, Settings *settings, const cha
     if (strcmp(parameter->name, "timezone") == 0) {
         ZoneId zone;
         TRY(time_zone_find(text_of(text), &zone, err));
-        settings->zone = zone;
         text = time_zone_name(zone);
     }
     store_text(parameter, settings, text);
@@ -236,6 +237,14 @@ bool parameter_was_given(const Parameter *parameter, const Settings *settings)
 void parameter_copy(const Parameter *parameter, Settings *target, const Settings *source)
 {
     memcpy((char *)target + parameter->offset, text_in(parameter, source), parameter->bytes);
+}
+
+ZoneId settings_zone(const Settings *settings)
+{
+    ZoneId zone;
+    Error unused; /* the zone was loaded when it was set */
+    return time_zone_find(text_of(settings->time_zone), &zone, &unused) == STATUS_OK ? zone
+                                                                                     : ZONE_UTC;
 }
 
 const char *settings_temporary_directory(const Settings *settings)

@@ -60,7 +60,6 @@ typedef struct Settings {
         integer_datetimes, interval_style, isolation, search_path, server_encoding, server_version,
         standard_strings;
     char application_name[SETTING_NAME_BYTES], time_zone[SETTING_NAME_BYTES];
-    ZoneId zone; /* that `time_zone` names */
 
     char temp_directory[SETTING_PATH_BYTES]; /* empty: the system's */
     char dump_directory[SETTING_PATH_BYTES];
@@ -112,3 +111,4 @@ void parameter_copy(const Parameter *parameter, Settings *target, const Settings
 
 RETURNS_NONNULL const char *settings_temporary_directory(const Settings *settings);
 RunOptions settings_run_options(const Settings *settings);
+ZoneId settings_zone(const Settings *settings);

@@ -91,10 +91,16 @@ static bool scan_time(Text *text, int64_t *microseconds)
 {
     int32_t hour, minute, second = 0;
     int64_t fraction = 0;
-    if (!scan_field(text, 1, 2, &hour) || !scan_byte(text, ':') || !scan_field(text, 2, 2, &minute))
+    scan_spaces(text);
+    if (!scan_field(text, 1, 2, &hour))
         return false;
-    if (scan_byte(text, ':') && (!scan_field(text, 2, 2, &second) ||
-                                 (scan_byte(text, '.') && !scan_fraction(text, &fraction))))
+    /* Oracle writes 10.30.00. */
+    const char separator =
+        text->length > 3 && text->bytes[0] == '.' && text->bytes[3] == '.' ? '.' : ':';
+    if (!scan_byte(text, separator) || !scan_field(text, 2, 2, &minute))
+        return false;
+    if (scan_byte(text, separator) && (!scan_field(text, 2, 2, &second) ||
+                                       (scan_byte(text, '.') && !scan_fraction(text, &fraction))))
         return false;
     if (text->length > 0 && !scan_meridiem(text, &hour))
         return false;

@@ -55,3 +55,13 @@ void key_intervals_by_span(Binder *binder)
         rekey(binder, *shared);
     rekey(binder, binder->plan->root);
 }
+
+const Expr *exact_key(Binder *binder, const Expr *value)
+{
+    return value->type.id == TYPE_INTERVAL ? expr_call(binder->arena, "$held", value, NULL) : value;
+}
+
+const Expr *from_exact_key(Binder *binder, const Expr *key, Type type)
+{
+    return type.id == TYPE_INTERVAL ? expr_call(binder->arena, "$held", key, NULL) : key;
+}

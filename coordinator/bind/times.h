@@ -16,3 +16,7 @@ RETURNS_NONNULL const Expr *in_session_zone(Binder *binder, const Expr *value);
 
 /* Makes the finished plan group and sort intervals by their lengths. In interval_keys.c. */
 void key_intervals_by_span(Binder *binder);
+/* A key that tells apart even equal intervals, which may still give different results; and the
+ * value of that type which it stands for. Other types are their own keys. */
+RETURNS_NONNULL const Expr *exact_key(Binder *binder, const Expr *value);
+RETURNS_NONNULL const Expr *from_exact_key(Binder *binder, const Expr *key, Type type);

@@ -140,7 +140,7 @@ static Status find_shape(Frontend *client, const Prepared *statement, RowShape *
 static Status bind_portal(Frontend *client, Portal *portal, const BindRequest *request, Error *err)
 {
     RowShape *shape = &portal->shape;
-    TRY(bind_arguments(portal, session_settings(client->session)->zone, request, err));
+    TRY(bind_arguments(portal, settings_zone(session_settings(client->session)), request, err));
     TRY(find_shape(client, portal->statement, shape, err));
     shape->columns = result_columns_copy(&portal->arena, shape->columns);
     if (shape->columns.count == 0)

@@ -40,7 +40,7 @@ static Status write_report(void *context, Arena *arena, const AstStatement *call
 BindCatalog session_bind_catalog(Session *session)
 {
     return (BindCatalog){.context = session,
-                         .zone = session_settings(session)->zone,
+                         .zone = settings_zone(session_settings(session)),
                          .find_table = find_table,
                          .expand_view = expand_view,
                          .find_view = find_view,

@@ -90,6 +90,22 @@ static bool bound_span(const Expr *call, const ValueBounds *arguments, Int128 *m
     return true;
 }
 
+static Status run_held(Call *call, Vector *out, Error *err)
+{
+    (void)err;
+    *out = call->arguments[0];
+    return STATUS_OK;
+}
+
+static Status resolve_held(Resolution *resolution, Error *err)
+{
+    (void)err;
+    resolution->call->type = time_argument_id(resolution, 0) == TYPE_INTERVAL
+                                 ? type_decimal(DECIMAL_MAX_DIGITS, 0)
+                                 : type_of(TYPE_INTERVAL);
+    return STATUS_OK;
+}
+
 static ALWAYS_INLINE bool part_step(const TimeArguments *in, size_t row, Int128 *out)
 {
     const Duration duration = duration_unpack(in->intervals[0][row]);
@@ -244,6 +260,8 @@ static const Function rows[] = {
     {"to_microseconds", UNITS(INTEGER, MICROSECOND), .summary = "So many microseconds."},
     {"$span", .parameters = {PARAMETER_INTERVAL}, .run = run_span, .resolve = resolve_span,
      .bound = bound_span, .summary = "Internal: the length by which an interval compares."},
+    {"$held", .parameters = {PARAMETER_ANY}, .run = run_held, .resolve = resolve_held,
+     .is_cheap = true, .summary = "Internal: the integer that holds an interval, and the reverse."},
     {"$months", PART(MONTH), .summary = "Internal: an interval's months."},
     {"$days", PART(DAY), .summary = "Internal: an interval's days."},
     {"$microseconds", PART(MICROSECOND), .summary = "Internal: the rest of an interval."},

@@ -80,8 +80,25 @@ static Status expand_sum(AggregateCall *call, const Expr **out)
     return STATUS_OK;
 }
 
+static Status expand_average(AggregateCall *call, const Expr **out);
+
+static Status average_times(AggregateCall *call, const Expr **out)
+{
+    Arena *arena = call->binder->arena;
+    const Expr **time = call->arguments.items;
+    const bool is_instant = (*time)->type.id == TYPE_TIMESTAMPTZ;
+    *time = expr_call(arena, "epoch_us", *time, NULL);
+    TRY(expand_average(call, out));
+    *out = expr_call(arena, "make_timestamp", expr_cast(arena, *out, type_of(TYPE_BIGINT)), NULL);
+    if (is_instant)
+        *out = expr_cast(arena, *out, type_of(TYPE_TIMESTAMPTZ));
+    return STATUS_OK;
+}
+
 static Status expand_average(AggregateCall *call, const Expr **out)
 {
+    if (type_is_temporal(call->arguments.items[0]->type))
+        return average_times(call, out);
     TRY(expand_sum(call, out));
     const Expr *count = aggregate_fold(call, AGGREGATE_COUNT, call->arguments.items[0]);
     *out = expr_call(call->binder->arena, "/", *out, count);

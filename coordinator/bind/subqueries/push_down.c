@@ -5,6 +5,7 @@
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/subqueries/decorrelate.h"
 #include "coordinator/bind/subqueries/nullability.h"
+#include "coordinator/bind/times.h"
 
 /* Each row of `node` belongs to the combination in `values`, which match correlation->columns. */
 typedef struct Pushed {
@@ -21,8 +22,9 @@ static Status make_domain(const Correlation *correlation, Pushed *out)
     TRY(duplicate_rows(binder, correlation->outer, correlation->position, &map, &out->node));
     ExprList copies = {0};
     FOR_EACH (column, &correlation->columns)
-        LIST_APPEND(binder->arena, &copies,
-                    plan_column_expr(binder->plan, column_map_find(&map, *column)));
+        LIST_APPEND(
+            binder->arena, &copies,
+            exact_key(binder, plan_column_expr(binder->plan, column_map_find(&map, *column))));
     const ColumnList keys = distinct_columns(binder, &out->node, &copies);
     out->values = column_exprs(binder, &keys);
     return STATUS_OK;
@@ -38,16 +40,24 @@ static void require_same_values(const Correlation *correlation, const ExprList *
         const Comparison comparison = may_be_null(binder, correlation->outer->base, outer)
                                           ? COMPARE_NOT_DISTINCT
                                           : COMPARE_EQUAL;
-        LIST_APPEND(
-            binder->arena, conditions,
-            expr_compare(binder->arena, comparison, left->items[index], right->items[index]));
+        LIST_APPEND(binder->arena, conditions,
+                    expr_compare(binder->arena, comparison, exact_key(binder, left->items[index]),
+                                 exact_key(binder, right->items[index])));
     }
 }
 
 static void localise(const Correlation *correlation, const ExprList *values, const Expr **expr)
 {
-    if (*expr != NULL)
-        *expr = expr_substitute(correlation->binder->arena, *expr, &correlation->columns, values);
+    if (*expr == NULL)
+        return;
+    Binder *binder = correlation->binder;
+    ExprList restored = {0};
+    for (size_t index = 0; index < values->count; index++)
+        LIST_APPEND(
+            binder->arena, &restored,
+            from_exact_key(binder, values->items[index],
+                           plan_column_type(binder->plan, correlation->columns.items[index])));
+    *expr = expr_substitute(binder->arena, *expr, &correlation->columns, &restored);
 }
 
 /* Makes the node's own work read `values` in place of the outer columns. */
