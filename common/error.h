@@ -50,11 +50,13 @@
     X(CANNOT_COERCE, "42846")                    \
     X(UNDEFINED_FUNCTION, "42883")               \
     X(UNDEFINED_TABLE, "42P01")                  \
+    X(DUPLICATE_FUNCTION, "42723")               \
     X(DUPLICATE_CURSOR, "42P03")                 \
     X(DUPLICATE_STATEMENT, "42P05")              \
     X(UNDEFINED_PARAMETER, "42P02")              \
     X(DUPLICATE_TABLE, "42P07")                  \
     X(INVALID_COLUMN_REFERENCE, "42P10")         \
+    X(INVALID_FUNCTION_DEFINITION, "42P13")      \
     X(INVALID_OBJECT_DEFINITION, "42P17")        \
     X(INVALID_RECURSION, "42P19")                \
     X(WINDOWING_ERROR, "42P20")                  \

@@ -24,3 +24,4 @@ libcommon_a_SOURCES += common/wait_event.c common/wait_event.h
 libcommon_a_SOURCES += common/tally.h
 include common/patterns/local.mk
 libcommon_a_SOURCES += common/row_set.c common/row_set.h
+libcommon_a_SOURCES += common/spelling.c common/spelling.h

@@ -1,4 +1,5 @@
 #include "coordinator/settings.h"
+#include "common/spelling.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -63,6 +64,11 @@ Status parameter_find(const char *name, const Parameter **out, Error *err)
         }
     }
     error_fill(err, 0, SQLSTATE_UNDEFINED_OBJECT, "there is no parameter \"%s\"", name);
+    Suggestion suggestion = {.written = name};
+    for (size_t index = 0; index < parameter_count; index++)
+        suggestion_offer(&suggestion, parameters[index].name);
+    if (suggestion.best != NULL)
+        return suggestion_hint(&suggestion, err);
     return error_hint(err, "V$PARAMETER lists the parameters.");
 }
 

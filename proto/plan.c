@@ -1,4 +1,5 @@
 #include "proto/plan.h"
+#include "common/expressions/walk.h"
 
 ColumnId plan_add_column(Plan *plan, const char *name, Type type)
 {
@@ -34,4 +35,16 @@ bool aggregate_ignores_repeats(AggregateKind kind)
 {
     return kind == AGGREGATE_MIN || kind == AGGREGATE_MAX || kind == AGGREGATE_ANY ||
            kind == AGGREGATE_BIT_AND || kind == AGGREGATE_BIT_OR;
+}
+
+bool plan_node_is_volatile(const PlanNode *node)
+{
+    FOR_EACH (condition, &node->conditions)
+        if (expr_is_volatile(*condition))
+            return true;
+    if (node->kind == PLAN_PROJECT)
+        FOR_EACH (assignment, &node->project)
+            if (expr_is_volatile(assignment->expr))
+                return true;
+    return false;
 }

@@ -416,3 +416,6 @@ static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
 AggregateKind aggregate_merge_kind(AggregateKind kind);
 /* Whether DISTINCT makes no difference to it. */
 bool aggregate_ignores_repeats(AggregateKind kind);
+
+/* Whether its assignments or conditions must stay where they are, and be computed once. */
+bool plan_node_is_volatile(const PlanNode *node);

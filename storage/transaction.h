@@ -114,7 +114,13 @@ typedef LIST(RowChanges) RowChangesList;
 RowChangesList transaction_row_changes(Transaction *transaction, Arena *arena, size_t savepoint);
 
 /* Entries are small named texts, stored for other parts of the program. */
-typedef enum { ENTRY_VIEW, ENTRY_SERVICE, ENTRY_PARAMETER, ENTRY_CALIBRATION } EntryKind;
+typedef enum {
+    ENTRY_VIEW,
+    ENTRY_SERVICE,
+    ENTRY_PARAMETER,
+    ENTRY_CALIBRATION,
+    ENTRY_FUNCTION
+} EntryKind;
 
 /* NULL if there is none. Valid until the transaction next changes or ends. */
 const char *transaction_find_entry(Transaction *transaction, EntryKind kind, const char *name);

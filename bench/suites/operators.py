@@ -6,6 +6,7 @@ small, so that the times are those of the engines and not of their clients.
 
 from pathlib import Path
 
+from bench.suites import function_queries
 from bench.workload import Request, Workload, make_once
 from tests.harness.reference import connect
 from tests.harness.sql_text import literal
@@ -196,7 +197,7 @@ def prepare(request: Request) -> Workload:
     copies = "".join(_copy(table, "FROM", request.data_folder) for table in _TABLES)
     last = event_count - _SORTED_ROWS_RETURNED
     queries = {name: query.format(last=last) for name, query in _QUERIES.items()}
-    return Workload(_SCHEMA + copies, queries)
+    return Workload(_SCHEMA + copies, queries | function_queries.QUERIES)
 
 
 def _generate(event_count: int, folder: Path) -> None:

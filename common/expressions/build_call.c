@@ -147,7 +147,7 @@ Type call_wanted_type(Arena *arena, const char *name, const ExprList *arguments,
     return parameter == PARAMETER_ANY ? peer : parameter_type(parameter);
 }
 
-static void describe_rows(const Function *first, Buffer *out)
+void function_describe_parameters(const Function *function, Buffer *out)
 {
     static const char *const names[] = {[PARAMETER_INTEGER] = "integer",
                                         [PARAMETER_EXACT] = "DECIMAL",
@@ -164,13 +164,19 @@ static void describe_rows(const Function *first, Buffer *out)
                                         [PARAMETER_BINARY] = "BYTEA",
                                         [PARAMETER_ARRAY] = "array",
                                         [PARAMETER_ANY] = "any"};
+    const size_t count = parameter_count(function);
+    buffer_append_string(out, "(");
+    for (size_t index = 0; index < count; index++)
+        buffer_format(out, index + function->optional_count < count ? "%s%s" : "[%s%s]",
+                      index == 0 ? "" : ", ", names[function->parameters[index]]);
+    buffer_append_string(out, function->is_variadic ? ", ...)" : ")");
+}
+
+static void describe_rows(const Function *first, Buffer *out)
+{
     for (const Function *row = first; row != NULL; row = function_next_overload(row)) {
-        const size_t count = parameter_count(row);
-        buffer_append_string(out, row == first ? "(" : " or (");
-        for (size_t index = 0; index < count; index++)
-            buffer_format(out, index + row->optional_count < count ? "%s%s" : "[%s%s]",
-                          index == 0 ? "" : ", ", names[row->parameters[index]]);
-        buffer_append_string(out, row->is_variadic ? ", ...)" : ")");
+        buffer_append_string(out, row == first ? "" : " or ");
+        function_describe_parameters(row, out);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "common/expressions/interruption.h"
 #include "common/expressions/node.h"
-#include "common/kernels/level.h"
+#include "common/kernels/movement.h"
 
 bool call_always_can_fail(const Expr *call)
 {
@@ -20,20 +20,43 @@ Status call_out_of_range(const Call *call, Error *err)
                      type_name(type).text);
 }
 
+Status resolve_text_array(Resolution *resolution, Error *err)
+{
+    (void)err;
+    resolution->call->type = type_array_of(type_of(TYPE_TEXT));
+    return STATUS_OK;
+}
+
+Vector call_integer_results(const Call *call, const int64_t *results)
+{
+    int64_t min, max;
+    movement_kernels()->find_range[width_index(sizeof *results)](results, call->count, &min, &max);
+    return vector_of_exact(results, sizeof *results, min, max);
+}
+
+const uint8_t *call_null_arguments(const Call *call)
+{
+    const uint8_t *nulls = call->nulls;
+    for (size_t index = 0; index < call_argument_count(call); index++)
+        nulls = nulls_union(call->scratch, nulls,
+                            vector_nulls(call->scratch, &call->arguments[index], call->count),
+                            call->count);
+    return nulls;
+}
+
 /* An argument as plain values. */
 typedef struct Decoded {
     TypeClass class;
     const void *values;
     const uint8_t *nulls;
-    size_t step; /* 0 for a constant */
     uint8_t width;
+    Value *value; /* where each row's goes */
 } Decoded;
 
-static Decoded decode(Arena *arena, const Vector *vector, size_t row_count)
+static Decoded decode(Arena *arena, const Vector *vector, size_t count, Value *value)
 {
-    const size_t count = vector_is_constant(vector) ? 1 : row_count;
-    Decoded decoded = {vector_class(vector), NULL, vector_nulls(arena, vector, count), count > 1,
-                       vector_fits_int64(vector) ? sizeof(int64_t) : sizeof(Int128)};
+    Decoded decoded = {vector_class(vector), NULL, vector_nulls(arena, vector, count),
+                       vector_fits_int64(vector) ? sizeof(int64_t) : sizeof(Int128), value};
     if (decoded.class == CLASS_EXACT)
         decoded.values = vector_integers(arena, vector, count, decoded.width);
     else if (decoded.class == CLASS_REAL)
@@ -43,9 +66,9 @@ static Decoded decode(Arena *arena, const Vector *vector, size_t row_count)
     return decoded;
 }
 
-static void load_value(const Decoded *decoded, size_t row, Value *out)
+static ALWAYS_INLINE void load_value(const Decoded *decoded, size_t position)
 {
-    const size_t position = row * decoded->step;
+    Value *out = decoded->value;
     out->is_null = decoded->nulls != NULL && decoded->nulls[position] != 0;
     if (decoded->class == CLASS_EXACT)
         out->exact = load_wide(decoded->values, position, decoded->width);
@@ -58,12 +81,20 @@ static void load_value(const Decoded *decoded, size_t row, Value *out)
 Status call_each_row(const Call *call, RowFunction *function, Vector *out, Error *err)
 {
     enum { ROWS_PER_INTERRUPTION_CHECK = 32 };
-    const size_t argument_count = call_argument_count(call);
-    Decoded *decoded = ARENA_ARRAY(call->scratch, Decoded, argument_count);
-    for (size_t index = 0; index < argument_count; index++)
-        decoded[index] = decode(call->scratch, &call->arguments[index], call->count);
+    Value *arguments = ARENA_ARRAY(call->scratch, Value, call_argument_count(call));
+    Decoded *varying = ARENA_ARRAY(call->scratch, Decoded, call_argument_count(call));
+    size_t varying_count = 0;
+    for (size_t index = 0; index < call_argument_count(call); index++) {
+        const Vector *argument = &call->arguments[index];
+        if (vector_is_constant(argument)) {
+            const Decoded constant = decode(call->scratch, argument, 1, &arguments[index]);
+            load_value(&constant, 0);
+        } else {
+            varying[varying_count++] =
+                decode(call->scratch, argument, call->count, &arguments[index]);
+        }
+    }
 
-    Value *arguments = ARENA_ARRAY(call->scratch, Value, argument_count);
     Value *results = ARENA_ARRAY(call->scratch, Value, call->count);
     for (size_t row = 0; row < call->count; row++) {
         if ((row + 1) % ROWS_PER_INTERRUPTION_CHECK == 0)
@@ -71,8 +102,8 @@ Status call_each_row(const Call *call, RowFunction *function, Vector *out, Error
         results[row].is_null = call_is_null(call, row);
         if (results[row].is_null)
             continue;
-        for (size_t index = 0; index < argument_count; index++)
-            load_value(&decoded[index], row, &arguments[index]);
+        for (size_t index = 0; index < varying_count; index++)
+            load_value(&varying[index], row);
         TRY(function(call, arguments, &results[row], err));
     }
     *out = vector_from_values(call->scratch, type_class(call->expr->type), results, call->count);
@@ -84,10 +115,7 @@ Status call_invoke(Call *call, Status (*run)(Call *call, Vector *out, Error *err
 {
     if (!expr_passes_nulls(call->expr))
         return run(call, out, err);
-    for (size_t index = 0; index < call_argument_count(call); index++)
-        call->nulls = nulls_union(call->scratch, call->nulls,
-                                  vector_nulls(call->scratch, &call->arguments[index], call->count),
-                                  call->count);
+    call->nulls = call_null_arguments(call);
     TRY(run(call, out, err));
     out->nulls = NULL;
     if (call->nulls != NULL && out->rows != NULL)

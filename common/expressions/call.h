@@ -58,6 +58,13 @@ static inline const int64_t *call_integers(const Call *call, size_t index)
     return vector_integers(call->scratch, &call->arguments[index], call->count, sizeof(int64_t));
 }
 
+/* Where any argument is NULL; absent if none is. */
+const uint8_t *call_null_arguments(const Call *call);
+/* A result for each row, with its bounds. */
+Vector call_integer_results(const Call *call, const int64_t *results);
+
+/* For the `resolve` of a row that gives an array of texts. */
+MUST_CHECK Status resolve_text_array(Resolution *resolution, Error *err);
 /* For the `can_fail` of a row. */
 bool call_always_can_fail(const Expr *call);
 
@@ -74,7 +81,9 @@ MUST_CHECK Status call_start_texts(const Call *call, Text *texts, Error *err);
 MUST_CHECK Status call_join_texts(const Call *call, const Text *parts, size_t count, Text *out,
                                   Error *err);
 
-extern const struct FunctionFamily statistic_functions, sketch_functions, quantile_functions;
+extern const struct FunctionFamily statistic_functions, sketch_functions, quantile_functions,
+    real_functions, integer_functions, search_functions, rewriting_functions, template_functions,
+    digest_functions, conditional_functions;
 
 /* The registry is these, in this order. */
 typedef struct FunctionFamily {

@@ -2,49 +2,93 @@
 
 #include <strings.h>
 
-static const FunctionFamily *const families[] = {
-    &arithmetic_functions, &math_functions,        &time_field_functions,  &time_move_functions,
-    &interval_functions,   &time_period_functions, &time_making_functions, &time_series_functions,
-    &cast_functions,       &text_functions,        &pattern_functions,     &regex_functions,
-    &array_functions,      &list_functions,        &sleep_functions,       &statistic_functions,
-    &sketch_functions,     &quantile_functions,    &formatting_functions,  &binary_functions,
+/* Each with its heading in the reference. */
+static const struct {
+    const FunctionFamily *family;
+    const char *title;
+} families[] = {
+    {&arithmetic_functions, "Operators"},
+    {&math_functions, "Numbers"},
+    {&real_functions, "Numbers"},
+    {&integer_functions, "Integers and bits"},
+    {&time_field_functions, "Dates and times"},
+    {&time_move_functions, "Dates and times"},
+    {&interval_functions, "Dates and times"},
+    {&time_period_functions, "Dates and times"},
+    {&time_making_functions, "Dates and times"},
+    {&time_series_functions, "Dates and times"},
+    {&text_functions, "Text"},
+    {&search_functions, "Text"},
+    {&rewriting_functions, "Text"},
+    {&template_functions, "Text"},
+    {&pattern_functions, "Patterns"},
+    {&regex_functions, "Patterns"},
+    {&array_functions, "Arrays"},
+    {&digest_functions, "Hashes and random values"},
+    {&conditional_functions, "Conditions"},
+    {&sleep_functions, "Sessions and the catalog"},
+    {&list_functions, "Aggregates"},
+    {&statistic_functions, "Aggregates"},
+    {&sketch_functions, "Aggregates"},
+    {&quantile_functions, "Aggregates"},
+    {&binary_functions, "Binary"},
+    {&cast_functions, "Conversions"},
+    {&formatting_functions, "Conversions"},
 };
 
 size_t function_count(void)
 {
     size_t count = 0;
     for (size_t family = 0; family < COUNT_OF(families); family++)
-        count += families[family]->count;
+        count += families[family].family->count;
     return count;
 }
 
 const Function *function_at(size_t index)
 {
-    for (size_t family = 0; family < COUNT_OF(families); index -= families[family++]->count)
-        if (index < families[family]->count)
-            return &families[family]->rows[index];
+    for (size_t family = 0; family < COUNT_OF(families); index -= families[family++].family->count)
+        if (index < families[family].family->count)
+            return &families[family].family->rows[index];
     return NULL;
+}
+
+const char *function_family_title(size_t index)
+{
+    size_t family = 0;
+    for (; index >= families[family].family->count; family++)
+        index -= families[family].family->count;
+    return families[family].title;
 }
 
 size_t function_index(const Function *function)
 {
     size_t first = 0;
-    for (size_t family = 0; family < COUNT_OF(families); first += families[family++]->count) {
+    for (size_t family = 0; family < COUNT_OF(families);
+         first += families[family++].family->count) {
         const size_t offset =
-            ((uintptr_t)function - (uintptr_t)families[family]->rows) / sizeof(Function);
-        if (offset < families[family]->count)
+            ((uintptr_t)function - (uintptr_t)families[family].family->rows) / sizeof(Function);
+        if (offset < families[family].family->count)
             return first + offset;
     }
     return first;
 }
 
+static bool is_named(const char *known, const char *name)
+{
+    return known != NULL && (known[0] | ' ') == (name[0] | ' ') && strcasecmp(known, name) == 0;
+}
+
 static const Function *find_from(size_t index, const char *name)
 {
-    const Function *row = function_at(index);
-    while (row != NULL && strcasecmp(row->name, name) != 0 &&
-           (row->alias == NULL || strcasecmp(row->alias, name) != 0))
-        row = function_at(++index);
-    return row;
+    for (size_t family = 0; family < COUNT_OF(families);
+         index -= families[family++].family->count) {
+        for (; index < families[family].family->count; index++) {
+            const Function *row = &families[family].family->rows[index];
+            if (is_named(row->name, name) || is_named(row->alias, name))
+                return row;
+        }
+    }
+    return NULL;
 }
 
 const Function *function_find(const char *name)

@@ -1,6 +1,7 @@
 /* function.h: the registry of scalar functions and operators. A name may have several rows; a call
  * takes the first whose parameters accept its arguments. */
 #pragma once
+#include "common/buffer.h"
 #include "common/error.h"
 #include "common/expressions/expr.h"
 
@@ -67,6 +68,9 @@ struct Function {
 size_t function_count(void);
 const Function *function_at(size_t index);
 size_t function_index(const Function *function);
+const char *function_family_title(size_t index);
+/* Appends "(VARCHAR, [integer])". */
+void function_describe_parameters(const Function *function, Buffer *out);
 
 /* The first row of that name, in any case, or NULL. */
 const Function *function_find(const char *name);

@@ -205,3 +205,11 @@ bool expr_can_fail(const Expr *expr)
             return true;
     return expr_operation_can_fail(expr);
 }
+
+bool expr_is_volatile(const Expr *expr)
+{
+    FOR_EACH (argument, &expr->arguments)
+        if (expr_is_volatile(*argument))
+            return true;
+    return expr_is_volatile_call(expr);
+}

@@ -52,3 +52,6 @@ bool expr_may_be_null(const Expr *expr, ColumnTest *column_may_be_null, void *co
 typedef void ColumnPrinter(void *context, ColumnId column, Buffer *out);
 /* Appends the expression as SQL, for people. Long IN lists are cut short. */
 void expr_print(const Expr *expr, ColumnPrinter *print_column, void *context, Buffer *out);
+
+/* Whether it has a call that must run exactly once for each row. */
+bool expr_is_volatile(const Expr *expr);

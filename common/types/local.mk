@@ -15,3 +15,4 @@ libcommon_a_SOURCES += common/types/binary.c common/types/binary.h
 libcommon_a_SOURCES += common/types/time_zone.c common/types/time_zone.h
 libcommon_a_SOURCES += common/types/zone_file.c common/types/zone_file.h
 libcommon_a_SOURCES += common/types/parse_duration.c
+libcommon_a_SOURCES += common/types/characters.h

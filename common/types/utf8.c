@@ -48,9 +48,14 @@ size_t utf8_length(Text text)
 {
     if (utf8_is_ascii(text))
         return text.length;
-    size_t characters = 0;
+    size_t characters = text.length;
+    for (uint64_t word; text.length >= sizeof word;) {
+        memcpy(&word, text_take(&text, sizeof word).bytes, sizeof word);
+        const uint64_t continuations = (word & ~(word << 1)) >> 7 & 0x0101010101010101U;
+        characters -= continuations * 0x0101010101010101U >> 56;
+    }
     for (size_t index = 0; index < text.length; index++)
-        characters += !utf8_is_continuation(text.bytes[index]);
+        characters -= utf8_is_continuation(text.bytes[index]);
     return characters;
 }
 
@@ -59,6 +64,10 @@ size_t utf8_prefix_bytes(Text text, size_t characters)
     if (characters >= text.length)
         return text.length;
     size_t index = 0;
+    for (; characters >= sizeof(uint64_t);
+         characters -= sizeof(uint64_t), index += sizeof(uint64_t))
+        if (!utf8_is_ascii((Text){text.bytes + index, sizeof(uint64_t)}))
+            break;
     for (; index < text.length; index++)
         if (!utf8_is_continuation(text.bytes[index]) && characters-- == 0)
             break;
@@ -67,10 +76,20 @@ size_t utf8_prefix_bytes(Text text, size_t characters)
 
 static Text change_ascii_case(Arena *arena, Text text, char first_letter)
 {
-    char *bytes = arena_allocate(arena, text.length);
-    for (size_t index = 0; index < text.length; index++) {
-        const bool is_changed = (unsigned char)(text.bytes[index] - first_letter) < 26;
-        bytes[index] = (char)(text.bytes[index] ^ (is_changed ? 'a' ^ 'A' : 0));
+    /* Eight at a time: the sums carry into a byte's top bit from the first letter on, and after the
+     * last. */
+    const uint64_t ones = 0x0101010101010101U;
+    const uint64_t from_first = ones * (uint64_t)(0x80 - first_letter);
+    char *bytes = arena_allocate(arena, text.length + sizeof ones);
+    for (size_t index = 0; index < text.length; index += sizeof ones) {
+        uint64_t word = 0;
+        if (index + sizeof word <= text.length)
+            memcpy(&word, text.bytes + index, sizeof word);
+        else
+            for (size_t last = text.length; last-- > index;)
+                word = word << 8 | (uint8_t)text.bytes[last];
+        word ^= ((word + from_first) & ~(word + from_first - 26 * ones) & ones << 7) >> 2;
+        memcpy(bytes + index, &word, sizeof word);
     }
     return (Text){bytes, text.length};
 }

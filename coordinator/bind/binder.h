@@ -15,6 +15,8 @@ typedef struct ViewRows {
     Value *values; /* row by row */
 } ViewRows;
 
+typedef enum { NAMES_OF_RELATIONS, NAMES_OF_FUNCTIONS } CatalogNames;
+
 /* What the binder asks of the session. An unquoted name arrives in lower case. */
 typedef struct BindCatalog {
     void *context;
@@ -24,6 +26,10 @@ typedef struct BindCatalog {
     Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
     /* The definition of a view that has a query, or NULL. It must outlive the plan. */
     const char *(*find_view)(void *context, const char *name);
+    /* Likewise for the statement that made a function. This and the next may be NULL. */
+    const char *(*find_function)(void *context, const char *name);
+    /* Appends those that exist, for suggestions. */
+    void (*list_names)(void *context, Arena *arena, CatalogNames kind, NameList *out);
     /* Appends the lines of a call of a DBMS_XPLAN function. */
     Status (*write_report)(void *context, Arena *arena, const AstStatement *call, NameList *out,
                            Error *err);

@@ -16,6 +16,13 @@ enum {
 };
 
 typedef struct OpenView OpenView;
+typedef struct OpenFunction OpenFunction;
+
+/* A call of random() or its like, and the column that holds its values. */
+typedef struct Draw {
+    const AstExpr *tree;
+    ColumnId column;
+} Draw;
 
 /* The table that an UPDATE, DELETE or MERGE changes, and how its scan identifies the rows. */
 typedef struct ChangedRows {
@@ -30,8 +37,10 @@ typedef struct Binder {
     Plan *plan;
     OpenView *view;      /* the innermost whose query is being bound, or NULL */
     HintList view_hints; /* of the views bound so far */
-    PlanNodeList scans; /* those that may still be given a ROWID */
+    PlanNodeList scans;  /* those that may still be given a ROWID */
     ChangedRows changed;
+    const OpenFunction *function; /* the innermost user function being written out, or NULL */
+    LIST(Draw) draws;
     Arguments arguments;
     /* A query whose binding has failed because an aggregate in a subquery makes it grouped. */
     const AstSelect *grouped_late;

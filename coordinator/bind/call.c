@@ -1,8 +1,12 @@
 /* call.c: operators and function calls, among them those that stand for other expressions. */
+#include "common/expressions/construct.h"
 #include "common/expressions/function.h"
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/functions/draws.h"
+#include "coordinator/bind/functions/function_list.h"
+#include "coordinator/bind/functions/user_functions.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/grouping_sets/grouping_sets.h"
 #include "coordinator/bind/parameters.h"
@@ -18,6 +22,7 @@ typedef struct Macro {
     const char *name;
     size_t min_arguments, max_arguments;
     Expansion *expand;
+    const char *family, *parameters, *summary;
 } Macro;
 
 static Status expand_coalesce(Binder *binder, const ExprList *arguments, int32_t position,
@@ -47,13 +52,54 @@ static Status expand_extract(Binder *binder, const ExprList *arguments, int32_t 
     return build_call(binder->arena, "date_part", arguments, position, out, binder->err);
 }
 
+/* Oracle's DECODE, in which NULL matches NULL. */
+static Status expand_decode(Binder *binder, const ExprList *arguments, int32_t position,
+                            const Expr **out)
+{
+    const Expr *value = arguments->items[0];
+    TRY(charge_expr(binder, value, arguments->count / 2, position));
+    ExprList parts = {0};
+    for (size_t index = 1; index < arguments->count; index++) {
+        const Expr *part = arguments->items[index];
+        if (index % 2 == 1 && index + 1 < arguments->count) {
+            infer_among(binder, (const Expr *[]){value, part}, 2);
+            const Comparison comparison =
+                expr_is_value(part) ? COMPARE_EQUAL : COMPARE_NOT_DISTINCT;
+            TRY(build_compare(binder->arena, comparison, value, part, position, &part,
+                              binder->err));
+        }
+        LIST_APPEND(binder->arena, &parts, part);
+    }
+    return build_case(binder->arena, &parts, position, out, binder->err);
+}
+
 static const Macro macros[] = {
-    {"coalesce", 1, SIZE_MAX, expand_coalesce},
-    {"extract", 2, 2, expand_extract},
-    {"ifnull", 2, 2, expand_coalesce},
-    {"nullif", 2, 2, expand_nullif},
-    {"nvl", 2, 2, expand_coalesce},
+    {"decode", 3, SIZE_MAX, expand_decode, "Conditions", "(x, match, result, ... [, otherwise])",
+     "The result that follows the first match for `x`. NULL matches NULL."},
+    {"coalesce", 1, SIZE_MAX, expand_coalesce, "Conditions", "(x, ...)",
+     "The first argument that is not NULL."},
+    {"extract", 2, 2, expand_extract, "Dates and times", "(field FROM time)", "`date_part`."},
+    {"ifnull", 2, 2, expand_coalesce, "Conditions", "(x, y)", "`coalesce` of two."},
+    {"nullif", 2, 2, expand_nullif, "Conditions", "(x, y)", "NULL where they are equal, else `x`."},
+    {"nvl", 2, 2, expand_coalesce, "Conditions", "(x, y)", "`coalesce` of two."},
 };
+
+void list_macros(Arena *arena, FunctionEntryList *out)
+{
+    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
+        LIST_APPEND(arena, out,
+                    (FunctionEntry){macro->family, macro->name, macro->parameters, macro->summary});
+}
+
+static const Macro *find_macro(const AstExpr *call)
+{
+    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
+        if (strcmp(call->name.text, macro->name) == 0 &&
+            call->arguments.count >= macro->min_arguments &&
+            call->arguments.count <= macro->max_arguments)
+            return macro;
+    return NULL;
+}
 
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {
@@ -61,6 +107,11 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
     if (is_series_call(tree))
         return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                           "%s is supported only in FROM or as a whole item of a select list", name);
+    if (strcmp(name, "set_config") == 0)
+        return bind_refuse(binder, tree->position,
+                           "set_config, unless it stands alone with literals,");
+    if (strcmp(name, "setseed") == 0)
+        return bind_refuse(binder, tree->position, "setseed");
     if (tree->call.order_by.count > 0)
         return bind_refuse(binder, tree->position, "ORDER BY in this function's arguments");
     if (tree->call.is_distinct || tree->call.filter != NULL)
@@ -93,6 +144,25 @@ static Status bind_arguments(Binder *binder, Scope *scope, const AstExpr *tree, 
     return STATUS_OK;
 }
 
+static Status bind_scalar_call(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
+{
+    const char *name = tree->name.text;
+    const Macro *macro = find_macro(tree);
+    if (macro == NULL && function_find(name) == NULL) {
+        const char *definition = find_function_definition(binder, name);
+        return definition != NULL ? bind_user_call(binder, scope, tree, definition, out)
+                                  : refuse_unknown_function(binder, tree);
+    }
+    ExprList arguments = {0};
+    TRY(bind_arguments(binder, scope, tree, &arguments));
+    if (macro != NULL)
+        return macro->expand(binder, &arguments, tree->position, out);
+    infer_in_call(binder, name, &arguments);
+    TRY(build_call(binder->arena, name, &arguments, tree->position, out, binder->err));
+    name_draw(binder, scope, tree, out);
+    return STATUS_OK;
+}
+
 Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     if (is_window_call(tree)) {
@@ -112,14 +182,7 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
         return bind_time_call(binder, scope, tree, out);
     if (is_catalog_call(binder, tree))
         return bind_catalog_call(binder, scope, tree, out);
-    ExprList arguments = {0};
-    TRY(bind_arguments(binder, scope, tree, &arguments));
-    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
-        if (strcmp(tree->name.text, macro->name) == 0 && arguments.count >= macro->min_arguments &&
-            arguments.count <= macro->max_arguments)
-            return macro->expand(binder, &arguments, tree->position, out);
-    infer_in_call(binder, tree->name.text, &arguments);
-    return build_call(binder->arena, tree->name.text, &arguments, tree->position, out, binder->err);
+    return bind_scalar_call(binder, scope, tree, out);
 }
 
 static Status bind_sign(Binder *binder, const AstExpr *tree, const ExprList *operands,

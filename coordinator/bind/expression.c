@@ -9,6 +9,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/row_id.h"
 #include "coordinator/bind/subqueries/subquery.h"
+#include "coordinator/bind/suggestions.h"
 #include "coordinator/bind/times.h"
 
 static Status bind_number(Binder *binder, const AstExpr *tree, const Expr **out)
@@ -86,14 +87,7 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
                           "column reference \"%s\" is ambiguous", name);
     if (table == NULL && strcmp(name, "user") == 0)
         return bind_current_user(binder, scope, tree, out);
-    if (table == NULL)
-        return bind_error(binder, tree->position, UNDEFINED_COLUMN, "column \"%s\" does not exist",
-                          name);
-    if (owner == NULL)
-        return bind_error(binder, tree->position, UNDEFINED_TABLE,
-                          "no table named \"%s\" is in scope here", table);
-    return bind_error(binder, tree->name.position, UNDEFINED_COLUMN,
-                      "table \"%s\" has no column \"%s\"", table, name);
+    return refuse_unknown_column(binder, scope, tree, owner != NULL);
 }
 
 Status bind_type(Binder *binder, const AstType *tree, Type *out)

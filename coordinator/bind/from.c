@@ -8,6 +8,7 @@
 #include "coordinator/bind/row_id.h"
 #include "coordinator/bind/series.h"
 #include "coordinator/bind/sharing.h"
+#include "coordinator/bind/suggestions.h"
 #include "coordinator/bind/tables/sample.h"
 #include "coordinator/ddl/partitions/schemes.h"
 
@@ -123,8 +124,7 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     else if (view.column_names.count > 0)
         *out = scan_view(binder, name, &view);
     else
-        return bind_error(binder, tree->position, UNDEFINED_TABLE, "table \"%s\" does not exist",
-                          name);
+        return refuse_unknown_table(binder, parent, name, tree->position);
     return STATUS_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/suggestions.h"
 #include "coordinator/ddl/partitions/schemes.h"
 #include "coordinator/px/declared_degree.h"
 #include "storage/csv/csv_source.h"
@@ -31,8 +32,7 @@ Status require_table(Binder *binder, const AstName *name, BoundStatement *out)
         return STATUS_OK;
     }
     TRY(refuse_view(binder, name));
-    return bind_error(binder, name->position, UNDEFINED_TABLE, "table \"%s\" does not exist",
-                      name->text);
+    return refuse_unknown_table(binder, NULL, name->text, name->position);
 }
 
 static Status fail_repeated_column(Binder *binder, const char *name, int32_t position)

@@ -58,3 +58,7 @@ libcoordinator_a_SOURCES += coordinator/bind/row_values/row_list.c coordinator/b
 libcoordinator_a_SOURCES += coordinator/bind/row_values/comparison.c
 libcoordinator_a_SOURCES += coordinator/bind/windows/aggregates.c coordinator/bind/windows/over.h
 libcoordinator_a_SOURCES += coordinator/bind/row_id.c coordinator/bind/row_id.h
+libcoordinator_a_SOURCES += coordinator/bind/functions/draws.c coordinator/bind/functions/draws.h
+libcoordinator_a_SOURCES += coordinator/bind/functions/function_list.c coordinator/bind/functions/function_list.h
+libcoordinator_a_SOURCES += coordinator/bind/functions/user_functions.c coordinator/bind/functions/user_functions.h
+libcoordinator_a_SOURCES += coordinator/bind/suggestions.c coordinator/bind/suggestions.h

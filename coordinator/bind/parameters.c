@@ -2,6 +2,7 @@
 
 #include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/functions/user_functions.h"
 
 void parameters_start_inferring(Binder *binder)
 {
@@ -17,6 +18,8 @@ Status bind_parameter(Binder *binder, const AstExpr *tree, const Expr **out)
     const size_t index = tree->number - 1;
     if (binder->catalog_arguments != NULL)
         return bind_catalog_argument(binder, tree, out);
+    if (binder->function != NULL)
+        return bind_function_parameter(binder, tree, out);
     if (binder->view != NULL)
         return bind_refuse(binder, tree->position, "a parameter in a view");
     if (index >= arguments->count)

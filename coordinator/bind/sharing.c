@@ -53,6 +53,8 @@ bool aggregate_may_vary(const Aggregate *aggregate)
 
 static bool node_may_vary(const PlanNode *node)
 {
+    if (plan_node_is_volatile(node))
+        return true;
     if (node->kind == PLAN_DRAW)
         return !node->draw.has_place;
     if (node->kind != PLAN_AGGREGATE)

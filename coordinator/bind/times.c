@@ -3,6 +3,7 @@
 #include "common/types/decimal.h"
 #include "common/types/duration.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/parameters.h"
 
 const Expr *in_session_zone(Binder *binder, const Expr *value)
@@ -66,6 +67,17 @@ static const Clock clocks[] = {
     {"today", TYPE_DATE},
 };
 
+void list_clocks(Arena *arena, FunctionEntryList *out)
+{
+    for (const Clock *clock = clocks; clock < clocks + COUNT_OF(clocks); clock++) {
+        const char *summary = arena_format(arena, "When the statement began, as a `%s`.",
+                                           type_name(type_of(clock->type)).text);
+        const char *parameters = clock->type == TYPE_DATE ? "()" : "([digits])";
+        LIST_APPEND(arena, out,
+                    (FunctionEntry){"Dates and times", clock->name, parameters, summary});
+    }
+}
+
 static const Clock *find_clock(const AstExpr *tree)
 {
     const bool has_precision =
@@ -124,8 +136,7 @@ static Status bind_make_interval(Binder *binder, Scope *scope, const AstExpr *tr
     for (size_t index = 0; index < tree->arguments.count; index++) {
         const AstExpr *argument = tree->arguments.items[index];
         size_t place = index;
-        if (argument->kind == AST_FUNCTION &&
-            strcmp(argument->name.text, AST_NAMED_ARGUMENT) == 0) {
+        if (ast_is_named_argument(argument)) {
             const char *name = argument->arguments.items[0]->name.text;
             for (place = 0; place < COUNT_OF(names) && strcmp(names[place], name) != 0;)
                 place++;

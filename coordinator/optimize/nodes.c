@@ -53,6 +53,7 @@ static size_t expr_size(const Expr *expr)
 typedef struct Inlining {
     const AssignmentList *assignments;
     size_t growth, largest;
+    bool is_volatile;
 } Inlining;
 
 static const Expr *inline_reference(void *context, const Expr *expr)
@@ -64,6 +65,7 @@ static const Expr *inline_reference(void *context, const Expr *expr)
     if (definition != NULL) {
         const size_t growth = expr_size(definition) - 1;
         inlining->growth += growth;
+        inlining->is_volatile |= expr_is_volatile(definition);
         inlining->largest = MAX(inlining->largest, growth);
     }
     return definition;
@@ -74,7 +76,8 @@ const Expr *assignments_inline(Optimizer *optimizer, const AssignmentList *assig
 {
     Inlining inlining = {.assignments = assignments};
     const Expr *inlined = expr_rewrite(optimizer->arena, expr, inline_reference, &inlining);
-    return inlining.growth - inlining.largest <= INLINING_MAX_GROWTH ? inlined : NULL;
+    const bool is_small = inlining.growth - inlining.largest <= INLINING_MAX_GROWTH;
+    return is_small && !inlining.is_volatile ? inlined : NULL;
 }
 
 PlanNode *node_refresh_outputs(Optimizer *optimizer, PlanNode *node)

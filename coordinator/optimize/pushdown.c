@@ -124,7 +124,7 @@ static ExprList route(Optimizer *optimizer, const PlanNode *join, const ExprList
     ExprList kept = {0};
     FOR_EACH (condition, conditions) {
         const size_t side = expr_uses_only(*condition, &join->inputs.items[0]->outputs) ? 0 : 1;
-        const bool moves = accepts[side] &&
+        const bool moves = accepts[side] && !expr_is_volatile(*condition) &&
                            expr_uses_only(*condition, &join->inputs.items[side]->outputs) &&
                            !(routing->is_guarded[side] && is_hazardous(optimizer, *condition));
         LIST_APPEND(optimizer->arena, moves ? &routing->moved[side] : &kept, *condition);

@@ -64,7 +64,7 @@ static bool is_repeatable(const PlanNode *node, Survey *survey)
     const bool is_simple = is_other_source || node->kind == PLAN_SCAN ||
                            node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT ||
                            node->kind == PLAN_UNION_ALL || node->kind == PLAN_JOIN;
-    if (!is_simple || ++survey->node_count > CHEAP_PLAN_MAX_NODES)
+    if (!is_simple || plan_node_is_volatile(node) || ++survey->node_count > CHEAP_PLAN_MAX_NODES)
         return false;
     survey->has_other_sources |= is_other_source;
     survey->has_joins |= node->kind == PLAN_JOIN;

@@ -9,6 +9,7 @@
 #include "coordinator/session/run.h"
 #include "coordinator/session/upkeep.h"
 #include "coordinator/views/catalog_view.h"
+#include "coordinator/views/views.h"
 
 /* Beyond this, a server that gets few rows writes a file like the rest, and the order is kept. */
 static const double most_loose_estimate = 4096;
@@ -37,6 +38,28 @@ static Status write_report(void *context, Arena *arena, const AstStatement *call
     return xplan_report(session->monitor, arena, call, out, err);
 }
 
+static const char *find_function(void *context, const char *name)
+{
+    const Session *session = context;
+    return transaction_find_entry(session->transaction, ENTRY_FUNCTION, name);
+}
+
+static void list_names(void *context, Arena *arena, CatalogNames kind, NameList *out)
+{
+    const Session *session = context;
+    const bool wants_functions = kind == NAMES_OF_FUNCTIONS;
+    transaction_list_entries(session->transaction, wants_functions ? ENTRY_FUNCTION : ENTRY_VIEW,
+                             arena, out);
+    if (wants_functions)
+        return;
+    TableList tables = {0};
+    transaction_list_tables(session->transaction, arena, &tables);
+    FOR_EACH (table, &tables)
+        LIST_APPEND(arena, out, (*table)->name);
+    for (size_t index = 0; view_at(index) != NULL; index++)
+        LIST_APPEND(arena, out, view_at(index)->name);
+}
+
 BindCatalog session_bind_catalog(Session *session)
 {
     return (BindCatalog){.context = session,
@@ -44,6 +67,8 @@ BindCatalog session_bind_catalog(Session *session)
                          .find_table = find_table,
                          .expand_view = expand_view,
                          .find_view = find_view,
+                         .find_function = find_function,
+                         .list_names = list_names,
                          .write_report = write_report};
 }
 

@@ -24,3 +24,4 @@ libcoordinator_a_SOURCES += coordinator/session/constant_insert.c coordinator/se
 libcoordinator_a_SOURCES += coordinator/session/rewrite.c coordinator/session/rewrite.h
 libcoordinator_a_SOURCES += coordinator/session/upkeep.c coordinator/session/upkeep.h
 libcoordinator_a_SOURCES += coordinator/session/verification.c coordinator/session/verification.h
+libcoordinator_a_SOURCES += coordinator/session/function_procedures.c

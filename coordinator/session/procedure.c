@@ -3,6 +3,7 @@
 extern const ProcedureFamily calibration_procedures;
 extern const ProcedureFamily client_procedures;
 extern const ProcedureFamily degree_procedures;
+extern const ProcedureFamily function_procedures;
 extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
@@ -11,9 +12,9 @@ extern const ProcedureFamily trace_procedures;
 extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
-    &calibration_procedures, &client_procedures,  &degree_procedures,
-    &service_procedures,     &setting_procedures, &statistics_procedures,
-    &system_procedures,      &trace_procedures,   &transaction_procedures,
+    &calibration_procedures, &client_procedures,      &degree_procedures,     &function_procedures,
+    &service_procedures,     &setting_procedures,     &statistics_procedures, &system_procedures,
+    &trace_procedures,       &transaction_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)

@@ -50,6 +50,17 @@ static Status run_show(ProcedureCall *call, Error *err)
     return show(call, name, err);
 }
 
+static Status run_set_config(ProcedureCall *call, Error *err)
+{
+    static const char *const column_name = "set_config";
+    TRY(call->arguments[2] != NULL ? run_set_local(call, err) : run_set(call, err));
+    const Parameter *parameter = NULL;
+    TRY(parameter_find(call->arguments[0], &parameter, err));
+    const char *value = parameter_show(parameter, &call->session->settings, call->arena);
+    return result_give_texts(call->sink, call->arena, (ResultColumns){.names = &column_name},
+                             &(NameList){.items = &value, .count = 1}, err);
+}
+
 static Status run_show_isolation(ProcedureCall *call, Error *err)
 {
     return show(call, "transaction_isolation", err);
@@ -140,6 +151,12 @@ static const Procedure rows[] = {
      {"mode", "kind", "degree"},
      .required_count = 2},
     {"set", "SET", run_set, {"name", "value"}, .required_count = 1},
+    {"set config",
+     "SELECT 1",
+     run_set_config,
+     {"name", "value", "local"},
+     2,
+     .columns = ONE_TEXT("set_config")},
     {"set local", "SET", run_set_local, {"name", "value"}, .required_count = 1},
     {"set time zone", "SET", run_set_time_zone, {"value"}, .required_count = 1},
     {"show", "SHOW", run_show, {"name"}, 1, .columns = ONE_TEXT("setting")},

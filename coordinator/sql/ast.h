@@ -237,6 +237,11 @@ typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_STORE, EXPLAIN_ANALYZE } Expl
 
 /* `name => value` is a call of this function, on the name as a column and on the value. */
 #define AST_NAMED_ARGUMENT "=>"
+
+static inline bool ast_is_named_argument(const AstExpr *tree)
+{
+    return tree->kind == AST_FUNCTION && strcmp(tree->name.text, AST_NAMED_ARGUMENT) == 0;
+}
 /* GROUPING SETS is a call of this function, as ROLLUP and CUBE are of theirs. () is an AST_ROW. */
 #define AST_GROUPING_SETS "grouping sets"
 /* The operator that follows a column in one of Oracle's outer joins. */
@@ -260,6 +265,7 @@ typedef struct AstStatement {
     AstOptionList options;
     AstDefinition ddl;
     AstChange dml;
+    const struct AstFunction *function; /* of CREATE FUNCTION */
 } AstStatement;
 
 /* Whether the statement changes rows, and has no other effect before its commit. */
@@ -268,3 +274,6 @@ static inline bool ast_is_plain_change(const AstStatement *statement)
     return statement->kind >= AST_STATEMENT_INSERT && statement->kind <= AST_STATEMENT_MERGE &&
            statement->explain == EXPLAIN_NONE;
 }
+
+/* The item of a statement that is `SELECT expression` and no more, or NULL. */
+const AstExpr *ast_lone_expression(const AstStatement *tree);

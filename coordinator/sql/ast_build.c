@@ -358,3 +358,15 @@ AstQuery *ast_add_clauses(Parser *parser, AstWithList with, AstQuery *query, Ast
     ADOPT(parser, query, limit.offset);
     return query;
 }
+
+const AstExpr *ast_lone_expression(const AstStatement *tree)
+{
+    if (tree->kind != AST_STATEMENT_QUERY || tree->explain != EXPLAIN_NONE ||
+        tree->query->kind != AST_QUERY_SELECT || ast_query_has_clauses(tree->query))
+        return NULL;
+    const AstSelect *select = &tree->query->select;
+    const bool is_alone = select->items.count == 1 && select->from.count == 0 &&
+                          select->where == NULL && select->having == NULL &&
+                          select->qualify == NULL && !select->group_by.is_present;
+    return is_alone ? select->items.items->expr : NULL;
+}

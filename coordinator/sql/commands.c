@@ -2,6 +2,7 @@
 
 #include "common/buffer.h"
 #include "coordinator/sql/token_reader.h"
+#include "coordinator/sql/user_function.h"
 
 /* A pattern's items stand between blanks:
  *     a|b        one of these tokens          a|b?       the same, or nothing
@@ -61,6 +62,7 @@ static const Pattern patterns[] = {
     {"set session? time zone <value>", "set time zone"},
     {"set session? <name> =|to <value,>", "set"},
     {"set transaction <modes*>", "set transaction"},
+    {"show all", "show all"},
     {"show transaction isolation level", "show isolation"},
     {"show transaction_read_only", "show read only"},
     {"show parameter? <name>", "show"},
@@ -217,6 +219,10 @@ bool command_parse(Parser *parser)
     if (!reader_scan(&matcher.reader) || matcher.reader.tokens.items->kind == TOKEN_SELECT)
         return false;
     reader_scan(&matcher.reader);
+    if (user_function_is_next(&matcher.reader)) {
+        user_function_parse(&matcher.reader);
+        return true;
+    }
     if (!is_command(matcher.reader.tokens.items))
         return false;
     reader_scan_rest(&matcher.reader);

@@ -72,7 +72,9 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> DELETE MERGE TRUNCATE UPDATE
 /* SIZE is such as 64K. The rest are never scanned: each asks for a phrase, not a statement. */
 %token SIZE START_EXPR START_NAME START_QUERY START_STORED_EXPR START_TABLE_NAME START_TYPE
-%token <AstName> WITHIN
+%token <AstName> OVERLAY PLACING SIMILAR WITHIN
+%token <const char *> BIT_OPERATOR
+%token DOUBLE_SLASH
 /* Classes of words: current_date and its like; LEADING, TRAILING and BOTH; YEAR to MICROSECOND;
  * and two for features that are refused, of which the first may be names. */
 %token <AstName> CLOCK TRIM_SIDE UNIT CLAUSE_WORD RESERVED
@@ -138,9 +140,9 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %precedence NOT
 %nonassoc IS
 %nonassoc COMPARISON '='
-%left CONCATENATE
+%left CONCATENATE BIT_OPERATOR
 %left '+' '-'
-%left '*' '/' '%'
+%left '*' '/' '%' DOUBLE_SLASH
 %left '^'
 %left AT_TIME_ZONE
 %precedence COLLATE
@@ -706,7 +708,7 @@ predicate
         { $$ = ast_not_if(parser, $2, ast_operator(parser, $3, @3, OPERANDS($1, $4, $6))); }
     ;
 
-like_operator: LIKE { $$ = $1.text; } | ILIKE { $$ = $1.text; } ;
+like_operator: LIKE { $$ = $1.text; } | ILIKE { $$ = $1.text; } | SIMILAR TO { $$ = "similar_to"; } ;
 
 operand
     : primary
@@ -716,6 +718,14 @@ operand
     | operand '*' operand { $$ = ast_operator(parser, "*", @2, OPERANDS($1, $3)); }
     | operand '/' operand { $$ = ast_operator(parser, "/", @2, OPERANDS($1, $3)); }
     | operand '%' operand { $$ = ast_operator(parser, "%", @2, OPERANDS($1, $3)); }
+    | operand DOUBLE_SLASH operand { $$ = ast_operator(parser, "//", @2, OPERANDS($1, $3)); }
+    | operand BIT_OPERATOR operand { $$ = ast_operator(parser, $2, @2, OPERANDS($1, $3)); }
+    | MATCHES operand %prec PREFIX
+        {
+            if (strcmp($1, "~") != 0)
+                parser_fail(parser, @1, SQLSTATE_SYNTAX_ERROR, "operator %s needs two operands", $1);
+            $$ = ast_function(parser, "bitnot", @1, OPERANDS($2));
+        }
     | operand '^' operand { $$ = ast_operator(parser, "power", @2, OPERANDS($1, $3)); }
     | '+' operand %prec PREFIX { $$ = ast_operator(parser, "+", @1, OPERANDS($2)); }
     | '-' operand %prec PREFIX { $$ = ast_operator(parser, "-", @1, OPERANDS($2)); }
@@ -835,6 +845,11 @@ special_call
     | EXTRACT '(' STRING FROM expr ')' { $$ = ast_extract(parser, @1, $3.bytes, $5); }
     | POSITION '(' operand IN operand ')'
         { $$ = ast_function(parser, "strpos", @1, OPERANDS($5, $3)); $$->call.label = $1.text; }
+    | OVERLAY '(' exprs ')' { $$ = ast_function(parser, $1.text, @1, $3); }
+    | OVERLAY '(' expr PLACING expr FROM expr ')'
+        { $$ = ast_function(parser, $1.text, @1, OPERANDS($3, $5, $7)); }
+    | OVERLAY '(' expr PLACING expr FROM expr FOR expr ')'
+        { $$ = ast_function(parser, $1.text, @1, OPERANDS($3, $5, $7, $9)); }
     | SUBSTRING '(' exprs ')' { $$ = ast_function(parser, $1.text, @1, $3); }
     | SUBSTRING '(' expr FROM expr ')' { $$ = ast_function(parser, $1.text, @1, OPERANDS($3, $5)); }
     | SUBSTRING '(' expr FROM expr FOR expr ')'
@@ -947,13 +962,13 @@ plain_word
     | FRAME_UNIT
     ;
 
-special_function: TRY_CAST | EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
+special_function: OVERLAY | TRY_CAST | EXTRACT | POSITION | SUBSTRING | TRIM | INTERVAL ;
 function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
 name: bare_alias | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING
     | OVERLAPS | NULL_TREATMENT | QUALIFY | WINDOW
-    | WITHIN ;
+    | WITHIN | PLACING | SIMILAR ;
 
 /* After AS or a dot, any word will do. */
 label

@@ -38,3 +38,4 @@ libcoordinator_a_SOURCES += coordinator/sql/ddl/definitions.c coordinator/sql/dd
 libcoordinator_a_SOURCES += coordinator/sql/ddl/phrases.c coordinator/sql/ddl/phrases.h
 libcoordinator_a_SOURCES += coordinator/sql/query_build.c coordinator/sql/query_build.h
 libcoordinator_a_SOURCES += coordinator/sql/ast_window.c coordinator/sql/ast_window.h
+libcoordinator_a_SOURCES += coordinator/sql/user_function.c coordinator/sql/user_function.h

@@ -45,7 +45,6 @@ static const MissingFeature missing_features[] = {
     {"alter", "tablespace", "ALTER TABLESPACE"},
     {NULL, "exclude", "EXCLUDE"},
     {NULL, "for", "a FOR clause"},
-    {NULL, "function", "a user-defined function"},
     {NULL, "generated", "a generated column"},
     {NULL, "materialized", "a materialized view"},
     {"first", "over", "nth_value(...) FROM FIRST"},
@@ -57,7 +56,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "schema", "a schema"},
     {NULL, "semi", "SEMI JOIN"},
     {NULL, "sequence", "a sequence"},
-    {NULL, "similar", "SIMILAR TO"},
     {NULL, "trigger", "a trigger"},
     {NULL, "unpivot", "UNPIVOT"},
 };

@@ -84,9 +84,32 @@ static Status parse_from(Arena *arena, Text text, int start_token, AstStatement 
     return is_read ? STATUS_OK : scan(parser, false, &is_read);
 }
 
+/* set_config changes the session, which a query cannot, so a lone call of it is a procedure's. */
+static void read_set_config(Arena *arena, AstStatement *tree)
+{
+    const AstExpr *call = ast_lone_expression(tree);
+    if (call == NULL || call->kind != AST_FUNCTION || strcmp(call->name.text, "set_config") != 0 ||
+        call->arguments.count != 3)
+        return;
+    AstExpr *const *arguments = call->arguments.items;
+    if (arguments[0]->kind != AST_STRING || arguments[1]->kind != AST_STRING ||
+        arguments[2]->kind != AST_BOOLEAN)
+        return;
+    *tree = (AstStatement){.kind = AST_STATEMENT_CALL, .name.text = "set config"};
+    LIST_APPEND(arena, &tree->options, (AstOption){.value = arguments[0]->literal.bytes});
+    LIST_APPEND(arena, &tree->options, (AstOption){.value = arguments[1]->literal.bytes});
+    LIST_APPEND(arena, &tree->options, (AstOption){.value = arguments[2]->truth ? "local" : NULL});
+}
+
 Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err)
 {
-    return parse_from(arena, text, 0, out, err);
+    static const char show_all[] = "SELECT name, setting, short_desc AS description "
+                                   "FROM pg_catalog.pg_settings ORDER BY name";
+    TRY(parse_from(arena, text, 0, out, err));
+    if ((*out)->kind == AST_STATEMENT_CALL && strcmp((*out)->name.text, "show all") == 0)
+        return parse_from(arena, text_of(show_all), 0, out, err);
+    read_set_config(arena, *out);
+    return STATUS_OK;
 }
 
 Status parse_expression(Arena *arena, Text text, AstExpr **out, Error *err)

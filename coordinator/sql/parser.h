@@ -27,6 +27,7 @@ typedef struct ScriptSplitter {
     bool has_escapes;     /* the open quotation is E'...' */
     size_t word_start, word_length; /* of the word that ends at `offset`, or of an open $tag$ */
     bool has_statement;             /* something other than blanks and comments has been seen */
+    uint8_t function_stage;         /* how much of CREATE FUNCTION ... BEGIN has been seen */
 } ScriptSplitter;
 
 /* The length of the first statement of `script`, with its semicolon. The splitter is then zeroed,

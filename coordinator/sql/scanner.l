@@ -183,6 +183,13 @@ name    \"([^"]|\"\")*
 ">="         { return comparison(yylval, COMPARE_GREATER_EQUAL); }
 "||"         { return TOKEN_CONCATENATE; }
 "("[ \t]*"+"[ \t]*")" { return TOKEN_OUTER_MARK; }
+"&"|"|"|"#"|"<<"|">>" {
+                 yylval->TOKEN_BIT_OPERATOR = arena_string(yyextra->arena, yytext, MATCH.length);
+                 return TOKEN_BIT_OPERATOR;
+             }
+"//"         { return TOKEN_DOUBLE_SLASH; }
+"**"         { return '^'; }
+":="         { return TOKEN_ARROW; }
 "::"         { return TOKEN_DOUBLE_COLON; }
 !?~\*?       {
                  yylval->TOKEN_MATCHES = arena_string(yyextra->arena, yytext, MATCH.length);

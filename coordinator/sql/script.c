@@ -2,6 +2,24 @@
 #include "coordinator/sql/parser.h"
 
 #include <ctype.h>
+#include <strings.h>
+
+/* A function's BEGIN ... END holds one statement, whose semicolon does not end the function. */
+enum { STAGE_START, STAGE_CREATE, STAGE_FUNCTION, STAGE_BLOCK, STAGE_NONE };
+
+static bool word_is(Text word, const char *keyword)
+{
+    return word.length == strlen(keyword) && strncasecmp(word.bytes, keyword, word.length) == 0;
+}
+
+static unsigned stage_after(unsigned stage, Text word)
+{
+    if (stage == STAGE_START)
+        return word_is(word, "create") ? STAGE_CREATE : STAGE_NONE;
+    if (stage == STAGE_CREATE && !word_is(word, "or") && !word_is(word, "replace"))
+        return word_is(word, "function") ? STAGE_FUNCTION : STAGE_NONE;
+    return stage == STAGE_FUNCTION && word_is(word, "begin") ? STAGE_BLOCK : stage;
+}
 
 static bool starts_pair(const ScriptSplitter *splitter, char byte)
 {
@@ -34,7 +52,10 @@ static void follow_word(ScriptSplitter *splitter, Text script, char byte)
     }
     const bool is_tag = script.bytes[splitter->word_start] == '$';
     const bool continues = is_tag ? is_digit && splitter->word_length > 1 : is_digit || byte == '#';
+    const Text word = {script.bytes + splitter->word_start, splitter->word_length};
     splitter->word_length = is_letter || byte == '$' || continues ? splitter->word_length + 1 : 0;
+    if (splitter->word_length == 0)
+        splitter->function_stage = (uint8_t)stage_after(splitter->function_stage, word);
     if (is_tag && byte == '$')
         splitter->closer = '$';
 }
@@ -93,6 +114,9 @@ size_t script_next_statement(ScriptSplitter *splitter, Text script)
             splitter->offset += step_in_quotation(splitter, script, *next);
         } else if (splitter->comment_depth > 0) {
             splitter->offset += step_in_comment(splitter, *next, following);
+        } else if (*next == ';' && splitter->function_stage == STAGE_BLOCK) {
+            splitter->function_stage = STAGE_NONE;
+            splitter->offset += step_in_code(splitter, script, *next, following);
         } else if (*next != ';') {
             splitter->offset += step_in_code(splitter, script, *next, following);
         } else {

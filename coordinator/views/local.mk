@@ -10,3 +10,4 @@ libcoordinator_a_SOURCES += coordinator/views/counter_views.c
 libcoordinator_a_SOURCES += coordinator/views/process_views.c
 libcoordinator_a_SOURCES += coordinator/views/statement_views.c
 libcoordinator_a_SOURCES += coordinator/views/partition_views.c coordinator/views/partition_views.h
+libcoordinator_a_SOURCES += coordinator/views/function_views.c

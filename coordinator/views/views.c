@@ -11,13 +11,14 @@ extern const ViewFamily counter_views;
 extern const ViewFamily dictionary_views;
 extern const ViewFamily calibration_views;
 extern const ViewFamily partition_views;
+extern const ViewFamily function_views;
 extern const ViewFamily process_views;
 extern const ViewFamily session_views;
 extern const ViewFamily statement_views;
 
 static const ViewFamily *const families[] = {
-    &admission_views, &calibration_views, &counter_views, &dictionary_views,
-    &partition_views, &process_views,     &session_views, &statement_views,
+    &admission_views, &calibration_views, &counter_views, &dictionary_views, &partition_views,
+    &function_views,  &process_views,     &session_views, &statement_views,
 };
 
 void put_null(RowWriter *writer)

@@ -11,6 +11,10 @@ _TOKEN = re.compile(
       | \w[\w$#]* | \S""",
     re.VERBOSE | re.DOTALL,
 )
+# The semicolon after a function's RETURN does not end the function.
+_OPEN_FUNCTION = re.compile(
+    r"CREATE\s+(OR\s+REPLACE\s+)?FUNCTION\b[^;$']*\bBEGIN\b[^;]*", re.IGNORECASE
+)
 
 
 def split_statements(script: str) -> Iterator[str]:
@@ -20,6 +24,8 @@ def split_statements(script: str) -> Iterator[str]:
         if token["unterminated"]:
             raise ValueError(f"unterminated {token[0]} in: {script}")
         if token["end"]:
+            if start is not None and _OPEN_FUNCTION.fullmatch(script, start, token.start()):
+                continue
             if start is not None:
                 yield script[start : token.start()]
             start = None

@@ -21,11 +21,8 @@ static Status resolve_absolute(Resolution *resolution, Error *err)
 
 static Status absolute_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
-    (void)err;
-    if (call->expr->type.id == TYPE_DOUBLE)
-        out->real = fabs(arguments[0].real);
-    else
-        out->exact = (Int128)decimal_magnitude(arguments[0].exact);
+    (void)call, (void)err;
+    out->exact = (Int128)decimal_magnitude(arguments[0].exact);
     return STATUS_OK;
 }
 
@@ -47,12 +44,19 @@ static Status run_absolute(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
-static Status sign_row(const Call *call, const Value *arguments, Value *out, Error *err)
+static Status run_sign(Call *call, Vector *out, Error *err)
 {
     (void)err;
-    const bool is_real = expr_argument(call->expr, 0)->type.id == TYPE_DOUBLE;
-    const Int128 ordered = is_real ? real_to_ordered(arguments[0].real) : arguments[0].exact;
-    out->exact = (ordered > 0) - (ordered < 0);
+    const Vector ordered = vector_ordered(call->scratch, call->arguments, call->count);
+    uint8_t *signs = ARENA_ARRAY(call->scratch, uint8_t, call->count);
+    uint8_t *negatives = ARENA_ARRAY(call->scratch, uint8_t, call->count);
+    exact_mark_interval(call->scratch, &ordered, (Interval){1, DECIMAL_MAX}, false, call->count,
+                        signs);
+    exact_mark_interval(call->scratch, &ordered, (Interval){-DECIMAL_MAX, -1}, false, call->count,
+                        negatives);
+    for (size_t row = 0; row < call->count; row++)
+        signs[row] = (uint8_t)(signs[row] - negatives[row]);
+    *out = vector_of_exact(signs, 1, -1, 1);
     return STATUS_OK;
 }
 
@@ -136,41 +140,33 @@ static Status round_real_row(const Call *call, const Value *arguments, Value *ou
     return isfinite(value) && !isfinite(out->real) ? call_out_of_range(call, err) : STATUS_OK;
 }
 
-/* Functions of doubles. */
-
-enum { SQUARE_ROOT, LOGARITHM, EXPONENTIAL, POWER };
-
-static bool is_defined(unsigned variant, double first, double second)
+/* The value must be below 2^52. Before SSE4.1, the C library's functions are calls. */
+static ALWAYS_INLINE double round_small(double value, Rounding rounding)
 {
-    switch (variant) {
-    case SQUARE_ROOT:
-        return first >= 0;
-    case LOGARITHM:
-        return first > 0;
-    case POWER:
-        return first > 0 || (first == 0 ? second >= 0 : second == trunc(second));
-    default:
-        return true;
-    }
+    const double whole = (double)(int64_t)value;
+    const double rest = value - whole;
+    const int step = rounding == ROUND_NEAREST ? (rest >= 0.5) - (rest <= -0.5)
+                                               : (rounding == ROUND_UP && rest > 0) -
+                                                     (rounding == ROUND_DOWN && rest < 0);
+    return copysign(whole + step, value);
 }
 
-static Status real_function_row(const Call *call, const Value *arguments, Value *out, Error *err)
+static Status run_real_rounding(Call *call, Vector *out, Error *err)
 {
-    static double (*const functions[])(double) = {
-        [SQUARE_ROOT] = sqrt, [LOGARITHM] = log, [EXPONENTIAL] = exp};
-    const unsigned variant = call_variant(call);
-    const double first = arguments[0].real;
-    const double second = variant == POWER ? arguments[1].real : 0;
-    out->real = variant == POWER ? pow(first, second) : functions[variant](first);
-    if (isfinite(out->real) || isnan(first) || isnan(second))
-        return STATUS_OK;
-    if (is_defined(variant, first, second))
-        return isfinite(first) && isfinite(second) ? call_out_of_range(call, err) : STATUS_OK;
-    if (variant == POWER)
-        return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "power is not defined for %g and %g", first, second);
-    return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "%s is not defined for %g",
-                     call->expr->function->name, first);
+    const Vector places =
+        call_argument_count(call) == 2 ? call->arguments[1] : exact_constant(call->scratch, 0);
+    if (!exact_is_uniform(&places) || places.min < 0 || places.min > REAL_EXACT_EXPONENT)
+        return call_each_row(call, round_real_row, out, err);
+    const double unit = real_power_of_ten((unsigned)places.min);
+    const Rounding rounding = call_variant(call);
+    const double *values = call_reals(call, 0);
+    double *results = ARENA_ARRAY(call->scratch, double, call->count);
+    for (size_t row = 0; row < call->count; row++) {
+        const double scaled = values[row] * unit;
+        results[row] = fabs(scaled) < 0x1p52 ? round_small(scaled, rounding) / unit : values[row];
+    }
+    *out = vector_of_reals(results);
+    return STATUS_OK;
 }
 
 /* GREATEST and LEAST. The variant is the comparison by which an argument wins. */
@@ -206,12 +202,9 @@ static Status run_extreme(Call *call, Vector *out, Error *err)
 #define ROUNDS_EXACT(rounding)                                                                 \
     .run = run_exact_rounding, .resolve = resolve_rounding, .can_fail = rounding_may_overflow, \
     .variant = (rounding)
-#define ROUNDS_REAL(rounding)                                                           \
-    .result = TYPE_DOUBLE, .run_row = round_real_row, .can_fail = call_always_can_fail, \
+#define ROUNDS_REAL(rounding)                                                          \
+    .result = TYPE_DOUBLE, .run = run_real_rounding, .can_fail = call_always_can_fail, \
     .variant = (rounding)
-#define REAL_FUNCTION(which)                                                               \
-    .result = TYPE_DOUBLE, .run_row = real_function_row, .can_fail = call_always_can_fail, \
-    .variant = (which)
 #define EXTREME(comparison)                                                        \
     .parameters = {PARAMETER_ANY}, .run = run_extreme, .resolve = resolve_extreme, \
     .variant = (comparison), .is_variadic = true, .handles_nulls = true
@@ -219,12 +212,8 @@ static Status run_extreme(Call *call, Vector *out, Error *err)
 static const Function rows[] = {
     {"abs", .parameters = {PARAMETER_EXACT}, .run = run_absolute, .resolve = resolve_absolute,
      .is_cheap = true, .summary = "The magnitude."},
-    {"abs", .parameters = {PARAMETER_DOUBLE}, TYPE_DOUBLE, .run_row = absolute_row,
-     .summary = "The magnitude."},
-    {"sign", .parameters = {PARAMETER_EXACT}, TYPE_INTEGER, .run_row = sign_row,
-     .summary = "-1, 0 or 1."},
-    {"sign", .parameters = {PARAMETER_DOUBLE}, TYPE_INTEGER, .run_row = sign_row,
-     .summary = "-1, 0 or 1."},
+    {"sign", .parameters = {PARAMETER_EXACT}, TYPE_INTEGER, run_sign, .summary = "-1, 0 or 1."},
+    {"sign", .parameters = {PARAMETER_DOUBLE}, TYPE_INTEGER, run_sign, .summary = "-1, 0 or 1."},
     {"round", .parameters = {PARAMETER_EXACT, PARAMETER_INTEGER}, ROUNDS_EXACT(ROUND_NEAREST),
      .optional_count = 1, .summary = "Rounds half away from zero, to some decimal places."},
     {"round", .parameters = {PARAMETER_DOUBLE, PARAMETER_INTEGER}, ROUNDS_REAL(ROUND_NEAREST),
@@ -237,17 +226,6 @@ static const Function rows[] = {
     {"floor", .parameters = {PARAMETER_DOUBLE}, ROUNDS_REAL(ROUND_DOWN), .summary = "Rounds down."},
     {"ceil", "ceiling", {PARAMETER_EXACT}, ROUNDS_EXACT(ROUND_UP), .summary = "Rounds up."},
     {"ceil", "ceiling", {PARAMETER_DOUBLE}, ROUNDS_REAL(ROUND_UP), .summary = "Rounds up."},
-    {"sqrt", .parameters = {PARAMETER_DOUBLE}, REAL_FUNCTION(SQUARE_ROOT),
-     .summary = "The square root."},
-    {"ln", .parameters = {PARAMETER_DOUBLE}, REAL_FUNCTION(LOGARITHM),
-     .summary = "The natural logarithm."},
-    {"exp", .parameters = {PARAMETER_DOUBLE}, REAL_FUNCTION(EXPONENTIAL),
-     .summary = "e to a power."},
-    {"power",
-     "pow",
-     {PARAMETER_DOUBLE, PARAMETER_DOUBLE},
-     REAL_FUNCTION(POWER),
-     .summary = "The first number to the power of the second."},
     {"greatest", EXTREME(COMPARE_GREATER), .summary = "The largest argument that is not NULL."},
     {"least", EXTREME(COMPARE_LESS), .summary = "The smallest argument that is not NULL."},
 };

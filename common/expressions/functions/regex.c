@@ -18,7 +18,8 @@ struct Regex {
     pcre2_code *code; /* NULL in a free slot */
     Arena arena;
     Text pattern;
-    bool ignores_case;
+    unsigned options;
+    bool is_machine_code;
 };
 
 struct RegexCache {
@@ -84,57 +85,65 @@ static Status fail_with_code(Error *err, SqlState sqlstate, const char *fault, i
     return error_set(err, sqlstate, "regular expression %s: %s", fault, reason);
 }
 
-static Status compile_into(Regex *regex, Text pattern, bool ignores_case, Error *err)
+static Status compile_into(Regex *regex, Text pattern, unsigned options, Error *err)
 {
     /* As in PostgreSQL, a newline is an ordinary character. */
-    const uint32_t options = PCRE2_UTF | PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY |
-                             PCRE2_NEVER_BACKSLASH_C | (ignores_case ? PCRE2_CASELESS : 0);
+    const uint32_t library_options =
+        PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C |
+        (options & REGEX_BY_LINE ? PCRE2_MULTILINE : PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY) |
+        (options & REGEX_IGNORES_CASE ? PCRE2_CASELESS : 0) |
+        (options & REGEX_IGNORES_SPACE ? PCRE2_EXTENDED : 0) |
+        (options & REGEX_WHOLE ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0);
     int code;
     size_t offset;
     pcre2_code_free(regex->code);
-    regex->code =
-        pcre2_compile((PCRE2_SPTR)pattern.bytes, pattern.length, options, &code, &offset, NULL);
+    regex->code = pcre2_compile((PCRE2_SPTR)pattern.bytes, pattern.length, library_options, &code,
+                                &offset, NULL);
     if (regex->code == NULL)
         return fail_with_code(err, SQLSTATE_INVALID_REGULAR_EXPRESSION, "is not valid", code);
     /* Where this fails, matching is interpreted. */
-    pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+    regex->is_machine_code = pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0;
     arena_reset(&regex->arena);
     regex->pattern = text_copy(&regex->arena, pattern);
-    regex->ignores_case = ignores_case;
+    regex->options = options;
     return STATUS_OK;
 }
 
-Status regex_compile(Text pattern, bool ignores_case, const Regex **out, Error *err)
+Status regex_compile(Text pattern, unsigned options, const Regex **out, Error *err)
 {
     RegexCache *cache;
     TRY(thread_cache(&cache, err));
     for (const Regex *known = cache->patterns; known < cache->patterns + CACHED_PATTERNS; known++) {
         *out = known;
-        if (known->code != NULL && known->ignores_case == ignores_case &&
-            text_equal(known->pattern, pattern))
+        if (known->code != NULL && known->options == options && text_equal(known->pattern, pattern))
             return STATUS_OK;
     }
     Regex *regex = &cache->patterns[cache->next_evicted++ % CACHED_PATTERNS];
     regex->cache = cache;
     *out = regex;
-    return compile_into(regex, pattern, ignores_case, err);
+    return compile_into(regex, pattern, options, err);
 }
 
 Status regex_search(const Regex *regex, Text subject, size_t offset, RegexMatch *out, Error *err)
 {
     const RegexCache *cache = regex->cache;
-    const int result = pcre2_match(regex->code, (PCRE2_SPTR)subject.bytes, subject.length, offset,
-                                   PCRE2_NO_UTF_CHECK, cache->match, cache->limits);
+    const int result = (regex->is_machine_code ? pcre2_jit_match : pcre2_match)(
+        regex->code, (PCRE2_SPTR)subject.bytes, subject.length, offset, PCRE2_NO_UTF_CHECK,
+        cache->match, cache->limits);
     out->is_found = result >= 0;
     if (result == PCRE2_ERROR_NOMATCH)
         return STATUS_OK;
     if (result < 0)
         return fail_with_code(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "is too costly", result);
-    const size_t set_count = result == 0 ? REGEX_MAX_GROUPS : (size_t)result;
-    const size_t *ends = pcre2_get_ovector_pointer(cache->match);
-    for (size_t group = 0; group < REGEX_MAX_GROUPS; group++, ends += 2)
-        out->groups[group] = group < set_count && ends[0] != PCRE2_UNSET
-                                 ? (Text){subject.bytes + ends[0], ends[1] - ends[0]}
-                                 : text_of("");
+    out->subject = subject.bytes;
+    out->ends = pcre2_get_ovector_pointer(cache->match);
+    out->group_count = result == 0 ? REGEX_MAX_GROUPS : (size_t)result;
     return STATUS_OK;
+}
+
+size_t regex_group_count(const Regex *regex)
+{
+    uint32_t count = 0;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &count);
+    return count;
 }

@@ -29,6 +29,8 @@ void aggregate_skip_nulls(AggregateCall *call, const Expr *value)
 void add_order_key(Binder *binder, ExprList *keys, const Expr *key, bool is_descending,
                    bool nulls_first)
 {
+    if (key->type.id == TYPE_BINARY) /* a key that is text must be UTF-8 */
+        key = expr_call(binder->arena, "hex", key, NULL);
     LIST_APPEND(binder->arena, keys, key);
     LIST_APPEND(binder->arena, keys, expr_boolean(binder->arena, is_descending));
     LIST_APPEND(binder->arena, keys, expr_boolean(binder->arena, nulls_first));

@@ -4,6 +4,7 @@
 #include "coordinator/bind/catalog/catalog_lookup.h"
 #include "coordinator/bind/catalog/object_references.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/plan_build.h"
 
 typedef struct CatalogFunction {
@@ -91,6 +92,14 @@ static const CatalogFunction *find_function(const char *name)
         if (strcmp(functions[index].name, name) == 0)
             return &functions[index];
     return NULL;
+}
+
+void list_catalog_functions(Arena *arena, FunctionEntryList *out)
+{
+    for (const CatalogFunction *row = functions; row < functions + COUNT_OF(functions); row++)
+        LIST_APPEND(arena, out,
+                    (FunctionEntry){"Sessions and the catalog", row->name,
+                                    row->max_arguments > 0 ? "(...)" : "()", "As in PostgreSQL."});
 }
 
 bool is_catalog_call(const Binder *binder, const AstExpr *tree)

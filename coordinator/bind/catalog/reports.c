@@ -11,8 +11,7 @@ bool is_report_function(const char *name)
 static Status bind_argument(Binder *binder, Scope *parent, const AstExpr *tree, AstOption *out)
 {
     *out = (AstOption){.name.position = tree->position};
-    if (tree->kind == AST_FUNCTION && strcmp(tree->name.text, AST_NAMED_ARGUMENT) == 0 &&
-        tree->arguments.count == 2) {
+    if (ast_is_named_argument(tree) && tree->arguments.count == 2) {
         out->name.text = tree->arguments.items[0]->name.text;
         tree = tree->arguments.items[1];
     }

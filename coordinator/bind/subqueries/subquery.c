@@ -72,7 +72,8 @@ static Status lift_projection(Binder *binder, Subquery *subquery)
 
 Status subquery_lift_values(Binder *binder, Subquery *subquery)
 {
-    for (; subquery->node->kind == PLAN_PROJECT; subquery->node = subquery->node->inputs.items[0])
+    for (; subquery->node->kind == PLAN_PROJECT && !plan_node_is_volatile(subquery->node);
+         subquery->node = subquery->node->inputs.items[0])
         TRY(lift_projection(binder, subquery));
     return STATUS_OK;
 }
@@ -86,7 +87,8 @@ static bool keeps_first_row(const PlanNode *node)
 /* The node that gives exactly one row, if that is all the plan reads; else NULL. */
 static const PlanNode *find_only_row(const PlanNode *node, bool may_filter)
 {
-    while (keeps_first_row(node) || (may_filter && node->kind == PLAN_FILTER))
+    while ((keeps_first_row(node) && !plan_node_is_volatile(node)) ||
+           (may_filter && node->kind == PLAN_FILTER))
         node = node->inputs.items[0];
     const bool is_one_row =
         is_keyless_aggregate(node) || (node->kind == PLAN_VALUES && node->values.row_count == 1);
@@ -238,7 +240,8 @@ Status subquery_join_row(Binder *binder, Subquery *subquery)
             make_join(binder, JOIN_INNER, subquery->outer->node, subquery->node, NULL);
     }
     FOR_EACH (value, &subquery->values)
-        *value = expr_if(binder->arena, has_row, *value, nulls.items[value - subquery->values.items]);
+        *value =
+            expr_if(binder->arena, has_row, *value, nulls.items[value - subquery->values.items]);
     return STATUS_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "coordinator/bind/windows/window.h"
 
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
@@ -12,6 +13,7 @@ struct WindowFunction {
     size_t min_arguments, max_arguments;
     Status (*bind)(Over *over, const Expr **out);
     WindowKind kind;
+    const char *parameters, *summary;
 };
 
 WindowCall over_make_call(const Over *over, WindowStep *step, WindowKind kind, const Expr *argument,
@@ -121,19 +123,34 @@ static Status bind_ratio(Over *over, const Expr **out)
 }
 
 static const WindowFunction window_functions[] = {
-    {"cume_dist", 0, 0, bind_ranking, WINDOW_CUME_DIST},
-    {"dense_rank", 0, 0, bind_ranking, WINDOW_DENSE_RANK},
-    {"first_value", 1, 1, bind_value, WINDOW_NTH_VALUE},
-    {"lag", 1, 3, bind_offset, WINDOW_LAG},
-    {"last_value", 1, 1, bind_value, WINDOW_NTH_LAST_VALUE},
-    {"lead", 1, 3, bind_offset, WINDOW_LEAD},
-    {"nth_value", 2, 2, bind_value, WINDOW_NTH_VALUE},
-    {"ntile", 1, 1, bind_ranking, WINDOW_NTILE},
-    {"percent_rank", 0, 0, bind_ranking, WINDOW_PERCENT_RANK},
-    {"rank", 0, 0, bind_ranking, WINDOW_RANK},
-    {"ratio_to_report", 1, 1, bind_ratio, WINDOW_SUM},
-    {"row_number", 0, 0, bind_ranking, WINDOW_ROW_NUMBER},
+    {"cume_dist", 0, 0, bind_ranking, WINDOW_CUME_DIST, "()",
+     "The share of the rows that come before this one or tie with it."},
+    {"dense_rank", 0, 0, bind_ranking, WINDOW_DENSE_RANK, "()",
+     "The rank, without gaps after ties."},
+    {"first_value", 1, 1, bind_value, WINDOW_NTH_VALUE, "(x)", "`x` in the frame's first row."},
+    {"lag", 1, 3, bind_offset, WINDOW_LAG, "(x [, n [, default]])", "`x`, `n` rows earlier."},
+    {"last_value", 1, 1, bind_value, WINDOW_NTH_LAST_VALUE, "(x)", "`x` in the frame's last row."},
+    {"lead", 1, 3, bind_offset, WINDOW_LEAD, "(x [, n [, default]])", "`x`, `n` rows later."},
+    {"nth_value", 2, 2, bind_value, WINDOW_NTH_VALUE, "(x, n)", "`x` in the frame's row `n`."},
+    {"ntile", 1, 1, bind_ranking, WINDOW_NTILE, "(n)",
+     "Which of `n` nearly equal parts holds the row."},
+    {"percent_rank", 0, 0, bind_ranking, WINDOW_PERCENT_RANK, "()",
+     "The rank, scaled to run from 0 to 1."},
+    {"rank", 0, 0, bind_ranking, WINDOW_RANK, "()",
+     "1 more than the rows that come before this one and do not tie with it."},
+    {"ratio_to_report", 1, 1, bind_ratio, WINDOW_SUM, "(x)", "`x` divided by its partition's sum."},
+    {"row_number", 0, 0, bind_ranking, WINDOW_ROW_NUMBER, "()",
+     "The place in the partition, from 1."},
 };
+
+void list_window_functions(Arena *arena, FunctionEntryList *out)
+{
+    for (size_t index = 0; index < COUNT_OF(window_functions); index++) {
+        const WindowFunction *row = &window_functions[index];
+        LIST_APPEND(arena, out,
+                    (FunctionEntry){"Windows", row->name, row->parameters, row->summary});
+    }
+}
 
 static const WindowFunction *find_window_function(const AstExpr *tree)
 {

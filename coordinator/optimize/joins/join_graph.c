@@ -94,6 +94,8 @@ static Predicate predicate_for(const JoinGraph *graph, const Expr *condition, co
                 join_graph_relations_of(graph, condition->arguments.items[side]);
     if (is_hazardous(graph->optimizer, condition))
         predicate.relations |= part->guards;
+    if (expr_is_volatile(condition))
+        predicate.relations = part->relations;
     if (predicate.relations == 0)
         predicate.relations = relation_set_of(set_first(part->relations));
     return predicate;
@@ -149,7 +151,8 @@ static Part add_dependent(JoinGraph *graph, PlanNode *join, Part left)
 
 static bool can_put_off(const Collector *collector, const PlanNode *node)
 {
-    if (node->kind != PLAN_PROJECT || !starts_join_graph(node->inputs.items[0]))
+    if (node->kind != PLAN_PROJECT || plan_node_is_volatile(node) ||
+        !starts_join_graph(node->inputs.items[0]))
         return false;
     FOR_EACH (assignment, &node->project)
         if (columns_contain(&collector->tested, assignment->column))

@@ -1,0 +1,15 @@
+/* user_functions.h: the functions of CREATE FUNCTION. The catalog keeps the statement, and each
+ * call is replaced by the body, so the servers need nothing new. */
+#pragma once
+#include "coordinator/bind/scope.h"
+
+/* The statement that made it, or NULL. */
+const char *find_function_definition(const Binder *binder, const char *name);
+MUST_CHECK Status bind_user_call(Binder *binder, Scope *scope, const AstExpr *tree,
+                                 const char *definition, const Expr **out);
+/* A parameter in the body of binder->function. */
+MUST_CHECK Status bind_function_parameter(Binder *binder, const AstExpr *tree, const Expr **out);
+
+/* Fails if no call of the function could be bound. */
+MUST_CHECK Status check_user_function(Arena *arena, const BindCatalog *catalog,
+                                      const char *definition, Error *err);
