@@ -412,6 +412,12 @@ static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
     return node->inputs.items[node->kind == PLAN_JOIN ? turn ^ node->join.build_input : turn];
 }
 
+/* Whether what the node gives for a row of its one input depends on no other row. */
+static inline bool plan_treats_rows_alone(const PlanNode *node)
+{
+    return node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT || node->kind == PLAN_REPEAT;
+}
+
 /* The aggregate that merges partial results of `kind`. */
 AggregateKind aggregate_merge_kind(AggregateKind kind);
 /* Whether DISTINCT makes no difference to it. */

@@ -114,10 +114,18 @@ ColumnList distinct_columns(Binder *binder, PlanNode **node, const ExprList *exp
     return columns;
 }
 
+/* As expr_equal, but quick to tell apart the columns of a wide table. */
+static ALWAYS_INLINE bool are_same(const Expr *left, const Expr *right)
+{
+    if (left->kind == EXPR_COLUMN && (right->kind != EXPR_COLUMN || left->column != right->column))
+        return false;
+    return expr_equal(left, right);
+}
+
 ColumnId add_group_key(Binder *binder, PlanNode *node, const Expr *key)
 {
     FOR_EACH (other, &node->aggregate.keys)
-        if (expr_equal(other->expr, key))
+        if (are_same(other->expr, key))
             return other->column;
     return add_assignment(binder, &node->aggregate.keys, key);
 }
@@ -134,7 +142,7 @@ const Expr *add_aggregate(Binder *binder, PlanNode *node, Aggregate aggregate)
 {
     FOR_EACH (other, &node->aggregate.aggregates)
         if (other->kind == aggregate.kind && other->is_distinct == aggregate.is_distinct &&
-            (aggregate.argument == NULL || expr_equal(other->argument, aggregate.argument)))
+            (aggregate.argument == NULL || are_same(other->argument, aggregate.argument)))
             return plan_column_expr(binder->plan, other->column);
     aggregate.column = plan_add_column(binder->plan, NULL, aggregate_type(&aggregate));
     LIST_APPEND(binder->arena, &node->aggregate.aggregates, aggregate);

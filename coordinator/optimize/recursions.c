@@ -22,18 +22,30 @@ static PlanNode *compute_beforehand(Optimizer *optimizer, PlanNode *subtree)
     return reader;
 }
 
-static PlanNode *shape_step(Optimizer *optimizer, PlanNode *node)
+/* Turns a join so that the last round's rows probe it, and says whether that can be done. */
+static bool probe_with_working_rows(PlanNode *join)
+{
+    if (!reads_working_rows(join->inputs.items[1]))
+        join->join.build_input = 1;
+    else if (join->join.kind == JOIN_INNER && !reads_working_rows(join->inputs.items[0]))
+        join->join.build_input = 0;
+    else
+        return false;
+    return true;
+}
+
+/* `streams` says that no step above holds rows back. Only then does a join table outlast a round,
+ * and pay for being the larger side. */
+static PlanNode *shape_step(Optimizer *optimizer, PlanNode *node, bool streams)
 {
     if (!reads_working_rows(node))
         return compute_beforehand(optimizer, shape_recursions(optimizer, node));
-    if (node->kind == PLAN_JOIN) {
-        if (!reads_working_rows(node->inputs.items[1]))
-            node->join.build_input = 1;
-        else if (node->join.kind == JOIN_INNER && !reads_working_rows(node->inputs.items[0]))
-            node->join.build_input = 0;
-    }
+    if (node->kind == PLAN_JOIN)
+        streams = streams && probe_with_working_rows(node);
+    else
+        streams &= plan_treats_rows_alone(node);
     FOR_EACH (input, &node->inputs)
-        *input = shape_step(optimizer, *input);
+        *input = shape_step(optimizer, *input, streams);
     return node;
 }
 
@@ -42,7 +54,8 @@ PlanNode *shape_recursions(Optimizer *optimizer, PlanNode *node)
     for (size_t index = 0; index < node->inputs.count; index++) {
         PlanNode **input = &node->inputs.items[index];
         const bool is_step = node->kind == PLAN_RECURSION && index == 1;
-        *input = is_step ? shape_step(optimizer, *input) : shape_recursions(optimizer, *input);
+        *input =
+            is_step ? shape_step(optimizer, *input, true) : shape_recursions(optimizer, *input);
     }
     return node;
 }

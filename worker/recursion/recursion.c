@@ -30,7 +30,7 @@ typedef struct WorkingScan {
 static bool passes_batches_on(const PlanNode *node, size_t input)
 {
     if (node->kind != PLAN_JOIN)
-        return node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT || node->kind == PLAN_REPEAT;
+        return plan_treats_rows_alone(node);
     const JoinNode *join = &node->join;
     return input != join->build_input && !join->is_merge && join->kind != JOIN_FULL &&
            (input == 0 || join->kind == JOIN_INNER);

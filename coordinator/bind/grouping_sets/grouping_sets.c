@@ -17,9 +17,16 @@ static bool is_call_of(const AstExpr *tree, const char *name)
     return tree->kind == AST_FUNCTION && strcmp(tree->name.text, name) == 0;
 }
 
+static bool lists_sets(const AstExpr *tree)
+{
+    return is_call_of(tree, "rollup") || is_call_of(tree, "cube") ||
+           is_call_of(tree, AST_GROUPING_SETS);
+}
+
 static size_t key_position(const AssignmentList *keys, ColumnId column)
 {
-    for (size_t position = 0; position < keys->count; position++)
+    /* The key is most often the newest. */
+    for (size_t position = keys->count; position-- > 0;)
         if (keys->items[position].column == column)
             return position;
     return SIZE_MAX;
@@ -138,6 +145,11 @@ Status bind_grouping_sets(Binder *binder, KeyBinder keys, const AstExprList *ite
     const SetReader reader = {binder, keys, &node->aggregate.keys};
     GroupingSets sets = only_empty_set(binder->arena);
     FOR_EACH (item, items) {
+        /* Plain keys, of which there may be thousands, go straight into the one set. */
+        if (sets.count == 1 && !lists_sets(*item)) {
+            TRY(read_keys(&reader, *item, &sets.items[0]));
+            continue;
+        }
         GroupingSets factors;
         TRY(read_item(&reader, *item, &factors));
         TRY(multiply(&reader, &sets, &factors, (*item)->position));

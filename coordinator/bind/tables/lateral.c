@@ -42,8 +42,7 @@ Status free_lateral(Binder *binder, const Relation *left, Relation *right, int32
 /* The empty row under a plan that treats rows one by one, or NULL if the plan is not such. */
 static PlanNode **find_starting_row(PlanNode **node)
 {
-    while ((*node)->kind == PLAN_PROJECT || (*node)->kind == PLAN_FILTER ||
-           (*node)->kind == PLAN_REPEAT)
+    while (plan_treats_rows_alone(*node))
         node = &(*node)->inputs.items[0];
     const bool is_empty_row = (*node)->kind == PLAN_VALUES && (*node)->values.row_count == 1 &&
                               (*node)->values.columns.count == 0;
