@@ -196,6 +196,37 @@ static Status run_ranked(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
+static ALWAYS_INLINE void rank_numbers(const Call *call, size_t key_width, size_t width, Text items)
+{
+    const size_t count = call->count;
+    const char *values = packed_numbers(call->scratch, &call->arguments[0], count, width);
+    const void *keys = packed_numbers(call->scratch, &call->arguments[1], count, key_width);
+    for (size_t row = 0; row < count; row++) {
+        packed_number_key_append(&items, load_wide(keys, row, key_width), key_width, 0);
+        text_append(&items, values + row * width, width);
+        text_append(&items, &(uint32_t){(uint32_t)width}, sizeof(uint32_t));
+    }
+}
+
+/* The same for a value and one ascending key, both held as numbers. NULL if either is. */
+static Status run_ranked_number(Call *call, Vector *out, Error *err)
+{
+    (void)err;
+    const size_t width = packed_width(expr_argument(call->expr, 0)->type);
+    const size_t key_width = packed_width(expr_argument(call->expr, 1)->type);
+    const bool has_short_key = key_width <= sizeof(int64_t);
+    const size_t item_bytes = MAX(key_width, sizeof(int64_t)) + width + sizeof(uint32_t);
+    const Text items = {arena_allocate(call->scratch, call->count * item_bytes), 0};
+    if (has_short_key && width == sizeof(int32_t))
+        rank_numbers(call, sizeof(int64_t), sizeof(int32_t), items);
+    else if (has_short_key && width == sizeof(int64_t))
+        rank_numbers(call, sizeof(int64_t), sizeof(int64_t), items);
+    else
+        rank_numbers(call, MAX(key_width, sizeof(int64_t)), width, items);
+    *out = packed_rows(call, items.bytes, item_bytes);
+    return STATUS_OK;
+}
+
 static Status unranked_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     (void)err;
@@ -218,6 +249,8 @@ static Status unranked_row(const Call *call, const Value *arguments, Value *out,
 static const Function rows[] = {
     {"$ranked", .parameters = {PARAMETER_ANY}, TYPE_TEXT, run_ranked, .is_variadic = true,
      .handles_nulls = true, .summary = "A value, in bytes that order as its keys do."},
+    {"$ranked_number", .parameters = {PARAMETER_ANY, PARAMETER_ANY}, TYPE_TEXT, run_ranked_number,
+     .summary = "The same, for two numbers."},
     {"$unranked", .parameters = {PARAMETER_TEXT, PARAMETER_ANY}, .run_row = unranked_row,
      .resolve = resolve_by_model, .handles_nulls = true, .makes_nulls = true,
      .summary = "The value in such bytes."},

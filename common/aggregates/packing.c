@@ -58,21 +58,6 @@ static void append_text_key(Text *text, Text key, uint8_t flip)
     text->length += key.length + 1;
 }
 
-static inline void append_number_key(Text *text, Int128 number, size_t width, uint64_t flip)
-{
-    const uint64_t sign = UINT64_C(1) << 63;
-    if (width == sizeof(int32_t)) {
-        const uint32_t word = __builtin_bswap32((uint32_t)((uint64_t)number ^ sign >> 32 ^ flip));
-        text_append(text, &word, sizeof word);
-        return;
-    }
-    const uint64_t high = (uint64_t)(width == sizeof(Int128) ? number >> 64 : number);
-    text_append(text, &(uint64_t){__builtin_bswap64(high ^ sign ^ flip)}, sizeof(uint64_t));
-    if (width == sizeof(Int128))
-        text_append(text, &(uint64_t){__builtin_bswap64((uint64_t)number ^ flip)},
-                    sizeof(uint64_t));
-}
-
 static void append_key(const Call *call, size_t index, Text *texts)
 {
     const Vector *key = &call->arguments[index];
@@ -90,7 +75,7 @@ static void append_key(const Call *call, size_t index, Text *texts)
         if (!is_null && width == 0)
             append_text_key(&text, ((const Text *)values)[row], (uint8_t)flip);
         else if (!is_null)
-            append_number_key(&text, load_wide(values, row, width), width, flip);
+            packed_number_key_append(&text, load_wide(values, row, width), width, flip);
         texts[row].length = text.length;
     }
 }

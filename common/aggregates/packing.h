@@ -24,3 +24,19 @@ static inline const char *packed_run(const Vector *vector, size_t count, size_t 
  * of these adds their size to each text's length, and the second appends them. */
 void packed_keys_measure(const Call *call, size_t first, Text *texts);
 void packed_keys_append(const Call *call, size_t first, Text *texts);
+
+/* One number of such a key. `flip` is all ones for a descending order, else 0. */
+static inline void packed_number_key_append(Text *text, Int128 number, size_t width, uint64_t flip)
+{
+    const uint64_t sign = UINT64_C(1) << 63;
+    if (width == sizeof(int32_t)) {
+        const uint32_t word = __builtin_bswap32((uint32_t)((uint64_t)number ^ sign >> 32 ^ flip));
+        text_append(text, &word, sizeof word);
+        return;
+    }
+    const uint64_t high = (uint64_t)(width == sizeof(Int128) ? number >> 64 : number);
+    text_append(text, &(uint64_t){__builtin_bswap64(high ^ sign ^ flip)}, sizeof(uint64_t));
+    if (width == sizeof(Int128))
+        text_append(text, &(uint64_t){__builtin_bswap64((uint64_t)number ^ flip)},
+                    sizeof(uint64_t));
+}

@@ -153,6 +153,8 @@ static bool changes_nothing(Type from, Type to, const Vector *vector)
         return from.id == to.id || from.zone == to.zone;
     if (from.id == TYPE_REAL)
         return to.id == TYPE_DOUBLE;
+    if (from.id == TYPE_BOOLEAN)
+        return type_is_integer(to);
     if (from.id == TYPE_TEXT && to.id == TYPE_TEXT)
         return type_can_cast(from, to, CAST_IMPLICIT);
     return type_is_exact_number(from) && type_is_exact_number(to) && from.scale == to.scale &&

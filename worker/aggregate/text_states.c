@@ -33,12 +33,9 @@ size_t text_state_bytes(AggregateKind kind)
     return moment_kind(kind) != NULL ? moment_kind(kind)->state_bytes : sizeof(TextState);
 }
 
-static void keep_text(Accumulator *accumulator, TextState *state, Text text, bool is_stable)
+static void copy_text(Accumulator *accumulator, TextState *state)
 {
-    state->text = text;
-    state->prefix = text_ordered_prefix(text);
-    if (is_stable)
-        return;
+    const Text text = state->text;
     const size_t capacity = state->storage != NULL ? ((size_t *)state->storage)[-1] : 0;
     if (state->storage == NULL || text.length > capacity) {
         const size_t grown = MAX(text.length, 2 * capacity);
@@ -50,25 +47,38 @@ static void keep_text(Accumulator *accumulator, TextState *state, Text text, boo
     text_extend(&state->text, text);
 }
 
-static bool is_better(Text text, const TextState *state, bool is_min)
+static ALWAYS_INLINE bool replaces(Text text, uint64_t prefix, const TextState *state,
+                                   AggregateKind kind)
 {
-    const uint64_t prefix = text_ordered_prefix(text);
+    if (state->text.bytes == NULL || kind == AGGREGATE_ANY)
+        return state->text.bytes == NULL;
     if (prefix != state->prefix)
-        return (prefix < state->prefix) == is_min;
+        return (prefix < state->prefix) == (kind == AGGREGATE_MIN);
     const int order = text_compare(text, state->text);
-    return is_min ? order < 0 : order > 0;
+    return kind == AGGREGATE_MIN ? order < 0 : order > 0;
 }
 
+/* In sorted input every row is a new extreme, so texts are copied only when the batch has ended. */
 static void add_extremes(Accumulator *accumulator, const Text *texts, bool is_stable,
-                         Grouping grouping)
+                         Grouping grouping, Arena *scratch)
 {
     TextState *states = (TextState *)accumulator->states.bytes;
     const AggregateKind kind = accumulator->kind;
-    for (size_t row = 0; row < grouping.row_count; row++) {
+    uint32_t *winners = ARENA_ARRAY(scratch, uint32_t, grouping.row_count);
+    size_t winner_count = 0;
+    for (uint32_t row = 0; row < grouping.row_count; row++) {
         TextState *state = &states[grouping.groups[row]];
-        if (state->text.bytes == NULL ||
-            (kind != AGGREGATE_ANY && is_better(texts[row], state, kind == AGGREGATE_MIN)))
-            keep_text(accumulator, state, texts[row], is_stable);
+        const uint64_t prefix = kind == AGGREGATE_ANY ? 0 : text_ordered_prefix(texts[row]);
+        if (replaces(texts[row], prefix, state, kind)) {
+            state->text = texts[row];
+            state->prefix = prefix;
+            winners[winner_count++] = row;
+        }
+    }
+    for (size_t index = 0; !is_stable && index < winner_count; index++) {
+        TextState *state = &states[grouping.groups[winners[index]]];
+        if (state->text.bytes == texts[winners[index]].bytes)
+            copy_text(accumulator, state);
     }
 }
 
@@ -151,7 +161,7 @@ Status text_states_add(Accumulator *accumulator, const Vector *values, Grouping 
         return add_to_lists(accumulator, texts, grouping, err);
     if (accumulator->kind == AGGREGATE_SKETCH)
         return add_to_sketches(accumulator, texts, grouping, err);
-    add_extremes(accumulator, texts, values->is_stable, grouping);
+    add_extremes(accumulator, texts, values->is_stable, grouping, scratch);
     return STATUS_OK;
 }
 

@@ -286,7 +286,7 @@ static bool bound_like(const Expr *call, const ValueBounds *arguments, Int128 *m
 static const Function rows[] = {
     {"like", MATCHES, .bound = bound_like, .variant = KEEPS_CASE,
      .summary =
-         "Whether a text fits a pattern, in which % is any run of characters and _ any one."},
+         "`text LIKE pattern [ESCAPE c]`, in which `%` is any run of characters and `_` any one."},
     {"ilike", MATCHES, .variant = IGNORES_CASE, .summary = "LIKE, in any case."},
 };
 

@@ -1,6 +1,7 @@
 /* lists.c: the aggregates that take an order, and ARRAY(query), as common/aggregates/lists.c says.
  */
 #include "common/expressions/construct.h"
+#include "common/types/utf8.h"
 #include "coordinator/bind/aggregates/aggregate_call.h"
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/plan_build.h"
@@ -52,6 +53,15 @@ Status expand_string_list(AggregateCall *call, const Expr **out)
     const Expr *delimiter = call->arguments.count > 1
                                 ? call->arguments.items[1]
                                 : expr_text(arena, text_of(call->function->variant ? "," : ""));
+    if (call->keys.count == 0 && !call->tree->call.is_distinct && expr_is_value(delimiter) &&
+        delimiter->type.id == TYPE_TEXT) {
+        /* With no order to keep, the texts are simply joined, and the first delimiter cut off. */
+        *out = aggregate_fold(call, AGGREGATE_CONCATENATE,
+                              expr_call(arena, "||", delimiter, call->arguments.items[0]));
+        const int64_t start = (int64_t)utf8_length(delimiter->value.text) + 1;
+        *out = expr_call(arena, "substring", *out, expr_integer(arena, start));
+        return STATUS_OK;
+    }
     aggregate_skip_nulls(call, call->arguments.items[0]);
     TRY(gather_items(call, delimiter, out));
     *out = expr_call(arena, "$string_of_items", *out, NULL);
@@ -68,15 +78,19 @@ Status expand_array_list(AggregateCall *call, const Expr **out)
     return STATUS_OK;
 }
 
-Status expand_end_row(AggregateCall *call, const Expr **out)
+static const Expr *pick_ranked(const AggregateCall *call, const Expr *ranked)
 {
     Arena *arena = call->binder->arena;
-    const Expr *value = call->arguments.items[0];
     const bool picks_last = (call->function->variant & PICKS_LAST) != 0;
-    *out = aggregate_fold(
-        call, picks_last ? AGGREGATE_MAX : AGGREGATE_MIN,
-        with_keys(call->binder, "$ranked", (ExprList){&value, .count = 1}, &call->keys));
-    *out = expr_call(arena, "$unranked", *out, expr_null(arena, value->type));
+    return expr_call(arena, "$unranked",
+                     aggregate_fold(call, picks_last ? AGGREGATE_MAX : AGGREGATE_MIN, ranked),
+                     expr_null(arena, call->arguments.items[0]->type));
+}
+
+Status expand_end_row(AggregateCall *call, const Expr **out)
+{
+    const ExprList value = {call->arguments.items, .count = 1};
+    *out = pick_ranked(call, with_keys(call->binder, "$ranked", value, &call->keys));
     return STATUS_OK;
 }
 
@@ -84,10 +98,17 @@ Status expand_extreme_row(AggregateCall *call, const Expr **out)
 {
     const Expr *key = call->arguments.items[1];
     TRY(require_order(call->binder, key, call->tree->position));
+    const Expr *value = call->arguments.items[0];
+    const bool keeps_nulls = (call->function->variant & KEEPS_NULLS) != 0;
+    if (!keeps_nulls && type_class(value->type) != CLASS_TEXT &&
+        type_class(key->type) != CLASS_TEXT) {
+        *out = pick_ranked(call, expr_call(call->binder->arena, "$ranked_number", value, key));
+        return STATUS_OK;
+    }
     add_order_key(call->binder, &call->keys, key, false, false);
     aggregate_skip_nulls(call, key);
-    if ((call->function->variant & KEEPS_NULLS) == 0)
-        aggregate_skip_nulls(call, call->arguments.items[0]);
+    if (!keeps_nulls)
+        aggregate_skip_nulls(call, value);
     return expand_end_row(call, out);
 }
 
