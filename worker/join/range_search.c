@@ -48,7 +48,8 @@ static ALWAYS_INLINE void search_all(const int64_t *scores, const int64_t *limit
     }
 }
 
-/* The places at which a bound on the first value cuts each candidate's chain. */
+/* The places at which a bound on the first value cuts each candidate's chain; without one, its
+ * start. */
 static const uint32_t *find_cuts(const RangeIndex *index, const Candidates *candidates,
                                  const Limits *limits, size_t bound, Arena *scratch)
 {
@@ -59,9 +60,11 @@ static const uint32_t *find_cuts(const RangeIndex *index, const Candidates *cand
         cuts[row] = index->starts[candidates->build_rows[row]];
         lengths[row] = index->ends[candidates->build_rows[row]] - cuts[row];
     }
+    if (limits->values[bound] == NULL)
+        return cuts;
     if (bound == BOUND_UPPER)
         search_all(index->scores, limits->values[bound], true, cuts, lengths, count);
-    else if (limits->values[bound] != NULL)
+    else
         search_all(index->scores, limits->values[bound], false, cuts, lengths, count);
     return cuts;
 }
