@@ -11,7 +11,7 @@ static bool is_of_input(const Expr *expr, const PlanNode *input)
 static bool find_bound(const PlanNode *join, const Expr *condition, JoinBound *out)
 {
     if (condition->kind != EXPR_COMPARE || condition->comparison < COMPARE_LESS ||
-        condition->comparison > COMPARE_GREATER_EQUAL)
+        condition->comparison > COMPARE_GREATER_EQUAL || expr_is_volatile(condition))
         return false;
     const PlanNode *build = plan_input_in_turn(join, 0);
     const size_t side = is_of_input(condition->arguments.items[0], build) ? 0 : 1;

@@ -80,6 +80,7 @@ static PlanNode *push_into_window(Optimizer *optimizer, PlanNode *node, const Ex
     ExprList kept = {0};
     FOR_EACH (condition, pending) {
         const bool moves = expr_has_columns(*condition) && expr_uses_only(*condition, &keys) &&
+                           !expr_is_volatile(*condition) &&
                            (kept.count == 0 || !is_hazardous(optimizer, *condition));
         LIST_APPEND(optimizer->arena, moves ? &moved : &kept, *condition);
     }
