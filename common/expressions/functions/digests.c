@@ -118,15 +118,19 @@ static Status run_uuid(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
-#define DIGEST .parameters = {PARAMETER_TEXT}, TYPE_TEXT, run_digest
+#define DIGEST(kind) .parameters = {PARAMETER_##kind}, TYPE_TEXT, run_digest
 
 static const Function rows[] = {
-    {"md5", DIGEST, .summary = "The MD5 digest, in hexadecimal."},
+    {"md5", DIGEST(TEXT), .summary = "The MD5 digest, in hexadecimal."},
+    {"md5", DIGEST(BINARY), .summary = "The MD5 digest, in hexadecimal."},
     {"md5", .parameters = {PARAMETER_BINARY}, TYPE_TEXT, run_digest,
      .summary = "The MD5 digest, in hexadecimal."},
-    {"sha1", DIGEST, .summary = "The SHA-1 digest, in hexadecimal."},
-    {"sha256", DIGEST, .summary = "The SHA-256 digest, in hexadecimal."},
-    {"sha512", DIGEST, .summary = "The SHA-512 digest, in hexadecimal."},
+    {"sha1", DIGEST(TEXT), .summary = "The SHA-1 digest, in hexadecimal."},
+    {"sha1", DIGEST(BINARY), .summary = "The SHA-1 digest, in hexadecimal."},
+    {"sha256", DIGEST(TEXT), .summary = "The SHA-256 digest, in hexadecimal."},
+    {"sha256", DIGEST(BINARY), .summary = "The SHA-256 digest, in hexadecimal."},
+    {"sha512", DIGEST(TEXT), .summary = "The SHA-512 digest, in hexadecimal."},
+    {"sha512", DIGEST(BINARY), .summary = "The SHA-512 digest, in hexadecimal."},
     {"hash", .parameters = {PARAMETER_ANY}, TYPE_BIGINT, run_hash, .is_variadic = true,
      .handles_nulls = true,
      .summary = "63 bits that depend on the values and their types' scales. Never NULL."},
