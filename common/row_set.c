@@ -84,11 +84,17 @@ void row_set_add(Arena *arena, RowSet *set, const RowId *ids, size_t count)
         const RowId start = block_start(ids[next]);
         RowBlock *block = open_block(arena, set, start);
         uint32_t added = 0;
-        for (; next < count && block_start(ids[next]) == start; next++) {
-            uint64_t *word = &block->words[(ids[next] - start) / 64];
-            const uint64_t bit = UINT64_C(1) << (ids[next] & 63);
-            added += (*word & bit) == 0;
-            *word |= bit;
+        while (next < count && block_start(ids[next]) == start) {
+            /* Neighbours are gathered in a register, so that each does not wait for a store. */
+            const RowId word_number = ids[next] >> 6;
+            uint64_t *word = &block->words[(ids[next] - start) >> 6];
+            uint64_t bits = *word;
+            for (; next < count && ids[next] >> 6 == word_number; next++) {
+                const uint64_t bit = UINT64_C(1) << (ids[next] & 63);
+                added += (bits & bit) == 0;
+                bits |= bit;
+            }
+            *word = bits;
         }
         block->count += added;
         set->count += added;

@@ -255,10 +255,12 @@ typedef struct ChangeNode {
     ChangeVerb verb;
     bool deletes, updates, inserts;
     ColumnId deleted_id, updated_address; /* one that is absent is some other input column */
-    OrdinalList assigned;                 /* rising */
-    ScanNode stored;     /* the whole table, for what an update keeps; it lists no columns */
-    bool may_patch;      /* patches go to the files from first_patch_file_id on, one per server */
-    bool shares_extents; /* several workers may get updates of one extent */
+    ColumnId scanned_key;  /* on the coordinator alone: the last of those, as the scan gives it */
+    OrdinalList assigned;  /* rising */
+    ScanNode stored;       /* the whole table, for what an update keeps; it lists no columns */
+    bool may_patch;        /* patches go to the files from first_patch_file_id on, one per server */
+    bool is_in_scan_order; /* rows come as a scan of the table gave them */
+    bool shares_extents;   /* several workers may get updates of one extent */
     uint64_t first_patch_file_id;
 } ChangeNode;
 

@@ -333,6 +333,7 @@ static ChangeNode *decode_change(Decoder *decoder, const Wire__Change *wire, siz
                            .updated_address = decode_column(decoder, wire->updated_address),
                            .assigned = {wire->assigned, wire->n_assigned, wire->n_assigned},
                            .may_patch = wire->may_patch != 0,
+                           .is_in_scan_order = wire->is_in_scan_order != 0,
                            .shares_extents = wire->shares_extents != 0,
                            .first_patch_file_id = wire->first_patch_file_id};
     FOR_EACH (ordinal, &change->assigned)
@@ -386,7 +387,7 @@ static bool has_particulars(const Wire__Node *wire, PlanKind kind)
                                                   [PLAN_VALUES] = wire->values,
                                                   [PLAN_SERIES] = wire->series,
                                                   [PLAN_CHECK] = wire->check,
-[PLAN_CSV] = wire->csv,
+                                                  [PLAN_CSV] = wire->csv,
                                                   [PLAN_SHARED_SCAN] = wire->shared_scan,
                                                   [PLAN_FILTER] = wire,
                                                   [PLAN_PROJECT] = wire->project,

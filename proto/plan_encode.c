@@ -382,6 +382,7 @@ static Wire__Change *encode_change(Encoder *encoder, const ChangeNode *change)
     wire->assigned = change->assigned.items;
     wire->stored = change->updates ? encode_scan(encoder, &change->stored) : NULL;
     wire->may_patch = change->may_patch;
+    wire->is_in_scan_order = change->is_in_scan_order;
     wire->shares_extents = change->shares_extents;
     wire->first_patch_file_id = change->first_patch_file_id;
     return wire;

@@ -106,14 +106,34 @@ static inline Int128 divide_exactly(Int128 multiple, const TenPower *power)
     return (Int128)((UInt128)(multiple >> power->shift) * power->inverse);
 }
 
+/* The same for values of 64 bits, in arithmetic of that width. Returns how many of the first values
+ * are multiples. */
+static size_t count_narrow_multiples(const int64_t *values, size_t count, const TenPower *power)
+{
+    const uint64_t low_bits = (UINT64_C(1) << power->shift) - 1;
+    const uint64_t inverse = (uint64_t)power->inverse;
+    const uint64_t largest_quotient = (uint64_t)(power->largest_quotient >> 64);
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t magnitude = values[row] < 0 ? -(uint64_t)values[row] : (uint64_t)values[row];
+        if ((magnitude & low_bits) != 0 || magnitude * inverse > largest_quotient)
+            return row;
+    }
+    return count;
+}
+
 /* The largest power of ten, within the type's scale, that divides every value. */
 static TenPower find_common_power(const ChunkBuilder *builder)
 {
     const size_t width = held_width(builder);
     TenPower power = ten_power(builder->type.scale);
-    for (size_t row = 0; row < builder->row_count && power.shift > 0; row++)
+    const size_t count = builder->row_count;
+    for (size_t row = 0; row < count && power.shift > 0; row++) {
+        if (!builder->is_wide)
+            row += count_narrow_multiples((const int64_t *)builder->values.bytes + row,
+                                          count - row - 1, &power);
         while (!is_multiple(load_wide(builder->values.bytes, row, width), &power))
             power = ten_power(power.shift - 1);
+    }
     return power;
 }
 
@@ -123,6 +143,13 @@ static void divide_values(ChunkBuilder *builder, TenPower power, bool stays_wide
     const size_t count = builder->row_count;
     const size_t width = held_width(builder);
     char *values = builder->values.bytes;
+    if (!builder->is_wide) {
+        int64_t *narrow = (int64_t *)values;
+        for (size_t row = 0; row < count; row++)
+            narrow[row] =
+                (int64_t)((uint64_t)(narrow[row] >> power.shift) * (uint64_t)power.inverse);
+        return;
+    }
     for (size_t row = 0; row < count; row++) {
         const Int128 quotient = divide_exactly(load_wide(values, row, width), &power);
         const int64_t narrow = (int64_t)quotient;

@@ -198,8 +198,12 @@ static Vector count_from(ExtentReader *reader, int64_t first)
 {
     Buffer *numbers = &reader->row_numbers;
     const uint32_t count = reader->extent.row_count;
-    for (uint32_t row = (uint32_t)(numbers->length / sizeof row); row < count; row++)
-        *(uint32_t *)buffer_extend(numbers, sizeof row) = row;
+    const uint32_t known = (uint32_t)(numbers->length / sizeof(uint32_t));
+    if (known < count) {
+        uint32_t *added = buffer_extend(numbers, (count - known) * sizeof(uint32_t));
+        for (uint32_t row = known; row < count; row++)
+            added[row - known] = row;
+    }
     Vector vector = vector_of_exact(numbers->bytes, sizeof(uint32_t), first, first + count - 1);
     vector.base = first;
     return vector;

@@ -14,8 +14,9 @@ typedef struct Merge {
     const AstChange *tree;
     Target target;
     Rows rows;
-    /* By AstMatch: whether a clause has it, what its clauses see, and which rows have it. */
-    bool is_used[MATCH_COUNT];
+    /* By AstMatch: whether a clause has it, and one without a condition; what its clauses see;
+     * and which rows have it. */
+    bool is_used[MATCH_COUNT], is_covered[MATCH_COUNT];
     Scope scopes[MATCH_COUNT];
     const Expr *applies[MATCH_COUNT];
     const Expr *chosen; /* the number of the row's clause */
@@ -24,12 +25,11 @@ typedef struct Merge {
 
 static Status survey_clauses(Merge *merge)
 {
-    bool is_covered[MATCH_COUNT] = {0};
     FOR_EACH (clause, &merge->tree->clauses) {
-        if (is_covered[clause->match])
+        if (merge->is_covered[clause->match])
             return bind_error(merge->binder, clause->position, SYNTAX_ERROR,
                               "an earlier WHEN clause takes all the rows of this one");
-        is_covered[clause->match] = clause->condition == NULL;
+        merge->is_covered[clause->match] = clause->condition == NULL;
         merge->is_used[clause->match] = true;
         TRY(charge_join(merge->binder, clause->position));
     }
@@ -81,8 +81,9 @@ static Status join_source(Merge *merge)
         merge->applies[AST_NOT_MATCHED] = expr_is_null(arena, binder->changed.address);
     if (merge->is_used[AST_NOT_MATCHED_BY_SOURCE])
         merge->applies[AST_NOT_MATCHED_BY_SOURCE] = lacks_source(binder, joined.node);
-    merge->applies[AST_MATCHED] = expr_not(arena, expr_or(arena, merge->applies[AST_NOT_MATCHED],
-                                                          merge->applies[AST_NOT_MATCHED_BY_SOURCE]));
+    merge->applies[AST_MATCHED] =
+        expr_not(arena, expr_or(arena, merge->applies[AST_NOT_MATCHED],
+                                merge->applies[AST_NOT_MATCHED_BY_SOURCE]));
     return STATUS_OK;
 }
 
@@ -117,6 +118,17 @@ static const Expr *compute_one(Merge *merge, const Expr *value)
     return plan_column_expr(merge->binder->plan, compute(merge, &alone).items[0]);
 }
 
+static bool acts_on_every_row(const Merge *merge)
+{
+    FOR_EACH (clause, &merge->tree->clauses)
+        if (clause->action == AST_DO_NOTHING)
+            return false;
+    for (size_t match = 0; match < MATCH_COUNT; match++)
+        if (!merge->is_covered[match] && (merge->is_used[match] || match == AST_MATCHED))
+            return false;
+    return true;
+}
+
 /* Drops the rows to which nothing is done. */
 static Status choose_clauses(Merge *merge)
 {
@@ -135,8 +147,9 @@ static Status choose_clauses(Merge *merge)
     TRY(build_case(arena, &branches, 0, &merge->chosen, binder->err));
     if (merge->chosen->kind != EXPR_CONSTANT)
         merge->chosen = compute_one(merge, merge->chosen);
-    merge->rows = rows_of(
-        make_filter(binder, merge->rows.node, expr_not(arena, expr_is_null(arena, merge->chosen))));
+    if (!acts_on_every_row(merge))
+        merge->rows = rows_of(make_filter(binder, merge->rows.node,
+                                          expr_not(arena, expr_is_null(arena, merge->chosen))));
     return STATUS_OK;
 }
 
@@ -234,9 +247,9 @@ Status bind_merge(Binder *binder, const AstStatement *tree, BoundStatement *out)
     TRY(choose_clauses(&merge));
     RequestedChanges *changes = &merge.changes;
     const size_t width = merge.target.columns.count;
-    *changes = (RequestedChanges){VERB_MERGE,
-                                  .updated = ARENA_ZEROED(binder->arena, const Expr *, width),
-                                  .inserted = ARENA_ZEROED(binder->arena, const Expr *, width)};
+    *changes =
+        (RequestedChanges){VERB_MERGE, .updated = ARENA_ZEROED(binder->arena, const Expr *, width),
+                           .inserted = ARENA_ZEROED(binder->arena, const Expr *, width)};
     FOR_EACH (clause, &tree->dml.clauses)
         TRY(add_clause(&merge, clause));
     /* With DO NOTHING alone, it is a deletion of no rows. */

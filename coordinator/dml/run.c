@@ -1,6 +1,7 @@
 #include "coordinator/dml/run.h"
 
 #include "coordinator/dml/patching.h"
+#include "coordinator/dml/placement.h"
 #include "coordinator/session/session_state.h"
 
 Status run_change(Command *command, Error *err)
@@ -9,6 +10,7 @@ Status run_change(Command *command, Error *err)
     while (load->kind != PLAN_LOAD)
         load = load->inputs.items[0];
     ChangeNode *change = load->load.change;
+    change_note_order(load);
     change_allow_patches(command->session->transaction, change,
                          load->inputs.items[0]->estimated_rows);
     TableEdit edit = {.kind = EDIT_CHANGE, .refuses_repeats = change->verb != VERB_DELETE};

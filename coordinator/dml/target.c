@@ -58,6 +58,8 @@ static ChangeNode *make_change(Binder *binder, const Target *target, RequestedCh
                            .deletes = changes->deletes != NULL,
                            .updates = changes->updates != NULL,
                            .inserts = changes->inserts,
+                           .scanned_key = changes->updates != NULL ? binder->changed.address->column
+                                                                   : binder->changed.id->column,
                            .stored = {.table = table,
                                       .table_name = table->name,
                                       .alias = alias != NULL ? alias : table->name,

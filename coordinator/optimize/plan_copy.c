@@ -103,6 +103,7 @@ static void map_load(Plan *plan, const ColumnMap *map, LoadNode *load)
         return;
     ChangeNode *change = load->change = arena_copy(plan->arena, load->change, sizeof(ChangeNode));
     change->deleted_id = column_map_find(map, change->deleted_id);
+    change->scanned_key = column_map_find(map, change->scanned_key);
     change->updated_address = column_map_find(map, change->updated_address);
 }
 

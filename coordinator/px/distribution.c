@@ -362,12 +362,19 @@ static Goal input_goal(const Distributor *distributor, const PlanNode *node, Goa
     return goal == GOAL_LOAD && !streams ? GOAL_WORKERS : goal;
 }
 
+/* The steps that run on one server with their input, or see to a table queue themselves. */
+static bool takes_serial_rows(const PlanNode *node)
+{
+    return node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER || node->kind == PLAN_DRAW ||
+           (node->kind == PLAN_LOAD && node->load.change != NULL);
+}
+
 static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal goal)
 {
     Plan *plan = distributor->plan;
     Fragment input =
         distribute(distributor, node->inputs.items[0], input_goal(distributor, node, goal));
-    if (node->kind != PLAN_PROJECT && node->kind != PLAN_FILTER && node->kind != PLAN_DRAW)
+    if (!takes_serial_rows(node))
         input = spread_serial_rows(plan, input);
     switch (node->kind) {
     case PLAN_PROJECT:

@@ -12,7 +12,8 @@ typedef struct ChangerLocal {
     RowSet deleted;
     uint64_t target_count;
     HeldUpdates held;
-    Arena pieces; /* of the extent being updated */
+    HeldUpdates recent; /* of the extent that the server is scanning */
+    Arena pieces;       /* of the extent being updated */
 } ChangerLocal;
 
 struct Changer {
@@ -55,6 +56,7 @@ void changer_destroy(Changer *changer)
         updater_destroy(changer->updater);
     for (size_t index = 0; index < changer->outlet.op->team_size; index++) {
         held_updates_destroy(&changer->locals[index].held);
+        held_updates_destroy(&changer->locals[index].recent);
         arena_destroy(&changer->locals[index].pieces);
     }
 }
@@ -91,47 +93,68 @@ static void note_deletions(Changer *changer, Server *server, const Batch *rows)
     local->target_count += rows->row_count;
 }
 
-static Status hold_updates(Changer *changer, Server *server, const Batch *rows, Error *err)
+static ExtentUpdate start_update(const Changer *changer, ChangerLocal *local, size_t number)
 {
-    if (rows->row_count == 0)
-        return STATUS_OK;
+    arena_reset(&local->pieces);
+    assert(changer->node->stored.extents.items[number].number == number);
+    return (ExtentUpdate){.extent = changer->node->stored.extents.items[number]};
+}
+
+/* Applies some of the server's own updates, and forgets them. */
+static Status apply_held(Changer *changer, Server *server, HeldUpdates *held, Error *err)
+{
     ChangerLocal *local = &changer->locals[server->index];
-    const Operator *op = changer->outlet.op;
-    Arena *scratch = operator_scratch(op, server);
-    const OrdinalList *assigned = &changer->node->assigned;
-    const Batch values = batch_project(scratch, rows, changer->assigned_positions, assigned->count);
-    for (size_t index = 0; index < assigned->count; index++)
-        TRY(check_required(scratch, &op->node->load, assigned->items[index], &values.columns[index],
-                           values.row_count, err));
-    held_updates_add(&local->held,
-                     vector_integers(scratch, &rows->columns[changer->address_position],
-                                     rows->row_count, sizeof(int64_t)),
-                     &values);
-    local->target_count += rows->row_count;
+    const size_t extent_count = changer->node->stored.extents.count;
+    if (held_updates_count(held) == 0)
+        return STATUS_OK;
+    const bool is_of_one = held->extents.length == 0;
+    held_updates_sort(held, extent_count);
+    const size_t end = is_of_one ? held->extent + 1 : extent_count;
+    for (size_t number = is_of_one ? held->extent : 0; number < end; number++) {
+        ExtentUpdate update = start_update(changer, local, number);
+        held_updates_gather(held, &local->pieces, &update);
+        TRY(updater_apply(changer->updater, server, &update, err));
+    }
+    held_updates_clear(held);
     return STATUS_OK;
 }
 
-/* Applies what `count` servers hold for the extent, from server `first` on. */
-static Status update_extent(Changer *changer, Server *server, size_t number, size_t first,
-                            size_t count, Error *err)
+/* Updates that reach from one end of their extent to the other leave few or none to other servers.
+ * They are applied while they are in the processor's cache. */
+static Status leave_extent(Changer *changer, Server *server, Error *err)
 {
-    Arena *pieces = &changer->locals[server->index].pieces;
-    arena_reset(pieces);
-    ExtentUpdate update = {.extent = changer->node->stored.extents.items[number]};
-    assert(update.extent.number == number);
-    for (size_t holder = first; holder < first + count; holder++)
-        held_updates_gather(&changer->locals[holder].held, pieces, &update);
-    return update.row_count > 0 ? updater_apply(changer->updater, server, &update, err) : STATUS_OK;
+    ChangerLocal *local = &changer->locals[server->index];
+    const size_t count = held_updates_count(&local->recent);
+    if (count == 0)
+        return STATUS_OK;
+    const uint32_t *rows = (const uint32_t *)local->recent.rows.bytes;
+    const uint32_t length = changer->node->stored.extents.items[local->recent.extent].row_count;
+    if (rows[count - 1] >= rows[0] + length - length / 16)
+        return apply_held(changer, server, &local->recent, err);
+    held_updates_take(&local->held, &local->recent);
+    return STATUS_OK;
 }
 
-static Status apply_own_updates(Changer *changer, Server *server, Error *err)
+static Status hold_updates(Changer *changer, Server *server, const Batch *input, uint8_t *inserts,
+                           Error *err)
 {
-    HeldUpdates *held = &changer->locals[server->index].held;
-    const size_t extent_count = changer->node->stored.extents.count;
-    held_updates_sort(held, extent_count);
-    for (size_t number = 0; number < extent_count; number++)
-        TRY(update_extent(changer, server, number, server->index, 1, err));
-    held_updates_clear(held);
+    ChangerLocal *local = &changer->locals[server->index];
+    const Operator *op = changer->outlet.op;
+    Arena *scratch = operator_scratch(op, server);
+    const Batch rows = take_rows_with(scratch, input, changer->address_position, inserts);
+    if (rows.row_count == 0)
+        return STATUS_OK;
+    const OrdinalList *assigned = &changer->node->assigned;
+    const Batch values =
+        batch_project(scratch, &rows, changer->assigned_positions, assigned->count);
+    for (size_t index = 0; index < assigned->count; index++)
+        TRY(check_required(scratch, &op->node->load, assigned->items[index], &values.columns[index],
+                           values.row_count, err));
+    const Vector *addresses = &rows.columns[changer->address_position];
+    const bool is_recent =
+        changer->node->is_in_scan_order && addresses_extent(addresses) != MANY_EXTENTS;
+    held_updates_add(is_recent ? &local->recent : &local->held, scratch, addresses, &values);
+    local->target_count += rows.row_count;
     return STATUS_OK;
 }
 
@@ -140,39 +163,47 @@ static Status insert_marked(Changer *changer, Server *server, const Batch *input
 {
     Operator *op = changer->outlet.op;
     Arena *scratch = operator_scratch(op, server);
-    const Batch all = batch_project(scratch, input, changer->positions, op->node->load.columns.count);
+    const Batch all =
+        batch_project(scratch, input, changer->positions, op->node->load.columns.count);
     const Batch rows = marked_rows(scratch, &all, marks);
     return rows.row_count > 0 ? changer->outlet.write(op, server, &rows, err) : STATUS_OK;
 }
 
 Status changer_consume(Changer *changer, Server *server, const Batch *input, Error *err)
 {
+    ChangerLocal *local = &changer->locals[server->index];
+    if (addresses_extent(&input->columns[changer->address_position]) != local->recent.extent)
+        TRY(leave_extent(changer, server, err));
     Arena *scratch = operator_scratch(changer->outlet.op, server);
     uint8_t *inserts = memset(arena_allocate(scratch, input->row_count), 1, input->row_count);
     if (changer->node->deletes) {
         const Batch rows = take_rows_with(scratch, input, changer->id_position, inserts);
         note_deletions(changer, server, &rows);
     }
-    if (changer->node->updates) {
-        const Batch rows = take_rows_with(scratch, input, changer->address_position, inserts);
-        TRY(hold_updates(changer, server, &rows, err));
-    }
+    if (changer->node->updates)
+        TRY(hold_updates(changer, server, input, inserts, err));
     if (changer->node->inserts)
         TRY(insert_marked(changer, server, input, inserts, err));
-    const HeldUpdates *held = &changer->locals[server->index].held;
-    if (held_updates_bytes(held) > changer->most_held_bytes ||
-        held_updates_count(held) > MOST_HELD_UPDATES)
-        TRY(apply_own_updates(changer, server, err));
+    if (held_updates_bytes(&local->held) + held_updates_bytes(&local->recent) >
+            changer->most_held_bytes ||
+        held_updates_count(&local->held) + held_updates_count(&local->recent) > MOST_HELD_UPDATES) {
+        TRY(apply_held(changer, server, &local->recent, err));
+        TRY(apply_held(changer, server, &local->held, err));
+    }
     return memory_admit(0, err);
 }
 
 static Status apply_all_updates(Changer *changer, Server *server, Error *err)
 {
+    ChangerLocal *local = &changer->locals[server->index];
     for (;;) {
         const size_t number = atomic_fetch_add(&changer->next_extent, 1);
         if (number >= changer->node->stored.extents.count)
             return STATUS_OK;
-        TRY(update_extent(changer, server, number, 0, changer->outlet.op->team_size, err));
+        ExtentUpdate update = start_update(changer, local, number);
+        for (size_t holder = 0; holder < changer->outlet.op->team_size; holder++)
+            held_updates_gather(&changer->locals[holder].held, &local->pieces, &update);
+        TRY(updater_apply(changer->updater, server, &update, err));
     }
 }
 
@@ -190,6 +221,7 @@ Status changer_finish(Changer *changer, Server *server, LoadReport *out, Error *
 {
     ChangerLocal *local = &changer->locals[server->index];
     *out = (LoadReport){.target_count = local->target_count};
+    TRY(leave_extent(changer, server, err));
     held_updates_sort(&local->held, changer->node->stored.extents.count);
     TRY(operator_barrier(changer->outlet.op, server, err));
     if (changer->updater != NULL) {

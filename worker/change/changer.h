@@ -2,7 +2,7 @@
  *
  * Deletions are noted and insertions passed on as they come. Each server holds its updates until
  * the input ends, and then the servers take the extents in turn, with all the updates of each. A
- * server that is short of memory applies its own sooner. */
+ * server applies its own sooner if it has scanned a whole extent, or is short of memory. */
 #pragma once
 #include "worker/change/updater.h"
 

@@ -8,7 +8,9 @@
 /* Zeroed, it holds none. */
 typedef struct HeldUpdates {
     RowBuffer *values;
-    Buffer rows, extents; /* a uint32_t per update: the two halves of its address */
+    Buffer rows;     /* a uint32_t per update: its row in its extent */
+    Buffer extents;  /* likewise its extent, or nothing while all are of `extent` */
+    uint32_t extent; /* of the first */
 
     /* These are set by sorting. */
     Batch view;
@@ -16,7 +18,14 @@ typedef struct HeldUpdates {
     Arena arena;
 } HeldUpdates;
 
-void held_updates_add(HeldUpdates *held, const int64_t *addresses, const Batch *values);
+/* The extent of all the addresses, if their bounds show one, or else MANY_EXTENTS. */
+#define MANY_EXTENTS UINT32_MAX
+uint32_t addresses_extent(const Vector *addresses);
+
+void held_updates_add(HeldUpdates *held, Arena *scratch, const Vector *addresses,
+                      const Batch *values);
+/* Takes those of another, which are all of one extent. */
+void held_updates_take(HeldUpdates *held, HeldUpdates *other);
 size_t held_updates_count(const HeldUpdates *held);
 size_t held_updates_bytes(const HeldUpdates *held);
 

@@ -112,7 +112,7 @@ static Status read_column(const Updater *updater, UpdaterLocal *local, uint32_t 
 static Status measure_patches(const Updater *updater, UpdaterLocal *local,
                               const ExtentUpdate *update, bool *fits, Error *err)
 {
-    const size_t limit = MIN(updater->outlet.extent_bytes, (size_t)LARGEST_PATCH_BYTES);
+    const size_t limit = MIN(updater->outlet.extent_bytes / 4, (size_t)LARGEST_PATCH_BYTES);
     const OrdinalList *assigned = &updater->change->assigned;
     *fits = true;
     for (size_t index = 0; index < assigned->count && *fits; index++) {
@@ -200,6 +200,8 @@ Status updater_apply(Updater *updater, Server *server, const ExtentUpdate *updat
 {
     UpdaterLocal *local = &updater->locals[server->index];
     const uint32_t number = update->extent.number;
+    if (update->row_count == 0)
+        return STATUS_OK;
     TRY(statement_check(server->statement, err));
     open_extent(updater, server, &update->extent);
     bool patches = is_worth_patching(updater, update);

@@ -21,7 +21,8 @@ typedef struct ScanLocal {
     /* Whether some of its rows are deleted, and its ids if the sets must be asked about them. */
     bool has_deleted;
     Vector ids;
-    bool are_ids_consecutive;
+    bool are_ids_consecutive; /* then they start at first_id, and `ids` is not read */
+    RowId first_id;
     uint32_t *window_rows, *pending_rows;
     size_t pending_count;
 } ScanLocal;
@@ -51,7 +52,7 @@ static uint8_t *mark_absent(const ScanLocal *local, Arena *scratch, const RowSet
 {
     uint8_t *marks = ARENA_ARRAY(scratch, uint8_t, count);
     if (local->are_ids_consecutive) {
-        row_set_mark_absent_range(set, (RowId)local->ids.min + (RowId)first, count, marks);
+        row_set_mark_absent_range(set, local->first_id + (RowId)first, count, marks);
     } else {
         const Vector ids = vector_slice(&local->ids, first);
         row_set_mark_absent(set, vector_integers(scratch, &ids, count, sizeof(RowId)), count,
@@ -81,13 +82,21 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     Arena *scratch = operator_scratch(op, server);
     arena_reset(scratch);
     const Batch window = batch_slice(scratch, &local->extent, first, row_count);
+    uint8_t *visible = mark_visible(&op->node->scan, local, scratch, first, row_count);
+    if (visible != NULL && window.column_count == 0 && op->node->conditions.count == 0) {
+        const Batch counted = {.row_count = movement_kernels()->count_marks(visible, row_count),
+                               .sequence = window.sequence};
+        return operator_emit_from(op, server, &counted, scan->positions, flow, err);
+    }
     size_t count;
-    TRY(sieve_apply(local->sieve, &window,
-                    mark_visible(&op->node->scan, local, scratch, first, row_count), scratch,
-                    local->window_rows, &count, err));
+    TRY(sieve_apply(local->sieve, &window, visible, scratch, local->window_rows, &count, err));
     if (count == row_count) {
         TRY(emit_pending(op, server, flow, err));
         return operator_emit_from(op, server, &window, scan->positions, flow, err);
+    }
+    if (local->pending_count == 0 && 2 * count >= op->plan->options.batch_rows) {
+        const Batch survivors = batch_select(scratch, &window, local->window_rows, count);
+        return operator_emit_from(op, server, &survivors, scan->positions, flow, err);
     }
     Vector numbers =
         vector_of_exact(local->window_rows, sizeof(uint32_t), first, first + row_count);
@@ -123,7 +132,8 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
             local->reader, node->ordinals.items[column],
             type_class(plan_column_type(op->plan, node->columns.items[column])),
             &local->extent.columns[column], err));
-    if (!local->has_deleted && node->only_rows == NULL)
+    local->first_id = extent->least_id;
+    if (local->are_ids_consecutive || (!local->has_deleted && node->only_rows == NULL))
         return STATUS_OK;
     return extent_reader_column(local->reader, ORDINAL_ROW_ID, CLASS_EXACT, &local->ids, err);
 }

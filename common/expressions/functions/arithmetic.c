@@ -278,6 +278,18 @@ static bool remainder_wide(Int128 dividend, Int128 divisor, unsigned unused, Int
     return divisor != 0;
 }
 
+/* For dividends of 32 bits. Multiplying by the rounded-up reciprocal leaves the quotient's fraction
+ * in 64 bits, precisely enough for that times the divisor to be the remainder. */
+static void reduce_by_constant(const int64_t *dividends, size_t count, uint32_t divisor,
+                               int64_t *remainders)
+{
+    const uint64_t reciprocal = UINT64_MAX / divisor + 1;
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t fraction = reciprocal * (uint64_t)dividends[row];
+        remainders[row] = (int64_t)((UInt128)fraction * divisor >> 64);
+    }
+}
+
 static Status run_remainder(Call *call, Vector *out, Error *err)
 {
     const Vector *left = &call->arguments[0];
@@ -285,10 +297,15 @@ static Status run_remainder(Call *call, Vector *out, Error *err)
     if (!vector_fits_int64(left) || !vector_fits_int64(right) || right->min <= 0)
         return run_wide(call, left, right, remainder_wide, 0, out, err);
     const int64_t *dividends = vector_integers(call->scratch, left, call->count, sizeof(int64_t));
-    const int64_t *divisors = vector_integers(call->scratch, right, call->count, sizeof(int64_t));
     int64_t *remainders = ARENA_ARRAY(call->scratch, int64_t, call->count);
-    for (size_t row = 0; row < call->count; row++)
-        remainders[row] = dividends[row] % divisors[row];
+    if (right->min == right->max && left->min >= 0 && MAX(left->max, right->max) <= UINT32_MAX) {
+        reduce_by_constant(dividends, call->count, (uint32_t)right->max, remainders);
+    } else {
+        const int64_t *divisors =
+            vector_integers(call->scratch, right, call->count, sizeof(int64_t));
+        for (size_t row = 0; row < call->count; row++)
+            remainders[row] = dividends[row] % divisors[row];
+    }
     const Interval range = remainder_range(exact_interval(left), exact_interval(right));
     const Vector wide = vector_of_exact(remainders, sizeof(int64_t), range.min, range.max);
     *out = exact_narrowed(call->scratch, &wide, call->count);
