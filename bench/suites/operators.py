@@ -175,7 +175,7 @@ _QUERIES = {
         sum(date_diff('month', began, ended)), sum(date_sub('hour', began, ended)) FROM visits""",
     "time_moved": """SELECT max(began + INTERVAL '1 month 2 days'),
         min(ended - length * INTERVAL '1 minute'), max(ended + (ended - began)) FROM visits""",
-    "time_intervals": """SELECT count(*), max(ended - began), min(age(ended, began))
+    "time_intervals": """SELECT count(*), epoch(max(ended - began)), epoch(min(age(ended, began)))
         FROM visits WHERE ended - began > INTERVAL '36 hours'""",
     "time_zones": """SELECT extract(hour FROM began AT TIME ZONE 'America/New_York'
         AT TIME ZONE 'Europe/Paris'), count(*) FROM visits GROUP BY 1""",
