@@ -7,6 +7,8 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 
+#include <math.h>
+
 enum { SYSTEM_BLOCK_BITS = 10 };
 
 static bool has_method(const AstSample *tree, const char *method)
@@ -51,6 +53,25 @@ static Status add_draw(Binder *binder, const AstSample *tree, Relation *relation
     return STATUS_OK;
 }
 
+static PlanNode *keep_low_draws(Binder *binder, PlanNode *draw, double share)
+{
+    const Expr *bound = expr_integer(binder->arena, (int64_t)(share * ((double)INT32_MAX + 1)));
+    const Expr *number = plan_column_expr(binder->plan, draw->draw.number);
+    return make_filter(binder, draw, expr_compare(binder->arena, COMPARE_LESS, number, bound));
+}
+
+/* Where the rows can be counted beforehand, a filter spares the top-N most of them. It leaves ten
+ * standard deviations to spare, so the chance that it keeps too few is below 1e-20. */
+static PlanNode *keep_candidates(Binder *binder, PlanNode *draw, double wanted)
+{
+    const PlanNode *input = draw->inputs.items[0];
+    if (input->kind != PLAN_SCAN || table_partitioning(input->scan.table) != NULL)
+        return draw;
+    const double candidates = wanted + 10 * sqrt(wanted) + 100;
+    const double rows = (double)input->scan.table->row_count;
+    return candidates < rows ? keep_low_draws(binder, draw, candidates / rows) : draw;
+}
+
 static Status keep_count(Binder *binder, const AstExpr *size, Relation *relation)
 {
     Value count;
@@ -58,7 +79,9 @@ static Status keep_count(Binder *binder, const AstExpr *size, Relation *relation
     if (count.is_null || count.exact < 0)
         return bind_error(binder, size->position, INVALID_PARAMETER_VALUE,
                           "a sample's number of rows must be 0 or more");
-    PlanNode *sort = plan_node_new(binder->plan, PLAN_SORT, relation->node, NULL);
+    PlanNode *sort =
+        plan_node_new(binder->plan, PLAN_SORT,
+                      keep_candidates(binder, relation->node, (double)count.exact), NULL);
     sort->sort.window.limit = NO_LIMIT;
     LIST_APPEND(binder->arena, &sort->sort.keys, (SortKey){.column = relation->node->draw.number});
     relation->node = make_limit(binder, sort, (LimitNode){.limit = (uint64_t)count.exact});
@@ -78,11 +101,8 @@ static Status keep_share(Binder *binder, const AstExpr *size, Relation *relation
         !(is_null || (percent->value.real >= 0 && percent->value.real <= 100)))
         return bind_error(binder, size->position, INVALID_PARAMETER_VALUE,
                           "a sample's percentage must be a constant from 0 to 100");
-    const double bound = is_null ? 0 : percent->value.real / 100 * ((double)INT32_MAX + 1);
-    const Expr *number = plan_column_expr(binder->plan, relation->node->draw.number);
-    relation->node = make_filter(binder, relation->node,
-                                 expr_compare(binder->arena, COMPARE_LESS, number,
-                                              expr_integer(binder->arena, (int64_t)bound)));
+    relation->node =
+        keep_low_draws(binder, relation->node, is_null ? 0 : percent->value.real / 100);
     return STATUS_OK;
 }
 
