@@ -28,6 +28,8 @@ static bool find_bound(const PlanNode *join, const Expr *condition, JoinBound *o
 JoinBoundList join_bounds(Arena *arena, const PlanNode *join)
 {
     JoinBoundList bounds = {0};
+    if (join->join.is_loop || join->join.is_merge)
+        return bounds;
     FOR_EACH (condition, &join->conditions) {
         JoinBound bound;
         if (find_bound(join, *condition, &bound))

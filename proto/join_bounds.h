@@ -10,4 +10,5 @@ typedef struct JoinBound {
 } JoinBound;
 typedef LIST(JoinBound) JoinBoundList;
 
+/* None where a hint has chosen another method. */
 JoinBoundList join_bounds(Arena *arena, const PlanNode *join);

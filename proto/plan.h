@@ -122,6 +122,7 @@ typedef struct JoinNode {
     /* Each worker builds from a part of the rows, so workers merge their filters. */
     bool is_build_partial;
     bool is_merge; /* both inputs come sorted by the keys, the build side from one server */
+    bool is_loop;  /* a hint has asked that every pair be compared */
 } JoinNode;
 
 typedef enum {

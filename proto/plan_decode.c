@@ -220,7 +220,8 @@ static JoinNode decode_join(Decoder *decoder, const Wire__Join *wire)
                      .mark = wire->kind == JOIN_MARK ? decode_column(decoder, wire->mark) : 0,
                      .build_input = below(decoder, wire->build_input, 2),
                      .is_build_partial = wire->is_build_partial,
-                     .is_merge = wire->is_merge};
+                     .is_merge = wire->is_merge,
+                     .is_loop = wire->is_loop};
     for (size_t index = 0; index < wire->n_keys; index++) {
         const Wire__JoinKey *key = wire->keys[index];
         LIST_APPEND(

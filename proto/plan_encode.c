@@ -255,6 +255,7 @@ static Wire__Join *encode_join(Encoder *encoder, const JoinNode *join)
     wire->mark = join->mark;
     wire->build_input = join->build_input;
     wire->is_merge = join->is_merge;
+    wire->is_loop = join->is_loop;
     wire->is_build_partial = join->is_build_partial;
     return wire;
 }

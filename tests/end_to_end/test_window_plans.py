@@ -55,3 +55,8 @@ def test_a_condition_on_the_partition_reaches_the_scan(job: Session) -> None:
 def test_a_band_join_sorts(job: Session, keys: str, join: str) -> None:
     query = f"SELECT count(*) FROM t a JOIN t b ON {keys} AND a.x BETWEEN b.x AND b.x + 9"
     assert _steps(job, query)[join]["Method"] == "sorted ranges"
+
+
+def test_a_hint_can_ask_for_a_loop_instead(job: Session) -> None:
+    query = "SELECT /*+ USE_NL(b) */ count(*) FROM t a JOIN t b ON a.x < b.x WHERE b.i < 100"
+    assert _steps(job, query)["NESTED LOOPS"]["Method"] == "loop"

@@ -22,7 +22,7 @@ static const JoinBound *find_opposite(const JoinBoundList *bounds, const JoinBou
 void range_plan_prepare(RangePlan *plan, Operator *op)
 {
     const JoinBoundList bounds = join_bounds(op->arena, op->node);
-    if (bounds.count == 0 || op->node->join.is_merge)
+    if (bounds.count == 0)
         return;
     /* A value that is bounded on both sides leaves the fewest rows. */
     const JoinBound *first = bounds.items;

@@ -150,7 +150,8 @@ PlanNode *join_hints_choose_methods(Optimizer *optimizer, PlanNode *node)
     if (node->kind != PLAN_JOIN || asks_method(optimizer, node, "USE_HASH", true))
         return node;
     node->join.is_merge = asks_method(optimizer, node, "USE_MERGE", true);
-    if (!node->join.is_merge && asks_method(optimizer, node, "USE_NL", false))
+    node->join.is_loop = !node->join.is_merge && asks_method(optimizer, node, "USE_NL", false);
+    if (node->join.is_loop)
         turn_keys_into_conditions(optimizer, node);
     return node;
 }
