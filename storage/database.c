@@ -52,6 +52,7 @@ void database_on_files_freed(Database *database, FilesFreed callback, void *cont
 
 FileRange database_reserve_files(Database *database, uint64_t count)
 {
+    assert(!database_is_read_only(database));
     pthread_mutex_lock(&database->mutex);
     const FileRange files = {database->next_file_id, count};
     database->next_file_id += count;

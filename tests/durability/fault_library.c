@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* injector.py has the same numbers and layout. */
-typedef enum { CALL_WRITE = 1, CALL_SYNC, CALL_NAME } CallKind;
+typedef enum { CALL_WRITE = 1, CALL_SYNC, CALL_NAME, CALL_MORE_ZEROS } CallKind;
 typedef enum { FAULT_NONE, FAULT_ONCE, FAULT_LASTING, FAULT_FULL, FAULT_KILL, FAULT_STALL } Fault;
 
 typedef struct Orders {
@@ -65,14 +65,14 @@ static bool must_fail(CallKind kind)
         return false;
     while (is_counted && count == orders->target && orders->fault == FAULT_STALL)
         usleep(STALL_STEP_US);
-    switch (orders->fault) {
+    switch (atomic_load(&orders->fault)) {
     case FAULT_ONCE:
     case FAULT_KILL:
         return is_counted && count == orders->target;
     case FAULT_LASTING:
         return true;
     case FAULT_FULL:
-        return is_counted || kind == CALL_WRITE;
+        return is_counted || kind == CALL_WRITE || kind == CALL_MORE_ZEROS;
     default:
         return false;
     }
@@ -86,10 +86,20 @@ static int fail(void)
     return -1;
 }
 
+/* The many writes that fill the log's spare space count as one. */
+static CallKind kind_of_write(const char *bytes, size_t length)
+{
+    static _Thread_local bool was_zeros;
+    const bool is_zeros = length > 0 && *bytes == 0 && memcmp(bytes, bytes + 1, length - 1) == 0;
+    const CallKind kind = was_zeros && is_zeros ? CALL_MORE_ZEROS : CALL_WRITE;
+    was_zeros = is_zeros;
+    return kind;
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
 ssize_t pwrite(int descriptor, const void *bytes, size_t length, off_t offset)
 {
-    if (!is_watched(descriptor) || !must_fail(CALL_WRITE))
+    if (!is_watched(descriptor) || !must_fail(kind_of_write(bytes, length)))
         return NEXT(pwrite)(descriptor, bytes, length, offset);
     /* Whole sectors of it may reach the file. */
     const off_t end = (offset + (off_t)length / 2) / 512 * 512;

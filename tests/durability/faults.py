@@ -14,6 +14,7 @@ from tests.durability.workload import Transaction
 from tests.harness.server import Server
 
 _FAULTS = [Fault.ONCE, Fault.LASTING, Fault.FULL, Fault.KILL]
+_MISSES_TO_END = 3  # transactions of one kind differ in their number of calls
 _SQLSTATES = {Fault.ONCE: "58030", Fault.LASTING: "58030", Fault.FULL: "53100"}
 
 
@@ -41,23 +42,28 @@ class _Sweeper:
 
     def sweep(self, kind: str, fault: Fault, call: Call) -> int:
         """Gives the number of faults that struck."""
-        for target in itertools.count(1):
+        target, misses = 1, 0
+        while misses < _MISSES_TO_END:
             transaction = self.model.workload.kinds[kind]()
-            self._injector.arm(fault, call, target)
             try:
-                error = self._attempt(transaction)
-                has_struck = self._injector.count >= target
-                self._injector.change(Fault.NONE)
-                assert has_struck or error is None, error
-                self._judge(transaction, error, fault if has_struck else Fault.NONE)
+                has_struck = self._inject(transaction, fault, call, target)
             except Exception as failure:
                 failure.add_note(f"{fault.name} at {call.name} {target} of {kind}")
                 raise
-            if not has_struck:
-                break
+            target, misses = (target + 1, 0) if has_struck else (target, misses + 1)
         self._restart()
         self.model.verify(self._connection, transaction)
         return target - 1
+
+    def _inject(self, transaction: Transaction, fault: Fault, call: Call, target: int) -> bool:
+        """False if the transaction made too few calls."""
+        self._injector.arm(fault, call, target)
+        error = self._attempt(transaction)
+        self._injector.change(Fault.NONE)
+        has_struck = self._injector.count >= target
+        assert has_struck or error is None, error
+        self._judge(transaction, error, fault if has_struck else Fault.NONE)
+        return has_struck
 
     def _restart(self) -> None:
         self._job.close()

@@ -1,5 +1,8 @@
 """--read-only jobs keep a snapshot, and its files, beside a writer."""
 
+import os
+import re
+import subprocess
 from pathlib import Path
 
 import psycopg
@@ -7,10 +10,12 @@ import pytest
 
 from tests.end_to_end.support import eventually, only_error, series_table
 from tests.harness.launch import Launch
+from tests.harness.paths import PXQ, ROOT
 from tests.harness.processes import kill_session
 from tests.harness.server import Server
 from tests.harness.session import Session, StatementError
 
+_MANUAL = ROOT / "docs" / "storage.md"
 _ROW_COUNT = 100_000
 _SUM = str(_ROW_COUNT * (_ROW_COUNT + 1) // 2)
 
@@ -105,3 +110,17 @@ def test_no_database_is_created(tmp_path: Path) -> None:
     assert only_error(Launch().on(tmp_path).run("--read-only")).startswith("55000")
     assert not any(tmp_path.iterdir())
     assert Launch().run("--read-only").returncode == 2
+
+
+def test_backup_beside_a_writer(tmp_path: Path) -> None:
+    """It runs the commands that the manual gives."""
+    [commands] = re.findall(r"```bash\n(coproc.*?)```", _MANUAL.read_text(), re.DOTALL)
+    environment = {**os.environ, "PATH": f"{PXQ.parent}:{os.environ['PATH']}"}
+    with Session(Launch().on(tmp_path / "db")) as writer:
+        writer.execute(series_table("t", _ROW_COUNT))
+        with subprocess.Popen(["bash", "-c", commands], cwd=tmp_path, env=environment) as backup:
+            while backup.poll() is None:
+                writer.execute(f"BEGIN; DROP TABLE t; {series_table('t', _ROW_COUNT)}; COMMIT")
+    assert backup.returncode == 0
+    with Session(Launch().on(tmp_path / "copy")) as copy:
+        assert copy.value("SELECT sum(i) FROM t") == _SUM
