@@ -58,7 +58,17 @@ class Expressions:
         return mark(kind, self.fill(dice.pick(SCALARS[kind]), scope, depth - 1))
 
     def condition(self, scope: Scope) -> str:
-        return self.make(Kind.BOOLEAN, scope, self._dice.pick([1, 1, 2, 2, 3]))
+        """Half of all random conditions pass no row, and an empty result hides faults. So many
+        get an alternative that usually passes some."""
+        condition = self.make(Kind.BOOLEAN, scope, self._dice.pick([1, 1, 2, 2, 3]))
+        if not scope.columns or self._dice.chance(0.55):
+            return condition
+        alternative = self._comparison(self._dice.pick(scope.columns), ["<>", "<=", ">="])
+        return mark(Kind.BOOLEAN, f"({condition} OR {alternative})")
+
+    def _comparison(self, column: Column, operators: list[str]) -> str:
+        operator, constant = self._dice.pick(operators), self.constant(column.kind)
+        return mark(Kind.BOOLEAN, f"({column.sql} {operator} {constant})")
 
     def fill(self, form: Form, scope: Scope, depth: int) -> str:
         dice = self._dice
@@ -78,16 +88,14 @@ class Expressions:
         dice = self._dice
         columns = scope.outer if scope.outer and dice.chance(0.25) else scope.columns
         fitting = [column.sql for column in columns if column.kind is kind]
-        if fitting and dice.chance(0.8):
+        if fitting and dice.chance(0.75):
             return mark(kind, dice.pick(fitting))
         if kind is Kind.BOOLEAN and columns:
-            column = dice.pick(columns)
-            comparison = dice.pick(["=", "<>", "<", ">="])
-            return mark(kind, f"({column.sql} {comparison} {self.constant(column.kind)})")
+            return self._comparison(dice.pick(columns), ["=", "<>", "<", ">="])
         return mark(kind, self.constant(kind))
 
     def constant(self, kind: Kind) -> str:
-        if self._dice.chance(0.06):
+        if self._dice.chance(0.04):
             return f"CAST(NULL AS {SQL_TYPES[kind]})"
         return self._dice.pick(COMMON_VALUES[kind])
 

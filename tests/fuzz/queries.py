@@ -133,7 +133,7 @@ class _Statement:
 
     def _limit(self, most: int) -> str:
         offset = optional(f" OFFSET {self._dice.between(1, 4)}") if self._dice.chance(0.3) else ""
-        return f" LIMIT {self._dice.pick([0, 1, 2, 3, 3, 5, 5, most, most, most])}{offset}"
+        return f" LIMIT {self._dice.pick([0] + [1, 2, 3, 5, 8, most, most] * 3)}{offset}"
 
     def _compound(
         self, outer: Sequence[Column], kinds: Sequence[Kind] | None, is_outermost: bool = False
@@ -156,7 +156,7 @@ class _Statement:
         conditions = []
         if outer and self._dice.chance(0.75):
             conditions.append(self._sources.link(source.columns, outer))
-        if self._dice.chance(0.3 if conditions else 0.55):
+        if self._dice.chance(0.25 if conditions else 0.4):
             conditions.append(self._expressions.condition(Scope(source.columns, outer)))
         where = optional(f" WHERE {' AND '.join(conditions)}") if conditions else ""
         return source._replace(sql=source.sql + where)
@@ -216,6 +216,6 @@ class _Statement:
         return f"GROUPING SETS ({sets})"
 
     def _having(self, scope: Scope) -> str:
-        if self._dice.chance(0.8):
+        if self._dice.chance(0.85):
             return ""
-        return optional(f" HAVING {self._expressions.make(Kind.BOOLEAN, scope, 2)}")
+        return optional(f" HAVING {self._expressions.condition(scope)}")

@@ -63,7 +63,8 @@ _OTHER_TYPES = [
     ColumnType(Kind.BOOLEAN, "BOOLEAN", ["TRUE"]),
 ]
 _ID_TYPE = _INTEGER_TYPES[1]
-_ROW_COUNTS = [[0, 1, 2, 3], [4, 6, 8], [5, 9, 12], [10, 14, 20], [15, 30, 30, 120, 300]]
+_NULL_SHARES = [0, 0.1, 0.2] * 5 + [0.5] * 4 + [1]
+_ROW_COUNTS = [[0, 1, 2, 3, 3], [4, 6, 8], [5, 9, 12], [10, 14, 20], [15, 30, 30, 120, 300]]
 
 
 @dataclass(frozen=True)
@@ -119,18 +120,18 @@ def _make_table(dice: Dice, name: str, row_count: int) -> Table:
 
 def _make_ids(dice: Dice, row_count: int) -> list[str]:
     """Dense or sparse, and sorted or not: joins and aggregates choose their methods by these."""
-    first, step = dice.pick([0, 1, 1, -3]), dice.pick([1, 1, 1, 2, 1000, 1000003])
+    first, step = dice.pick([0, 1, 1, -3]), dice.pick([1] * 6 + [2, 1000, 1000003])
     ids = [str(first + step * row) for row in range(row_count)]
     return ids if dice.chance(0.6) else sorted(ids, key=lambda _: dice.fraction())
 
 
 def _make_values(dice: Dice, column: TableColumn, row_count: int) -> list[str]:
     common = COMMON_VALUES[column.type.kind]
-    pool = [dice.pick(common) for _ in range(dice.pick([1, 3, 8, 20, 20]))]
+    pool = [dice.pick(common) for _ in range(dice.pick([1, 3, 8, 8, 20, 20, 20]))]
     if dice.chance(0.25):
         pool += [dice.pick(column.type.extremes) for _ in range(1 + len(pool) // 4)]
     skew = dice.pick([1, 1, 3])
-    null_share = dice.pick([0, 0, 0.1, 0.1, 0.2, 0.2, 0.5, 0.5, 1]) if column.is_nullable else 0
+    null_share = dice.pick(_NULL_SHARES) if column.is_nullable else 0
     values = [
         "NULL" if dice.chance(null_share) else pool[int(dice.fraction() ** skew * len(pool))]
         for _ in range(row_count)

@@ -111,7 +111,7 @@ class Sources:
         if dice.chance(0.05):
             return self._aliased(self._generated(), renames=True)
         fitting = [table for table in self._tables if len(table.rows) <= room]
-        return self._table(dice.pick(fitting + fitting[1:] or self._tables[:1]))
+        return self._table(dice.pick(fitting + fitting[1:] * 2 or self._tables[:1]))
 
     def _table(self, table: Table) -> Source:
         alias = next(self._aliases)
