@@ -86,23 +86,31 @@ static size_t count_marks(const uint8_t *marks, size_t count)
     return hits;
 }
 
+/* For a column of an exact class. */
+static double stored_span(const ColumnFacts *facts)
+{
+    return (double)facts->statistics->bounds.max.exact -
+           (double)facts->statistics->bounds.min.exact;
+}
+
 /* A table in key order often keeps like rows together, as a calendar does the days of a year. The
  * keys that a condition selects then fill a short range, which may be just the one in use. */
 static void narrow_to_hits(const Sampling *sampling, const uint8_t *marks, size_t hits,
-                           size_t position, ColumnEstimate *estimate)
+                           size_t position, ColumnFacts *facts)
 {
     const size_t count = sampling->rows.row_count;
+    const double widest = WIDEST_CLUSTER * stored_span(facts);
     ColumnEstimate seen = {0};
     for (size_t row = 0; row < count; row++) {
         if (marks[row] == 0)
             continue;
         estimate_include(&seen, type_of(TYPE_BIGINT),
                          vector_value(&sampling->rows.columns[position], row));
-        if (seen.max - seen.min > (estimate->max - estimate->min) * WIDEST_CLUSTER)
+        if (seen.max - seen.min > widest)
             return;
     }
     const double margin = (seen.max - seen.min) / (double)(hits - 1);
-    estimate_narrow(estimate, seen.min - margin, seen.max + margin);
+    estimate_narrow(&facts->estimate, seen.min - margin, seen.max + margin);
 }
 
 static void narrow_keys(Optimizer *optimizer, const Sampling *sampling, const uint8_t *marks,
@@ -111,7 +119,30 @@ static void narrow_keys(Optimizer *optimizer, const Sampling *sampling, const ui
     for (size_t position = 0; position < sampling->scan->columns.count; position++) {
         ColumnFacts *facts = column_facts(optimizer, sampling->scan->columns.items[position]);
         if (facts->statistics != NULL && facts->statistics->is_unique && facts->estimate.has_range)
-            narrow_to_hits(sampling, marks, hits, position, &facts->estimate);
+            narrow_to_hits(sampling, marks, hits, position, facts);
+    }
+}
+
+/* Columns that are all in order rise together. So a range of one tells roughly where the keys lie,
+ * even if it is too short for the sample to hit. */
+static void narrow_keys_by_order(const Scope *scope, const ScanNode *scan, ColumnId column)
+{
+    Optimizer *optimizer = scope->optimizer;
+    const ColumnEstimate kept = estimate_expr(scope, plan_column_expr(optimizer->plan, column));
+    const ColumnFacts tested = *column_facts(optimizer, column);
+    if (!kept.is_sorted || !kept.has_range || tested.statistics == NULL)
+        return;
+    const double origin = (double)tested.statistics->bounds.min.exact;
+    const double start = (kept.min - origin) / (stored_span(&tested) + 1);
+    const double end = (kept.max + 1 - origin) / (stored_span(&tested) + 1);
+    FOR_EACH (key, &scan->columns) {
+        ColumnFacts *facts = column_facts(optimizer, *key);
+        if (*key == column || facts->statistics == NULL || !facts->statistics->is_unique ||
+            !facts->estimate.has_range)
+            continue;
+        const double least = (double)facts->statistics->bounds.min.exact;
+        estimate_narrow(&facts->estimate, least + start * stored_span(facts),
+                        least + end * stored_span(facts));
     }
 }
 
@@ -137,6 +168,8 @@ static double measure(Scope *scope, Sampling *sampling, const ExprList *conditio
             expected = may_end_range ? fmin(expected, selectivities[index]) : selectivities[index];
         } else if (marks != NULL) {
             expected = selectivities[index] = fmin(expected, (double)(hits + 1) / sampled);
+            if (is_constant_comparison(condition))
+                narrow_keys_by_order(scope, sampling->scan, condition->arguments.items[0]->column);
         }
         product *= expected;
     }

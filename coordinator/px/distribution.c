@@ -127,13 +127,24 @@ static bool is_hashed_within(const Hashing *hashing, const AssignmentList *keys)
     return hashing->keys.count > 0;
 }
 
+static bool has_join(const PlanNode *node)
+{
+    FOR_EACH (input, &node->inputs)
+        if (has_join(*input))
+            return true;
+    return node->kind == PLAN_JOIN;
+}
+
 /* Brings the rows of each group to one node. */
 static Fragment collect_groups(Plan *plan, PlanNode *node, Fragment input, Goal goal)
 {
     if (node->aggregate.keys.count == 0)
         return gather(plan, split_aggregate(plan, node, input), goal);
     const double input_rows = input.node->estimated_rows;
-    if (partial_group_count(plan, node, input_rows) <= input_rows * partial_max_kept_share)
+    /* Above a join the estimates are weak, and a partial aggregate that does not pay steps aside.
+     */
+    if (has_join(input.node) ||
+        partial_group_count(plan, node, input_rows) <= input_rows * partial_max_kept_share)
         input = split_aggregate(plan, node, input);
     ExprList keys = {0};
     FOR_EACH (key, &node->aggregate.keys)
