@@ -1,6 +1,7 @@
 """pxq, DuckDB and PostgreSQL behind one interface: load these tables, then run this query."""
 
 import contextlib
+import ctypes
 import signal
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,6 +10,9 @@ from typing import NamedTuple
 
 import duckdb
 import psycopg
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from psycopg.rows import TupleRow
 
 from tests.fuzz.marks import for_postgresql
 from tests.fuzz.schema import Table
@@ -16,7 +20,7 @@ from tests.harness import postgresql
 from tests.harness.answers import Row
 from tests.harness.launch import Launch, PxqCrashError
 from tests.harness.reference import connect
-from tests.harness.server import Server
+from tests.harness.server import Connection, Server
 
 CRASH = "crash"
 
@@ -69,7 +73,7 @@ class Pxq(Engine):
 
     def _start(self) -> None:
         self._server = self._resources.enter_context(Server(self.launch))
-        self._cursor = self._server.connect(prepare_threshold=None).cursor()
+        self._cursor = _open_cursor(self._server.connect(prepare_threshold=None))
         self._loaded = []
 
     def _load(self, script: str) -> None:
@@ -142,7 +146,7 @@ class PostgreSQL(Engine):
         connection = psycopg.connect(
             conninfo, dbname="fuzz", autocommit=True, prepare_threshold=None
         )
-        self._cursor = self._resources.enter_context(connection).cursor()
+        self._cursor = _open_cursor(self._resources.enter_context(connection))
         self._cursor.execute("SET statement_timeout = '20s'")
 
     def _load(self, script: str) -> None:
@@ -158,6 +162,18 @@ class PostgreSQL(Engine):
 
     def close(self) -> None:
         self._resources.close()
+
+
+class _RealLoader(Loader):
+    """A REAL's text has just enough digits to tell it from other REALs."""
+
+    def load(self, data: Buffer) -> float:
+        return ctypes.c_float(float(bytes(data))).value
+
+
+def _open_cursor(connection: Connection) -> psycopg.Cursor[TupleRow]:
+    connection.adapters.register_loader("float4", _RealLoader)
+    return connection.cursor()
 
 
 def _refusal(error: psycopg.Error) -> Refusal:

@@ -40,6 +40,7 @@ _SCALARS = {
         "({DATE} - {DATE})",
         f"EXTRACT({_DAY_FIELD} FROM {{DATE}})",
         "EXTRACT({year|month|day|hour|minute} FROM {TIMESTAMP})",
+        "EXTRACT({hour|minute} FROM {TIME})",
     ],
     Kind.DECIMAL: [
         "({DECIMAL} {+|-} {DECIMAL})",
@@ -84,6 +85,16 @@ _SCALARS = {
         "({TIMESTAMP} {+|-} INTERVAL {'1'|'25'} {MINUTE|HOUR|DAY|MONTH})",
         "CAST(date_trunc({'year'|'month'|'week'|'day'|'hour'}, {TIMESTAMP}) AS TIMESTAMP)",
         "CAST({DATE} AS TIMESTAMP)",
+        "({DATE} + {TIME})",
+    ],
+    Kind.TIME: [
+        "({TIME} {+|-} INTERVAL {'1'|'13'|'90'} {SECOND|MINUTE|HOUR})",
+        "CAST({TIMESTAMP} AS TIME)",
+    ],
+    Kind.INTERVAL: [
+        "({INTERVAL} {+|-} {INTERVAL})",
+        "({INTERVAL} * {2|-1|0})",
+        "({TIMESTAMP} - {TIMESTAMP})",
     ],
     Kind.BOOLEAN: [
         *[f"({{any}} {_COMPARE} {{any}})"] * 12,
@@ -92,6 +103,7 @@ _SCALARS = {
         f"({{INTEGER}} {_COMPARE} {{DECIMAL}})",
         f"({{INTEGER}} {_COMPARE} {{DOUBLE}})",
         f"({{DATE}} {_COMPARE} {{TIMESTAMP}})",
+        f"(({{INTEGER}}, {{any}}) {_COMPARE} ({{INTEGER}}, {{any}}))",
         "({any} IS {|NOT }DISTINCT FROM {any})",
         "({any} {|NOT }BETWEEN {any} AND {any})",
         "({any} {|NOT }IN ({any}, {any}))",
@@ -105,7 +117,7 @@ _SCALARS = {
     Kind.INEXACT: [
         "({INTEGER} / nullif({INTEGER} * 1.0, 0))",
         "({DECIMAL} / {3|7|0.3})",
-        "({DOUBLE} / 3)",
+        "(CAST({DOUBLE} AS DOUBLE PRECISION) / 3)",
         "sqrt(abs({INTEGER}))",
         "ln(1 + abs({DECIMAL}))",
         "power({INTEGER} % 10, 2)",
@@ -114,21 +126,31 @@ _SCALARS = {
 
 # These also serve as window functions.
 _AGGREGATES = {
-    Kind.INTEGER: ["count(*)", "count({any})", "sum({INTEGER})", "{min|max}({same})"],
+    Kind.INTEGER: ["count(*)", "count({any})", "sum({INTEGER})", "{min|max}({same})"] * 3
+    + ["{bit_and|bit_or|bit_xor}(CAST({INTEGER} % 1000 AS INTEGER))"],
     Kind.DECIMAL: ["{sum|min|max}({same})"],
     Kind.DOUBLE: ["{sum|min|max}({same})"],
     Kind.TEXT: ["{min|max}({same})"],
     Kind.DATE: ["{min|max}({same})"],
     Kind.TIMESTAMP: ["{min|max}({same})"],
+    Kind.TIME: ["{min|max}({same})"],
+    Kind.INTERVAL: ["{min|max}({same})"],
     Kind.BOOLEAN: ["{bool_and|bool_or}({same})"],
     Kind.INEXACT: [
         "avg({INTEGER} % 100000)",
         "avg({DECIMAL} % 100000)",
         "avg({DOUBLE})",
         "{stddev_samp|stddev_pop|var_samp|var_pop}({INTEGER} % 1000)",
+        "{covar_pop|covar_samp}({INTEGER} % 100, {DECIMAL} % 100)",
     ],
 }
-_DISTINCT_AGGREGATES = {Kind.INTEGER: ["count(DISTINCT {any})", "sum(DISTINCT {INTEGER})"]}
+_GROUP_AGGREGATES = {
+    Kind.INTEGER: [
+        *["count(DISTINCT {any})", "sum(DISTINCT {INTEGER})"] * 2,
+        "percentile_disc({0|0.3|0.5|1}) WITHIN GROUP (ORDER BY {INTEGER})",
+    ],
+    Kind.INEXACT: ["percentile_cont({0.25|0.5}) WITHIN GROUP (ORDER BY {INTEGER} % 1000)"],
+}
 
 
 class Form(NamedTuple):
@@ -156,5 +178,5 @@ def _forms(*tables: dict[Kind, list[str]]) -> dict[Kind, list[Form]]:
 
 
 SCALARS = _forms(_SCALARS, dict.fromkeys(SQL_TYPES, _OF_EVERY_KIND))
-AGGREGATES = _forms(_AGGREGATES, _DISTINCT_AGGREGATES)
+AGGREGATES = _forms(_AGGREGATES, _GROUP_AGGREGATES)
 WINDOW_AGGREGATES = _forms(_AGGREGATES)

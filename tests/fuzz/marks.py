@@ -18,10 +18,12 @@ class Kind(StrEnum):
     TEXT = "\x13"
     DATE = "\x14"
     TIMESTAMP = "\x15"
-    BOOLEAN = "\x16"
-    INEXACT = "\x17"  # engines differ in its last digits, so it is only ever a result column
-    QUERY = "\x18"
-    OPTIONAL = "\x19"
+    TIME = "\x16"
+    INTERVAL = "\x17"  # without months, or equal intervals would differ when added to a date
+    BOOLEAN = "\x18"
+    INEXACT = "\x19"  # engines differ in its last digits, so it is only ever a result column
+    QUERY = "\x1a"
+    OPTIONAL = "\x1b"
 
 
 SQL_TYPES = {
@@ -31,6 +33,8 @@ SQL_TYPES = {
     Kind.TEXT: "VARCHAR",
     Kind.DATE: "DATE",
     Kind.TIMESTAMP: "TIMESTAMP",
+    Kind.TIME: "TIME",
+    Kind.INTERVAL: "INTERVAL",
     Kind.BOOLEAN: "BOOLEAN",
 }
 ORDERED = "/* ordered */"  # ends a query whose rows must come in one order

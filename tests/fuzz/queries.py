@@ -120,6 +120,10 @@ class _Statement:
 
     def _nested(self, outer: Sequence[Column], kinds: Sequence[Kind] | None) -> Query:
         query = self._compound(outer, kinds)
+        if len(query.kinds) > 1 and self._dice.chance(0.04):
+            order = self._expressions.sort_keys([f"c{index}" for index in range(len(query.kinds))])
+            sql = f"SELECT DISTINCT ON (c0) * FROM ({query.sql}) every_row ORDER BY {order}"
+            return query._replace(sql=mark(Kind.QUERY, sql))
         if query.most_rows > _MOST_RESULT_ROWS or self._dice.chance(0.1):
             sql = query.sql + optional(self._order(query) + self._limit(20))
             query = Query(sql, query.kinds, min(query.most_rows, 20))
@@ -179,7 +183,8 @@ class _Statement:
             for index, kind in enumerate(kinds)
         )
         distinct = optional("DISTINCT ") if Kind.INEXACT not in kinds and dice.chance(0.1) else ""
-        sql = f"SELECT {distinct}{items} FROM {source.sql}{grouping.clauses}"
+        hint = self._sources.hint(source)
+        sql = f"SELECT {hint}{distinct}{items} FROM {source.sql}{grouping.clauses}"
         return Query(sql, kinds, source.most_rows)
 
     def _item(self, kind: Kind, grouping: _Grouping, is_window: bool) -> str:

@@ -14,6 +14,7 @@ _TEXTS = [
 _DAYS = ["2020-02-29", "2020-03-01", "2019-12-31", "2020-01-31", "2021-01-03", "1970-01-01"]
 _FAR_DAYS = ["1969-12-31", "1900-02-28", "0100-01-01", "9900-12-31"]
 _TIMES = ["00:00:00", "12:30:00", "23:59:59.999999"]
+_SPANS = ["1 day", "24 hours", "0 seconds", "90 minutes", "-2 days", "3 days 4 hours", "1 second"]
 
 
 def _edges(*bit_counts: int) -> list[str]:
@@ -36,6 +37,8 @@ COMMON_VALUES = {
     Kind.TEXT: [literal(text) for text in _TEXTS],
     Kind.DATE: [f"DATE '{day}'" for day in _DAYS],
     Kind.TIMESTAMP: _timestamps(_DAYS),
+    Kind.TIME: [f"TIME '{time}'" for time in [*_TIMES, "01:02:03.5", "12:29:59"]],
+    Kind.INTERVAL: [f"INTERVAL '{span}'" for span in _SPANS],
     Kind.BOOLEAN: ["TRUE", "FALSE"],
 }
 
@@ -60,9 +63,15 @@ _OTHER_TYPES = [
     ColumnType(Kind.DOUBLE, "DOUBLE PRECISION", _doubles("NaN", "Infinity", "-0.0", 2**24)),
     ColumnType(Kind.DATE, "DATE", [f"DATE '{day}'" for day in _FAR_DAYS]),
     ColumnType(Kind.TIMESTAMP, "TIMESTAMP", _timestamps(_FAR_DAYS)),
+    ColumnType(Kind.DOUBLE, "REAL", _doubles("NaN", "-Infinity", "-0.0")),
+    ColumnType(Kind.TIME, "TIME", ["TIME '00:00:00.000001'"]),
+    ColumnType(Kind.INTERVAL, "INTERVAL", ["INTERVAL '100000 days'", "INTERVAL '-1 microsecond'"]),
     ColumnType(Kind.BOOLEAN, "BOOLEAN", ["TRUE"]),
 ]
 _ID_TYPE = _INTEGER_TYPES[1]
+# A few schemas have a table that is large enough for the rewrites that must pay their way.
+LARGE_TABLE_ROWS = 3000
+_LARGE_TABLE_SHARE = 0.04
 _NULL_SHARES = [0, 0.1, 0.2] * 5 + [0.5] * 4 + [1]
 _ROW_COUNTS = [[0, 1, 2, 3, 3], [4, 6, 8], [5, 9, 12], [10, 14, 20], [15, 30, 30, 120, 300]]
 
@@ -99,10 +108,10 @@ def _definition(column: TableColumn, integer_type: str | None) -> str:
 
 def make_tables(dice: Dice) -> list[Table]:
     """From the smallest to the largest, roughly."""
-    return [
-        _make_table(dice, f"t{number}", dice.pick(counts))
-        for number, counts in enumerate(_ROW_COUNTS)
-    ]
+    counts = [dice.pick(choices) for choices in _ROW_COUNTS]
+    if dice.chance(_LARGE_TABLE_SHARE):
+        counts.append(LARGE_TABLE_ROWS)
+    return [_make_table(dice, f"t{number}", count) for number, count in enumerate(counts)]
 
 
 def _make_table(dice: Dice, name: str, row_count: int) -> Table:
@@ -130,6 +139,8 @@ def _make_values(dice: Dice, column: TableColumn, row_count: int) -> list[str]:
     pool = [dice.pick(common) for _ in range(dice.pick([1, 3, 8, 8, 20, 20, 20]))]
     if dice.chance(0.25):
         pool += [dice.pick(column.type.extremes) for _ in range(1 + len(pool) // 4)]
+    if column.type.kind is Kind.INTEGER and row_count > 100 and dice.chance(0.5):
+        pool += [str(value) for value in range(row_count // 4)]
     skew = dice.pick([1, 1, 3])
     null_share = dice.pick(_NULL_SHARES) if column.is_nullable else 0
     values = [

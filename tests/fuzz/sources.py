@@ -7,10 +7,11 @@ from typing import NamedTuple
 from tests.fuzz.dice import Dice
 from tests.fuzz.expressions import Column, Expressions, Scope
 from tests.fuzz.marks import Kind, mark, optional, postgresql_only
-from tests.fuzz.schema import Table
+from tests.fuzz.schema import LARGE_TABLE_ROWS, Table
 
 _MOST_ROW_PAIRS = 2500  # keeps a join cheap even if every pair matches
 _JOINS = ["JOIN"] * 4 + ["LEFT JOIN"] * 3 + ["RIGHT JOIN", "FULL JOIN", "CROSS JOIN"]
+_HINTS = ["USE_MERGE({})", "USE_NL({})", "LEADING({})", "PX_JOIN_FILTER({})", "ORDERED"]
 _KEY_COMPARISONS = ["="] * 12 + ["IS NOT DISTINCT FROM", "<", "<=", ">", "<>"]
 
 
@@ -41,17 +42,30 @@ class Sources:
         self._tables = tables
         self._expressions = expressions
         self._derive = derive
+        self._has_large_table = len(tables[-1].rows) == LARGE_TABLE_ROWS
         self._aliases = (f"r{number}" for number in itertools.count())
         self.named_queries: list[Query] = []  # of WITH; the text of each is its name
 
     def make(self, outer: Sequence[Column], join_count: int) -> Source:
-        source = self._single(outer, _MOST_ROW_PAIRS // (1 + 30 * join_count))
-        while join_count > 0 and source.most_rows * 3 <= _MOST_ROW_PAIRS:
+        most_pairs = _MOST_ROW_PAIRS
+        if self._has_large_table and not outer and self._dice.chance(0.5):
+            self._has_large_table = False  # a statement reads it once
+            source, most_pairs = self._table(self._tables[-1]), 20 * LARGE_TABLE_ROWS
+        else:
+            source = self._single(outer, most_pairs // (1 + 30 * join_count))
+        while join_count > 0 and source.most_rows * 3 <= most_pairs:
             join_count -= 1
             is_bushy = join_count > 0 and source.most_rows <= 10 and self._dice.chance(0.4)
             join_count -= is_bushy
-            source = self._join(source, outer, is_bushy)
+            source = self._join(source, outer, most_pairs, is_bushy)
         return source
+
+    def hint(self, source: Source) -> str:
+        """Asks for a plan that small tables would not get. The other engines see a comment."""
+        if self._dice.chance(0.8):
+            return ""
+        alias = self._dice.pick(source.columns).sql.partition(".")[0]
+        return optional(f"/*+ {self._dice.pick(_HINTS).format(alias)} */ ")
 
     def link(self, left: Sequence[Column], right: Sequence[Column]) -> str:
         """A comparison of a column from each side, if they have a kind in common."""
@@ -64,15 +78,17 @@ class Sources:
                 return mark(Kind.BOOLEAN, f"({one.sql} {comparison} {dice.pick(others)}{shift})")
         return "TRUE"
 
-    def _join(self, left: Source, outer: Sequence[Column], is_bushy: bool) -> Source:
+    def _join(
+        self, left: Source, outer: Sequence[Column], most_pairs: int, is_bushy: bool
+    ) -> Source:
         dice = self._dice
         join = dice.pick(_JOINS)
-        room = _MOST_ROW_PAIRS // max(left.most_rows, 1)
+        room = most_pairs // max(left.most_rows, 1)
         may_be_lateral = join not in ("RIGHT JOIN", "FULL JOIN") and dice.chance(0.12)
         if may_be_lateral and (query := self._derive([*left.columns, *outer])):
             right = self._aliased(query._replace(sql=f"LATERAL ({query.sql})"))
         elif is_bushy:
-            right = self._join(self._single(outer, 20), outer, is_bushy=False)
+            right = self._join(self._single(outer, 20), outer, room, is_bushy=False)
             right = right._replace(sql=f"({right.sql})")
         else:
             right = self._single(outer, room)
