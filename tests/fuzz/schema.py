@@ -90,6 +90,7 @@ class Table:
     name: str
     columns: list[TableColumn]
     rows: list[str]
+    changes: list[str]  # statements that follow the load
 
     def script(self, integer_type: str | None = None) -> str:
         """pxq's integer arithmetic widens as needed. Other engines get a wide type instead."""
@@ -97,7 +98,7 @@ class Table:
         script = f"CREATE TABLE {self.name} ({definitions});"
         if self.rows:
             script += f"\nINSERT INTO {self.name} VALUES {', '.join(self.rows)};"
-        return script
+        return "\n".join([script, *self.changes])
 
 
 def _definition(column: TableColumn, integer_type: str | None) -> str:
@@ -124,7 +125,21 @@ def _make_table(dice: Dice, name: str, row_count: int) -> Table:
     ]
     values = [_make_ids(dice, row_count)]
     values += [_make_values(dice, column, row_count) for column in columns[1:]]
-    return Table(name, columns, [f"({', '.join(row)})" for row in zip(*values, strict=True)])
+    rows = [f"({', '.join(row)})" for row in zip(*values, strict=True)]
+    changes = [_make_change(dice, name, columns) for _ in range(dice.pick([0, 0, 0, 1, 3]))]
+    return Table(name, columns, rows, changes)
+
+
+def _make_change(dice: Dice, table: str, columns: list[TableColumn]) -> str:
+    """Leaves deleted or patched rows, which a scan and the table's bounds must allow for."""
+    divisor = dice.pick([3, 4, 7])
+    where = f"WHERE id % {divisor} = {dice.between(0, divisor - 1)}"
+    if dice.chance(0.3):
+        return f"DELETE FROM {table} {where};"
+    column = dice.pick(columns[1:])
+    choices = [*COMMON_VALUES[column.type.kind], *column.type.extremes]
+    value = "NULL" if column.is_nullable and dice.chance(0.3) else dice.pick(choices)
+    return f"UPDATE {table} SET {column.name} = {value} {where};"
 
 
 def _make_ids(dice: Dice, row_count: int) -> list[str]:
