@@ -23,6 +23,8 @@
     X(INVALID_BINARY, "22P03")                   \
     X(BAD_COPY_FILE_FORMAT, "22P04")             \
     X(NOT_NULL_VIOLATION, "23502")               \
+    X(FOREIGN_KEY_VIOLATION, "23503")            \
+    X(UNIQUE_VIOLATION, "23505")                 \
     X(CHECK_VIOLATION, "23514")                  \
     X(ACTIVE_TRANSACTION, "25001")               \
     X(INVALID_AUTHORIZATION, "28000")            \

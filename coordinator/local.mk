@@ -18,3 +18,4 @@ libcoordinator_a_SOURCES += coordinator/parameters.c
 include coordinator/pgwire/local.mk
 include coordinator/dml/local.mk
 include coordinator/ddl/partitions/local.mk
+include coordinator/ddl/local.mk

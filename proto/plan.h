@@ -7,6 +7,7 @@
 #pragma once
 #include "common/expressions/expr.h"
 #include "proto/csv_options.h"
+#include "proto/index_access.h"
 #include "proto/partition_scheme.h"
 #include "proto/stored_rows.h"
 #include "proto/window_call.h"
@@ -57,9 +58,10 @@ typedef struct ScanNode {
     ExtentList extents; /* shared with the table, so never changed in place */
     ScanPartitions partitions;
     RowStore store;
-    const RowSet *only_rows; /* NULL unless it gives only these */
-    ColumnList columns;      /* all that it reads, for its conditions too */
-    LIST(uint32_t) ordinals; /* where each stands in the table; see ORDINAL_ROW_ID too */
+    const RowSet *only_rows;   /* NULL unless it gives only these */
+    const IndexAccess *access; /* NULL unless an index finds its rows */
+    ColumnList columns;        /* all that it reads, for its conditions too */
+    LIST(uint32_t) ordinals;   /* where each stands in the table; see ORDINAL_ROW_ID too */
     /* For the workers' caches. */
     uint32_t table_id;
     double table_row_bytes, read_row_bytes; /* of all its columns, and of those that it reads */
@@ -186,6 +188,7 @@ typedef struct SortNode {
     bool emits_in_order; /* one server gives all the worker's rows, in order */
     uint32_t filter_id;  /* the bound of a top-N, or 0 */
     bool is_for_join;    /* for EXPLAIN */
+    bool is_for_index;   /* likewise, and its rows are always distributed by range */
 } SortNode;
 
 /* Adds a column per call to every row. A worker has whole partitions, and its servers share them.
@@ -272,6 +275,8 @@ typedef struct LoadNode {
     uint64_t first_file_id; /* server s of the statement writes file first_file_id + s */
     uint32_t index_id;      /* of the index whose entries it writes, or 0 */
     bool keeps_ids;         /* the last column is not the table's, but the ids of moved rows */
+    bool has_tags;          /* after those ids comes each row's partition tag */
+    bool is_unique;         /* of an index: equal keys are an error */
     bool may_stay_loose;    /* a server that gets few rows reports them, and writes no file */
     ChangeNode *change;     /* NULL if it only inserts */
     const PartitionScheme *partitioning; /* NULL if every row gets tag 0 */
@@ -395,6 +400,8 @@ typedef struct Plan {
     LIST(PlanWorker) workers;  /* those with servers in this statement */
     LIST(uint32_t) home_ranks; /* every worker of the cluster, for affinity */
     RunOptions options;
+    /* For EXPLAIN: the table whose indexes are brought up to date afterwards, or NULL. */
+    const char *indexed_table;
     ZoneId zone; /* the session's, which each new column's type is given */
 } Plan;
 
@@ -419,6 +426,13 @@ static inline PlanNode *plan_input_in_turn(const PlanNode *node, size_t turn)
 static inline bool plan_treats_rows_alone(const PlanNode *node)
 {
     return node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT || node->kind == PLAN_REPEAT;
+}
+
+/* Whether the node is a scan that looks up the keys of the join above it. */
+static inline bool plan_scan_is_driven(const PlanNode *node)
+{
+    return node->kind == PLAN_SCAN && node->scan.access != NULL &&
+           node->scan.access->join_keys.count > 0;
 }
 
 /* The aggregate that merges partial results of `kind`. */

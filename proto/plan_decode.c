@@ -142,6 +142,29 @@ static Placement decode_placement(Decoder *decoder, const Wire__Placement *wire)
                        wire->is_single_server};
 }
 
+static void unpack_rows(Decoder *decoder, ProtobufCBinaryData bytes, ExtentList *extents,
+                        RowStore *store)
+{
+    const Stored__Rows *rows =
+        protobuf_unpack(decoder->arena, &stored__rows__descriptor, protobuf_text(bytes));
+    require(decoder, rows != NULL && stored_rows_decode(decoder->arena, rows, extents, store));
+}
+
+static const IndexAccess *decode_access(Decoder *decoder, const Wire__IndexAccess *wire)
+{
+    IndexAccess *access = ARENA_NEW(decoder->arena, IndexAccess);
+    *access = (IndexAccess){.index_id = wire->index_id,
+                            .join_keys = {wire->join_keys, wire->n_join_keys, wire->n_join_keys}};
+    unpack_rows(decoder, wire->rows, &access->extents, &access->store);
+    for (size_t key = 0; key < wire->n_key_types; key++)
+        LIST_APPEND(decoder->arena, &access->key_types, decode_type(decoder, wire->key_types[key]));
+    for (size_t low = 0; low + 1 < wire->n_bounds; low += 2)
+        LIST_APPEND(
+            decoder->arena, &access->ranges,
+            (EntryRange){protobuf_text(wire->bounds[low]), protobuf_text(wire->bounds[low + 1])});
+    return access;
+}
+
 static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
 {
     ScanNode scan = {.table_name = wire->table_name,
@@ -151,10 +174,9 @@ static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
                      .alias = wire->alias,
                      .columns = decode_columns(decoder, wire->columns, wire->n_columns),
                      .ordinals = {wire->ordinals, wire->n_ordinals, wire->n_ordinals}};
-    const Stored__Rows *rows =
-        protobuf_unpack(decoder->arena, &stored__rows__descriptor, protobuf_text(wire->rows));
-    require(decoder, wire->n_ordinals == wire->n_columns && rows != NULL &&
-                         stored_rows_decode(decoder->arena, rows, &scan.extents, &scan.store));
+    require(decoder, wire->n_ordinals == wire->n_columns);
+    unpack_rows(decoder, wire->rows, &scan.extents, &scan.store);
+    scan.access = wire->access != NULL ? decode_access(decoder, wire->access) : NULL;
     scan.partitions.scheme =
         partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning));
     if (wire->has_only_rows) {
@@ -355,6 +377,8 @@ static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
                      .only_partition = wire->only_partition,
                      .only_validates = wire->only_validates != 0,
                      .keeps_ids = wire->keeps_ids != 0,
+                     .has_tags = wire->has_tags != 0,
+                     .is_unique = wire->is_unique != 0,
                      .may_stay_loose = wire->may_stay_loose != 0};
     for (size_t index = 0; index < wire->n_columns; index++) {
         const Wire__LoadColumn *column = wire->columns[index];

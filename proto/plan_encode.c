@@ -137,13 +137,38 @@ static Wire__Placement *encode_placement(Encoder *encoder, Placement placement)
     return wire;
 }
 
+static ProtobufCBinaryData pack_rows(Encoder *encoder, const ExtentList *extents,
+                                     const RowStore *store)
+{
+    return protobuf_bytes(protobuf_pack_text(
+        encoder->arena, &stored_rows_encode(encoder->arena, extents, store)->base));
+}
+
+static Wire__IndexAccess *encode_access(Encoder *encoder, const IndexAccess *access)
+{
+    Wire__IndexAccess *wire = protobuf_new(encoder->arena, &wire__index_access__descriptor);
+    wire->index_id = access->index_id;
+    wire->rows = pack_rows(encoder, &access->extents, &access->store);
+    wire->key_types = ARENA_ARRAY(encoder->arena, Wire__Type *, access->key_types.count);
+    FOR_EACH (type, &access->key_types)
+        wire->key_types[wire->n_key_types++] = encode_type(encoder, *type);
+    wire->bounds = ARENA_ARRAY(encoder->arena, ProtobufCBinaryData, 2 * access->ranges.count);
+    FOR_EACH (range, &access->ranges) {
+        wire->bounds[wire->n_bounds++] = protobuf_bytes(range->low);
+        wire->bounds[wire->n_bounds++] = protobuf_bytes(range->high);
+    }
+    wire->n_join_keys = access->join_keys.count;
+    wire->join_keys = access->join_keys.items;
+    return wire;
+}
+
 static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
 {
     Wire__Scan *wire = protobuf_new(encoder->arena, &wire__scan__descriptor);
     wire->table_name = (char *)scan->table_name;
     wire->alias = (char *)scan->alias;
-    wire->rows = protobuf_bytes(protobuf_pack_text(
-        encoder->arena, &stored_rows_encode(encoder->arena, &scan->extents, &scan->store)->base));
+    wire->rows = pack_rows(encoder, &scan->extents, &scan->store);
+    wire->access = scan->access != NULL ? encode_access(encoder, scan->access) : NULL;
     wire->partitioning =
         protobuf_bytes(partition_scheme_pack(encoder->arena, scan->partitions.scheme));
     wire->has_only_rows = scan->only_rows != NULL;
@@ -409,6 +434,8 @@ static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
     wire->only_partition = load->only_partition;
     wire->only_validates = load->only_validates;
     wire->keeps_ids = load->keeps_ids;
+    wire->has_tags = load->has_tags;
+    wire->is_unique = load->is_unique;
     wire->may_stay_loose = load->may_stay_loose;
     wire->change = load->change != NULL ? encode_change(encoder, load->change) : NULL;
     return wire;

@@ -7,6 +7,8 @@ static void encode_extent(Arena *arena, const ExtentRef *extent, Stored__Extent 
     stored->row_count = extent->row_count;
     stored->least_id = extent->least_id;
     stored->most_id = extent->most_id;
+    stored->first_key = extent->first_key;
+    stored->last_key = extent->last_key;
     stored->bytes = extent->bytes;
     stored->load_id = extent->load_id;
     stored->partition = extent->partition;
@@ -34,6 +36,8 @@ static ExtentRef decode_extent(Arena *arena, const Stored__Extent *stored)
                        .row_count = stored->row_count,
                        .least_id = stored->least_id,
                        .most_id = stored->most_id,
+                       .first_key = stored->first_key,
+                       .last_key = stored->last_key,
                        .bytes = stored->bytes,
                        .load_id = stored->load_id,
                        .partition = stored->partition,

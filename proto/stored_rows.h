@@ -14,9 +14,10 @@ static inline RowId file_row_id(uint64_t file_id, uint64_t place)
     return FIRST_FILE_ROW_ID + (RowId)(file_id << FILE_ROW_BITS | place);
 }
 
-/* Ordinals that a scan takes beside those of the table's columns. Both give a BIGINT. */
+/* Ordinals that a scan takes beside those of the table's columns. Each gives a BIGINT. */
 #define ORDINAL_ROW_ID (UINT32_MAX - 1)
-#define ORDINAL_ADDRESS (UINT32_MAX - 2) /* ExtentRef.number << ADDRESS_ROW_BITS | row */
+#define ORDINAL_ADDRESS (UINT32_MAX - 2)   /* ExtentRef.number << ADDRESS_ROW_BITS | row */
+#define ORDINAL_PARTITION (UINT32_MAX - 3) /* the tag */
 enum { ADDRESS_ROW_BITS = 32 };
 
 /* All an extent's values of one column, as extent `index` of a file that has one column. */
@@ -27,14 +28,15 @@ typedef struct ColumnPatch {
 
 typedef struct ExtentRef {
     uint64_t file_id;
-    uint32_t index;          /* within the file; for LOOSE_FILE_ID, of its first loose row */
-    uint32_t row_count;      /* deleted rows included */
-    RowId least_id, most_id; /* every id between them, in order, unless the layout stores ids */
-    uint64_t bytes;          /* on the disk, without its patches */
-    uint64_t load_id;        /* shared by the extents that one statement wrote */
-    uint32_t partition;      /* a tag; 0 in a table without partitions */
-    uint32_t layout;         /* in RowStore.layouts */
-    uint32_t number;         /* its place among the table's extents */
+    uint32_t index;              /* within the file; for LOOSE_FILE_ID, of its first loose row */
+    uint32_t row_count;          /* deleted rows included */
+    RowId least_id, most_id;     /* every id between them, in order, unless the layout stores ids */
+    int64_t first_key, last_key; /* the key_prefix of the first column's ends, for an index */
+    uint64_t bytes;              /* on the disk, without its patches */
+    uint64_t load_id;            /* shared by the extents that one statement wrote */
+    uint32_t partition;          /* a tag; 0 in a table without partitions */
+    uint32_t layout;             /* in RowStore.layouts */
+    uint32_t number;             /* its place among the table's extents */
     uint32_t patch_count;
     const ColumnPatch *patches;
 } ExtentRef;

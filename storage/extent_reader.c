@@ -128,7 +128,8 @@ static Status locate_column(ExtentReader *reader, uint32_t ordinal, ChunkPlace *
 {
     const ExtentRef *extent = &reader->extent;
     *out = (ChunkPlace){0};
-    if (extent->file_id == LOOSE_FILE_ID || ordinal == ORDINAL_ADDRESS)
+    if (extent->file_id == LOOSE_FILE_ID || ordinal == ORDINAL_ADDRESS ||
+        ordinal == ORDINAL_PARTITION)
         return STATUS_OK;
     for (size_t index = 0; index < extent->patch_count; index++) {
         const ColumnPatch *patch = &extent->patches[index];
@@ -226,12 +227,14 @@ static Vector make_column(ExtentReader *reader, uint32_t ordinal, TypeClass clas
     const ExtentRef *extent = &reader->extent;
     if (ordinal == ORDINAL_ADDRESS)
         return count_from(reader, (int64_t)extent->number << ADDRESS_ROW_BITS);
-    if (extent->file_id == LOOSE_FILE_ID)
+    if (extent->file_id == LOOSE_FILE_ID && ordinal != ORDINAL_PARTITION)
         return unpack_loose_column(reader, ordinal, class);
     if (ordinal == ORDINAL_ROW_ID)
         return count_from(reader, extent->least_id);
-    const Vector constant = vector_constant(
-        &reader->arena, class, packed_row_value(reader->store->missing_values, ordinal, class));
+    const Value value = ordinal == ORDINAL_PARTITION
+                            ? (Value){.exact = extent->partition}
+                            : packed_row_value(reader->store->missing_values, ordinal, class);
+    const Vector constant = vector_constant(&reader->arena, class, value);
     return vector_flatten(&reader->arena, &constant, extent->row_count);
 }
 

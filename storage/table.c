@@ -9,6 +9,14 @@ const TableColumn *table_column(const Table *table, uint32_t ordinal)
         .statistics = {.bounds = {.min.exact = 0, .max.exact = INT64_MAX, .has_values = true},
                        .distinct_count = (double)INT64_MAX,
                        .is_unique = true}};
+    static const TableColumn partition = {
+        .name = "partition",
+        .type = {.id = TYPE_BIGINT},
+        .is_required = true,
+        .statistics = {.bounds = {.min.exact = 0, .max.exact = UINT32_MAX, .has_values = true},
+                       .distinct_count = 1}};
+    if (ordinal == ORDINAL_PARTITION)
+        return &partition;
     return ordinal < table->columns.count ? &table->columns.items[ordinal] : &row_id;
 }
 
@@ -33,15 +41,26 @@ const Table *table_restrict_to_extents(Arena *arena, const Table *table, ExtentL
     return restricted_copy(arena, table, extents, UINT64_MAX);
 }
 
+ExtentList extents_with_any(Arena *arena, const ExtentList *extents, const RowSet *ids)
+{
+    ExtentList found = {0};
+    if (ids->count == 0)
+        return found;
+    const RowId least = ids->entries.items[0].first;
+    const RowId end = ids->entries.items[ids->entries.count - 1].first + ROW_BLOCK_ROWS;
+    FOR_EACH (extent, extents)
+        if (extent->most_id >= least && extent->least_id < end &&
+            row_set_count_between(ids, extent->least_id, extent->most_id) > 0)
+            LIST_APPEND(arena, &found, *extent);
+    return found;
+}
+
 const Table *table_restrict_to_rows(Arena *arena, const Table *table, const RowSet *ids)
 {
     RowSet *kept = ARENA_NEW(arena, RowSet);
     *kept = table->only_rows != NULL ? row_set_intersection(arena, table->only_rows, ids) : *ids;
-    ExtentList extents = {0};
-    FOR_EACH (extent, &table->extents)
-        if (row_set_count_between(kept, extent->least_id, extent->most_id) > 0)
-            LIST_APPEND(arena, &extents, *extent);
-    Table *copy = restricted_copy(arena, table, extents, kept->count);
+    Table *copy =
+        restricted_copy(arena, table, extents_with_any(arena, &table->extents, kept), kept->count);
     copy->only_rows = kept;
     return copy;
 }

@@ -22,6 +22,12 @@ typedef struct TableColumn {
 } TableColumn;
 typedef LIST(TableColumn) TableColumnList;
 
+/* Where the ordinal stands in the list, or SIZE_MAX. */
+static inline size_t ordinal_position(const OrdinalList *ordinals, uint32_t ordinal)
+{
+    return column_position(&(ColumnList){ordinals->items, ordinals->count, 0}, ordinal);
+}
+
 #define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */
 
 typedef struct IndexDefinition {
@@ -30,8 +36,9 @@ typedef struct IndexDefinition {
     uint32_t degree; /* as a table's */
     OrdinalList columns;
     bool is_unique;
-    bool is_local;    /* its entries have their rows' partition tags */
-    bool is_unusable; /* it has no entries, and changes pass it by */
+    bool is_local;                       /* its entries have their rows' partition tags */
+    bool is_unusable;                    /* it has no entries, and changes pass it by */
+    const PartitionScheme *partitioning; /* of a global one, or NULL; by places among its keys */
 } IndexDefinition;
 typedef LIST(IndexDefinition) IndexDefinitionList;
 
@@ -76,6 +83,9 @@ static inline const PartitionScheme *table_partitioning(const Table *table)
 
 /* Any column that a scan takes, ORDINAL_ROW_ID and ORDINAL_ADDRESS included. */
 RETURNS_NONNULL const TableColumn *table_column(const Table *table, uint32_t ordinal);
+
+/* Those that may have one of the rows. */
+ExtentList extents_with_any(Arena *arena, const ExtentList *extents, const RowSet *ids);
 
 /* These two have no indexes, and their row counts are only upper bounds.
  * The table without the rows that `ids` lacks, for scanning. It lives in the arena. */

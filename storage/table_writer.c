@@ -128,6 +128,9 @@ static Status end_extent(TableWriter *writer, Error *err)
                         .row_count = writer->row_count};
     ExtentRef extent = next_extent(writer);
     TRY(write_chunks(writer, &extent, rows.columns, err));
+    const TypeClass key_class = vector_class(rows.columns);
+    extent.first_key = key_prefix(key_class, vector_value(rows.columns, 0));
+    extent.last_key = key_prefix(key_class, vector_value(rows.columns, rows.row_count - 1));
     sample_draw(&writer->summary.sample, &writer->scratch, &rows, writer->seed);
     buffer_append(&writer->sequences, &writer->first_sequence, sizeof writer->first_sequence);
     LIST_APPEND(&writer->arena, &writer->extents, extent);

@@ -12,9 +12,10 @@
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/times.h"
 #include "coordinator/bind/unbound.h"
+#include "coordinator/ddl/indexes/statements.h"
+#include "coordinator/ddl/partitions/operations.h"
 #include "coordinator/dml/merge.h"
 #include "coordinator/dml/update.h"
-#include "coordinator/ddl/partitions/operations.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
  * the types already. */
@@ -76,6 +77,10 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
         return bind_drop_view(binder, tree, out);
     case AST_STATEMENT_INSERT:
         return bind_insert(binder, tree, out);
+    case AST_STATEMENT_CREATE_INDEX:
+    case AST_STATEMENT_ALTER_INDEX:
+    case AST_STATEMENT_DROP_INDEX:
+        return bind_index_statement(binder, tree, out);
     case AST_STATEMENT_UPDATE:
         return bind_update(binder, tree, out);
     case AST_STATEMENT_DELETE:

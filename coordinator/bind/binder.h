@@ -22,6 +22,7 @@ typedef struct BindCatalog {
     void *context;
     /* NULL if there is no such table. It must outlive the plan. */
     const Table *(*find_table)(void *context, const char *name);
+    const Table *(*find_index_owner)(void *context, const char *index_name); /* likewise */
     /* Fills the zeroed *out from the arena. It is left without columns if there is no such view. */
     Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
     /* The definition of a view that has a query, or NULL. It must outlive the plan. */
@@ -52,10 +53,14 @@ typedef enum {
     BOUND_TRUNCATE,
     BOUND_COPY_FROM,
     BOUND_PARTITION_OPERATION,
+    BOUND_CREATE_INDEX,
+    BOUND_ALTER_INDEX,
+    BOUND_DROP_INDEX,
     BOUND_COPY_TO,
     BOUND_REWRITE /* of no statement: see rewrite.h */
 } BoundKind;
 
+typedef struct IndexStatement IndexStatement;
 typedef struct PartitionOperation PartitionOperation;
 
 typedef struct BoundStatement {
@@ -82,6 +87,7 @@ typedef struct BoundStatement {
      * replaces it. */
     bool is_skipped;
 
+    const IndexStatement *index_statement;
     const PartitionOperation *partition_operation;
     uint32_t operation_degree; /* of a PARALLEL clause that is not stored; 0 for none */
 

@@ -15,7 +15,7 @@
 /* The columns that a statement fills, in the order of its values. */
 typedef struct Targets {
     TableColumnList columns;
-    ColumnList ordinals;
+    OrdinalList ordinals;
 } Targets;
 
 static void find_table(Binder *binder, const AstName *name, BoundStatement *out)
@@ -41,26 +41,35 @@ static Status fail_repeated_column(Binder *binder, const char *name, int32_t pos
                       name);
 }
 
-static Status find_targets(Binder *binder, const Table *table, const AstNameList *names,
-                           Targets *out)
+Status bind_column_names(Binder *binder, const TableDefinition *definition,
+                         const AstNameList *names, OrdinalList *out)
 {
-    *out = (Targets){0};
     NamedColumnList all = {0};
-    FOR_EACH (column, &table->columns)
+    FOR_EACH (column, &definition->columns)
         LIST_APPEND(binder->arena, &all,
                     (NamedColumn){.name = column->name, .column = (ColumnId)all.count});
+    bool *is_named = ARENA_ZEROED(binder->arena, bool, all.count);
     FOR_EACH (name, names) {
         const NamedColumn *found = columns_find(&all, NULL, name).column;
         if (found == NULL)
             return bind_error(binder, name->position, UNDEFINED_COLUMN,
-                              "table \"%s\" has no column \"%s\"", table->name, name->text);
-        if (column_position(&out->ordinals, found->column) != SIZE_MAX)
+                              "table \"%s\" has no column \"%s\"", definition->name, name->text);
+        if (is_named[found->column])
             return fail_repeated_column(binder, name->text, name->position);
-        LIST_APPEND(binder->arena, &out->ordinals, found->column);
+        is_named[found->column] = true;
+        LIST_APPEND(binder->arena, out, found->column);
     }
-    if (names->count == 0)
-        FOR_EACH (column, &all)
-            LIST_APPEND(binder->arena, &out->ordinals, column->column);
+    return STATUS_OK;
+}
+
+static Status find_targets(Binder *binder, const Table *table, const AstNameList *names,
+                           Targets *out)
+{
+    *out = (Targets){0};
+    if (names->count > 0)
+        TRY(bind_column_names(binder, table->definition, names, &out->ordinals));
+    for (uint32_t ordinal = 0; names->count == 0 && ordinal < table->columns.count; ordinal++)
+        LIST_APPEND(binder->arena, &out->ordinals, ordinal);
     FOR_EACH (ordinal, &out->ordinals)
         LIST_APPEND(binder->arena, &out->columns, table->columns.items[*ordinal]);
     return STATUS_OK;

@@ -12,6 +12,10 @@ MUST_CHECK Status bind_copy_from(Binder *binder, const AstStatement *tree, Bound
 MUST_CHECK Status require_table(Binder *binder, const AstName *name, BoundStatement *out);
 MUST_CHECK Status bind_table_names(Binder *binder, const AstStatement *tree, BoundStatement *out);
 
+/* Appends the ordinal of each. None may be named twice. */
+MUST_CHECK Status bind_column_names(Binder *binder, const TableDefinition *definition,
+                                    const AstNameList *names, OrdinalList *out);
+
 /* What INSERT, COPY, UPDATE or MERGE stores in a table. */
 typedef struct NewRows {
     PlanNode *node;

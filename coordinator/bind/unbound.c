@@ -20,10 +20,6 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
     const AstStatementKind kind = tree->kind;
     const AstDefinition *ddl = &tree->ddl;
     const Unbound features[] = {
-        {kind == AST_STATEMENT_CREATE_INDEX, "CREATE INDEX"},
-        {kind == AST_STATEMENT_ALTER_INDEX, "ALTER INDEX"},
-        {kind == AST_STATEMENT_DROP_INDEX, "DROP INDEX"},
-
         {kind == AST_STATEMENT_ALTER_TABLE && !is_partition_operation(tree),
          "this form of ALTER TABLE"},
 

@@ -1,19 +1,11 @@
 #include "coordinator/dml/patching.h"
 
-static bool has_ordinal(const OrdinalList *ordinals, uint32_t wanted)
-{
-    FOR_EACH (ordinal, ordinals)
-        if (*ordinal == wanted)
-            return true;
-    return false;
-}
-
 /* Whatever depends on a column's values learns of a change only from a row that is deleted and
  * inserted again. */
 static bool has_dependents(const TableDefinition *definition, uint32_t ordinal)
 {
     FOR_EACH (index, &definition->indexes)
-        if (has_ordinal(&index->columns, ordinal))
+        if (ordinal_position(&index->columns, ordinal) != SIZE_MAX)
             return true;
     return partition_scheme_has_key(definition->partitioning, ordinal);
 }

@@ -11,7 +11,7 @@ static bool stays_with_scan(const PlanNode *node, const ChangeNode *change)
 {
     while (node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER || node->kind == PLAN_JOIN)
         node = plan_input_in_turn(node, node->inputs.count - 1);
-    return node->kind == PLAN_SCAN &&
+    return node->kind == PLAN_SCAN && !plan_scan_is_driven(node) &&
            column_position(&node->scan.columns, change->scanned_key) != SIZE_MAX;
 }
 

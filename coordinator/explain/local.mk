@@ -4,3 +4,4 @@ libcoordinator_a_SOURCES += coordinator/explain/steps.c coordinator/explain/step
 libcoordinator_a_SOURCES += coordinator/explain/plan_lines.c coordinator/explain/plan_lines.h
 libcoordinator_a_SOURCES += coordinator/explain/plan_table.c coordinator/explain/plan_table.h
 libcoordinator_a_SOURCES += coordinator/explain/partition_steps.c coordinator/explain/partition_steps.h
+libcoordinator_a_SOURCES += coordinator/explain/index_steps.c coordinator/explain/index_steps.h

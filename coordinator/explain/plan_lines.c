@@ -13,7 +13,8 @@ static uint64_t hash_details(const PlanNode *node)
 {
     switch (node->kind) {
     case PLAN_SCAN:
-        return hash_name(node->scan.table_name);
+        return hash_name(node->scan.table_name) ^
+               hash_name(node->scan.access != NULL ? node->scan.access->name : NULL);
     case PLAN_VALUES:
         return hash_name(node->values.name);
     case PLAN_LOAD:

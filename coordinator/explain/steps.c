@@ -1,5 +1,6 @@
 #include "coordinator/explain/steps.h"
 
+#include "coordinator/explain/index_steps.h"
 #include "coordinator/explain/partition_steps.h"
 #include "coordinator/explain/predicates.h"
 #include "coordinator/px/plan_nodes.h"
@@ -76,6 +77,8 @@ static FilterLabel *label_filters(const Plan *plan)
 
 static const char *join_method(const Plan *plan, const PlanNode *node)
 {
+    if (plan_scan_is_driven(plan_input_in_turn(node, 1)))
+        return "NESTED LOOPS";
     if (node->join.keys.count > 0)
         return node->join.is_merge ? "MERGE JOIN" : "HASH JOIN";
     if (join_bounds(plan->arena, node).count > 0)
@@ -86,6 +89,8 @@ static const char *join_method(const Plan *plan, const PlanNode *node)
 
 static const char *sort_operation(const SortNode *sort)
 {
+    if (sort->is_for_index)
+        return "SORT CREATE INDEX";
     if (sort->is_for_join)
         return "SORT JOIN";
     return sort->window.limit == NO_LIMIT ? "SORT ORDER BY" : "SORT ORDER BY STOPKEY";
@@ -122,6 +127,8 @@ static const char *load_operation(const StepWriter *writer, const LoadNode *load
 {
     static const char *const verbs[] = {
         [VERB_UPDATE] = "UPDATE", [VERB_DELETE] = "DELETE", [VERB_MERGE] = "MERGE"};
+    if (load->index_id != 0)
+        return load->is_unique ? "INDEX BUILD UNIQUE" : "INDEX BUILD NON UNIQUE";
     if (load->change != NULL)
         return verbs[load->change->verb];
     return writer->creates_table ? "LOAD AS SELECT NEW" : "LOAD AS SELECT";
@@ -131,7 +138,6 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
                                 const Position *position)
 {
     static const char *const operations[PLAN_KIND_COUNT] = {
-        [PLAN_SCAN] = "TABLE ACCESS FULL",
         [PLAN_SERIES] = "SERIES SCAN",
         [PLAN_CSV] = "EXTERNAL TABLE ACCESS FULL",
         [PLAN_SHARED_SCAN] = "TABLE ACCESS FULL",
@@ -145,6 +151,8 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         [PLAN_MATERIALIZE] = "LOAD AS SELECT (CURSOR DURATION MEMORY)",
     };
     switch (node->kind) {
+    case PLAN_SCAN:
+        return scan_operation(writer->plan->arena, node);
     case PLAN_VALUES:
         return node->values.name != NULL ? "FIXED TABLE FULL" : "VALUES SCAN";
     case PLAN_JOIN:
@@ -261,7 +269,7 @@ static void add_source_steps(StepWriter *writer, Position *position, const PlanN
                  filter->is_top_n ? "STOPKEY FILTER USE" : "JOIN FILTER USE", filter->name);
     }
     add_partition_granules(writer, position, node);
-    if (node->inputs.count > 0 || position->is_in_partitions)
+    if (node->inputs.count > 0 || position->is_in_partitions || plan_scan_is_driven(node))
         return;
     const PartitionStep partitions = partitions_of(writer, node);
     if (position->placement.is_single_server)
@@ -281,6 +289,15 @@ static void add_filter_creations(StepWriter *writer, Position *position, const P
                      writer->filters[key->filter_id].prunes_partitions ? "PART JOIN FILTER CREATE"
                                                                        : "JOIN FILTER CREATE",
                      writer->filters[key->filter_id].name);
+}
+
+static void add_index_step(StepWriter *writer, Position position, const PlanNode *scan)
+{
+    const IndexAccess *access = scan->scan.access;
+    Step *step = add_step(writer, &position, scan, index_access_operation(access),
+                          plan_display_name(writer->plan, access->name));
+    if (access->is_local)
+        show_partitions(step, partitions_of(writer, scan));
 }
 
 static void add_subtree(StepWriter *writer, Position position, const PlanNode *node)
@@ -306,6 +323,8 @@ static void add_subtree(StepWriter *writer, Position position, const PlanNode *n
                                                              : "P->S";
         step->distribution = name_send(&node->send).label;
     }
+    if (node->kind == PLAN_SCAN && node->scan.access != NULL)
+        add_index_step(writer, position, node);
     for (size_t turn = 0; turn < node->inputs.count; turn++) {
         Position below = position;
         if (node->kind == PLAN_JOIN && turn == 0)
@@ -332,6 +351,9 @@ StepList plan_steps(const Plan *plan, const char *statement, bool creates_table)
                     shared);
         writer.steps.items[line].name = shared_name(plan, index);
     }
+    if (plan->indexed_table != NULL)
+        add_step(&writer, &position, top, "INDEX MAINTENANCE",
+                 plan_display_name(plan, plan->indexed_table));
     add_subtree(&writer, position, top);
     return writer.steps;
 }

@@ -34,3 +34,5 @@ double join_growth(JoinKind kind, const JoinMatch *match);
 
 /* scan_estimates.c: also puts the conditions in their best order. */
 void estimate_scan(Optimizer *optimizer, PlanNode *node);
+/* The share of an estimated scan's table on which the conditions hold. */
+double scan_selectivity(Optimizer *optimizer, const ScanNode *scan, const ExprList *conditions);

@@ -53,3 +53,5 @@ libcoordinator_a_SOURCES += coordinator/optimize/recursions.c
 libcoordinator_a_SOURCES += coordinator/optimize/windows.c
 libcoordinator_a_SOURCES += coordinator/optimize/shifted_sums.c
 libcoordinator_a_SOURCES += coordinator/optimize/partitions.c
+libcoordinator_a_SOURCES += coordinator/optimize/index_ranges.c coordinator/optimize/index_ranges.h
+libcoordinator_a_SOURCES += coordinator/optimize/indexes.c

@@ -59,4 +59,5 @@ void optimize(Plan *plan, OptimizerOptions options)
         run(&optimizer, add_top_n_filters);
         run(&optimizer, fold_one_sided_conditions);
     }
+    run(&optimizer, choose_indexes);
 }

@@ -53,3 +53,8 @@ PlanNode *add_top_n_filters(Optimizer *optimizer, PlanNode *node);
 
 /* one_sided_conditions.c; it runs last, since other passes look for columns among the keys. */
 PlanNode *fold_one_sided_conditions(Optimizer *optimizer, PlanNode *node);
+
+/* indexes.c: goes last, since it ties a scan to the join above it. */
+PlanNode *choose_indexes(Optimizer *optimizer, PlanNode *node);
+/* Whether an index could find the probe rows of the join's keys. */
+bool join_could_use_index(Optimizer *optimizer, PlanNode *join);

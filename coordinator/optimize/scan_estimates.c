@@ -208,3 +208,15 @@ void estimate_scan(Optimizer *optimizer, PlanNode *node)
         estimate_define(optimizer, *column, estimate);
     }
 }
+
+double scan_selectivity(Optimizer *optimizer, const ScanNode *scan, const ExprList *conditions)
+{
+    define_columns(optimizer, scan);
+    Scope scope = {.optimizer = optimizer};
+    Sampling sampling;
+    sampling_open(&sampling, scan);
+    const double fraction = measure(&scope, &sampling, conditions,
+                                    ARENA_ARRAY(optimizer->arena, double, conditions->count));
+    arena_destroy(&sampling.scratch);
+    return fraction;
+}

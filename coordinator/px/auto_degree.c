@@ -29,7 +29,7 @@ static bool is_cache_remote(const ParallelRequest *request)
 static double uncached_read_ns(const ScanNode *scan, IoRates io)
 {
     const uint64_t rows = extents_row_count(&scan->extents);
-    if (rows <= SMALL_TABLE_ROWS)
+    if (rows <= SMALL_TABLE_ROWS || scan->access != NULL)
         return 0;
     double row_bytes = 0;
     FOR_EACH (ordinal, &scan->ordinals)

@@ -6,7 +6,9 @@
 
 #include "coordinator/px/auto_degree.h"
 #include "coordinator/px/plan_nodes.h"
-#include "storage/table.h"
+#include "storage/catalog/definition.h"
+
+#include <strings.h>
 
 typedef enum { BY_TABLE, BY_AUTO, BY_SESSION, BY_HINT } Source;
 
@@ -31,6 +33,32 @@ static bool sets_degree(const Directive *directive)
            directive->kind == DIRECTIVE_AUTO_DEGREE || directive->kind == DIRECTIVE_DECLARED_DEGREE;
 }
 
+/* The index that the node reads, or NULL. */
+static const char *index_of(const PlanNode *node)
+{
+    if (node == NULL || node->kind != PLAN_SCAN)
+        return NULL;
+    if (node->scan.access != NULL)
+        return node->scan.access->name;
+    return node->scan.table->index != NULL ? node->scan.table_name : NULL;
+}
+
+static bool suits_index(const Directive *directive, const char *index)
+{
+    if (!directive->is_for_index || index == NULL)
+        return !directive->is_for_index;
+    FOR_EACH (name, &directive->indexes)
+        if (strcasecmp(*name, index) == 0)
+            return true;
+    return directive->indexes.count == 0;
+}
+
+/* Only the partitions of a local index divide a search of it. A join's lookups go with the join. */
+static bool has_own_degree(const PlanNode *scan)
+{
+    return scan->scan.access == NULL || (scan->scan.access->is_local && !plan_scan_is_driven(scan));
+}
+
 /* The first hint about the node's table or, without a node, about the statement. */
 static const Directive *use_hint(const Chooser *chooser, const PlanNode *node)
 {
@@ -38,7 +66,7 @@ static const Directive *use_hint(const Chooser *chooser, const PlanNode *node)
         const bool is_about_it =
             node == NULL ? directive->table == NULL
                          : directive->table != NULL && plan_node_is_named(node, directive->table);
-        if (sets_degree(directive) && is_about_it) {
+        if (sets_degree(directive) && is_about_it && suits_index(directive, index_of(node))) {
             directive->outcome = HINT_USED;
             return directive;
         }
@@ -102,6 +130,10 @@ static Wish higher_wish(Wish first, Wish second)
 
 static uint32_t declared_degree(const PlanNode *node)
 {
+    if (node->kind == PLAN_SCAN && node->scan.access != NULL)
+        return MAX(
+            node->scan.table->degree,
+            definition_find_index(node->scan.table->definition, node->scan.access->name)->degree);
     return node->kind == PLAN_SCAN && node->scan.table != NULL ? node->scan.table->degree : 1;
 }
 
@@ -136,7 +168,9 @@ static Wish scans_wish(const Chooser *chooser, const PlanNodeList *nodes)
     FOR_EACH (node, nodes) {
         if ((*node)->kind != PLAN_SCAN)
             continue;
-        const Wish wish = wish_of(chooser, *node, OPERATION_QUERY, declared_degree(*node));
+        const Wish wish = has_own_degree(*node)
+                              ? wish_of(chooser, *node, OPERATION_QUERY, declared_degree(*node))
+                              : (Wish){.dop = 1, .source = BY_TABLE};
         (*node)->scan.is_serial = wish.dop == 1 && !wish.automatic.uses_server;
         highest = higher_wish(highest, wish);
     }
@@ -156,7 +190,7 @@ static Wish add_load_wish(const Chooser *chooser, const PlanNodeList *nodes, con
     degree->loads_serially =
         wish.dop == 1 && (wish.source == BY_HINT || (wish.source == BY_TABLE && is_ddl));
     FOR_EACH (node, nodes)
-        if ((*node)->kind == PLAN_SCAN && is_ddl && wish.dop > 1 &&
+        if ((*node)->kind == PLAN_SCAN && is_ddl && wish.dop > 1 && has_own_degree(*node) &&
             use_hint(chooser, *node) == NULL)
             (*node)->scan.is_serial = false;
     return wish.source == BY_AUTO && query.dop != 0 ? query : higher_wish(query, wish);

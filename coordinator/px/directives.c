@@ -20,19 +20,18 @@ static const struct {
     {"ENABLE_PARALLEL_DML", DIRECTIVE_ENABLE_DML, .reason = "the statement is not DML"},
     {"FULL", .names_table = true},
     {"INDEX", .names_table = true, no_index},
+    {"INDEX_FFS", .names_table = true, no_index},
     {"LEADING", .names_table = true, no_join},
     {"MONITOR", DIRECTIVE_MONITOR, .reason = NULL},
     {"NOAPPEND", .reason = "all but the smallest inserts write new extents"},
-    {"NOPARALLEL_INDEX", .names_table = true, no_index},
+    {"NO_INDEX", .names_table = true, no_index},
     {"NO_MONITOR", DIRECTIVE_NO_MONITOR, .reason = NULL},
-    {"NO_PARALLEL_INDEX", .names_table = true, no_index},
     {"NO_PQ_CONCURRENT_UNION", .reason = NULL},
     {"NO_PQ_SKEW", .names_table = true},
     {"NO_PX_JOIN_FILTER", .names_table = true},
     {"NO_STATEMENT_QUEUING", DIRECTIVE_SKIP_QUEUE, .reason = "a serial statement never queues"},
     {"NO_STMT_QUEUING", DIRECTIVE_SKIP_QUEUE, .reason = "a serial statement never queues"},
     {"ORDERED", .reason = no_join},
-    {"PARALLEL_INDEX", .names_table = true, no_index},
     {"PQ_CONCURRENT_UNION", .reason = "all the servers work on one branch after another"},
     {"PQ_SKEW", DIRECTIVE_BROADCAST_OUTER, .names_table = true,
      "the table reaches no parallel join"},
@@ -110,6 +109,20 @@ static Directive read_no_parallel(const NameList *words)
     return read_degree(words->count == 1 ? words->items[0] : NULL, "1");
 }
 
+/* A table, any of its indexes, and a degree unless `fixed_degree` gives one. */
+static Directive read_parallel_index(const NameList *words, const char *fixed_degree)
+{
+    if (words->count == 0)
+        return syntax_error("it takes a table");
+    const char *last = words->items[words->count - 1];
+    const bool has_degree = fixed_degree == NULL && words->count > 1 && is_degree(last);
+    const char *unsaid = fixed_degree != NULL ? fixed_degree : "DEFAULT";
+    Directive directive = read_degree(words->items[0], has_degree ? last : unsaid);
+    directive.is_for_index = true;
+    directive.indexes = (NameList){words->items + 1, words->count - 1 - has_degree, 0};
+    return directive;
+}
+
 static Directive read_distribute(const NameList *words)
 {
     if (words->count < 2 || words->count > 3)
@@ -149,7 +162,9 @@ static Directive with_degree_reason(Directive directive, bool is_ignored)
         return directive;
     if (is_ignored)
         return (Directive){.reason = "optimizer_ignore_parallel_hints is set"};
-    directive.reason = "another hint, or the session, sets the degree";
+    directive.reason = directive.is_for_index
+                           ? "the plan reads no such index in a way that can be parallel"
+                           : "another hint, or the session, sets the degree";
     return directive;
 }
 
@@ -159,6 +174,10 @@ static Directive read_hint(const Hint *hint, bool ignores_degrees)
         return with_degree_reason(read_parallel(&hint->arguments), ignores_degrees);
     if (hint_is(hint, "NO_PARALLEL") || hint_is(hint, "NOPARALLEL"))
         return with_degree_reason(read_no_parallel(&hint->arguments), ignores_degrees);
+    if (hint_is(hint, "PARALLEL_INDEX"))
+        return with_degree_reason(read_parallel_index(&hint->arguments, NULL), ignores_degrees);
+    if (hint_is(hint, "NO_PARALLEL_INDEX") || hint_is(hint, "NOPARALLEL_INDEX"))
+        return with_degree_reason(read_parallel_index(&hint->arguments, "1"), ignores_degrees);
     if (hint_is(hint, "PQ_DISTRIBUTE"))
         return read_distribute(&hint->arguments);
     for (size_t row = 0; row < COUNT_OF(simple_hints); row++)

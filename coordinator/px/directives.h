@@ -35,6 +35,8 @@ typedef struct Directive {
     const char *text;
     HintOutcome outcome; /* whoever follows the hint sets HINT_USED */
     const char *reason;  /* why it is not used */
+    bool is_for_index;   /* a degree for reading one of `indexes`, or any if it lists none */
+    NameList indexes;
 } Directive;
 typedef LIST(Directive) DirectiveList;
 

@@ -214,7 +214,9 @@ static Fragment collect_for_sort(Plan *plan, PlanNode *node, Fragment input, Goa
 static Fragment place_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal)
 {
     input.is_ordered = false;
-    if (!fragment_is_together(plan, &input))
+    if (node->sort.is_for_index && goal == GOAL_LOAD)
+        input = fragment_send_range(plan, input, node->sort.keys);
+    else if (!fragment_is_together(plan, &input))
         input = collect_for_sort(plan, node, input, goal);
     input.is_ordered = true;
     return stack(node, input);
@@ -305,6 +307,8 @@ static bool loads_by_partition(const Distributor *distributor, const PlanNode *n
 
 static Fragment place_load(const Distributor *distributor, PlanNode *node, Fragment input)
 {
+    if (node->load.index_id != 0 && !distributor->loads_serially)
+        return stack(node, input); /* its entries must stay in their order */
     if (distributor->loads_serially)
         input = fragment_send_to_coordinator(distributor->plan, input);
     else if (node->load.change != NULL)
@@ -416,8 +420,33 @@ static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal 
     }
 }
 
+/* Every worker can read the whole table, so the join runs where its build rows are. */
+static Fragment distribute_index_join(Distributor *distributor, PlanNode *node)
+{
+    PlanNode **build = &node->inputs.items[node->join.build_input];
+    Fragment input =
+        spread_serial_rows(distributor->plan, distribute(distributor, *build, GOAL_WORKERS));
+    /* Two workers with one key would each give its matches. */
+    if (node->join.kind == JOIN_SEMI && node->join.build_input == 1)
+        input = bring_together(distributor->plan, input);
+    *build = input.node;
+    return (Fragment){.node = node, .site = input.site, .is_shuffled = true};
+}
+
+static Fragment place_scan(Plan *plan, PlanNode *node)
+{
+    if (node->scan.is_serial)
+        return (Fragment){.node = node, .site = SITE_ONE_SERVER};
+    Fragment fragment = partition_wise_scan(plan, node);
+    if (node->scan.access != NULL)
+        partition_wise_commit(&fragment);
+    return fragment;
+}
+
 static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal)
 {
+    if (node->kind == PLAN_JOIN && plan_scan_is_driven(plan_input_in_turn(node, 1)))
+        return distribute_index_join(distributor, node);
     if (node->kind == PLAN_JOIN) {
         Fragment inputs[2];
         for (size_t side = 0; side < 2; side++)
@@ -431,10 +460,8 @@ static Fragment distribute(Distributor *distributor, PlanNode *node, Goal goal)
         return distribute_recursion(distributor, node);
     if (node->kind == PLAN_SHARED_SCAN)
         return place_shared_scan(distributor, node);
-    if (node->kind == PLAN_SCAN && node->scan.is_serial)
-        return (Fragment){.node = node, .site = SITE_ONE_SERVER};
     if (node->kind == PLAN_SCAN)
-        return partition_wise_scan(distributor->plan, node);
+        return place_scan(distributor->plan, node);
     if (node->inputs.count == 0)
         return (Fragment){.node = node, .site = SITE_ALL_WORKERS};
     return distribute_unary(distributor, node, goal);

@@ -2,6 +2,8 @@
 
 #include "common/clock.h"
 #include "coordinator/admission/caching.h"
+#include "coordinator/ddl/indexes/maintenance.h"
+#include "coordinator/ddl/integrity.h"
 #include "coordinator/monitor/xplan.h"
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/px/calibration.h"
@@ -18,6 +20,12 @@ static const Table *find_table(void *context, const char *name)
 {
     const Session *session = context;
     return transaction_find_table(session->transaction, name);
+}
+
+static const Table *find_index_owner(void *context, const char *index_name)
+{
+    const Session *session = context;
+    return transaction_find_index_owner(session->transaction, index_name);
 }
 
 static const char *find_view(void *context, const char *name)
@@ -65,6 +73,7 @@ BindCatalog session_bind_catalog(Session *session)
     return (BindCatalog){.context = session,
                          .zone = settings_zone(session_settings(session)),
                          .find_table = find_table,
+                         .find_index_owner = find_index_owner,
                          .expand_view = expand_view,
                          .find_view = find_view,
                          .find_function = find_function,
@@ -163,6 +172,9 @@ void command_plan(Command *command)
     PlanNode *top = plan->root->inputs.items[0];
     if (command->bound.kind == BOUND_INSERT && top->kind == PLAN_LOAD)
         top->load.may_stay_loose &= top->inputs.items[0]->estimated_rows <= most_loose_estimate;
+    if (operation_of(command->bound.kind) == OPERATION_DML &&
+        command->bound.table->indexes.count > 0)
+        plan->indexed_table = command->bound.table_name;
     const ParallelRequest request = parallel_request(command);
     command->parallel = parallelize(plan, &request);
     caching_prepare(plan, settings);
@@ -298,10 +310,37 @@ Status command_edit(Command *command, const TableEdit *edit, Error *err)
 {
     Session *session = command->session;
     const char *name = command->bound.table_name;
+    const size_t savepoint = transaction_savepoint(session->transaction);
     TRY(transaction_edit(session->transaction, command->arena, name, edit, &command->row_count,
                          err));
     if (edit->kind == EDIT_MOVE)
         return STATUS_OK;
+    TRY(indexes_take_files(session, command->arena, name, command->files, edit->kind, err));
+    TRY(integrity_check_statement(session, command->arena, name, savepoint, err));
     upkeep_note_change(session, name);
     return upkeep_after_change(session, command->arena, name, err);
+}
+
+typedef struct InnerQuery {
+    CustomBinder *bind;
+    void *context;
+} InnerQuery;
+
+static Status bind_inner(Command *command, Error *err)
+{
+    const InnerQuery *query = command->context;
+    const BindCatalog catalog = command_catalog(command);
+    return bind_custom(command->arena, &catalog, query->bind, query->context, &command->bound, err);
+}
+
+Status command_run_inner(Session *session, Arena *arena, CustomBinder *bind,
+                         ResultConsumer *consume, void *context, Error *err)
+{
+    Command command;
+    command_begin_inner(&command, session, arena, bind_inner, &(InnerQuery){bind, context});
+    Status status = command_prepare(&command, err);
+    if (status == STATUS_OK)
+        status = dispatch(&command, consume, context, err);
+    command_end(&command);
+    return status;
 }

@@ -56,5 +56,10 @@ ResultColumns command_result_columns(const Command *command);
 MUST_CHECK Status command_query(Command *command, Error *err);
 /* Runs a plan that has PLAN_LOADs, and appends their reports. */
 MUST_CHECK Status command_load(Command *command, TextList *reports, Error *err);
-/* Stages an edit of bound.table_name, and sets row_count. */
+/* Stages an edit of bound.table_name, brings its indexes up to date, checks its constraints, and
+ * sets row_count. */
 MUST_CHECK Status command_edit(Command *command, const TableEdit *edit, Error *err);
+
+/* Runs a whole inner query. Both functions get the context. */
+MUST_CHECK Status command_run_inner(Session *session, Arena *arena, CustomBinder *bind,
+                                    ResultConsumer *consume, void *context, Error *err);

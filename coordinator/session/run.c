@@ -1,8 +1,9 @@
 #include "coordinator/session/run.h"
 
 #include "common/clock.h"
-#include "coordinator/dml/run.h"
+#include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
+#include "coordinator/dml/run.h"
 #include "coordinator/monitor/xplan.h"
 #include "coordinator/session/command.h"
 #include "coordinator/session/constant_insert.h"
@@ -109,6 +110,11 @@ static const CommandKind command_kinds[] = {
     [BOUND_COPY_FROM] = {run_load, "COPY", "COPY STATEMENT", .counts_rows = true, .writes = true},
     [BOUND_PARTITION_OPERATION] = {run_partition_operation, "ALTER TABLE", "ALTER TABLE STATEMENT",
                                    .writes = true},
+    [BOUND_CREATE_INDEX] = {run_index_statement, "CREATE INDEX", "CREATE INDEX STATEMENT",
+                            .writes = true},
+    [BOUND_ALTER_INDEX] = {run_index_statement, "ALTER INDEX", "ALTER INDEX STATEMENT",
+                           .writes = true},
+    [BOUND_DROP_INDEX] = {run_index_statement, "DROP INDEX", .writes = true},
     [BOUND_COPY_TO] = {run_copy_to, "COPY", "COPY STATEMENT", .counts_rows = true},
 };
 

@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "common/hash.h"
+#include "coordinator/ddl/integrity.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/session_settings.h"
 #include "coordinator/session/upkeep.h"
@@ -32,6 +33,8 @@ void transactions_roll_back(Session *session)
 
 static Status commit(Session *session, Error *err)
 {
+    if (session->transaction != NULL)
+        transaction_on_overtaken(session->transaction, integrity_check_commit, session);
     const Status status =
         session->transaction != NULL ? transaction_commit(session->transaction, err) : STATUS_OK;
     if (status == STATUS_OK)

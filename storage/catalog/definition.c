@@ -28,7 +28,7 @@ static TableColumn decode_column(Arena *arena, const Stored__Column *stored)
                          .is_required = stored->is_required != 0};
 }
 
-static void encode_index(const IndexDefinition *index, Stored__Index *stored)
+static void encode_index(Arena *arena, const IndexDefinition *index, Stored__Index *stored)
 {
     stored->name = protobuf_bytes(text_of(index->name));
     stored->id = index->id;
@@ -38,17 +38,20 @@ static void encode_index(const IndexDefinition *index, Stored__Index *stored)
     stored->is_unique = index->is_unique;
     stored->is_local = index->is_local;
     stored->is_unusable = index->is_unusable;
+    stored->partitioning = protobuf_bytes(partition_scheme_pack(arena, index->partitioning));
 }
 
 static IndexDefinition decode_index(Arena *arena, const Stored__Index *stored)
 {
-    return (IndexDefinition){.name = protobuf_string(arena, stored->name),
-                             .id = stored->id,
-                             .degree = stored->degree,
-                             .columns = {stored->columns, stored->n_columns, stored->n_columns},
-                             .is_unique = stored->is_unique != 0,
-                             .is_local = stored->is_local != 0,
-                             .is_unusable = stored->is_unusable != 0};
+    return (IndexDefinition){
+        .name = protobuf_string(arena, stored->name),
+        .id = stored->id,
+        .degree = stored->degree,
+        .columns = {stored->columns, stored->n_columns, stored->n_columns},
+        .is_unique = stored->is_unique != 0,
+        .is_local = stored->is_local != 0,
+        .is_unusable = stored->is_unusable != 0,
+        .partitioning = partition_scheme_unpack(arena, protobuf_text(stored->partitioning))};
 }
 
 Text definition_pack(Arena *arena, const TableDefinition *definition)
@@ -65,7 +68,7 @@ Text definition_pack(Arena *arena, const TableDefinition *definition)
     stored.indexes =
         protobuf_new_list(arena, &stored__index__descriptor, definition->indexes.count);
     FOR_EACH (index, &definition->indexes)
-        encode_index(index, stored.indexes[stored.n_indexes++]);
+        encode_index(arena, index, stored.indexes[stored.n_indexes++]);
     return protobuf_pack_text(arena, &stored.base);
 }
 

@@ -60,6 +60,9 @@ LooseRows loose_rows_append(const LooseRows *source, const TableColumnList *colu
     LooseRows result = {.array = take_places(source, rows->count),
                         .count = source->count + rows->count,
                         .bytes = source->bytes,
+                        .least_id = source->count > 0 ? source->least_id : INT64_MAX,
+                        .most_id = source->most_id,
+                        .has_several_partitions = source->has_several_partitions,
                         .facts = memory_allocate_zeroed(facts_bytes),
                         .column_count = columns->count};
     if (source->count > 0)
@@ -68,6 +71,9 @@ LooseRows loose_rows_append(const LooseRows *source, const TableColumnList *colu
     FOR_EACH (row, rows) {
         add_facts(result.facts, columns, row->values);
         result.bytes += row->values.length;
+        result.least_id = MIN(result.least_id, row->id);
+        result.most_id = MAX(result.most_id, row->id);
+        result.has_several_partitions |= row->partition != result.array->rows[0].partition;
     }
     return result;
 }

@@ -10,6 +10,8 @@ typedef struct LooseArray LooseArray;
 typedef struct LooseRows {
     LooseArray *array;
     size_t count, bytes;
+    RowId least_id, most_id;
+    bool has_several_partitions;
     ColumnFacts *facts; /* per column, its own; NULL while it is empty */
     size_t column_count;
 } LooseRows;

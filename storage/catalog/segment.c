@@ -162,7 +162,28 @@ static void append_loose_extents(Arena *arena, const LooseRowList *rows, ExtentL
         }
         LIST_APPEND(arena, extents, extent);
     }
-    extents->capacity = extents->count;
+}
+
+/* Says whether the extents have the rows in another order than they came in. */
+static bool describe_loose_rows(Arena *arena, const LooseRows *loose, Table *table)
+{
+    LooseRowList *rows = &table->store.loose_rows;
+    bool is_regrouped = false;
+    if (loose->has_several_partitions || loose->count > BATCH_MAX_ROWS) {
+        is_regrouped = group_loose_rows(arena, rows);
+        append_loose_extents(arena, rows, &table->extents);
+    } else if (loose->count > 0) {
+        /* Every insert makes a new version, so the usual case must not read the rows. */
+        LIST_APPEND(arena, &table->extents,
+                    (ExtentRef){.file_id = LOOSE_FILE_ID,
+                                .row_count = (uint32_t)loose->count,
+                                .least_id = loose->least_id,
+                                .most_id = loose->most_id,
+                                .partition = rows->items[0].partition,
+                                .number = (uint32_t)table->extents.count});
+    }
+    table->extents.capacity = table->extents.count;
+    return is_regrouped;
 }
 
 static double count_distinct(Arena *arena, const Vector *vector, size_t count)
@@ -212,8 +233,7 @@ void segment_describe(const Segment *segment, Arena *arena, Table *table)
     Contents *contents = segment->contents;
     table->store = store_of(segment);
     table->extents = contents->extents;
-    const bool is_regrouped = group_loose_rows(arena, &table->store.loose_rows);
-    append_loose_extents(arena, &table->store.loose_rows, &table->extents);
+    const bool is_regrouped = describe_loose_rows(arena, &segment->loose, table);
     table->row_count = contents->row_count + segment->loose.count - table->store.deleted.count;
     table->disk_bytes = contents->disk_bytes;
     table->summary = &contents->summary;

@@ -4,17 +4,19 @@
 #include "storage/table_writer.h"
 #include "worker/change/changer.h"
 #include "worker/execution.h"
-#include "worker/operators/required.h"
+#include "worker/index/index_load.h"
 #include "worker/operators/partitioned_load.h"
+#include "worker/operators/required.h"
 
 /* The extents that a worker's servers are building may take up this fraction of its memory. */
 enum { MEMORY_SHARE = 8, SMALLEST_EXTENT_BYTES = 256 * 1024 };
 
 typedef struct Load {
     const size_t *positions;
-    TableWriterOptions options; /* for this worker's first server */
-    Changer *changer;           /* NULL if it only inserts */
+    TableWriterOptions options;   /* for this worker's first server */
+    Changer *changer;             /* NULL if it only inserts */
     PartitionedLoad *partitioned; /* if not NULL, it writes the rows */
+    IndexLoad *index;             /* likewise */
 } Load;
 
 typedef struct LoadLocal {
@@ -26,6 +28,8 @@ static Status write_rows(Operator *op, Server *server, const Batch *rows, Error 
 {
     const Load *load = op->state;
     LoadLocal *local = operator_local(op, server->index);
+    if (load->index != NULL)
+        return index_load_append(load->index, server, rows, err);
     for (size_t ordinal = 0; ordinal < rows->column_count; ordinal++)
         TRY(check_required(operator_scratch(op, server), &op->node->load, ordinal,
                            &rows->columns[ordinal], rows->row_count, err));
@@ -70,6 +74,7 @@ static void load_prepare(Operator *op)
                              .seed = node->first_file_id,
                              .has_peers = workers.worker_count > 1 || op->team_size > 1};
     load->partitioned = partitioned_load_create(op, &load->options);
+    load->index = index_load_create(op, &load->options);
     if (node->change == NULL)
         return;
     const uint64_t patch_file_id =
@@ -122,12 +127,14 @@ static Status load_produce(Operator *op, Server *server, Error *err)
     LoadLocal *local = operator_local(op, server->index);
     const Load *load = op->state;
     LoadReport report = {.index_id = op->node->load.index_id};
-    if (load->partitioned != NULL)
+    if (load->index != NULL)
+        TRY(index_load_finish(load->index, server, &report, err));
+    else if (load->partitioned != NULL)
         TRY(partitioned_load_finish(load->partitioned, server, &report, err));
     else if (local->writer != NULL)
         TRY(table_writer_finish(local->writer, &server->arena, &report, err));
     if (report.row_count > 0)
-    TRY(emit_report(op, server, &report, err));
+        TRY(emit_report(op, server, &report, err));
     close_writer(local);
     return STATUS_OK;
 }
@@ -137,6 +144,7 @@ static void load_destroy(Operator *op)
     const Load *load = op->state;
     changer_destroy(load->changer);
     partitioned_load_destroy(load->partitioned);
+    index_load_destroy(load->index);
     for (size_t index = 0; index < op->team_size; index++)
         close_writer(operator_local(op, index));
 }

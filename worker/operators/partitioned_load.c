@@ -1,25 +1,21 @@
 #include "worker/operators/partitioned_load.h"
 
-#include "partitioning/partitions/router.h"
 #include "worker/operators/partition_writer.h"
 
 struct PartitionedLoad {
     Operator *op;
     const Router *router;
-    size_t key_positions[MOST_PARTITION_KEYS];
     PartitionWriter **writers; /* by server */
 };
 
 PartitionedLoad *partitioned_load_create(Operator *op, const TableWriterOptions *options)
 {
     const PartitionScheme *scheme = op->node->load.partitioning;
-    if (scheme == NULL)
+    if (scheme == NULL || op->node->load.index_id != 0)
         return NULL;
     PartitionedLoad *load = ARENA_NEW(op->arena, PartitionedLoad);
     load->op = op;
     load->router = router_create(op->arena, scheme);
-    for (size_t key = 0; key < scheme->keys.count; key++)
-        load->key_positions[key] = scheme->keys.items[key].ordinal;
     load->writers = ARENA_ARRAY(op->arena, PartitionWriter *, op->team_size);
     TableWriterOptions own = *options;
     for (size_t server = 0; server < op->team_size; server++, own.file_id++)
@@ -44,14 +40,15 @@ static Status refuse_row(Arena *scratch, const LoadNode *node, const Batch *keys
                            node->only_partition, &tag, err);
 }
 
-Status partitioned_load_append(PartitionedLoad *load, Server *server, const Batch *rows, Error *err)
+Status partitioned_load_route(const Router *router, const LoadNode *node, Arena *scratch,
+                              const Batch *rows, uint32_t *tags, Error *err)
 {
-    const LoadNode *node = &load->op->node->load;
     const PartitionScheme *scheme = node->partitioning;
-    Arena *scratch = operator_scratch(load->op, server);
-    const Batch keys = batch_project(scratch, rows, load->key_positions, scheme->keys.count);
-    uint32_t *tags = ARENA_ARRAY(scratch, uint32_t, rows->row_count);
-    router_route(load->router, scratch, keys.columns, rows->row_count, tags);
+    size_t positions[MOST_PARTITION_KEYS];
+    for (size_t key = 0; key < scheme->keys.count; key++)
+        positions[key] = scheme->keys.items[key].ordinal;
+    const Batch keys = batch_project(scratch, rows, positions, scheme->keys.count);
+    router_route(router, scratch, keys.columns, rows->row_count, tags);
     for (size_t row = 0; row < rows->row_count; row++) {
         const uint32_t number = tags[row];
         tags[row] = partition_tag(scheme, number);
@@ -59,6 +56,15 @@ Status partitioned_load_append(PartitionedLoad *load, Server *server, const Batc
             (node->only_partition != 0 && tags[row] != node->only_partition))
             return refuse_row(scratch, node, &keys, row, err);
     }
+    return STATUS_OK;
+}
+
+Status partitioned_load_append(PartitionedLoad *load, Server *server, const Batch *rows, Error *err)
+{
+    const LoadNode *node = &load->op->node->load;
+    Arena *scratch = operator_scratch(load->op, server);
+    uint32_t *tags = ARENA_ARRAY(scratch, uint32_t, rows->row_count);
+    TRY(partitioned_load_route(load->router, node, scratch, rows, tags, err));
     if (node->only_validates)
         return STATUS_OK;
     return partition_writer_append(load->writers[server->index], rows, tags, err);

@@ -1,5 +1,6 @@
 /* partitioned_load.h: the part of a load that routes rows to partitions, on one worker. */
 #pragma once
+#include "partitioning/partitions/router.h"
 #include "storage/table_writer.h"
 #include "worker/execution.h"
 
@@ -17,3 +18,7 @@ MUST_CHECK Status partitioned_load_append(PartitionedLoad *load, Server *server,
  */
 MUST_CHECK Status partitioned_load_finish(PartitionedLoad *load, Server *server, LoadReport *report,
                                           Error *err);
+
+/* Gives each row its tag under the node's scheme, or fails for one that has none. */
+MUST_CHECK Status partitioned_load_route(const Router *router, const LoadNode *node, Arena *scratch,
+                                         const Batch *rows, uint32_t *tags, Error *err);

@@ -2,6 +2,8 @@
  * of the survivors until they fill a batch, so a selective scan does not emit tiny batches. The
  * columns go up as they lie in the extent, with those row numbers. */
 #include "common/kernels/movement.h"
+#include "storage/table.h"
+#include "worker/index/index_search.h"
 #include "worker/operators/partition_filter.h"
 #include "worker/operators/sieve.h"
 
@@ -9,6 +11,7 @@ enum { BATCHES_PER_WINDOW = 4 };
 
 typedef struct Scan {
     GranuleQueue *granules;
+    const RowSet *only_rows; /* those that the plan or an index names; NULL for all */
     const size_t *positions;
     size_t window_rows;
 } Scan;
@@ -31,7 +34,10 @@ static void scan_prepare(Operator *op)
 {
     Scan *scan = op->state;
     const ScanNode *node = &op->node->scan;
-    scan->granules = granule_queue_for_scan(op->arena, op->plan, op->node, operator_workers(op));
+    scan->only_rows = node->only_rows;
+    if (node->access == NULL)
+        scan->granules =
+            granule_queue_for_scan(op->arena, op->plan, op->node, operator_workers(op));
     scan->positions = operator_output_positions(op, &node->columns);
     scan->window_rows =
         MIN((size_t)op->plan->options.batch_rows * BATCHES_PER_WINDOW, (size_t)BATCH_MAX_ROWS);
@@ -62,16 +68,30 @@ static uint8_t *mark_absent(const ScanLocal *local, Arena *scratch, const RowSet
 }
 
 /* The rows of a window that the scan may give, or NULL for all. */
-static uint8_t *mark_visible(const ScanNode *node, const ScanLocal *local, Arena *scratch,
+static uint8_t *mark_visible(const Operator *op, const ScanLocal *local, Arena *scratch,
                              size_t first, size_t count)
 {
-    if (!local->has_deleted && node->only_rows == NULL)
+    const RowSet *only_rows = ((const Scan *)op->state)->only_rows;
+    if (!local->has_deleted && only_rows == NULL)
         return NULL;
-    uint8_t *marks = mark_absent(local, scratch, &node->store.deleted, first, count);
-    if (node->only_rows != NULL)
-        movement_kernels()->clear_marks(
-            marks, mark_absent(local, scratch, node->only_rows, first, count), count);
+    uint8_t *marks = mark_absent(local, scratch, &op->node->scan.store.deleted, first, count);
+    if (only_rows != NULL)
+        movement_kernels()->clear_marks(marks, mark_absent(local, scratch, only_rows, first, count),
+                                        count);
     return marks;
+}
+
+static bool may_have_any(const ScanLocal *local, const RowSet *set, size_t first, size_t count)
+{
+    if (local->are_ids_consecutive)
+        return row_set_count_between(set, local->first_id + (RowId)first,
+                                     local->first_id + (RowId)(first + count) - 1) > 0;
+    const Vector ids = vector_slice(&local->ids, first);
+    assert(ids.rows == NULL && ids.shift == 0 && ids.width <= sizeof(RowId));
+    int64_t least;
+    int64_t most;
+    movement_kernels()->find_range[width_index(ids.width)](ids.values, count, &least, &most);
+    return row_set_count_between(set, ids.base + least, ids.base + most) > 0;
 }
 
 static Status scan_window(Operator *op, Server *server, size_t first, size_t row_count, Flow *flow,
@@ -79,10 +99,12 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
 {
     const Scan *scan = op->state;
     ScanLocal *local = operator_local(op, server->index);
+    if (scan->only_rows != NULL && !may_have_any(local, scan->only_rows, first, row_count))
+        return STATUS_OK;
     Arena *scratch = operator_scratch(op, server);
     arena_reset(scratch);
     const Batch window = batch_slice(scratch, &local->extent, first, row_count);
-    uint8_t *visible = mark_visible(&op->node->scan, local, scratch, first, row_count);
+    uint8_t *visible = mark_visible(op, local, scratch, first, row_count);
     if (visible != NULL && window.column_count == 0 && op->node->conditions.count == 0) {
         const Batch counted = {.row_count = movement_kernels()->count_marks(visible, row_count),
                                .sequence = window.sequence};
@@ -133,7 +155,8 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
             type_class(plan_column_type(op->plan, node->columns.items[column])),
             &local->extent.columns[column], err));
     local->first_id = extent->least_id;
-    if (local->are_ids_consecutive || (!local->has_deleted && node->only_rows == NULL))
+    if (local->are_ids_consecutive ||
+        (!local->has_deleted && ((const Scan *)op->state)->only_rows == NULL))
         return STATUS_OK;
     return extent_reader_column(local->reader, ORDINAL_ROW_ID, CLASS_EXACT, &local->ids, err);
 }
@@ -155,8 +178,31 @@ static Status scan_granule(Operator *op, Server *server, const Granule *granule,
     return emit_pending(op, server, flow, err);
 }
 
+/* Only the extents with the rows that the index has found become granules. */
+static Status search_index(Operator *op, Server *server, Error *err)
+{
+    Scan *scan = op->state;
+    TRY(index_search(op, server, &scan->only_rows, err));
+    PlanNode narrowed = *op->node;
+    if (scan->only_rows != NULL) {
+        narrowed.scan.extents =
+            extents_with_any(&server->arena, &narrowed.scan.extents, scan->only_rows);
+        scan->window_rows = MIN(scan->window_rows, (size_t)BATCH_ROWS);
+    }
+    ScanReaders readers = operator_workers(op);
+    if (plan_scan_is_driven(op->node))
+        readers = (ScanReaders){.workers = &readers.workers[readers.own_index], .worker_count = 1};
+    scan->granules = granule_queue_for_scan(&server->arena, op->plan, &narrowed, readers);
+    return STATUS_OK;
+}
+
 static Status scan_produce(Operator *op, Server *server, Error *err)
 {
+    if (op->node->scan.access != NULL) {
+        if (server->index == 0)
+            TRY(search_index(op, server, err));
+        TRY(operator_barrier(op, server, err));
+    }
     const Scan *scan = op->state;
     const ColumnList *columns = &op->node->scan.columns;
     ScanLocal *local = operator_local(op, server->index);

@@ -1,28 +1,38 @@
 #include "coordinator/ddl/partitions/dependents.h"
 
-/* Rows that move keep their ids and rows that go are deleted from every index, so only a local
- * index is left with wrong tags. Exchanged rows are in no index of their new table. */
-static Status rebuild_indexes(Command *command, const char *table_name,
-                              const PartitionChange *change, Error *err)
+#include "coordinator/ddl/indexes/maintenance.h"
+#include "partitioning/partitions/listing.h"
+
+static Status follow_exchange(Command *command, const char *table_name, const TagList *tags,
+                              Error *err)
 {
-    const TableDefinition *definition =
-        transaction_find_definition(command->session->transaction, table_name);
-    FOR_EACH (index, &definition->indexes)
-        if (!index->is_unusable && (index->is_local || change->fate == ROWS_EXCHANGE))
-            return error_set(
-                err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                "a partition operation that must rebuild index \"%s\" is not supported",
-                index->name);
-    return STATUS_OK;
+    const Table *table = transaction_find_table(command->session->transaction, table_name);
+    const Table *rows = table_restrict_to_extents(
+        command->arena, table, partition_extents(command->arena, &table->extents, tags));
+    return indexes_follow_partitions(command->session, command->arena, rows, tags, true, err);
+}
+
+/* Rows that move keep their ids and rows that go are deleted from every index, so only a local
+ * index is left with wrong tags. */
+static Status follow_move(Command *command, const char *table_name, const TagList *tags, Error *err)
+{
+    const Table *table = transaction_find_table(command->session->transaction, table_name);
+    ExtentList moved = {0};
+    FOR_EACH (extent, &table->extents)
+        if (extent->file_id - command->files.first < command->files.count)
+            LIST_APPEND(command->arena, &moved, *extent);
+    return indexes_follow_partitions(command->session, command->arena,
+                                     table_restrict_to_extents(command->arena, table, moved), tags,
+                                     false, err);
 }
 
 Status update_dependents(Command *command, const char *table_name, const AstAlteration *tree,
                          const PartitionChange *change, Error *err)
 {
-    if (change->tags.count == 0)
+    if (change->tags.count == 0 || tree->kind == AST_ALTER_MOVE)
         return STATUS_OK;
-    TRY(rebuild_indexes(command, table_name, change, err));
-    if (change->fate == ROWS_EXCHANGE)
-        return rebuild_indexes(command, tree->other_table.text, change, err);
-    return STATUS_OK;
+    if (change->fate != ROWS_EXCHANGE)
+        return follow_move(command, table_name, &change->tags, err);
+    TRY(follow_exchange(command, table_name, &change->tags, err));
+    return follow_exchange(command, tree->other_table.text, &(TagList){&(uint32_t){0}, 1, 1}, err);
 }

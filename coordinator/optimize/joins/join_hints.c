@@ -1,6 +1,7 @@
 #include "coordinator/optimize/joins/join_hints.h"
 
 #include "common/expressions/build.h"
+#include "coordinator/optimize/passes.h"
 #include "coordinator/px/plan_nodes.h"
 
 static bool reads_table(const PlanNode *node, const char *name)
@@ -150,7 +151,8 @@ PlanNode *join_hints_choose_methods(Optimizer *optimizer, PlanNode *node)
     if (node->kind != PLAN_JOIN || asks_method(optimizer, node, "USE_HASH", true))
         return node;
     node->join.is_merge = asks_method(optimizer, node, "USE_MERGE", true);
-    node->join.is_loop = !node->join.is_merge && asks_method(optimizer, node, "USE_NL", false);
+    node->join.is_loop = !node->join.is_merge && asks_method(optimizer, node, "USE_NL", false) &&
+                         !join_could_use_index(optimizer, node);
     if (node->join.is_loop)
         turn_keys_into_conditions(optimizer, node);
     return node;
