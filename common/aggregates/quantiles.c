@@ -186,6 +186,7 @@ static void select_numbers(const Sample *sample, Neighbours *wanted)
 static Text select_text(Text *texts, size_t count, size_t rank)
 {
     for (uint64_t draw = count;;) {
+        assert(rank < count);
         const Text pivot = texts[(draw = hash_integer(draw + 1)) % count];
         size_t below = 0;
         size_t above = count;
