@@ -36,6 +36,9 @@ typedef struct BindCatalog {
                            Error *err);
     ZoneId zone;         /* the session's */
     Arguments arguments; /* of the statement, if it has parameters */
+    /* One mention of a table, or NULL, and those of its rows that it stands for. */
+    const AstTable *narrowed;
+    const Table *narrowed_rows;
 } BindCatalog;
 
 typedef enum {

@@ -112,6 +112,8 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
         return copy_common_table(binder, common, tree->position, out);
     const Table *table =
         may_be_users ? binder->catalog->find_table(binder->catalog->context, name) : NULL;
+    if (tree == binder->catalog->narrowed)
+        table = binder->catalog->narrowed_rows;
     const char *definition =
         may_be_users && table == NULL ? find_view_definition(binder, name) : NULL;
     if (definition != NULL)

@@ -11,8 +11,10 @@ Status run_change(Command *command, Error *err)
         load = load->inputs.items[0];
     ChangeNode *change = load->load.change;
     change_note_order(load);
-    change_allow_patches(command->session->transaction, change,
-                         load->inputs.items[0]->estimated_rows);
+    /* RETURNING knows the updated rows by their new ids. */
+    if (command->request == NULL || command->request->tree->dml.returning == NULL)
+        change_allow_patches(command->session->transaction, change,
+                             load->inputs.items[0]->estimated_rows);
     TableEdit edit = {.kind = EDIT_CHANGE, .refuses_repeats = change->verb != VERB_DELETE};
     TRY(command_load(command, &edit.reports, err));
     return command_edit(command, &edit, err);

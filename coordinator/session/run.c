@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
+#include "coordinator/dml/returning.h"
 #include "coordinator/dml/run.h"
 #include "coordinator/monitor/xplan.h"
 #include "coordinator/session/command.h"
@@ -177,8 +178,11 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     const CommandKind *kind = &command_kinds[skips_creation ? BOUND_CREATE_TABLE : bound->kind];
     if (kind->writes && (bound->explain == EXPLAIN_NONE || bound->explain == EXPLAIN_ANALYZE))
         TRY(transactions_allow_write(command->session, err));
+    const size_t savepoint = transaction_savepoint(command->session->transaction);
     if (!bound->is_skipped)
         TRY(carry_out(command, kind, err));
+    if (command->request->tree->dml.returning != NULL && bound->explain == EXPLAIN_NONE)
+        TRY(run_returning(command, savepoint, err));
     if (bound->explain != EXPLAIN_NONE && !bound->is_skipped)
         *tag = (CommandTag){"EXPLAIN"};
     else if (kind->counts_rows)
@@ -207,6 +211,8 @@ Status statement_describe(Session *session, Arena *arena, const AstStatement *tr
     Command command = {.session = session, .arena = arena, .request = &request};
     const BindCatalog catalog = command_catalog(&command);
     TRY(describe_statement(arena, &catalog, tree, arguments, &command.bound, err));
+    if (tree->dml.returning != NULL && tree->explain == EXPLAIN_NONE)
+        return statement_describe(session, arena, tree->dml.returning, arguments, columns, err);
     if (command.bound.explain == EXPLAIN_STORE)
         return STATUS_OK;
     if (command.bound.explain != EXPLAIN_NONE)

@@ -272,7 +272,7 @@ typedef struct AstStatement {
 static inline bool ast_is_plain_change(const AstStatement *statement)
 {
     return statement->kind >= AST_STATEMENT_INSERT && statement->kind <= AST_STATEMENT_MERGE &&
-           statement->explain == EXPLAIN_NONE;
+           statement->explain == EXPLAIN_NONE && statement->dml.returning == NULL;
 }
 
 /* The item of a statement that is `SELECT expression` and no more, or NULL. */

@@ -18,9 +18,28 @@ void ast_change(Parser *parser, AstStatementKind kind, AstTableList sources, Ast
     parser->statement->dml.condition = condition;
 }
 
+void ast_returning(Parser *parser, int32_t position, AstSelectItemList items)
+{
+    AstStatement *statement = parser->statement;
+    if (statement->kind == AST_STATEMENT_MERGE)
+        parser_refuse(parser, position, "RETURNING in MERGE");
+    AstTable *rows = ast_table(parser, *statement->dml.target);
+    rows->name.schema = "public";
+    rows->partition = (AstName){0};
+    AstSelect select = {.items = items};
+    LIST_APPEND(parser->arena, &select.from, rows);
+    const AstStatement query = {.kind = AST_STATEMENT_QUERY,
+                                .query = ast_select(parser, position, select),
+                                .parameter_count = statement->parameter_count,
+                                .dml.target = rows};
+    statement->dml.returning = arena_copy(parser->arena, &query, sizeof query);
+}
+
 void ast_change_with(Parser *parser, AstWithList with)
 {
     AstStatement *statement = parser->statement;
+    if (statement->dml.returning != NULL)
+        statement->dml.returning->query->with = with;
     if (statement->query != NULL)
         statement->query =
             ast_add_clauses(parser, with, statement->query, (AstOrderList){0}, (AstLimit){0});

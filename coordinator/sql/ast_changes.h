@@ -5,6 +5,7 @@
 
 void ast_change_target(Parser *parser, AstName table, AstName partition, AstName alias);
 void ast_change(Parser *parser, AstStatementKind kind, AstTableList sources, AstExpr *condition);
+void ast_returning(Parser *parser, int32_t position, AstSelectItemList items);
 /* For a WITH before the statement. */
 void ast_change_with(Parser *parser, AstWithList with);
 /* `condition` is what follows AND, or NULL. */

@@ -31,4 +31,5 @@ typedef struct AstChange {
     AstExpr *condition;   /* WHERE, or MERGE's ON */
     AstAssignmentList assignments;
     AstMergeClauseList clauses;
+    struct AstStatement *returning; /* a query of its own `target`, or NULL */
 } AstChange;

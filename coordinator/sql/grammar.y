@@ -69,7 +69,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> VIEW
 %token <AstName> DESCRIBE LATERAL TABLESAMPLE
 %token OUTER_MARK
-%token <AstName> DELETE MERGE TRUNCATE UPDATE
+%token <AstName> DELETE MERGE RETURNING TRUNCATE UPDATE
 /* SIZE is such as 64K. The rest are never scanned: each asks for a phrase, not a statement. */
 %token SIZE START_EXPR START_NAME START_QUERY START_STORED_EXPR START_TABLE_NAME START_TYPE
 %token <AstName> OVERLAY PLACING SIMILAR WITHIN
@@ -185,8 +185,8 @@ analyze: ANALYZE | '(' ANALYZE ')' ;
 planned_statement
     : query { STATEMENT->kind = AST_STATEMENT_QUERY; STATEMENT->query = $1; }
     | definition_verb { definition_parse(parser); }
-    | change
-    | with change { ast_change_with(parser, $1); }
+    | change returning
+    | with change returning { ast_change_with(parser, $1); }
     | COPY table_name column_names FROM copy_file
         {
             STATEMENT->kind = AST_STATEMENT_COPY_FROM;
@@ -220,6 +220,7 @@ change
         }
     ;
 
+returning: %empty | RETURNING select_items { ast_returning(parser, @1, $2); } ;
 optional_from: %empty | FROM ;
 target: table_name partition_name target_alias { ast_change_target(parser, $1, $2, $3); } ;
 insert_target: table_name partition_name { ast_change_target(parser, $1, $2, NO_NAME); } ;
@@ -966,7 +967,7 @@ special_function: OVERLAY | TRY_CAST | EXTRACT | POSITION | SUBSTRING | TRIM | I
 function_name: plain_word | LEFT | RIGHT | name '.' label { $$ = qualified_name(parser, $1, $3); } ;
 /* Without AS, an alias cannot be a word that might continue what it follows. */
 bare_alias: plain_word | special_function ;
-name: bare_alias | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING
+name: bare_alias | RETURNING | TABLESAMPLE | OVER | PARTITION | CLAUSE_WORD | ESCAPE | FILTER | ONLY | PRECISION | VARYING
     | OVERLAPS | NULL_TREATMENT | QUALIFY | WINDOW
     | WITHIN | PLACING | SIMILAR ;
 

@@ -52,7 +52,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "pivot", "PIVOT"},
     {NULL, "positional", "POSITIONAL JOIN"},
     {NULL, "procedure", "a stored procedure"},
-    {NULL, "returning", "RETURNING"},
     {NULL, "schema", "a schema"},
     {NULL, "semi", "SEMI JOIN"},
     {NULL, "sequence", "a sequence"},

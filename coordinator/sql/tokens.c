@@ -132,7 +132,7 @@ static const Keyword keywords[] = {
     {"range", TOKEN_FRAME_UNIT},
     {"replace", TOKEN_REPLACE},
     {"respect", TOKEN_NULL_TREATMENT},
-    {"returning", TOKEN_CLAUSE_WORD},
+    {"returning", TOKEN_RETURNING},
     {"right", TOKEN_RIGHT},
     {"row", TOKEN_ROWS},
     {"rows", TOKEN_ROWS},

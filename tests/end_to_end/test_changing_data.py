@@ -29,7 +29,7 @@ def job() -> Iterator[Session]:
     settings = {"extent_rows": 4096, "parallel_degree_policy": "MANUAL"}
     with Session(Launch(2, settings)) as session:
         session.execute(series_table("a", _ROWS))
-        session.execute(f"CREATE TABLE b AS SELECT 2 * i AS i FROM a ORDER BY i DESC")
+        session.execute("CREATE TABLE b AS SELECT 2 * i AS i FROM a ORDER BY i DESC")
         yield session
 
 
@@ -82,7 +82,7 @@ def job() -> Iterator[Session]:
     ],
     ids=["serial_change", "serial_source", "parallel", "in_place", "serial_query", "merge"],
 )
-def test_plan_shape(  # noqa: PLR0913
+def test_plan_shape(
     job: Session, mode: str, statement: str, operations: list[str], tag: str, total: int
 ) -> None:
     job.execute(f"ALTER SESSION {mode} PARALLEL DML")
@@ -116,7 +116,7 @@ def _bytes_of(directory: Path) -> int:
 def test_bulk_update_writes_only_its_column(launch: Launch, tmp_path: Path) -> None:
     with Session(launch.on(tmp_path)) as session:
         session.execute(
-            "CREATE TABLE t AS SELECT i, sqrt(i) AS r, ln(i) AS s FROM generate_series(1, 200000) AS g(i)"
+            "CREATE TABLE t AS SELECT i, sqrt(i) r, ln(i) s FROM generate_series(1, 200000) g(i)"
         )
         loaded = _bytes_of(tmp_path)
         session.execute("UPDATE t SET i = -i")
@@ -163,3 +163,13 @@ def test_autocommitted_update_is_run_again(server: Server, arguments: tuple[int]
         for client in [pool.submit(count_up) for _ in range(3)]:
             client.result()
         assert connection.execute("SELECT n FROM t").fetchall() == [(75,)]
+
+
+def test_prepared_statement_returns_rows(server: Server) -> None:
+    with server.connect() as connection:
+        connection.execute("CREATE TABLE t (k INT, s TEXT)")
+        for key in (1, 2):
+            cursor = connection.execute(
+                "INSERT INTO t VALUES (%s, %s) RETURNING k + %s, s", (key, "a", 10), prepare=True
+            )
+            assert (cursor.fetchall(), cursor.statusmessage) == ([(key + 10, "a")], "INSERT 0 1")
