@@ -71,6 +71,21 @@ const TableDefinition *transaction_find_definition(Transaction *transaction, con
     return object == NULL ? NULL : &object->description->definition;
 }
 
+const Table *transaction_outline_table(Transaction *transaction, Arena *arena, const char *name)
+{
+    const TableDefinition *definition = transaction_find_definition(transaction, name);
+    if (definition == NULL)
+        return NULL;
+    const CatalogObject *object = find_object(transaction, SPACE_TABLES, name);
+    Table *table = ARENA_NEW(arena, Table);
+    *table = (Table){.name = object->description->name,
+                     .id = object->id,
+                     .degree = MAX(object->degree, 1U),
+                     .columns = definition->columns,
+                     .definition = definition};
+    return table;
+}
+
 const Table *transaction_find_original(Transaction *transaction, uint32_t id)
 {
     return lend_table(transaction, catalog_find_id(transaction->snapshot, id));

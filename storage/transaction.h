@@ -31,6 +31,8 @@ const Table *transaction_find_table_by_id(Transaction *transaction, uint32_t id)
 const Table *transaction_find_index_owner(Transaction *transaction, const char *index_name);
 /* Costs less than the whole table. It is valid until the next DDL, savepoint rollback or end. */
 const TableDefinition *transaction_find_definition(Transaction *transaction, const char *name);
+/* Likewise: a table that has only its name, id, degree, columns and definition. */
+const Table *transaction_outline_table(Transaction *transaction, Arena *arena, const char *name);
 /* The table as the transaction first saw it, or NULL. It is valid until the transaction ends. */
 const Table *transaction_find_original(Transaction *transaction, uint32_t id);
 /* Appends every table, oldest first. */

@@ -22,6 +22,8 @@ typedef struct BindCatalog {
     void *context;
     /* NULL if there is no such table. It must outlive the plan. */
     const Table *(*find_table)(void *context, const char *name);
+    /* Likewise, as transaction_outline_table gives it. */
+    const Table *(*outline_table)(void *context, Arena *arena, const char *name);
     const Table *(*find_index_owner)(void *context, const char *index_name); /* likewise */
     /* Fills the zeroed *out from the arena. It is left without columns if there is no such view. */
     Status (*expand_view)(void *context, Arena *arena, const char *name, ViewRows *out, Error *err);
@@ -81,7 +83,7 @@ typedef struct BoundStatement {
     /* CREATE, DROP, INSERT and COPY_FROM. `table` is the one that has the name now, or NULL. The
      * binder has refused a table that is missing, or one that is in the way. */
     const char *table_name;
-    const Table *table;
+    const Table *table; /* of an INSERT, only its outline */
     NameList table_names; /* DROP TABLE and TRUNCATE: those of its tables that exist, once each */
     TableDefinition definition;  /* of the table to create */
     uint32_t degree;             /* declared for the table that is made or changed; 0 for none */

@@ -24,15 +24,29 @@ static void find_table(Binder *binder, const AstName *name, BoundStatement *out)
     out->table = binder->catalog->find_table(binder->catalog->context, name->text);
 }
 
-Status require_table(Binder *binder, const AstName *name, BoundStatement *out)
+static Status require_found(Binder *binder, const AstName *name, BoundStatement *out)
 {
-    find_table(binder, name, out);
     if (out->table != NULL) {
         out->degree = out->table->degree;
         return STATUS_OK;
     }
     TRY(refuse_view(binder, name));
     return refuse_unknown_table(binder, NULL, name->text, name->position);
+}
+
+Status require_table(Binder *binder, const AstName *name, BoundStatement *out)
+{
+    find_table(binder, name, out);
+    return require_found(binder, name, out);
+}
+
+/* Describing a table's rows anew after each of many small inserts would cost more than they do. */
+static Status require_outline(Binder *binder, const AstName *name, BoundStatement *out)
+{
+    out->table_name = name->text;
+    out->table =
+        binder->catalog->outline_table(binder->catalog->context, binder->arena, name->text);
+    return require_found(binder, name, out);
 }
 
 static Status fail_repeated_column(Binder *binder, const char *name, int32_t position)
@@ -181,7 +195,7 @@ static Status bind_inserted_rows(Binder *binder, const AstQuery *query, const Ta
 Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     out->kind = BOUND_INSERT;
-    TRY(require_table(binder, &tree->name, out));
+    TRY(require_outline(binder, &tree->name, out));
     Targets targets = {0};
     ExprList values = {0};
     PlanNode *input;

@@ -22,6 +22,12 @@ static const Table *find_table(void *context, const char *name)
     return transaction_find_table(session->transaction, name);
 }
 
+static const Table *outline_table(void *context, Arena *arena, const char *name)
+{
+    const Session *session = context;
+    return transaction_outline_table(session->transaction, arena, name);
+}
+
 static const Table *find_index_owner(void *context, const char *index_name)
 {
     const Session *session = context;
@@ -73,6 +79,7 @@ BindCatalog session_bind_catalog(Session *session)
     return (BindCatalog){.context = session,
                          .zone = settings_zone(session_settings(session)),
                          .find_table = find_table,
+                         .outline_table = outline_table,
                          .find_index_owner = find_index_owner,
                          .expand_view = expand_view,
                          .find_view = find_view,
@@ -173,7 +180,7 @@ void command_plan(Command *command)
     if (command->bound.kind == BOUND_INSERT && top->kind == PLAN_LOAD)
         top->load.may_stay_loose &= top->inputs.items[0]->estimated_rows <= most_loose_estimate;
     if (operation_of(command->bound.kind) == OPERATION_DML &&
-        command->bound.table->indexes.count > 0)
+        command->bound.table->definition->indexes.count > 0)
         plan->indexed_table = command->bound.table_name;
     const ParallelRequest request = parallel_request(command);
     command->parallel = parallelize(plan, &request);

@@ -16,6 +16,12 @@ static const Table *find_table(void *context, const char *name)
     return strcmp(name, table.name) == 0 ? &table : NULL;
 }
 
+static const Table *outline_table(void *context, Arena *arena, const char *name)
+{
+    (void)arena;
+    return find_table(context, name);
+}
+
 static const AstStatement *parse(Arena *arena, const char *sql)
 {
     AstStatement *tree = NULL;
@@ -27,7 +33,7 @@ static const AstStatement *parse(Arena *arena, const char *sql)
 static bool infers(const char *sql, const char *expected)
 {
     Arena arena = {0};
-    const BindCatalog catalog = {.find_table = find_table};
+    const BindCatalog catalog = {.find_table = find_table, .outline_table = outline_table};
     Arguments arguments = {0};
     BoundStatement bound;
     Error err;
@@ -71,7 +77,8 @@ UNIT_TEST(parameters, give_columns_the_same_types_with_values)
                       "round(price, $1) FROM t ORDER BY $1");
     Type types[] = {type_of(TYPE_INTEGER), type_of(TYPE_NULL), type_of(TYPE_NULL)};
     const Value values[] = {{.exact = 99}, {.text = text_of("1.5")}, {.text = text_of("x")}};
-    const BindCatalog catalog = {.find_table = find_table, .arguments = {3, types, values}};
+    const BindCatalog catalog = {
+        .find_table = find_table, .outline_table = outline_table, .arguments = {3, types, values}};
     BoundStatement described;
     BoundStatement bound;
     Error err;
