@@ -29,6 +29,7 @@
     X(ACTIVE_TRANSACTION, "25001")               \
     X(INVALID_AUTHORIZATION, "28000")            \
     X(INVALID_PASSWORD, "28P01")                 \
+    X(DEPENDENT_OBJECTS_STILL_EXIST, "2BP01")    \
     X(SERIALIZATION_FAILURE, "40001")            \
     X(READ_ONLY_TRANSACTION, "25006")            \
     X(NO_ACTIVE_TRANSACTION, "25P01")            \
@@ -49,6 +50,7 @@
     X(GROUPING_ERROR, "42803")                   \
     X(DATATYPE_MISMATCH, "42804")                \
     X(WRONG_OBJECT_TYPE, "42809")                \
+    X(INVALID_FOREIGN_KEY, "42830")              \
     X(CANNOT_COERCE, "42846")                    \
     X(UNDEFINED_FUNCTION, "42883")               \
     X(UNDEFINED_TABLE, "42P01")                  \
@@ -59,6 +61,7 @@
     X(DUPLICATE_TABLE, "42P07")                  \
     X(INVALID_COLUMN_REFERENCE, "42P10")         \
     X(INVALID_FUNCTION_DEFINITION, "42P13")      \
+    X(INVALID_TABLE_DEFINITION, "42P16")         \
     X(INVALID_OBJECT_DEFINITION, "42P17")        \
     X(INVALID_RECURSION, "42P19")                \
     X(WINDOWING_ERROR, "42P20")                  \

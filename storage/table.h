@@ -18,6 +18,7 @@ typedef struct TableColumn {
     const char *name;
     Type type;
     bool is_required;            /* NOT NULL */
+    const char *default_value;   /* the text of an expression, or NULL */
     ColumnStatistics statistics; /* not in a definition */
 } TableColumn;
 typedef LIST(TableColumn) TableColumnList;
@@ -42,12 +43,47 @@ typedef struct IndexDefinition {
 } IndexDefinition;
 typedef LIST(IndexDefinition) IndexDefinitionList;
 
+/* The numbers of these two are stored. */
+typedef enum {
+    CONSTRAINT_PRIMARY_KEY,
+    CONSTRAINT_UNIQUE,
+    CONSTRAINT_CHECK,
+    CONSTRAINT_REFERENCES
+} ConstraintKind;
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_RESTRICT,
+    ACTION_CASCADE,
+    ACTION_SET_NULL,
+    ACTION_SET_DEFAULT
+} ReferenceAction;
+
+/* A primary or unique key has a unique index of the same name. */
+typedef struct ConstraintDefinition {
+    const char *name;
+    ConstraintKind kind;
+    OrdinalList columns;   /* of a CHECK, those that it reads */
+    const char *condition; /* the text of a CHECK, else NULL */
+    uint32_t parent_id;    /* the rest is for REFERENCES */
+    OrdinalList parent_columns;
+    ReferenceAction on_delete, on_update;
+} ConstraintDefinition;
+typedef LIST(ConstraintDefinition) ConstraintList;
+
+static inline bool constraint_is_key(const ConstraintDefinition *constraint)
+{
+    return constraint->kind == CONSTRAINT_PRIMARY_KEY || constraint->kind == CONSTRAINT_UNIQUE;
+}
+
 /* All that DDL says of a table. storage/catalog/definition.c stores it. */
 typedef struct TableDefinition {
     const char *name;
     TableColumnList columns;
     Text missing_values; /* packed: what each added column is in the rows from before it */
     IndexDefinitionList indexes;
+    ConstraintList constraints;
+    OrdinalList child_ids; /* of the tables that have a reference to this one, once each */
     const PartitionScheme *partitioning; /* or NULL. Its keys are ordinals of `columns` */
 } TableDefinition;
 

@@ -6,6 +6,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/suggestions.h"
+#include "coordinator/ddl/constraints/declare.h"
 #include "coordinator/ddl/partitions/schemes.h"
 #include "coordinator/px/declared_degree.h"
 #include "storage/csv/csv_source.h"
@@ -285,6 +286,7 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         TRY(bind_type(binder, &definition->type, &column.type));
         TRY(add_column(binder, column, definition->name.position, out));
     }
+    TRY(bind_constraints(binder, &tree->ddl.constraints, &out->definition));
     return bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition);
 }
 

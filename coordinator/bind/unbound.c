@@ -24,7 +24,7 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
          "this form of ALTER TABLE"},
 
         {has_default(&tree->definitions), "DEFAULT"},
-        {ddl->constraints.count > 0, "a constraint other than NOT NULL"},
+        {ddl->constraints.count > 0 && tree->query != NULL, "a constraint in CREATE TABLE AS"},
         {kind == AST_STATEMENT_DROP_TABLE && ddl->cascades, "CASCADE"},
         {kind == AST_STATEMENT_TRUNCATE && ddl->cascades, "CASCADE"},
         {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},

@@ -3,3 +3,4 @@ libcoordinator_a_SOURCES += coordinator/ddl/indexes/entries.c coordinator/ddl/in
 libcoordinator_a_SOURCES += coordinator/ddl/indexes/maintenance.c coordinator/ddl/indexes/maintenance.h
 libcoordinator_a_SOURCES += coordinator/ddl/indexes/statements.c coordinator/ddl/indexes/statements.h
 libcoordinator_a_SOURCES += coordinator/ddl/indexes/uniqueness.c coordinator/ddl/indexes/uniqueness.h
+libcoordinator_a_SOURCES += coordinator/ddl/constraints/declare.c coordinator/ddl/constraints/declare.h

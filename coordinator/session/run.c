@@ -68,6 +68,8 @@ static Status create_table(Command *command, Error *err)
     const BoundStatement *bound = &command->bound;
     if (bound->table != NULL)
         TRY(drop_table(command, err));
+    FOR_EACH (index, &bound->definition.indexes)
+        index->id = transaction_new_id(command->session->transaction);
     return transaction_create_table(command->session->transaction, &bound->definition,
                                     bound->degree, err);
 }

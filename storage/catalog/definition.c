@@ -15,6 +15,9 @@ static void encode_column(const TableColumn *column, Stored__Column *stored)
     stored->trims_zeros = column->type.trims_zeros;
     stored->max_length = column->type.max_length;
     stored->is_required = column->is_required;
+    stored->has_default_value = column->default_value != NULL;
+    if (stored->has_default_value)
+        stored->default_value = protobuf_bytes(text_of(column->default_value));
 }
 
 static TableColumn decode_column(Arena *arena, const Stored__Column *stored)
@@ -25,7 +28,10 @@ static TableColumn decode_column(Arena *arena, const Stored__Column *stored)
                                   .scale = (uint8_t)stored->scale,
                                   .trims_zeros = stored->trims_zeros != 0,
                                   .max_length = stored->max_length},
-                         .is_required = stored->is_required != 0};
+                         .is_required = stored->is_required != 0,
+                         .default_value = stored->has_default_value
+                                              ? protobuf_string(arena, stored->default_value)
+                                              : NULL};
 }
 
 static void encode_index(Arena *arena, const IndexDefinition *index, Stored__Index *stored)
@@ -54,6 +60,36 @@ static IndexDefinition decode_index(Arena *arena, const Stored__Index *stored)
         .partitioning = partition_scheme_unpack(arena, protobuf_text(stored->partitioning))};
 }
 
+static void encode_constraint(const ConstraintDefinition *constraint, Stored__Constraint *stored)
+{
+    stored->name = protobuf_bytes(text_of(constraint->name));
+    stored->kind = constraint->kind;
+    stored->n_columns = constraint->columns.count;
+    stored->columns = constraint->columns.items;
+    stored->has_condition = constraint->condition != NULL;
+    if (stored->has_condition)
+        stored->condition = protobuf_bytes(text_of(constraint->condition));
+    stored->parent_id = constraint->parent_id;
+    stored->n_parent_columns = constraint->parent_columns.count;
+    stored->parent_columns = constraint->parent_columns.items;
+    stored->on_delete = constraint->on_delete;
+    stored->on_update = constraint->on_update;
+}
+
+static ConstraintDefinition decode_constraint(Arena *arena, const Stored__Constraint *stored)
+{
+    return (ConstraintDefinition){
+        .name = protobuf_string(arena, stored->name),
+        .kind = (ConstraintKind)stored->kind,
+        .columns = {stored->columns, stored->n_columns, stored->n_columns},
+        .condition = stored->has_condition ? protobuf_string(arena, stored->condition) : NULL,
+        .parent_id = stored->parent_id,
+        .parent_columns = {stored->parent_columns, stored->n_parent_columns,
+                           stored->n_parent_columns},
+        .on_delete = (ReferenceAction)stored->on_delete,
+        .on_update = (ReferenceAction)stored->on_update};
+}
+
 Text definition_pack(Arena *arena, const TableDefinition *definition)
 {
     Stored__Definition stored = STORED__DEFINITION__INIT;
@@ -69,7 +105,21 @@ Text definition_pack(Arena *arena, const TableDefinition *definition)
         protobuf_new_list(arena, &stored__index__descriptor, definition->indexes.count);
     FOR_EACH (index, &definition->indexes)
         encode_index(arena, index, stored.indexes[stored.n_indexes++]);
+    stored.constraints =
+        protobuf_new_list(arena, &stored__constraint__descriptor, definition->constraints.count);
+    FOR_EACH (constraint, &definition->constraints)
+        encode_constraint(constraint, stored.constraints[stored.n_constraints++]);
+    stored.n_child_ids = definition->child_ids.count;
+    stored.child_ids = definition->child_ids.items;
     return protobuf_pack_text(arena, &stored.base);
+}
+
+static bool has_columns(const TableDefinition *definition, const OrdinalList *ordinals)
+{
+    FOR_EACH (ordinal, ordinals)
+        if (*ordinal >= definition->columns.count)
+            return false;
+    return true;
 }
 
 static bool is_sound(const TableDefinition *definition)
@@ -78,9 +128,11 @@ static bool is_sound(const TableDefinition *definition)
         if (column->type.id == TYPE_ARRAY || column->type.id >= TYPE_ID_COUNT)
             return false;
     FOR_EACH (index, &definition->indexes)
-        FOR_EACH (ordinal, &index->columns)
-            if (*ordinal >= definition->columns.count)
-                return false;
+        if (!has_columns(definition, &index->columns))
+            return false;
+    FOR_EACH (constraint, &definition->constraints)
+        if (!has_columns(definition, &constraint->columns))
+            return false;
     const PartitionScheme *scheme = definition->partitioning;
     for (size_t key = 0; scheme != NULL && key < scheme->keys.count; key++)
         if (scheme->keys.items[key].ordinal >= definition->columns.count)
@@ -100,6 +152,9 @@ bool definition_unpack(Arena *arena, Text bytes, TableDefinition *out)
         LIST_APPEND(arena, &out->columns, decode_column(arena, stored->columns[index]));
     for (size_t index = 0; index < stored->n_indexes; index++)
         LIST_APPEND(arena, &out->indexes, decode_index(arena, stored->indexes[index]));
+    for (size_t index = 0; index < stored->n_constraints; index++)
+        LIST_APPEND(arena, &out->constraints, decode_constraint(arena, stored->constraints[index]));
+    out->child_ids = (OrdinalList){stored->child_ids, stored->n_child_ids, stored->n_child_ids};
     if (stored->has_partitioning)
         out->partitioning = partition_scheme_unpack(arena, protobuf_text(stored->partitioning));
     return is_sound(out);
@@ -119,6 +174,36 @@ const IndexDefinition *definition_find_index(const TableDefinition *definition, 
     FOR_EACH (index, &definition->indexes)
         if (strcmp(index->name, name) == 0)
             return index;
+    return NULL;
+}
+
+ConstraintDefinition *definition_find_constraint(const TableDefinition *definition,
+                                                 const char *name)
+{
+    FOR_EACH (constraint, &definition->constraints)
+        if (strcmp(constraint->name, name) == 0)
+            return constraint;
+    return NULL;
+}
+
+ConstraintDefinition *definition_primary_key(const TableDefinition *definition)
+{
+    FOR_EACH (constraint, &definition->constraints)
+        if (constraint->kind == CONSTRAINT_PRIMARY_KEY)
+            return constraint;
+    return NULL;
+}
+
+const IndexDefinition *definition_find_key(const TableDefinition *definition,
+                                           const OrdinalList *columns)
+{
+    FOR_EACH (index, &definition->indexes) {
+        bool matches = index->is_unique && index->columns.count == columns->count;
+        FOR_EACH (ordinal, columns)
+            matches = matches && ordinal_position(&index->columns, *ordinal) != SIZE_MAX;
+        if (matches)
+            return index;
+    }
     return NULL;
 }
 

@@ -10,6 +10,12 @@ TableDefinition definition_copy(Arena *arena, const TableDefinition *definition)
 
 /* NULL if it has none of that name. */
 const IndexDefinition *definition_find_index(const TableDefinition *definition, const char *name);
+ConstraintDefinition *definition_find_constraint(const TableDefinition *definition,
+                                                 const char *name);
+ConstraintDefinition *definition_primary_key(const TableDefinition *definition);
+/* The first unique index on just these columns, in any order, or NULL. */
+const IndexDefinition *definition_find_key(const TableDefinition *definition,
+                                           const OrdinalList *columns);
 /* The columns of an index's segment. */
 TableColumnList definition_index_columns(Arena *arena, const TableDefinition *definition,
                                          const IndexDefinition *index);

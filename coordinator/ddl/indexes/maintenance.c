@@ -2,6 +2,7 @@
 
 #include "coordinator/ddl/indexes/entries.h"
 #include "partitioning/partitions/listing.h"
+#include "storage/catalog/definition.h"
 
 static Status bind_command(Command *command, Error *err)
 {
@@ -52,7 +53,12 @@ Status indexes_take_files(Session *session, Arena *arena, const char *table_name
 Status index_define(Session *session, Arena *arena, const char *table_name, const char *old_name,
                     const IndexDefinition *index, Error *err)
 {
-    TableDefinition definition = *transaction_find_definition(session->transaction, table_name);
+    TableDefinition definition =
+        definition_copy(arena, transaction_find_definition(session->transaction, table_name));
+    ConstraintDefinition *key =
+        old_name != NULL ? definition_find_constraint(&definition, old_name) : NULL;
+    if (key != NULL && constraint_is_key(key) && index != NULL)
+        key->name = index->name;
     const IndexDefinitionList before = definition.indexes;
     definition.indexes = (IndexDefinitionList){0};
     bool is_new = index != NULL;

@@ -45,9 +45,20 @@ const char *index_invent_name(Binder *binder, const TableDefinition *definition,
         stem = arena_format(binder->arena, "%s_%s", stem, definition->columns.items[*ordinal].name);
     const char *name = arena_format(binder->arena, "%s_%s", stem, suffix);
     for (unsigned number = 1;
-         is_any_name(binder, name) || definition_find_index(definition, name) != NULL; number++)
+         is_any_name(binder, name) || definition_find_index(definition, name) != NULL ||
+         definition_find_constraint(definition, name) != NULL;
+         number++)
         name = arena_format(binder->arena, "%s_%s%u", stem, suffix, number);
     return name;
+}
+
+Status bind_index_columns(Binder *binder, const TableDefinition *definition,
+                          const AstNameList *names, OrdinalList *out)
+{
+    if (names->count > MOST_INDEX_KEYS)
+        return bind_error(binder, names->items[0].position, PROGRAM_LIMIT_EXCEEDED,
+                          "an index has at most %d columns", MOST_INDEX_KEYS);
+    return bind_column_names(binder, definition, names, out);
 }
 
 static Status bind_keys(Binder *binder, const Table *table, const AstIndex *tree, OrdinalList *out)
@@ -55,10 +66,7 @@ static Status bind_keys(Binder *binder, const Table *table, const AstIndex *tree
     AstNameList names = {0};
     FOR_EACH (key, &tree->keys)
         LIST_APPEND(binder->arena, &names, key->column);
-    if (names.count > MOST_INDEX_KEYS)
-        return bind_error(binder, tree->table.position, PROGRAM_LIMIT_EXCEEDED,
-                          "an index has at most %d columns", MOST_INDEX_KEYS);
-    return bind_column_names(binder, table->definition, &names, out);
+    return bind_index_columns(binder, table->definition, &names, out);
 }
 
 static Status bind_index_partitioning(Binder *binder, const Table *table, const AstStatement *tree,
@@ -218,6 +226,16 @@ static Status bind_alter(Binder *binder, const AstStatement *tree, IndexChange *
     return STATUS_OK;
 }
 
+static Status refuse_key_index(Binder *binder, const Table *table, const AstName *name)
+{
+    const ConstraintDefinition *key = definition_find_constraint(table->definition, name->text);
+    if (key == NULL || !constraint_is_key(key))
+        return STATUS_OK;
+    error_fill(binder->err, name->position, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
+               "index \"%s\" enforces a constraint of table \"%s\"", name->text, table->name);
+    return error_hint(binder->err, "Use ALTER TABLE ... DROP CONSTRAINT.");
+}
+
 Status bind_index_statement(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     IndexStatement *statement = ARENA_NEW(binder->arena, IndexStatement);
@@ -227,8 +245,10 @@ Status bind_index_statement(Binder *binder, const AstStatement *tree, BoundState
         out->kind = BOUND_DROP_INDEX;
         FOR_EACH (name, &tree->ddl.names) {
             TRY(find_index(binder, name, tree->is_conditional, &change));
-            if (change.table != NULL)
-                LIST_APPEND(binder->arena, &statement->changes, change);
+            if (change.table == NULL)
+                continue;
+            TRY(refuse_key_index(binder, change.table, name));
+            LIST_APPEND(binder->arena, &statement->changes, change);
         }
         return STATUS_OK;
     }
