@@ -3,6 +3,7 @@
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/ddl/partitions/schemes.h"
 
 Status target_open(Binder *binder, const AstStatement *tree, Target *target, BoundStatement *out)
 {
@@ -108,5 +109,7 @@ Status target_change(Binder *binder, const Target *target, RequestedChanges chan
     load->may_stay_loose = true;
     load->change = change;
     drop_kept_values(load, &changes, &inserted);
+    if (changes.inserts)
+        TRY(restrict_load_to_partition(binder, target->table, &target->tree->partition, load));
     return STATUS_OK;
 }

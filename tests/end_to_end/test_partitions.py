@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.end_to_end.support import plan_steps
 from tests.harness.launch import Launch
+from tests.harness.server import Server
 from tests.harness.session import Session
 
 _ROWS = 80_000
@@ -116,3 +118,35 @@ def test_a_thousand_partitions_share_files(launch: Launch, tmp_path: Path) -> No
         assert session.rows("SELECT count(*), sum(k) FROM t WHERE k IN (5, 77777)") == [
             ("2", "77782")
         ]
+
+
+def test_a_load_larger_than_memory_writes_shorter_extents() -> None:
+    with Session(Launch(0, {"memory_limit": "64MB"})) as session:
+        session.execute(
+            """CREATE TABLE t PARTITION BY HASH (i) PARTITIONS 100 AS
+            SELECT i, repeat('x', 200) || i AS padding FROM generate_series(1, 500000) AS g(i)"""
+        )
+        assert session.rows("SELECT count(*), min(extents) > 1 FROM dba_segments") == [
+            ("100", "true")
+        ]
+        assert session.rows("SELECT count(*), sum(i) FROM t") == [("500000", "125000250000")]
+
+
+def test_only_partition_operations_conflict_with_loads(server: Server) -> None:
+    with server.connect() as first, server.connect() as second:
+        first.execute(
+            """CREATE TABLE t (k BIGINT) PARTITION BY RANGE (k) INTERVAL (1000)
+                (PARTITION p VALUES LESS THAN (1000))"""
+        )
+        load = "INSERT INTO t SELECT i FROM generate_series(0, 2999) AS g(i)"
+        first.execute(f"BEGIN; {load}")
+        second.execute(load)
+        first.execute("COMMIT")
+
+        first.execute(f"BEGIN; {load}")
+        second.execute("ALTER TABLE t SPLIT PARTITION p AT (10) INTO (PARTITION p, PARTITION q)")
+        with pytest.raises(psycopg.errors.SerializationFailure):
+            first.execute("COMMIT")
+        assert first.execute(
+            "SELECT num_rows FROM user_tab_partitions ORDER BY partition_position"
+        ).fetchall() == [(20,), (1980,), (2000,), (2000,)]

@@ -15,13 +15,17 @@ static Status check_columns(Binder *binder, const Table *table, const Table *oth
     for (size_t ordinal = 0; ordinal < table->columns.count; ordinal++) {
         const TableColumn *own = &table->columns.items[ordinal];
         const TableColumn *theirs = &other->columns.items[ordinal];
-        const bool admits_a_null = (own->is_required && theirs->statistics.null_count > 0) ||
-                                   (theirs->is_required && own->statistics.null_count > 0);
-        if (!type_equal(own->type, theirs->type) || admits_a_null)
+        if (!type_equal(own->type, theirs->type))
             return bind_error(binder, position, DATATYPE_MISMATCH,
-                              "column \"%s\" of table \"%s\" differs from \"%s\" of \"%s\" in %s",
-                              theirs->name, other->name, own->name, table->name,
-                              admits_a_null ? "being NOT NULL" : "its type");
+                              "column \"%s\" of table \"%s\" is of type %s, but must be %s",
+                              theirs->name, other->name, type_name(theirs->type).text,
+                              type_name(own->type).text);
+        if ((own->is_required && theirs->statistics.null_count > 0) ||
+            (theirs->is_required && own->statistics.null_count > 0))
+            return bind_error(
+                binder, position, DATATYPE_MISMATCH,
+                "column \"%s\" is NOT NULL in one table, and may have NULLs in the other",
+                theirs->name);
     }
     return STATUS_OK;
 }
