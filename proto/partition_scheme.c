@@ -21,7 +21,7 @@ bool partition_scheme_has_key(const PartitionScheme *scheme, uint32_t ordinal)
 /* Of value `index` of a partition: a bound has one per key, and a list has a single key. */
 static TypeClass class_of_value(const PartitionScheme *scheme, size_t index)
 {
-    return type_class(scheme->keys.items[index % scheme->keys.count].type);
+    return type_class(scheme->keys.items[scheme->method == PARTITION_BY_LIST ? 0 : index].type);
 }
 
 static bool have_same_values(const PartitionScheme *scheme, const PartitionValues *first,

@@ -16,8 +16,10 @@ PartitionSegmentList partition_segments(Arena *arena, const Table *table)
         return segments;
     }
     const PartitionList partitions = partitions_list(arena, scheme, &table->extents);
+    segments.items = ARENA_ZEROED(arena, PartitionSegment, partitions.count);
     FOR_EACH (partition, &partitions)
-        LIST_APPEND(arena, &segments, (PartitionSegment){.partition = *partition});
+        segments.items[segments.count++].partition = *partition;
+    segments.capacity = segments.count;
     const uint32_t *places = partition_places(arena, &partitions, &table->extents);
     for (size_t index = 0; index < table->extents.count; index++)
         LIST_APPEND(arena, &segments.items[places[index]].extents, table->extents.items[index]);

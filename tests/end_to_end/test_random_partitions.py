@@ -44,6 +44,7 @@ class _Trial:
                 f"CREATE OR REPLACE TABLE {table} {_COLUMNS} PARTITION BY {_SCHEMES[self.scheme]}"
             )
             self.insert(table)
+        self.session.execute("CREATE INDEX by_a ON t (a) LOCAL; CREATE INDEX by_b ON t (b)")
 
     def both(self, statement: str) -> None:
         self.reference.execute(statement)
@@ -111,6 +112,9 @@ class _Trial:
         self.dice.choice(actions)()
         for _ in range(3):
             self.compare(f"{_TOTALS} FROM t WHERE {self.condition()}")
+        column = self.dice.choice("ab")
+        by_index = _TOTALS.replace("SELECT", f"SELECT /*+ INDEX(t by_{column}) */")
+        self.compare(f"{by_index} FROM t WHERE {column} >= {self.value(column)}")
         keys = self.dice.sample("abc", self.dice.randint(1, 3))
         matches = " AND ".join(f"t.{key} = u.{key}" for key in keys)
         join = self.dice.choice(["JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"])

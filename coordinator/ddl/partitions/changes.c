@@ -225,21 +225,21 @@ static Status merge_partitions(Changer *changer)
 }
 
 typedef struct Operation {
-    AstAlterationKind kind;
     const char *name;
     Status (*apply)(Changer *changer);
+    AstAlterationKind kind;
     bool suits_hash, takes_tablespace;
 } Operation;
 
 static const Operation operations[] = {
-    {AST_ALTER_MOVE, "MOVE", move_partition, true, true},
-    {AST_ALTER_ADD_PARTITION, "ADD", add_partition, true, true},
-    {AST_ALTER_DROP_PARTITION, "DROP", drop_partitions, false, false},
-    {AST_ALTER_TRUNCATE_PARTITION, "TRUNCATE", truncate_partitions, true, false},
-    {AST_ALTER_SPLIT_PARTITION, "SPLIT", split_partition, false, true},
-    {AST_ALTER_MERGE_PARTITIONS, "MERGE", merge_partitions, false, true},
-    {AST_ALTER_EXCHANGE_PARTITION, "EXCHANGE", exchange_partition, true, false},
-    {AST_ALTER_RENAME_PARTITION, "RENAME", rename_partition, true, false},
+    {"MOVE", move_partition, AST_ALTER_MOVE, true, true},
+    {"ADD", add_partition, AST_ALTER_ADD_PARTITION, true, true},
+    {"DROP", drop_partitions, AST_ALTER_DROP_PARTITION, false, false},
+    {"TRUNCATE", truncate_partitions, AST_ALTER_TRUNCATE_PARTITION, true, false},
+    {"SPLIT", split_partition, AST_ALTER_SPLIT_PARTITION, false, true},
+    {"MERGE", merge_partitions, AST_ALTER_MERGE_PARTITIONS, false, true},
+    {"EXCHANGE", exchange_partition, AST_ALTER_EXCHANGE_PARTITION, true, false},
+    {"RENAME", rename_partition, AST_ALTER_RENAME_PARTITION, true, false},
 };
 
 static const Operation *find_operation(AstAlterationKind kind)
