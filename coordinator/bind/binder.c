@@ -16,6 +16,7 @@
 #include "coordinator/ddl/partitions/operations.h"
 #include "coordinator/dml/merge.h"
 #include "coordinator/dml/update.h"
+#include "coordinator/dml/upsert.h"
 
 /* A constant's value can narrow the type of what is computed from it, and a client has been told
  * the types already. */
@@ -76,7 +77,7 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
     case AST_STATEMENT_DROP_VIEW:
         return bind_drop_view(binder, tree, out);
     case AST_STATEMENT_INSERT:
-        return bind_insert(binder, tree, out);
+        return (tree->dml.clauses.count > 0 ? bind_upsert : bind_insert)(binder, tree, out);
     case AST_STATEMENT_CREATE_INDEX:
     case AST_STATEMENT_ALTER_INDEX:
     case AST_STATEMENT_DROP_INDEX:
@@ -86,7 +87,7 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
     case AST_STATEMENT_DELETE:
         return bind_delete(binder, tree, out);
     case AST_STATEMENT_MERGE:
-        return bind_merge(binder, tree, out);
+        return bind_merge(binder, NULL, tree, out);
     case AST_STATEMENT_TRUNCATE:
         out->kind = BOUND_TRUNCATE;
         return bind_table_names(binder, tree, out);

@@ -55,6 +55,7 @@ typedef enum {
     BOUND_UPDATE,
     BOUND_DELETE,
     BOUND_MERGE,
+    BOUND_UPSERT, /* INSERT ... ON CONFLICT */
     BOUND_TRUNCATE,
     BOUND_COPY_FROM,
     BOUND_PARTITION_OPERATION,
@@ -83,7 +84,7 @@ typedef struct BoundStatement {
     /* CREATE, DROP, INSERT and COPY_FROM. `table` is the one that has the name now, or NULL. The
      * binder has refused a table that is missing, or one that is in the way. */
     const char *table_name;
-    const Table *table; /* of an INSERT, only its outline */
+    const Table *table;   /* of an INSERT, only its outline */
     NameList table_names; /* DROP TABLE and TRUNCATE: those of its tables that exist, once each */
     TableDefinition definition;  /* of the table to create */
     uint32_t degree;             /* declared for the table that is made or changed; 0 for none */

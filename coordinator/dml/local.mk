@@ -6,3 +6,4 @@ libcoordinator_a_SOURCES += coordinator/dml/placement.c coordinator/dml/placemen
 libcoordinator_a_SOURCES += coordinator/dml/patching.c coordinator/dml/patching.h
 libcoordinator_a_SOURCES += coordinator/dml/run.c coordinator/dml/run.h
 libcoordinator_a_SOURCES += coordinator/dml/returning.c coordinator/dml/returning.h
+libcoordinator_a_SOURCES += coordinator/dml/upsert.c coordinator/dml/upsert.h

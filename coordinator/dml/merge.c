@@ -104,18 +104,13 @@ static Status bind_condition(Merge *merge, Scope *scope, const AstExpr *tree, co
                         : STATUS_OK;
 }
 
-/* Computes the values once, for all that use them. */
-static ColumnList compute(Merge *merge, const ExprList *values)
-{
-    const ColumnList columns = project_columns(merge->binder, &merge->rows.node, values);
-    merge->rows = rows_of(merge->rows.node);
-    return columns;
-}
-
+/* Computes the value once, for all that use it. */
 static const Expr *compute_one(Merge *merge, const Expr *value)
 {
     const ExprList alone = {.items = &value, .count = 1};
-    return plan_column_expr(merge->binder->plan, compute(merge, &alone).items[0]);
+    const ColumnList columns = project_columns(merge->binder, &merge->rows.node, &alone);
+    merge->rows = rows_of(merge->rows.node);
+    return plan_column_expr(merge->binder->plan, columns.items[0]);
 }
 
 static bool acts_on_every_row(const Merge *merge)
@@ -187,12 +182,13 @@ static Status bind_delete_condition(Merge *merge, const AstMergeClause *clause, 
     Scope scope = merge->scopes[clause->match];
     scope.columns = (NamedColumnList){0};
     LIST_EXTEND(merge->binder->arena, &scope.columns, &merge->scopes[clause->match].columns);
-    for (size_t ordinal = 0; ordinal < merge->target.columns.count; ordinal++) {
-        const Expr **value = &merge->changes.updated[ordinal];
-        if (*value == NULL)
+    const Expr **values = merge->changes.updated;
+    FOR_EACH (named, &scope.columns) {
+        const size_t ordinal = (size_t)(named - scope.columns.items);
+        if (ordinal >= merge->target.columns.count || values[ordinal] == NULL)
             continue;
-        *value = compute_one(merge, *value);
-        scope.columns.items[ordinal].column = (*value)->column;
+        values[ordinal] = compute_one(merge, values[ordinal]);
+        named->column = values[ordinal]->column;
     }
     return bind_condition(merge, &scope, clause->delete_condition, out);
 }
@@ -237,11 +233,12 @@ static Status add_clause(Merge *merge, const AstMergeClause *clause)
     return STATUS_OK;
 }
 
-Status bind_merge(Binder *binder, const AstStatement *tree, BoundStatement *out)
+Status bind_merge(Binder *binder, Scope *outer, const AstStatement *tree, BoundStatement *out)
 {
     out->kind = BOUND_MERGE;
     Merge merge = {.binder = binder, .tree = &tree->dml};
     TRY(target_open(binder, tree, &merge.target, out));
+    merge.target.with.parent = outer;
     TRY(survey_clauses(&merge));
     TRY(join_source(&merge));
     TRY(choose_clauses(&merge));

@@ -1,5 +1,7 @@
 /* merge.h: binds MERGE. */
 #pragma once
-#include "coordinator/bind/binding.h"
+#include "coordinator/bind/scope.h"
 
-MUST_CHECK Status bind_merge(Binder *binder, const AstStatement *tree, BoundStatement *out);
+/* `outer` may hold the source as a common table, or be NULL. */
+MUST_CHECK Status bind_merge(Binder *binder, Scope *outer, const AstStatement *tree,
+                             BoundStatement *out);

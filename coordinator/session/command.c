@@ -139,6 +139,7 @@ static Operation operation_of(BoundKind kind)
     case BOUND_UPDATE:
     case BOUND_DELETE:
     case BOUND_MERGE:
+    case BOUND_UPSERT:
     case BOUND_COPY_FROM:
         return OPERATION_DML;
     default:

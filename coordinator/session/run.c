@@ -109,6 +109,8 @@ static const CommandKind command_kinds[] = {
     [BOUND_DELETE] = {run_change, "DELETE", "DELETE STATEMENT", .counts_rows = true,
                       .writes = true},
     [BOUND_MERGE] = {run_change, "MERGE", "MERGE STATEMENT", .counts_rows = true, .writes = true},
+    [BOUND_UPSERT] = {run_change, "INSERT 0", "INSERT STATEMENT", .counts_rows = true,
+                      .writes = true},
     [BOUND_TRUNCATE] = {run_truncate, "TRUNCATE TABLE", .writes = true},
     [BOUND_COPY_FROM] = {run_load, "COPY", "COPY STATEMENT", .counts_rows = true, .writes = true},
     [BOUND_PARTITION_OPERATION] = {run_partition_operation, "ALTER TABLE", "ALTER TABLE STATEMENT",

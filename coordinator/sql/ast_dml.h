@@ -30,6 +30,7 @@ typedef struct AstChange {
     AstTableList sources; /* FROM or USING */
     AstExpr *condition;   /* WHERE, or MERGE's ON */
     AstAssignmentList assignments;
-    AstMergeClauseList clauses;
+    AstMergeClauseList clauses; /* an INSERT has one for its ON CONFLICT */
+    AstNameList conflict_columns;
     struct AstStatement *returning; /* a query of its own `target`, or NULL */
 } AstChange;

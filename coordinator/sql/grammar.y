@@ -87,10 +87,10 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstName> zoned_type_name
 %type <AstName> collation
 %type <AstType> type element_type
-%type <AstName> target_alias partition_name
+%type <AstName> insert_alias target_alias partition_name
 %type <AstAssignment> assignment
 %type <AstAssignmentList> assignments
-%type <AstMergeClause> merge_action
+%type <AstMergeClause> conflict_action merge_action
 %type <AstMatch> match
 %type <AstExpr *> assigned_column merge_condition delete_where
 %type <AstExprList> assigned_columns inserted_columns
@@ -206,7 +206,7 @@ planned_statement
 definition_verb: ALTER | CREATE | DROP | TRUNCATE ;
 
 change
-    : INSERT INTO insert_target inserted_rows { STATEMENT->kind = AST_STATEMENT_INSERT; }
+    : INSERT INTO insert_target inserted_rows on_conflict { STATEMENT->kind = AST_STATEMENT_INSERT; }
     | UPDATE target SET assignments from where
         { ast_change(parser, AST_STATEMENT_UPDATE, $5, $6); STATEMENT->dml.assignments = $4; }
     | DELETE optional_from target where
@@ -223,7 +223,8 @@ change
 returning: %empty | RETURNING select_items { ast_returning(parser, @1, $2); } ;
 optional_from: %empty | FROM ;
 target: table_name partition_name target_alias { ast_change_target(parser, $1, $2, $3); } ;
-insert_target: table_name partition_name { ast_change_target(parser, $1, $2, NO_NAME); } ;
+insert_target: table_name partition_name insert_alias { ast_change_target(parser, $1, $2, $3); } ;
+insert_alias: %empty { CLEAR($$); } | AS name { $$ = $2; } ;
 target_alias: %empty { CLEAR($$); } | IDENTIFIER | UNIT | AS name { $$ = $2; } ;
 partition_name: %empty { CLEAR($$); } | PARTITION '(' name ')' { $$ = $3; } ;
 
@@ -231,6 +232,23 @@ inserted_rows
     : query { STATEMENT->query = $1; }
     | '(' names ')' query { STATEMENT->columns = $2; STATEMENT->query = $4; }
     | DEFAULT VALUES
+    ;
+
+on_conflict
+    : %empty
+    | ON IDENTIFIER column_names IDENTIFIER conflict_action
+        {
+            require_word(parser, $2, "conflict");
+            require_word(parser, $4, "do");
+            STATEMENT->dml.conflict_columns = $3;
+            ast_merge_clause(parser, @1, AST_MATCHED, NULL, $5);
+        }
+    ;
+
+conflict_action
+    : IDENTIFIER { require_word(parser, $1, "nothing"); $$ = (AstMergeClause){.action = AST_DO_NOTHING}; }
+    | UPDATE SET assignments where
+        { $$ = (AstMergeClause){AST_DO_UPDATE, .assignments = $3, .condition = $4}; }
     ;
 
 assignments: assignment { START($$, $1); } | assignments ',' assignment { $$ = $1; APPEND($$, $3); } ;

@@ -17,7 +17,7 @@ static const MissingFeature missing_features[] = {
     {"alter", "view", "ALTER VIEW"},
     {"create", "recursive", "a recursive view"},
     {"distinct", "on", "DISTINCT ON"},
-    {"on", "conflict", "ON CONFLICT"},
+    {"conflict", "on", "ON CONFLICT ON CONSTRAINT"},
     {"row", "with", "FETCH WITH TIES"},
     {"rows", "with", "FETCH WITH TIES"},
     {"", "analyze", "ANALYZE"},
