@@ -59,6 +59,7 @@ static void keep_one_per_key(Binder *binder, const OrdinalList *key, Relation *r
     SortKeyList partition = {0};
     ExprList reasons = {0};
     FOR_EACH (ordinal, key) {
+        assert(*ordinal < rows->columns.count);
         const ColumnId column = rows->columns.items[*ordinal].column;
         LIST_APPEND(arena, &partition, (SortKey){.column = column});
         LIST_APPEND(arena, &reasons, expr_is_null(arena, plan_column_expr(binder->plan, column)));
