@@ -26,7 +26,10 @@ typedef LIST(TableColumn) TableColumnList;
 /* Where the ordinal stands in the list, or SIZE_MAX. */
 static inline size_t ordinal_position(const OrdinalList *ordinals, uint32_t ordinal)
 {
-    return column_position(&(ColumnList){ordinals->items, ordinals->count, 0}, ordinal);
+    FOR_EACH (known, ordinals)
+        if (*known == ordinal)
+            return (size_t)(known - ordinals->items);
+    return SIZE_MAX;
 }
 
 #define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */

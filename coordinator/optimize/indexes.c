@@ -236,7 +236,7 @@ static void take_choice(Chooser *chooser)
     }
     prune_local_index(arena, &node->scan, best->access);
     node->scan.access = best->access;
-    if (best->access->join_keys.count == 0)
+    if (chooser->join == NULL || best->access->join_keys.count == 0)
         return;
     node->estimated_rows = fmin(node->estimated_rows, chooser->join->estimated_rows);
     chooser->join->estimated_cost_ns =

@@ -281,7 +281,7 @@ Status run_index_statement(Command *command, Error *err)
     Session *session = command->session;
     FOR_EACH (change, &command->bound.index_statement->changes) {
         const char *table_name = change->table->name;
-        const bool builds = command->bound.plan != NULL;
+        const bool builds = change->index != NULL && command->bound.plan != NULL;
         if (change->index != NULL && change->index->id == 0)
             change->index->id = transaction_new_id(session->transaction);
         TableEdit edit;
