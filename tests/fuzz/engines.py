@@ -36,21 +36,19 @@ Outcome = list[Row] | Refusal
 class Engine(ABC):
     """Tables are loaded only once a query needs them."""
 
-    integer_type: str | None = None
-
     def __init__(self) -> None:
         self._loaded: list[Table] = []
 
     def run(self, tables: list[Table], sql: str) -> Outcome:
         if tables is not self._loaded:
-            self._load(
-                "".join(
-                    f"DROP TABLE IF EXISTS {table.name}; {table.script(self.integer_type)}"
-                    for table in tables
-                )
-            )
+            self._loaded = []
+            for table in tables:
+                self._load(f"DROP TABLE IF EXISTS {table.name}; {self._script(table)}")
             self._loaded = tables
         return self._query(sql)
+
+    @abstractmethod
+    def _script(self, table: Table) -> str: ...
 
     @abstractmethod
     def _load(self, script: str) -> None: ...
@@ -76,14 +74,20 @@ class Pxq(Engine):
         self._cursor = _open_cursor(self._server.connect(prepare_threshold=None))
         self._loaded = []
 
+    def _script(self, table: Table) -> str:
+        return table.script()
+
     def _load(self, script: str) -> None:
-        with _deadline(self.launch.timeout_seconds):
-            self._cursor.execute(script.encode())
+        self._cursor.execute(script.encode())
 
     def _query(self, sql: str) -> Outcome:
+        return self._cursor.execute(sql.encode()).fetchall()
+
+    def run(self, tables: list[Table], sql: str) -> Outcome:
+        """A failure to load the tables is the query's too."""
         try:
             with _deadline(self.launch.timeout_seconds):
-                return self._cursor.execute(sql.encode()).fetchall()
+                return super().run(tables, sql)
         except TimeoutError:
             problem = f"no answer in {self.launch.timeout_seconds} s"
         except psycopg.Error as error:
@@ -106,8 +110,6 @@ class Pxq(Engine):
 
 
 class DuckDB(Engine):
-    integer_type = "BIGINT"
-
     def __init__(self) -> None:
         super().__init__()
         self._start()
@@ -116,6 +118,9 @@ class DuckDB(Engine):
         self._connection = connect()
         self._connection.execute("SET threads = 1")
         self._loaded = []
+
+    def _script(self, table: Table) -> str:
+        return table.reference_script("BIGINT")
 
     def _load(self, script: str) -> None:
         self._connection.execute(script)
@@ -134,8 +139,6 @@ class DuckDB(Engine):
 
 
 class PostgreSQL(Engine):
-    integer_type = "NUMERIC(19)"
-
     def __init__(self) -> None:
         super().__init__()
         self._resources = contextlib.ExitStack()
@@ -148,6 +151,9 @@ class PostgreSQL(Engine):
         )
         self._cursor = _open_cursor(self._resources.enter_context(connection))
         self._cursor.execute("SET statement_timeout = '20s'")
+
+    def _script(self, table: Table) -> str:
+        return table.reference_script("NUMERIC(19)")
 
     def _load(self, script: str) -> None:
         self._cursor.execute(script.encode())

@@ -91,14 +91,23 @@ class Table:
     columns: list[TableColumn]
     rows: list[str]
     changes: list[str]  # statements that follow the load
+    # These are for pxq alone.
+    partitioning: str
+    indexes: list[str]
 
-    def script(self, integer_type: str | None = None) -> str:
+    def script(self) -> str:
+        return self._load_script(None, self.partitioning, self.indexes)
+
+    def reference_script(self, integer_type: str) -> str:
         """pxq's integer arithmetic widens as needed. Other engines get a wide type instead."""
+        return self._load_script(integer_type, "", [])
+
+    def _load_script(self, integer_type: str | None, partitioning: str, indexes: list[str]) -> str:
         definitions = ", ".join(_definition(column, integer_type) for column in self.columns)
-        script = f"CREATE TABLE {self.name} ({definitions});"
+        statements = [f"CREATE TABLE {self.name} ({definitions}){partitioning};"]
         if self.rows:
-            script += f"\nINSERT INTO {self.name} VALUES {', '.join(self.rows)};"
-        return "\n".join([script, *self.changes])
+            statements.append(f"INSERT INTO {self.name} VALUES {', '.join(self.rows)};")
+        return "\n".join([*statements, *indexes, *self.changes])
 
 
 def _definition(column: TableColumn, integer_type: str | None) -> str:
@@ -127,7 +136,33 @@ def _make_table(dice: Dice, name: str, row_count: int) -> Table:
     values += [_make_values(dice, column, row_count) for column in columns[1:]]
     rows = [f"({', '.join(row)})" for row in zip(*values, strict=True)]
     changes = [_make_change(dice, name, columns) for _ in range(dice.pick([0, 0, 0, 1, 3]))]
-    return Table(name, columns, rows, changes)
+    partitioning = _make_partitioning(dice, columns) if dice.chance(0.3) else ""
+    indexes = [_make_index(dice, name, columns) for _ in range(dice.pick([0, 0, 1, 3]))]
+    return Table(name, columns, rows, changes, partitioning, list(dict.fromkeys(indexes)))
+
+
+def _make_partitioning(dice: Dice, columns: list[TableColumn]) -> str:
+    """There are few choices, so that tables are often divided alike."""
+    integer, integer_or_text = dice.pick(columns[:3]).name, dice.pick(columns[:4]).name
+    ranges = ", ".join(
+        f"PARTITION p{number} VALUES LESS THAN ({bound})"
+        for number, bound in enumerate([1, 4, 10, "MAXVALUE"])
+    )
+    lists = (
+        "PARTITION p0 VALUES (0, 3), PARTITION p1 VALUES (1, NULL), PARTITION p2 VALUES (DEFAULT)"
+    )
+    methods = [
+        f"HASH ({integer_or_text}) PARTITIONS 5",
+        f"HASH ({integer_or_text}) PARTITIONS 5",
+        f"RANGE ({integer}) ({ranges})",
+        f"LIST ({integer}) ({lists})",
+    ]
+    return f" PARTITION BY {dice.pick(methods)}"
+
+
+def _make_index(dice: Dice, table: str, columns: list[TableColumn]) -> str:
+    names = dict.fromkeys(dice.pick(columns).name for _ in range(dice.pick([1, 1, 2])))
+    return f"CREATE INDEX ON {table} ({', '.join(names)});"
 
 
 def _make_change(dice: Dice, table: str, columns: list[TableColumn]) -> str:
@@ -144,7 +179,7 @@ def _make_change(dice: Dice, table: str, columns: list[TableColumn]) -> str:
 
 def _make_ids(dice: Dice, row_count: int) -> list[str]:
     """Dense or sparse, and sorted or not: joins and aggregates choose their methods by these."""
-    first, step = dice.pick([0, 1, 1, -3]), dice.pick([1] * 6 + [2, 1000, 1000003])
+    first, step = dice.pick([0, 1, 1, -3]), dice.pick([1] * 6 + [2, 1000, 500009])
     ids = [str(first + step * row) for row in range(row_count)]
     return ids if dice.chance(0.6) else sorted(ids, key=lambda _: dice.fraction())
 

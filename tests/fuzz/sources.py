@@ -12,6 +12,7 @@ from tests.fuzz.schema import LARGE_TABLE_ROWS, Table
 _MOST_ROW_PAIRS = 2500  # keeps a join cheap even if every pair matches
 _JOINS = ["JOIN"] * 4 + ["LEFT JOIN"] * 3 + ["RIGHT JOIN", "FULL JOIN", "CROSS JOIN"]
 _HINTS = ["USE_MERGE({})", "USE_NL({})", "LEADING({})", "PX_JOIN_FILTER({})", "ORDERED"]
+_HINTS += ["INDEX({})", "INDEX({})", "INDEX_FFS({})"]
 _KEY_COMPARISONS = ["="] * 12 + ["IS NOT DISTINCT FROM", "<", "<=", ">", "<>"]
 
 
@@ -62,7 +63,7 @@ class Sources:
 
     def hint(self, source: Source) -> str:
         """Asks for a plan that small tables would not get. The other engines see a comment."""
-        if self._dice.chance(0.8):
+        if self._dice.chance(0.65):
             return ""
         alias = self._dice.pick(source.columns).sql.partition(".")[0]
         return optional(f"/*+ {self._dice.pick(_HINTS).format(alias)} */ ")

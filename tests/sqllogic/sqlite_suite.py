@@ -28,6 +28,7 @@ from tests.sqllogic.runner import describe
 
 _CORPUS = SHARED / "suites" / "sqllogictest"
 _HASHED = re.compile(r"\d+ values hashing to [0-9a-f]{32}")
+_NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
 _BOOLEANS = {"true": "1", "false": "0"}
 
 Values = list[str] | Exception
@@ -46,6 +47,7 @@ def _render(letter: str, value: object) -> str:
         return display(None if value is None else str(value))
     text = str(value).lower()
     text = _BOOLEANS.get(text, text)
+    text = text if _NUMBER.fullmatch(text) else "0"  # as SQLite reads other text
     if letter == "R":
         return f"{float(text):.3f}"
     # A fraction is truncated as the double that SQLite would hold.
