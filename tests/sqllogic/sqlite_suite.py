@@ -29,6 +29,7 @@ from tests.sqllogic.runner import describe
 _CORPUS = SHARED / "suites" / "sqllogictest"
 _HASHED = re.compile(r"\d+ values hashing to [0-9a-f]{32}")
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
+_DIVISION_BY_ZERO = "22012"  # an error in pxq, by design, but not in SQLite or DuckDB
 _BOOLEANS = {"true": "1", "false": "0"}
 
 Values = list[str] | Exception
@@ -38,6 +39,7 @@ class _Verdict(Enum):
     PASSED = "passed"
     BOTH_REFUSE = "refused, and missed by DuckDB"
     BOTH_DIFFER = "answered as by DuckDB"
+    DIVIDES_BY_ZERO = "refused for dividing by zero"
     FAILED = "failed"
 
 
@@ -79,6 +81,8 @@ def _judge(record: Record, actual: Values, peer: Values) -> _Verdict:
         return _Verdict.PASSED
     if isinstance(actual, Exception) and peer != record.expected:
         return _Verdict.BOTH_REFUSE
+    if isinstance(actual, StatementError) and actual.sqlstate == _DIVISION_BY_ZERO:
+        return _Verdict.DIVIDES_BY_ZERO
     return _Verdict.BOTH_DIFFER if actual == peer else _Verdict.FAILED
 
 
