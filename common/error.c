@@ -1,5 +1,7 @@
 #include "common/error.h"
 
+#include "common/object_name.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,13 +9,20 @@
 
 #define SQLSTATE_CODE(name, code) code,
 
+static void show_schema_separators(char *text)
+{
+    while ((text = strchr(text, SCHEMA_SEPARATOR)) != NULL)
+        *text = '.';
+}
+
 /* Formats the variable arguments that follow `format` into a field of the error. */
 #define FORMAT_INTO(field, format)                                \
     do {                                                          \
         va_list arguments;                                        \
         va_start(arguments, format);                              \
         (void)vsnprintf(field, sizeof(field), format, arguments); \
-        va_end(arguments);                                        \
+        va_end(arguments); \
+        show_schema_separators(field);                                        \
     } while (0)
 
 void error_fill(Error *err, int32_t position, SqlState sqlstate, const char *format, ...)

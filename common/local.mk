@@ -25,3 +25,4 @@ libcommon_a_SOURCES += common/tally.h
 include common/patterns/local.mk
 libcommon_a_SOURCES += common/row_set.c common/row_set.h
 libcommon_a_SOURCES += common/spelling.c common/spelling.h
+libcommon_a_SOURCES += common/object_name.c common/object_name.h

@@ -33,3 +33,4 @@ libstorage_a_SOURCES += storage/log_frame.c storage/log_frame.h
 libstorage_a_SOURCES += storage/retention.c storage/retention.h
 libstorage_a_SOURCES += storage/temporary_directory.c storage/temporary_directory.h
 libstorage_a_SOURCES += storage/database_open.c storage/group_commit.c storage/group_commit.h
+libstorage_a_SOURCES += storage/temporary_objects.c storage/temporary_objects.h

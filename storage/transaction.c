@@ -1,6 +1,7 @@
 /* transaction.c: what a transaction sees, and its changes of definitions and entries. */
 #include "storage/transaction_state.h"
 
+#include "common/object_name.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "storage/catalog/definition.h"
@@ -132,6 +133,7 @@ Status transaction_stage(Transaction *transaction, Change change, StagedChange s
     staged.touched = staged.touched.length > 0 ? text_copy(arena, staged.touched) : text_of("");
     if (!apply_record(transaction, staged.record))
         return error_set(err, SQLSTATE_INTERNAL_ERROR, "a change does not fit \"%s\"", staged.name);
+    transaction->has_temporary |= object_is_temporary(staged.name);
     LIST_APPEND(arena, &transaction->staged, staged);
     return STATUS_OK;
 }

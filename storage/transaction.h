@@ -7,6 +7,13 @@ typedef struct Transaction Transaction;
 
 /* Sees what was committed before now, and nothing committed later. It never waits for the disk. */
 RETURNS_NONNULL Transaction *transaction_begin(Database *database);
+/* What a session has in the temporary schema; NULL for nothing. */
+typedef struct Catalog TemporaryObjects;
+/* Sees those too. A commit replaces *temporary, and neither logs nor shares what it did to them. */
+RETURNS_NONNULL Transaction *transaction_begin_with(Database *database, TemporaryObjects **temporary);
+/* False only if it sees no temporary object. */
+bool transaction_has_temporary(const Transaction *transaction);
+void temporary_objects_destroy(Database *database, TemporaryObjects *temporary);
 /* Makes every staged change, durably, or none. It fails with 40001 if it conflicts with what others
  * have committed meanwhile (see README.md). It ends the transaction either way. */
 MUST_CHECK Status transaction_commit(Transaction *transaction, Error *err);
@@ -121,7 +128,9 @@ typedef enum {
     ENTRY_SERVICE,
     ENTRY_PARAMETER,
     ENTRY_CALIBRATION,
-    ENTRY_FUNCTION
+    ENTRY_FUNCTION,
+    ENTRY_SCHEMA,
+    ENTRY_ON_COMMIT
 } EntryKind;
 
 /* NULL if there is none. Valid until the transaction next changes or ends. */

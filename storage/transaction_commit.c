@@ -1,6 +1,9 @@
 /* transaction_commit.c: conflicts, claims and the end of a transaction. */
 #include "storage/transaction_state.h"
 
+#include "storage/temporary_objects.h"
+#include "common/object_name.h"
+
 /* All that a transaction did to one table or entry. */
 typedef struct Deed {
     uint32_t id;
@@ -23,6 +26,8 @@ static DeedList list_deeds(Transaction *transaction)
 {
     DeedList deeds = {0};
     FOR_EACH (change, &transaction->staged) {
+        if (object_is_temporary(change->name))
+            continue;
         Deed *deed = find_deed(&transaction->arena, &deeds, change);
         deed->effects |= change->effects;
         row_set_unpack(&transaction->arena, change->touched, &deed->touched);
@@ -67,14 +72,14 @@ static Status rebase(Transaction *transaction, const Catalog *latest, const Deed
     FOR_EACH (deed, deeds)
         TRY(judge_deed(transaction, deed, records, err));
     catalog_release(transaction->changed);
-    transaction->changed = catalog_copy(latest);
+    transaction->changed = catalog_with_temporary(latest, transaction->has_temporary ? *transaction->temporary : NULL);
     bool fits = true;
     FOR_EACH (image, records)
         fits = fits && catalog_apply(transaction->changed, *image, &transaction->scratch);
     FOR_EACH (change, &transaction->staged) {
         arena_reset(&transaction->scratch);
         if (!fits || !catalog_apply(transaction->changed, change->record, &transaction->scratch))
-            return refuse_commit(change->name, "It took the name, or moved the rows.", err);
+            return refuse_commit(change->name, "It took the name, changed the schema, or moved the rows.", err);
     }
     return transaction->check != NULL ? transaction->check(transaction->check_context, err)
                                       : STATUS_OK;
@@ -88,7 +93,8 @@ static Status prepare_commit(Transaction *transaction, const Catalog *latest, co
     if (latest != transaction->snapshot)
         TRY(rebase(transaction, latest, deeds, &records, err));
     FOR_EACH (change, &transaction->staged)
-        LIST_APPEND(&transaction->arena, &records, change->record);
+        if (!object_is_temporary(change->name))
+            LIST_APPEND(&transaction->arena, &records, change->record);
     FOR_EACH (deed, deeds)
         footprint_append(&transaction->changed->last_footprint, deed->id, deed->effects,
                          row_set_pack(&transaction->scratch, &deed->touched));
@@ -96,11 +102,28 @@ static Status prepare_commit(Transaction *transaction, const Catalog *latest, co
     return STATUS_OK;
 }
 
+static Catalog *take_temporary(Transaction *transaction)
+{
+    return transaction->has_temporary ? catalog_take_temporary(transaction->changed) : NULL;
+}
+
+static void keep_temporary(Transaction *transaction, Catalog *temporary)
+{
+    if (!transaction->has_temporary)
+        return;
+    catalog_release(*transaction->temporary);
+    *transaction->temporary = temporary;
+}
+
 static Status commit_changes(Transaction *transaction, Error *err)
 {
     TRY(database_check_writable(transaction->database, err));
     GroupCommit *commits = transaction->database->commits;
     const DeedList deeds = list_deeds(transaction);
+    if (deeds.count == 0) {
+        keep_temporary(transaction, take_temporary(transaction));
+        return STATUS_OK;
+    }
     Text record;
     if (prepare_commit(transaction, group_commit_enter(commits), &deeds, &record, err) !=
         STATUS_OK) {
@@ -108,9 +131,14 @@ static Status commit_changes(Transaction *transaction, Error *err)
         group_commit_await(commits); /* so that a second try sees what this one lost to */
         return STATUS_FAILED;
     }
+    Catalog *temporary = take_temporary(transaction);
     bool may_be_logged;
     const Status status =
         group_commit_finish(commits, record, transaction->changed, &may_be_logged, err);
+    if (status == STATUS_OK)
+        keep_temporary(transaction, temporary);
+    else
+        catalog_release(temporary);
     /* Files that the log may name are held for good, and left for the next opening to judge. */
     if (may_be_logged)
         transaction->files.count = 0;

@@ -25,6 +25,8 @@ struct Transaction {
     FileIdList files;           /* that it wrote, and holds to its end */
     LIST(uint32_t) claims;
     RowId first_loose_id; /* its snapshot's loose rows are below this, and its own are not */
+    TemporaryObjects **temporary; /* may be NULL if it makes none */
+    bool has_temporary;
     CommitCheck *check;
     void *check_context;
 };

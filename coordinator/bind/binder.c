@@ -1,5 +1,6 @@
 #include "coordinator/bind/binder.h"
 
+#include "coordinator/bind/catalog/names.h"
 #include "common/clock.h"
 #include "coordinator/bind/catalog/origins.h"
 #include "coordinator/bind/catalog/view.h"
@@ -114,6 +115,7 @@ static Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arg
 static Status run_binder(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     *out = (BoundStatement){.kind = BOUND_EMPTY};
+    TRY(resolve_statement_names(binder, &tree));
     TRY(bind_by_kind(binder, tree, out));
     if (binder->plan->root == NULL)
         return STATUS_OK;

@@ -17,7 +17,13 @@ typedef struct ViewRows {
 
 typedef enum { NAMES_OF_RELATIONS, NAMES_OF_FUNCTIONS } CatalogNames;
 
-/* What the binder asks of the session. An unquoted name arrives in lower case. */
+typedef struct FoundName {
+    AstName written;
+    const char *schema;
+} FoundName;
+typedef LIST(FoundName) FoundNameList;
+
+/* What the binder asks of the session. Names are stored ones: see catalog/names.h. */
 typedef struct BindCatalog {
     void *context;
     /* NULL if there is no such table. It must outlive the plan. */
@@ -36,8 +42,13 @@ typedef struct BindCatalog {
     /* Appends the lines of a call of a DBMS_XPLAN function. */
     Status (*write_report)(void *context, Arena *arena, const AstStatement *call, NameList *out,
                            Error *err);
-    ZoneId zone;         /* the session's */
-    Arguments arguments; /* of the statement, if it has parameters */
+    bool (*has_schema)(void *context, const char *name); /* one of CREATE SCHEMA; may be NULL */
+    const char *search_path, *user;                      /* likewise */
+    bool has_temporary;         /* a bare name is first sought in the temporary schema */
+    FoundNameList *found_names; /* if given, it gets each name that leads to an object */
+    int64_t transaction_start;  /* a TIMESTAMP */
+    ZoneId zone;                /* the session's */
+    Arguments arguments;        /* of the statement, if it has parameters */
     /* One mention of a table, or NULL, and those of its rows that it stands for. */
     const AstTable *narrowed;
     const Table *narrowed_rows;
@@ -86,8 +97,9 @@ typedef struct BoundStatement {
     const char *table_name;
     const Table *table;   /* of an INSERT, only its outline */
     NameList table_names; /* DROP TABLE and TRUNCATE: those of its tables that exist, once each */
-    TableDefinition definition;  /* of the table to create */
-    uint32_t degree;             /* declared for the table that is made or changed; 0 for none */
+    TableDefinition definition; /* of the table to create */
+    uint32_t degree;            /* declared for the table that is made or changed; 0 for none */
+    AstOnCommit on_commit;
     const char *view_definition; /* to store under `table_name`; NULL for DROP VIEW */
     /* IF [NOT] EXISTS leaves nothing to do. A CREATE that has a `table` and is not skipped
      * replaces it. */

@@ -148,11 +148,8 @@ static Status bind_scalar_call(Binder *binder, Scope *scope, const AstExpr *tree
 {
     const char *name = tree->name.text;
     const Macro *macro = find_macro(tree);
-    if (macro == NULL && function_find(name) == NULL) {
-        const char *definition = find_function_definition(binder, name);
-        return definition != NULL ? bind_user_call(binder, scope, tree, definition, out)
-                                  : refuse_unknown_function(binder, tree);
-    }
+    if (macro == NULL && function_find(name) == NULL)
+        return bind_user_call(binder, scope, tree, out);
     ExprList arguments = {0};
     TRY(bind_arguments(binder, scope, tree, &arguments));
     if (macro != NULL)

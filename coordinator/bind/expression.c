@@ -87,6 +87,9 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
                           "column reference \"%s\" is ambiguous", name);
     if (table == NULL && strcmp(name, "user") == 0)
         return bind_current_user(binder, scope, tree, out);
+    if (table == NULL && strcmp(name, "rownum") == 0 && scope->clause != NULL &&
+        strcmp(scope->clause, "ON") == 0)
+        return bind_refuse(binder, tree->position, "ROWNUM in ON");
     return refuse_unknown_column(binder, scope, tree, owner != NULL);
 }
 

@@ -1,4 +1,5 @@
 /* from.c: the things that FROM can name. */
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/catalog/reports.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/expression.h"
@@ -11,6 +12,7 @@
 #include "coordinator/bind/suggestions.h"
 #include "coordinator/bind/tables/sample.h"
 #include "coordinator/ddl/partitions/schemes.h"
+#include "coordinator/sql/qualified_names.h"
 
 static ColumnId define_column(Binder *binder, Relation *relation, const char *table,
                               const char *name, Type type)
@@ -104,25 +106,23 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     if (is_report_function(name))
         return scan_report(binder, parent, tree->name, NULL, out);
     const char *schema = tree->name.schema;
-    const bool may_be_users = schema == NULL || strcmp(schema, "public") == 0;
-    const bool may_be_systems = schema == NULL ? name[0] != '$' : !may_be_users;
+    const bool may_be_systems = schema == NULL ? name[0] != '$' : is_system_schema(schema);
     const CommonTable *common =
         schema == NULL ? scope_find_common_table(parent, &tree->name) : NULL;
     if (common != NULL)
         return copy_common_table(binder, common, tree->position, out);
-    const Table *table =
-        may_be_users ? binder->catalog->find_table(binder->catalog->context, name) : NULL;
-    if (tree == binder->catalog->narrowed)
-        table = binder->catalog->narrowed_rows;
-    const char *definition =
-        may_be_users && table == NULL ? find_view_definition(binder, name) : NULL;
+    TRY(check_written_schema(binder->catalog, &tree->name, binder->err));
+    const char *stored =
+        resolve_name(binder->arena, binder->catalog, NAMES_OF_RELATIONS, tree->name).text;
+    const Table *table = binder->catalog->find_table(binder->catalog->context, stored);
+    const char *definition = table == NULL ? find_view_definition(binder, stored) : NULL;
     if (definition != NULL)
-        return bind_view(binder, name, definition, tree->position, out);
+        return bind_view(binder, stored, definition, tree->position, out);
     ViewRows view = {0};
     if (table == NULL && may_be_systems)
         TRY(expand_view(binder, name, &view));
     if (table != NULL)
-        *out = scan_table(binder, table, tree->alias.name.text ? tree->alias.name.text : name);
+        *out = scan_table(binder, table, tree->alias.name.text ? tree->alias.name.text : stored);
     else if (view.column_names.count > 0)
         *out = scan_view(binder, name, &view);
     else
@@ -136,7 +136,7 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
     const char *name = tree->function->name.text;
     if (is_report_function(name))
         return scan_report(binder, parent, tree->function->name, &tree->function->arguments, out);
-    if (is_series_call(tree->function))
+    if (is_series_call(tree->function) || strcmp(name, "range") == 0)
         return bind_series(binder, parent, tree, out);
     return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                       "table function %s is not supported", name);

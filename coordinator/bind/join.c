@@ -22,7 +22,7 @@ Status append_table_columns(Binder *binder, NamedColumnList *columns, const Name
 {
     TRY(charge_join(binder, position));
     TRY(limit_joined_columns(binder, columns->count + added->count, position));
-    AstName table = {.is_quoted = true};
+    AstName table = {.is_quoted = true, .schema = ""}; /* only the whole stored name matches */
     FOR_EACH (column, added) {
         if (column->table == NULL || column->table == table.text)
             continue;

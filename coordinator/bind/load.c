@@ -276,6 +276,7 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         return STATUS_OK;
     TRY(tree->replaces ? refuse_view(binder, &tree->name) : refuse_taken_name(binder, &tree->name));
     out->definition.name = out->table_name;
+    out->on_commit = tree->ddl.on_commit;
     if (tree->degree != NULL)
         TRY(declared_degree_read(tree->degree, &out->degree, binder->err));
     if (tree->query != NULL)

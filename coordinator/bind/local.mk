@@ -62,3 +62,5 @@ libcoordinator_a_SOURCES += coordinator/bind/functions/draws.c coordinator/bind/
 libcoordinator_a_SOURCES += coordinator/bind/functions/function_list.c coordinator/bind/functions/function_list.h
 libcoordinator_a_SOURCES += coordinator/bind/functions/user_functions.c coordinator/bind/functions/user_functions.h
 libcoordinator_a_SOURCES += coordinator/bind/suggestions.c coordinator/bind/suggestions.h
+libcoordinator_a_SOURCES += coordinator/bind/catalog/names.c coordinator/bind/catalog/names.h
+libcoordinator_a_SOURCES += coordinator/bind/catalog/statement_names.c

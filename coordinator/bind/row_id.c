@@ -45,7 +45,7 @@ static Lookup find_row_id(Binder *binder, const Scope *scope, const AstName *qua
 {
     Lookup lookup = {0};
     FOR_EACH (named, &scope->columns) {
-        const bool is_meant = qualifier->text == NULL || name_matches(qualifier, named->table);
+        const bool is_meant = qualifier->text == NULL || qualifier_matches(qualifier, named->table);
         PlanNode *scan = is_meant ? scan_of_column(binder, named) : NULL;
         if (scan == NULL || lookup.match_count++ > 0)
             continue;

@@ -1,5 +1,7 @@
 #include "coordinator/bind/scope.h"
 
+#include "common/object_name.h"
+
 #include <stdlib.h>
 #include <strings.h>
 
@@ -8,6 +10,12 @@ bool name_matches(const AstName *name, const char *text)
     if (text == NULL)
         return false;
     return (name->is_quoted ? strcmp(name->text, text) : strcasecmp(name->text, text)) == 0;
+}
+
+bool qualifier_matches(const AstName *qualifier, const char *table)
+{
+    return table != NULL &&
+           name_matches(qualifier, qualifier->schema != NULL ? table : object_own_name(table));
 }
 
 typedef struct Search {
@@ -19,7 +27,7 @@ static void consider(Search *search, const NamedColumn *column)
 {
     const bool is_qualified = search->qualifier != NULL && search->qualifier->text != NULL;
     if (!name_matches(search->name, column->name) ||
-        (is_qualified ? !name_matches(search->qualifier, column->table) : column->needs_qualifier))
+        (is_qualified ? !qualifier_matches(search->qualifier, column->table) : column->needs_qualifier))
         return;
     Lookup *lookup =
         strcmp(search->name->text, column->name) == 0 ? &search->exact : &search->loose;
@@ -71,7 +79,7 @@ Lookup columns_find(const NamedColumnList *columns, const AstName *qualifier, co
 bool columns_have_table(const NamedColumnList *columns, const AstName *table)
 {
     FOR_EACH (column, columns)
-        if (name_matches(table, column->table))
+        if (qualifier_matches(table, column->table))
             return true;
     return false;
 }

@@ -42,6 +42,8 @@ struct Scope {
 
 /* An unquoted name matches in any case. */
 bool name_matches(const AstName *name, const char *text);
+/* `table` is an alias or a stored name. A qualifier without a schema matches in any. */
+bool qualifier_matches(const AstName *qualifier, const char *table);
 
 /* Where a name leads. A name that is spelled exactly goes before one that differs in case. */
 typedef struct Lookup {

@@ -1,5 +1,6 @@
 #include "coordinator/bind/select_list.h"
 
+#include "common/object_name.h"
 #include "common/types/parse.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/expression.h"
@@ -25,7 +26,7 @@ static const char *own_name(const AstExpr *tree)
     case AST_COLUMN:
         return tree->name.text;
     case AST_FUNCTION:
-        return tree->call.label;
+        return tree->call.label != NULL ? object_own_name(tree->call.label) : NULL;
     case AST_ARRAY:
         return "array";
     case AST_EXISTS:
@@ -62,7 +63,7 @@ static Status change_star_item(Binder *binder, const AstStarChange *change, size
         SelectItem item = list->items[index];
         const bool is_named =
             item.column != NULL && name_matches(&change->name, item.name) &&
-            (change->table.text == NULL || name_matches(&change->table, item.column->table));
+            (change->table.text == NULL || qualifier_matches(&change->table, item.column->table));
         is_found |= is_named;
         if (is_named && change->replacement == NULL)
             continue;
@@ -88,7 +89,8 @@ static Status expand_star(Binder *binder, const Scope *scope, const AstExpr *sta
     if (scope->columns.count == 0)
         return bind_error(binder, star->position, SYNTAX_ERROR, "SELECT * needs a FROM clause");
     FOR_EACH (column, &scope->columns)
-        if (table->text != NULL ? name_matches(table, column->table) : !column->needs_qualifier) {
+        if (table->text != NULL ? qualifier_matches(table, column->table)
+                                : !column->needs_qualifier) {
             LIST_APPEND(binder->arena, out,
                         (SelectItem){column->name, star->position, .column = column});
             view_note_star_column(binder, column->name);

@@ -63,7 +63,7 @@ static Status bind_bounds(Binder *binder, Scope *scope, const AstExpr *call, Ser
 {
     if (call->arguments.count <= STOP || call->arguments.count > BOUND_COUNT)
         return bind_error(binder, call->position, UNDEFINED_FUNCTION,
-                          "generate_series takes a start, a stop and optionally a step");
+                          "%s takes a start, a stop and optionally a step", call->name.text);
     bool has_times = false;
     for (size_t index = 0; index < call->arguments.count; index++) {
         TRY(bind_expr(binder, scope, call->arguments.items[index], &series->bounds[index]));
@@ -74,6 +74,32 @@ static Status bind_bounds(Binder *binder, Scope *scope, const AstExpr *call, Ser
     for (size_t index = 0; index < call->arguments.count; index++)
         TRY(require_integer(binder, scope, call->arguments.items[index]->position,
                             &series->bounds[index]));
+    return STATUS_OK;
+}
+
+/* DuckDB's range is a series that leaves out its stop, and starts at 0 if it has only that. */
+static Status bind_range(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
+{
+    Arena *arena = binder->arena;
+    const Expr **bounds = series->bounds;
+    if (call->arguments.count == 1) {
+        bounds[START] = expr_integer(arena, 0);
+        TRY(bind_expr(binder, scope, call->arguments.items[0], &bounds[STOP]));
+        TRY(require_integer(binder, scope, call->arguments.items[0]->position, &bounds[STOP]));
+    } else {
+        TRY(bind_bounds(binder, scope, call, series));
+    }
+    const Expr *zero = expr_integer(arena, 0);
+    const Expr *least = expr_integer(arena, 1);
+    if (is_of_times(series)) {
+        const Type interval = type_of(TYPE_INTERVAL);
+        zero = expr_cast(arena, expr_text(arena, text_of("0 seconds")), interval);
+        least = expr_cast(arena, expr_text(arena, text_of("1 microsecond")), interval);
+    }
+    const Expr *stop = expr_if(arena, expr_compare(arena, COMPARE_LESS, bounds[STEP], zero),
+                               expr_call(arena, "+", bounds[STOP], least),
+                               expr_call(arena, "-", bounds[STOP], least));
+    bounds[STOP] = is_of_times(series) ? stop : expr_cast(arena, stop, type_of(TYPE_BIGINT));
     return STATUS_OK;
 }
 
@@ -143,6 +169,8 @@ static Status bind_call(Binder *binder, Scope *scope, const AstExpr *call, Serie
     *out = (Series){.bounds = {one, one, one}};
     if (strcmp(call->name.text, "generate_series") == 0)
         TRY(bind_bounds(binder, scope, call, out));
+    else if (strcmp(call->name.text, "range") == 0)
+        TRY(bind_range(binder, scope, call, out));
     else
         TRY(bind_subscripts(binder, scope, call, out));
     return find_length(binder, call->position, out);
@@ -278,7 +306,7 @@ Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation
     *out = (Relation){.node = rows.node};
     const Expr *value;
     TRY(make_table(binder, &series, tree->position, &out->node, &value));
-    if (tree->alias.name.text != NULL)
+    if (tree->alias.name.text != NULL && strcmp(name, "range") != 0)
         name = tree->alias.name.text;
     const ColumnId column =
         project_columns(binder, &out->node, &(ExprList){.items = &value, .count = 1}).items[0];

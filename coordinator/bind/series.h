@@ -4,7 +4,7 @@
 
 bool is_series_call(const AstExpr *tree);
 
-/* In FROM. */
+/* In FROM, where it may be DuckDB's range too. */
 MUST_CHECK Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
 
 /* The series of one select list advance together: each row is repeated as often as its longest has

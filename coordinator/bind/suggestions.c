@@ -1,5 +1,7 @@
 #include "coordinator/bind/suggestions.h"
 
+#include "common/object_name.h"
+
 void offer_catalog_names(Binder *binder, CatalogNames kind, Suggestion *suggestion)
 {
     NameList names = {0};
@@ -24,7 +26,7 @@ Status refuse_unknown_table(Binder *binder, const Scope *scope, const char *name
 static void offer_columns(const Scope *scope, const AstName *table, Suggestion *suggestion)
 {
     FOR_EACH (column, &scope->columns)
-        if (table->text == NULL || (column->table != NULL && name_matches(table, column->table)))
+        if (table->text == NULL || (column->table != NULL && qualifier_matches(table, column->table)))
             suggestion_offer(suggestion, column->name);
     if (table->text == NULL && scope->aliases != NULL)
         FOR_EACH (item, scope->aliases)

@@ -51,26 +51,29 @@ Status bind_interval(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
 typedef struct Clock {
     const char *name;
     TypeId type;
+    bool is_of_transaction;
 } Clock;
 
 static const Clock clocks[] = {
-    {"current_date", TYPE_DATE},
-    {"current_time", TYPE_TIME},
-    {"current_timestamp", TYPE_TIMESTAMPTZ},
-    {"get_current_timestamp", TYPE_TIMESTAMPTZ},
-    {"localtime", TYPE_TIME},
-    {"localtimestamp", TYPE_TIMESTAMP},
-    {"now", TYPE_TIMESTAMPTZ},
-    {"statement_timestamp", TYPE_TIMESTAMPTZ},
-    {"sysdate", TYPE_TIMESTAMP},
-    {"systimestamp", TYPE_TIMESTAMPTZ},
-    {"today", TYPE_DATE},
+    {"current_date", .type = TYPE_DATE},
+    {"current_time", .type = TYPE_TIME},
+    {"current_timestamp", .type = TYPE_TIMESTAMPTZ},
+    {"get_current_timestamp", .type = TYPE_TIMESTAMPTZ},
+    {"localtime", .type = TYPE_TIME},
+    {"localtimestamp", .type = TYPE_TIMESTAMP},
+    {"now", .type = TYPE_TIMESTAMPTZ},
+    {"statement_timestamp", .type = TYPE_TIMESTAMPTZ},
+    {"sysdate", .type = TYPE_TIMESTAMP},
+    {"systimestamp", .type = TYPE_TIMESTAMPTZ},
+    {"today", .type = TYPE_DATE},
+    {"transaction_timestamp", .type = TYPE_TIMESTAMPTZ, .is_of_transaction = true},
 };
 
 void list_clocks(Arena *arena, FunctionEntryList *out)
 {
     for (const Clock *clock = clocks; clock < clocks + COUNT_OF(clocks); clock++) {
-        const char *summary = arena_format(arena, "When the statement began, as a `%s`.",
+        const char *summary = arena_format(arena, "When the %s began, as a `%s`.",
+                                           clock->is_of_transaction ? "transaction" : "statement",
                                            type_name(type_of(clock->type)).text);
         const char *parameters = clock->type == TYPE_DATE ? "()" : "([digits])";
         LIST_APPEND(arena, out,
@@ -89,9 +92,9 @@ static const Clock *find_clock(const AstExpr *tree)
     return NULL;
 }
 
-static const Expr *read_clock(Binder *binder, TypeId id, Int128 unit)
+static const Expr *read_clock(Binder *binder, int64_t time, TypeId id, Int128 unit)
 {
-    const Value now = {.exact = divide_down(binder->start_time, unit) * unit};
+    const Value now = {.exact = divide_down(time, unit) * unit};
     const Expr *instant =
         in_session_zone(binder, expr_constant(binder->arena, type_of(TYPE_TIMESTAMPTZ), now));
     return expr_cast(binder->arena, instant, type_in_zone(type_of(id), binder->plan->zone));
@@ -105,14 +108,18 @@ static Status bind_clock(Binder *binder, Scope *scope, const AstExpr *tree, cons
         TRY(bind_constant_integer(binder, scope, tree->arguments.items[0], tree->name.text,
                                   &digits));
     const unsigned dropped = (unsigned)MAX(FRACTION_DIGITS - digits.exact, 0);
-    *out = read_clock(binder, find_clock(tree)->type, power_of_ten(dropped));
+    const Clock *clock = find_clock(tree);
+    const int64_t time =
+        clock->is_of_transaction ? binder->catalog->transaction_start : binder->start_time;
+    *out = read_clock(binder, time, clock->type, power_of_ten(dropped));
     return STATUS_OK;
 }
 
 static Status bind_age(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     TRY(bind_expr(binder, scope, tree->arguments.items[0], out));
-    return call_with(binder, "age", read_clock(binder, TYPE_DATE, 1), *out, tree->position, out);
+    return call_with(binder, "age", read_clock(binder, binder->start_time, TYPE_DATE, 1), *out,
+                     tree->position, out);
 }
 
 static Status bind_local_instant(Binder *binder, Scope *scope, const AstExpr *tree,

@@ -38,8 +38,6 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
          "TABLESPACE"},
         {ddl->attributes.storage.position != 0, "STORAGE"},
         {ddl->attributes.logging == AST_NOLOGGING, "NOLOGGING"},
-
-        {ddl->persistence != AST_PERMANENT, "a temporary table"},
     };
     for (size_t index = 0; index < COUNT_OF(features); index++)
         if (features[index].is_used)

@@ -10,7 +10,7 @@ Status target_open(Binder *binder, const AstStatement *tree, Target *target, Bou
     TRY(require_table(binder, &tree->name, out));
     *target = (Target){.table = out->table,
                        .tree = arena_copy(binder->arena, tree->dml.target, sizeof(AstTable))};
-    target->tree->name.schema = "public";
+    target->tree->name = tree->name;
     TRY(bind_common_tables(binder, &target->with, &tree->dml.with));
     binder->changed.tree = target->tree;
     return STATUS_OK;

@@ -1,5 +1,6 @@
 #include "coordinator/explain/predicates.h"
 
+#include "common/object_name.h"
 #include "common/expressions/walk.h"
 #include "common/types/utf8.h"
 #include "coordinator/px/plan_nodes.h"
@@ -8,7 +9,7 @@
 
 const char *plan_display_name(const Plan *plan, const char *name)
 {
-    const Text upper = utf8_upper(plan->arena, text_of(name));
+    const Text upper = utf8_upper(plan->arena, text_of(object_own_name(name)));
     return arena_string(plan->arena, upper.bytes, upper.length);
 }
 

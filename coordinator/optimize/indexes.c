@@ -1,5 +1,6 @@
 /* indexes.c: chooses, by cost or by hint, the index through which each scan reads. */
 #include "coordinator/optimize/estimates.h"
+#include "common/object_name.h"
 #include "coordinator/optimize/index_ranges.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/px/plan_nodes.h"
@@ -41,7 +42,7 @@ static Hint *find_hint(const Chooser *chooser, const char *name)
 static bool hint_covers(const Hint *hint, const Table *index)
 {
     for (size_t place = 1; hint != NULL && place < hint->arguments.count; place++)
-        if (strcasecmp(hint->arguments.items[place], index->name) == 0)
+        if (strcasecmp(hint->arguments.items[place], object_own_name(index->name)) == 0)
             return true;
     return hint != NULL && hint->arguments.count == 1;
 }

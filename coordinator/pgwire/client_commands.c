@@ -195,7 +195,9 @@ static Status discard_all(Frontend *client, Error *err)
                          "DISCARD ALL cannot run in a transaction");
     portals_close_all(client);
     prepared_close_all(client);
-    const Request request = {.sql = text_of("RESET ALL"), .is_batched = true};
+    Request request = {.sql = text_of("DISCARD TEMP"), .is_batched = true};
+    TRY(session_execute(client->session, &request, &(CommandTag){""}, err));
+    request.sql = text_of("RESET ALL");
     return session_execute(client->session, &request, &(CommandTag){""}, err);
 }
 

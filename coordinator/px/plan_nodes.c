@@ -1,5 +1,7 @@
 #include "coordinator/px/plan_nodes.h"
 
+#include "common/object_name.h"
+
 #include <strings.h>
 
 static void append_subtree(Arena *arena, PlanNode *node, PlanNodeList *nodes)
@@ -23,9 +25,9 @@ bool plan_node_is_named(const PlanNode *node, const char *name)
     if (node->kind == PLAN_LOAD && node->load.change != NULL)
         return strcasecmp(node->load.change->stored.alias, name) == 0;
     if (node->kind == PLAN_LOAD)
-        return strcasecmp(node->load.table_name, name) == 0;
+        return strcasecmp(object_own_name(node->load.table_name), name) == 0;
     if (node->kind != PLAN_SCAN)
         return false;
-    return strcasecmp(node->scan.alias != NULL ? node->scan.alias : node->scan.table_name, name) ==
+    return strcasecmp(object_own_name(node->scan.alias != NULL ? node->scan.alias : node->scan.table_name), name) ==
            0;
 }

@@ -58,6 +58,12 @@ static const char *find_function(void *context, const char *name)
     return transaction_find_entry(session->transaction, ENTRY_FUNCTION, name);
 }
 
+static bool has_schema(void *context, const char *name)
+{
+    const Session *session = context;
+    return transaction_find_entry(session->transaction, ENTRY_SCHEMA, name) != NULL;
+}
+
 static void list_names(void *context, Arena *arena, CatalogNames kind, NameList *out)
 {
     const Session *session = context;
@@ -78,6 +84,12 @@ BindCatalog session_bind_catalog(Session *session)
 {
     return (BindCatalog){.context = session,
                          .zone = settings_zone(session_settings(session)),
+                         .search_path = session->settings.search_path,
+                         .user = session->identity.user,
+                         .has_temporary = session->transaction != NULL &&
+                                          transaction_has_temporary(session->transaction),
+                         .has_schema = has_schema,
+                         .transaction_start = session->transaction_start,
                          .find_table = find_table,
                          .outline_table = outline_table,
                          .find_index_owner = find_index_owner,

@@ -25,3 +25,5 @@ libcoordinator_a_SOURCES += coordinator/session/rewrite.c coordinator/session/re
 libcoordinator_a_SOURCES += coordinator/session/upkeep.c coordinator/session/upkeep.h
 libcoordinator_a_SOURCES += coordinator/session/verification.c coordinator/session/verification.h
 libcoordinator_a_SOURCES += coordinator/session/function_procedures.c
+libcoordinator_a_SOURCES += coordinator/session/schema_procedures.c
+libcoordinator_a_SOURCES += coordinator/session/temporary.c coordinator/session/temporary.h

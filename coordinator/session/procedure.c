@@ -4,6 +4,7 @@ extern const ProcedureFamily calibration_procedures;
 extern const ProcedureFamily client_procedures;
 extern const ProcedureFamily degree_procedures;
 extern const ProcedureFamily function_procedures;
+extern const ProcedureFamily schema_procedures;
 extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
@@ -13,7 +14,7 @@ extern const ProcedureFamily transaction_procedures;
 
 static const ProcedureFamily *const families[] = {
     &calibration_procedures, &client_procedures,      &degree_procedures,     &function_procedures,
-    &service_procedures,     &setting_procedures,     &statistics_procedures, &system_procedures,
+    &schema_procedures, &service_procedures,     &setting_procedures,     &statistics_procedures, &system_procedures,
     &trace_procedures,       &transaction_procedures,
 };
 

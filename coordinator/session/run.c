@@ -1,5 +1,7 @@
 #include "coordinator/session/run.h"
 
+#include "common/object_name.h"
+#include "coordinator/session/temporary.h"
 #include "common/clock.h"
 #include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
@@ -70,8 +72,9 @@ static Status create_table(Command *command, Error *err)
         TRY(drop_table(command, err));
     FOR_EACH (index, &bound->definition.indexes)
         index->id = transaction_new_id(command->session->transaction);
-    return transaction_create_table(command->session->transaction, &bound->definition,
-                                    bound->degree, err);
+    TRY(transaction_create_table(command->session->transaction, &bound->definition, bound->degree, err));
+    temporary_note_creation(command->session, command->arena, bound->table_name, bound->on_commit);
+    return STATUS_OK;
 }
 
 static Status stage_view(Command *command, Error *err)
@@ -204,6 +207,24 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
     const Status status = execute(&command, tag, err);
     command_end(&command);
     monitor_report_rows(session->monitor, command.row_count);
+    return status;
+}
+
+Status statement_run_on_tables(Session *session, Arena *arena, AstStatementKind kind,
+                               const NameList *tables, Error *err)
+{
+    if (tables->count == 0)
+        return STATUS_OK;
+    AstStatement tree = {.kind = kind};
+    FOR_EACH (table, tables)
+        LIST_APPEND(arena, &tree.ddl.names,
+                    (AstName){.text = *table, .schema = object_schema(arena, *table)});
+    tree.name = tree.ddl.names.items[0];
+    Command command;
+    const Request request = {.sql = text_of(""), .tree = &tree};
+    command_begin(&command, session, arena, &request);
+    const Status status = execute(&command, &(CommandTag){""}, err);
+    command_end(&command);
     return status;
 }
 

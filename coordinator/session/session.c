@@ -56,6 +56,7 @@ Status session_open(Instance *instance, const SessionIdentity *identity, Session
 void session_close(Session *session)
 {
     transactions_roll_back(session);
+    temporary_objects_destroy(session->instance->database, session->temporary);
     leave_instance(session);
     session_monitor_destroy(session->monitor);
     arena_destroy(&session->transaction_arena);

@@ -32,8 +32,10 @@ struct Session {
     uint64_t set_at_start, set_by_statement, set_locally; /* a bit for each parameter */
     uint64_t settings_version;
 
-    Transaction *transaction; /* never NULL while a statement runs */
+    Transaction *transaction;  /* never NULL while a statement runs */
+    struct Catalog *temporary; /* its TemporaryObjects */
     TransactionState transaction_state;
+    int64_t transaction_start; /* a TIMESTAMP; 0 before its first statement */
     Arena transaction_arena;
     SavepointList savepoints;
     NameList changed_tables; /* for upkeep */

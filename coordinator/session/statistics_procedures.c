@@ -1,40 +1,15 @@
 /* statistics_procedures.c: DBMS_STATS. Every load brings its table's statistics up to date from all
  * of its rows, so there is never anything to gather, nor any gathering to tune. */
 #include "common/types/parse.h"
-#include "common/types/utf8.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
+#include "coordinator/views/owners.h"
 #include "partitioning/partitions/listing.h"
 #include "storage/transaction.h"
 
 #include <strings.h>
 
 enum { OWNER, TABLE, PARTITION, PERCENT, BLOCK_SAMPLE, METHOD, DEGREE, GRANULARITY, CASCADE };
-
-/* The argument is a name as SQL would have it, or as USER_TABLES shows it. */
-static const char *table_name_of(const ProcedureCall *call, const char *argument)
-{
-    const size_t length = strlen(argument);
-    if (length > 2 && argument[0] == '"' && argument[length - 1] == '"')
-        return arena_string(call->arena, argument + 1, length - 2);
-    if (transaction_find_table(call->session->transaction, argument) != NULL)
-        return argument;
-    const Text lower = utf8_lower(call->arena, text_of(argument));
-    return arena_string(call->arena, lower.bytes, lower.length);
-}
-
-/* Oracle's scripts mostly give USER, or the empty text that is NULL there. */
-static Status check_owner(const ProcedureCall *call, Error *err)
-{
-    const char *owner = call->arguments[OWNER];
-    const char *const known[] = {"", "user", "current_user", "public",
-                                 call->session->identity.user};
-    for (size_t index = 0; index < COUNT_OF(known); index++)
-        if (owner == NULL || strcasecmp(owner, known[index]) == 0)
-            return STATUS_OK;
-    error_fill(err, 0, SQLSTATE_UNDEFINED_OBJECT, "owner \"%s\" has no tables", owner);
-    return error_hint(err, "Give NULL, or the OWNER that ALL_TABLES shows.");
-}
 
 /* A constant of the package, such as DBMS_STATS.AUTO_SAMPLE_SIZE, passes for any type. */
 static Status check_type(const char *argument, TypeId type, Error *err)
@@ -56,7 +31,7 @@ static Status check_partition(const ProcedureCall *call, const char *table_name,
     const PartitionList partitions =
         scheme != NULL ? partitions_list(call->arena, scheme, &table->extents) : (PartitionList){0};
     if (partitions_find(&partitions, name) != NULL ||
-        partitions_find(&partitions, table_name_of(call, name)) != NULL)
+        partitions_find(&partitions, name_of_argument(call->arena, name)) != NULL)
         return STATUS_OK;
     return error_set(err, SQLSTATE_UNDEFINED_OBJECT, "table \"%s\" has no partition \"%s\"",
                      table->name, name);
@@ -66,14 +41,14 @@ static Status gather_table_stats(ProcedureCall *call, Error *err)
 {
     const char *name;
     TRY(procedure_argument(call, TABLE, &name, err));
-    TRY(check_owner(call, err));
-    TRY(check_partition(call, table_name_of(call, name), err));
+    TRY(owned_table_name(call->session, call->arena, call->arguments[OWNER], name, &name, err));
+    TRY(check_partition(call, name, err));
     TRY(check_type(call->arguments[PERCENT], TYPE_DOUBLE, err));
     TRY(check_type(call->arguments[BLOCK_SAMPLE], TYPE_BOOLEAN, err));
     TRY(check_type(call->arguments[DEGREE], TYPE_INTEGER, err));
     TRY(check_type(call->arguments[CASCADE], TYPE_BOOLEAN, err));
     TRY(transactions_allow_write(call->session, err));
-    return transaction_note_analyzed(call->session->transaction, table_name_of(call, name), err);
+    return transaction_note_analyzed(call->session->transaction, name, err);
 }
 
 static const Procedure procedures[] = {

@@ -7,6 +7,7 @@
 #include "coordinator/ddl/integrity.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/session_settings.h"
+#include "coordinator/session/temporary.h"
 #include "coordinator/session/upkeep.h"
 #include "storage/transaction.h"
 
@@ -16,6 +17,7 @@ static void forget_transaction(Session *session)
 {
     session->transaction = NULL;
     session->transaction_state = TRANSACTION_IDLE;
+    session->transaction_start = 0;
     session->has_written = false;
     session->is_read_only = session->is_read_only_by_default;
     session->savepoints = (SavepointList){0};
@@ -33,6 +35,10 @@ void transactions_roll_back(Session *session)
 
 static Status commit(Session *session, Error *err)
 {
+    if (temporary_before_commit(session, err) != STATUS_OK) {
+        transactions_roll_back(session);
+        return STATUS_FAILED;
+    }
     if (session->transaction != NULL)
         transaction_on_overtaken(session->transaction, integrity_check_commit, session);
     const Status status =
@@ -46,7 +52,8 @@ static Status commit(Session *session, Error *err)
 static void take_snapshot(Session *session)
 {
     if (session->transaction == NULL)
-        session->transaction = transaction_begin(session->instance->database);
+        session->transaction =
+            transaction_begin_with(session->instance->database, &session->temporary);
 }
 
 static Status refuse_if_failed(const Session *session, Error *err)
@@ -59,6 +66,8 @@ static Status refuse_if_failed(const Session *session, Error *err)
 
 Status transactions_enter(Session *session, bool is_control, Error *err)
 {
+    if (session->transaction_start == 0)
+        session->transaction_start = clock_wall_us();
     if (is_control)
         return STATUS_OK;
     TRY(refuse_if_failed(session, err));

@@ -53,7 +53,7 @@ static void flush_committed(Session *session, const char *name)
 {
     Instance *instance = session->instance;
     RowId first_id;
-    session->transaction = transaction_begin(instance->database);
+    session->transaction = transaction_begin_with(instance->database, &session->temporary);
     if (transaction_has_loose_excess(session->transaction, name, &first_id) &&
         !atomic_exchange(&instance->is_flushing, true)) {
         Arena arena = {0};

@@ -95,6 +95,14 @@ AstExpr *ast_function(Parser *parser, const char *name, int32_t position, AstExp
     return expr;
 }
 
+AstExpr *ast_named_call(Parser *parser, AstName name, int32_t position, AstExprList arguments)
+{
+    AstExpr *expr = ast_function(parser, name.text, position, arguments);
+    expr->name.schema = name.schema;
+    expr->name.is_quoted = name.is_quoted;
+    return expr;
+}
+
 AstExpr *ast_extract(Parser *parser, int32_t position, const char *field, AstExpr *source)
 {
     AstExpr *name = ast_literal(parser, AST_STRING, position, text_of(field));

@@ -19,6 +19,7 @@ AstExpr *ast_column(Parser *parser, AstName qualifier, AstName name);
 AstExpr *ast_star(Parser *parser, int32_t position, AstName qualifier);
 AstExpr *ast_operator(Parser *parser, const char *symbol, int32_t position, AstExprList operands);
 AstExpr *ast_function(Parser *parser, const char *name, int32_t position, AstExprList arguments);
+AstExpr *ast_named_call(Parser *parser, AstName name, int32_t position, AstExprList arguments);
 AstExpr *ast_extract(Parser *parser, int32_t position, const char *field, AstExpr *source);
 /* `side` is "both", "leading" or "trailing"; `characters` may be NULL. */
 AstExpr *ast_trim(Parser *parser, int32_t position, const char *side, AstExpr *source,

@@ -1,5 +1,6 @@
 #include "coordinator/sql/commands.h"
 
+#include "coordinator/sql/identifiers.h"
 #include "common/buffer.h"
 #include "coordinator/sql/token_reader.h"
 #include "coordinator/sql/user_function.h"
@@ -9,6 +10,7 @@
  *     <name>     a word, string or number     <name=a|b> one of these words
  *     <name,>    values between commas        <name*>    all the words that are left, if any
  *     <name@>    the rest of the statement, as written
+ *     <name#>    a word or quoted name        <name;>    names between commas, with their quotes
  * What stands in angle brackets becomes the procedure's argument of that name. The word DEFAULT,
  * as a value, leaves the argument out. The first pattern that fits wins. */
 typedef struct Pattern {
@@ -21,6 +23,8 @@ static const Pattern patterns[] = {
     {"alter session <mode=force> parallel <kind=query|dml|ddl> parallel <degree>",
      "session parallel"},
     {"alter session set \"_px_trace\" = <topics,>", "set px trace"},
+    {"alter session set current_schema = <name>", "set schema"},
+    {"alter session set <name=search_path> = <value;>", "set"},
     {"alter session set events <events>", "set events"},
     {"alter session set <name> = <value,>", "set"},
     {"alter system drain node <node>", "drain node"},
@@ -34,6 +38,8 @@ static const Pattern patterns[] = {
     {"close all", "close all"},
     {"close <name>", "close"},
     {"commit work|transaction?", "commit"},
+    {"create schema if not <if=exists> <name#>", "create schema"},
+    {"create schema <name#>", "create schema"},
     {"create service <name> on nodes ( <nodes,> )", "create service"},
     {"deallocate prepare? all", "deallocate all"},
     {"deallocate prepare? <name>", "deallocate"},
@@ -43,6 +49,11 @@ static const Pattern patterns[] = {
     {"declare <name> asensitive|insensitive? no? scroll? cursor without? hold? for <query@>",
      "declare cursor"},
     {"discard all", "discard all"},
+    {"discard temp|temporary", "discard temporary"},
+    {"drop schema if <if=exists> <name#> <cascade=cascade>", "drop schema"},
+    {"drop schema if <if=exists> <name#> restrict?", "drop schema"},
+    {"drop schema <name#> <cascade=cascade>", "drop schema"},
+    {"drop schema <name#> restrict?", "drop schema"},
     {"drop service <name>", "drop service"},
     {"end work|transaction?", "end"},
     {"fetch|move <option=absolute|backward|first|last|prior|relative> <name> <rest@>",
@@ -57,6 +68,10 @@ static const Pattern patterns[] = {
     {"rollback work|transaction? to savepoint? <name>", "rollback to"},
     {"savepoint <name>", "savepoint"},
     {"set autocommit =|to? <value=on|off>", "set autocommit"},
+    {"set local <name=search_path> =|to <value;>", "set local"},
+    {"set session? <name=search_path> =|to <value;>", "set"},
+    {"set session? current_schema =|to <name>", "set schema"},
+    {"set session? schema <name>", "set schema"},
     {"set local <name> =|to <value,>", "set local"},
     {"set session characteristics as transaction <modes*>", "set characteristics"},
     {"set session? time zone <value>", "set time zone"},
@@ -107,6 +122,24 @@ static const char *take_values(Matcher *matcher, const char *separator)
     return value != NULL || is_words ? values : NULL;
 }
 
+/* A string is taken as it is, since it may hold a whole list. */
+static const char *take_quoted_names(Matcher *matcher)
+{
+    Arena *arena = matcher->reader.parser->arena;
+    Buffer joined = {0};
+    const char *value;
+    do {
+        const bool is_string = reader_peek(&matcher->reader)->kind == TOKEN_STRING;
+        value = take_value(matcher);
+        if (value != NULL)
+            buffer_format(&joined, "%s%s", joined.length > 0 ? ", " : "",
+                          is_string ? value : identifier_quote_if_needed(arena, value));
+    } while (value != NULL && reader_accept(&matcher->reader, ","));
+    const char *names = arena_string(arena, buffer_string(&joined), joined.length);
+    buffer_destroy(&joined);
+    return value != NULL ? names : NULL;
+}
+
 static const char *take_rest(Matcher *matcher)
 {
     const Token *end = &matcher->reader.tokens.items[matcher->reader.tokens.count - 1];
@@ -125,12 +158,14 @@ static void add_argument(Matcher *matcher, const char *name, int32_t position, c
 /* `item` is what stands between the angle brackets. */
 static bool capture(Matcher *matcher, Text item)
 {
-    const size_t name_length = strcspn(item.bytes, "=,*@>");
+    const size_t name_length = strcspn(item.bytes, "=,*@#;>");
     const char form = item.bytes[name_length];
     const Token *first = reader_peek(&matcher->reader);
     if (form == '=' && !token_is_one_of(first->text, text_after(item, name_length + 1)))
         return false;
-    const char *value = form == ','   ? take_values(matcher, ",")
+    if (form == '#' && (first->kind == TOKEN_STRING || first->kind == TOKEN_NUMBER || first->value == NULL))
+        return false;
+    const char *value = form == ';' ? take_quoted_names(matcher) : form == ','   ? take_values(matcher, ",")
                         : form == '*' ? take_values(matcher, " ")
                         : form == '@' ? take_rest(matcher)
                                       : take_value(matcher);
@@ -204,7 +239,7 @@ static const char *match_call(Matcher *matcher)
 static bool is_command(const Token *tokens)
 {
     if (token_is_one_of(tokens[0].text, text_of("alter|create|drop")))
-        return token_is_one_of(tokens[1].text, text_of("service|session|system"));
+        return token_is_one_of(tokens[1].text, text_of("schema|service|session|system"));
     for (size_t index = 0; index < COUNT_OF(patterns); index++)
         if (token_is_one_of(tokens[0].text, first_item(patterns[index].items)))
             return true;

@@ -462,7 +462,7 @@ select_item
 star
     : '*' { $$ = ast_star(parser, @1, NO_NAME); }
     | name '.' '*' { $$ = ast_star(parser, @1, $1); }
-    | name '.' label '.' '*' { check_schema(parser, $1); $$ = ast_star(parser, @1, $3); }
+    | name '.' label '.' '*' { $$ = ast_star(parser, @1, column_qualifier(parser, $1, $3)); }
     ;
 
 star_changes
@@ -764,7 +764,7 @@ primary
     | modified_call OVER over { $$ = ast_over(parser, $1, $3); }
     | name { $$ = ast_column(parser, NO_NAME, $1); }
     | name '.' label { $$ = ast_column(parser, $1, $3); }
-    | name '.' label '.' label { check_schema(parser, $1); $$ = ast_column(parser, $3, $5); }
+    | name '.' label '.' label { $$ = ast_column(parser, column_qualifier(parser, $1, $3), $5); }
     | primary OUTER_MARK { $$ = ast_operator(parser, AST_OUTER_MARK, @1, OPERANDS($1)); }
     | primary '[' expr ']' { $$ = ast_subscript(parser, @2, $1, $3); }
     | ARRAY '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
@@ -815,18 +815,18 @@ branches
     ;
 
 call
-    : function_name '(' ')' { $$ = ast_function(parser, $1.text, @1, NO_OPERANDS); }
+    : function_name '(' ')' { $$ = ast_named_call(parser, $1, @1, NO_OPERANDS); }
     | function_name '(' '*' ')'
-        { $$ = ast_function(parser, $1.text, @1, OPERANDS(ast_star(parser, @3, NO_NAME))); }
+        { $$ = ast_named_call(parser, $1, @1, OPERANDS(ast_star(parser, @3, NO_NAME))); }
     | function_name '(' distinct arguments optional_order_by ')'
         {
-            $$ = ast_function(parser, $1.text, @1, $4);
+            $$ = ast_named_call(parser, $1, @1, $4);
             $$->call.is_distinct = $3;
             ast_order_call(parser, $$, $5);
         }
     | function_name '(' distinct arguments NULL_TREATMENT NULLS ')'
         {
-            $$ = ast_treat_nulls(ast_function(parser, $1.text, @1, $4), $5);
+            $$ = ast_treat_nulls(ast_named_call(parser, $1, @1, $4), $5);
             $$->call.is_distinct = $3;
         }
     | call WITHIN GROUP '(' order_by ')' { $$ = ast_within_group(parser, $1, @2, $5); }

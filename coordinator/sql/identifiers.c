@@ -29,20 +29,20 @@ const char *identifier_quote_if_needed(Arena *arena, const char *name)
     return is_word && is_free ? name : identifier_quote(arena, name);
 }
 
-/* Consumes one name, up to a dot. */
-static const char *take_name(Arena *arena, Text *rest)
+/* Consumes one name, up to the separator. */
+static const char *take_name(Arena *arena, Text *rest, char separator)
 {
     char *name = arena_allocate_zeroed(arena, rest->length + 1);
     size_t length = 0;
     bool is_quoted = false;
-    for (; rest->length > 0 && (is_quoted || rest->bytes[0] != '.'); *rest = text_after(*rest, 1)) {
+    for (; rest->length > 0 && (is_quoted || rest->bytes[0] != separator); *rest = text_after(*rest, 1)) {
         const unsigned char byte = (unsigned char)rest->bytes[0];
         if (is_quoted && text_starts_with(*rest, text_of("\"\""))) {
             name[length++] = '"';
             *rest = text_after(*rest, 1);
         } else if (byte == '"') {
             is_quoted = !is_quoted;
-        } else {
+        } else if (is_quoted || !isspace(byte)) {
             name[length++] = (char)(is_quoted ? byte : tolower(byte));
         }
     }
@@ -51,10 +51,21 @@ static const char *take_name(Arena *arena, Text *rest)
 
 const char *identifier_normalize(Arena *arena, Text written)
 {
-    const char *first = identifier_quote_if_needed(arena, take_name(arena, &written));
+    const char *first = identifier_quote_if_needed(arena, take_name(arena, &written, '.'));
     if (written.length == 0)
         return first;
     written = text_after(written, 1);
-    const char *second = identifier_quote_if_needed(arena, take_name(arena, &written));
+    const char *second = identifier_quote_if_needed(arena, take_name(arena, &written, '.'));
     return arena_format(arena, "%s.%s%.*s", first, second, (int)written.length, written.bytes);
+}
+
+NameList identifier_split(Arena *arena, Text written)
+{
+    NameList names = {0};
+    while (written.length > 0) {
+        const char *name = take_name(arena, &written, ',');
+        LIST_APPEND(arena, &names, name);
+        written = text_after(written, written.length > 0);
+    }
+    return names;
 }

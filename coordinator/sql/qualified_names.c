@@ -1,30 +1,35 @@
 #include "coordinator/sql/qualified_names.h"
 
-static const char information_schema[] = "information_schema";
+#include "common/object_name.h"
 
-void check_schema(Parser *parser, AstName schema)
+static const char information_schema[] = "information_schema";
+static const char report_package[] = "dbms_xplan";
+
+bool is_system_schema(const char *name)
 {
-    if (strcmp(schema.text, "public") != 0 && strcmp(schema.text, "pg_catalog") != 0 &&
-        strcmp(schema.text, information_schema) != 0)
-        parser_fail(parser, schema.position, SQLSTATE_INVALID_SCHEMA_NAME,
-                    "schema \"%s\" does not exist", schema.text);
+    return strcmp(name, SYSTEM_SCHEMA) == 0 || strcmp(name, information_schema) == 0 ||
+           strcmp(name, report_package) == 0;
 }
 
 AstName qualified_name(Parser *parser, AstName schema, AstName name)
 {
-    const bool is_package = strcmp(schema.text, "dbms_xplan") == 0;
-    if (!is_package)
-        check_schema(parser, schema);
     name.schema = schema.text;
     name.position = schema.position;
-    if (is_package || strcmp(schema.text, information_schema) == 0)
+    if (!is_system_schema(schema.text))
+        name.text = object_name(parser->arena, schema.text, name.text);
+    else if (strcmp(schema.text, SYSTEM_SCHEMA) != 0)
         name.text = arena_format(parser->arena, "%s.%s", schema.text, name.text);
     return name;
 }
 
+AstName column_qualifier(Parser *parser, AstName schema, AstName table)
+{
+    return is_system_schema(schema.text) ? table : qualified_name(parser, schema, table);
+}
+
 AstName writable_name(Parser *parser, AstName table)
 {
-    if (table.schema != NULL && strcmp(table.schema, "public") != 0)
+    if (table.schema != NULL && is_system_schema(table.schema))
         parser_fail(parser, table.position, SQLSTATE_INSUFFICIENT_PRIVILEGE,
                     "schema \"%s\" is read-only", table.schema);
     return table;

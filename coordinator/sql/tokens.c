@@ -1,5 +1,6 @@
 #include "coordinator/sql/tokens.h"
 
+#include "common/object_name.h"
 #include "common/types/parse.h"
 #include "coordinator/sql/grammar.h"
 
@@ -225,6 +226,8 @@ AstName token_quoted_name(Parser *parser, Text text, int32_t position)
 {
     const Text name = token_string(parser, text);
     check_name_length(parser, name.length, position);
+    if (strchr(name.bytes, SCHEMA_SEPARATOR) != NULL)
+        parser_fail(parser, position, SQLSTATE_SYNTAX_ERROR, "a name cannot hold character U+001F");
     return (AstName){.text = name.bytes, .position = position, .is_quoted = true};
 }
 

@@ -1,5 +1,7 @@
 #include "coordinator/sql/user_function.h"
 
+#include "coordinator/sql/qualified_names.h"
+#include "common/object_name.h"
 #include "coordinator/sql/token_reader.h"
 
 enum { MAX_PARAMETERS = 100 };
@@ -182,7 +184,7 @@ static void number_parameters(Parser *parser, const AstFunction *function, AstEx
         if (!ast_is_named_argument(tree) || argument != tree->arguments.items)
             number_parameters(parser, function, *argument);
     if (tree->kind != AST_COLUMN ||
-        (tree->qualifier.text != NULL && strcmp(tree->qualifier.text, function->name.text) != 0))
+        (tree->qualifier.text != NULL && strcmp(tree->qualifier.text, object_own_name(function->name.text)) != 0))
         return;
     const size_t place = find_parameter(function, tree->name.text);
     if (place < function->parameters.count)
@@ -222,6 +224,9 @@ void user_function_parse(TokenReader *reader)
     const bool is_conditional = reader_accept(reader, drops ? "if exists" : "if not exists");
     AstFunction *function = ARENA_NEW(parser->arena, AstFunction);
     function->name = read_name(reader);
+    if (reader_accept(reader, "."))
+        function->name =
+            writable_name(parser, qualified_name(parser, function->name, read_name(reader)));
     if (drops)
         read_parameters(reader, function);
     else
@@ -232,6 +237,7 @@ void user_function_parse(TokenReader *reader)
     *parser->statement = (AstStatement){.kind = AST_STATEMENT_CALL, .function = function};
     parser->statement->name.text = drops ? "drop function" : "create function";
     add_argument(parser, "name", function->name.text);
+    add_argument(parser, "schema", function->name.schema);
     add_argument(parser, "condition", is_conditional ? "if" : (replaces ? "replace" : ""));
     add_argument(parser, "definition",
                  arena_string(parser->arena, parser->text.bytes, parser->text.length));

@@ -1,5 +1,5 @@
-/* dictionary_views.c: Oracle's views of tables, indexes and segments. Every user may use every
- * table, so each is shown as the owner of all. */
+/* dictionary_views.c: Oracle's views of tables, indexes and segments. */
+#include "coordinator/views/owners.h"
 #include "coordinator/views/partition_views.h"
 #include "coordinator/views/view.h"
 #include "storage/transaction.h"
@@ -63,11 +63,10 @@ static void put_segment(RowWriter *writer, const Table *table, const PartitionSe
 static Status put_each_table(Session *session, RowWriter *writer, bool has_owner,
                              void (*put_row)(RowWriter *, const Table *))
 {
-    TableList tables = {0};
-    transaction_list_tables(session->transaction, writer->arena, &tables);
+    const TableList tables = list_owned_tables(session, writer->arena, has_owner);
     FOR_EACH (table, &tables) {
         if (has_owner)
-            put_name(writer, session->identity.user);
+            put_owner(writer, session, (*table)->name);
         put_row(writer, *table);
     }
     return STATUS_OK;
@@ -88,12 +87,11 @@ static Status scan_all_tables(Session *session, RowWriter *writer, Error *err)
 static Status scan_segments(Session *session, RowWriter *writer, Error *err)
 {
     (void)err;
-    TableList tables = {0};
-    transaction_list_tables(session->transaction, writer->arena, &tables);
+    const TableList tables = list_owned_tables(session, writer->arena, true);
     FOR_EACH (table, &tables) {
         const PartitionSegmentList segments = partition_segments(writer->arena, *table);
         FOR_EACH (segment, &segments) {
-            put_name(writer, session->identity.user);
+            put_owner(writer, session, (*table)->name);
             put_segment(writer, *table, segment);
         }
     }

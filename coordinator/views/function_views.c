@@ -1,4 +1,5 @@
 /* V$FUNCTION: the built-in functions, and then those of CREATE FUNCTION. */
+#include "common/object_name.h"
 #include "coordinator/bind/functions/function_list.h"
 #include "coordinator/views/view.h"
 #include "storage/transaction.h"
@@ -16,7 +17,8 @@ static Status scan_functions(Session *session, RowWriter *writer, Error *err)
     transaction_list_entries(session->transaction, ENTRY_FUNCTION, writer->arena, &names);
     FOR_EACH (name, &names) {
         const char *statement = transaction_find_entry(session->transaction, ENTRY_FUNCTION, *name);
-        LIST_APPEND(writer->arena, &entries, (FunctionEntry){"User", *name, NULL, statement});
+        LIST_APPEND(writer->arena, &entries,
+                    (FunctionEntry){"User", object_own_name(*name), NULL, statement});
     }
     FOR_EACH (entry, &entries) {
         put_exact(writer, entry - entries.items + 1);

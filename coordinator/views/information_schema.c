@@ -13,14 +13,15 @@ static void put_known(RowWriter *writer, bool is_known, Int128 exact)
 
 static void put_relation_name(RowWriter *writer, const CatalogRelation *relation)
 {
-    put_text(writer, schema_name(relation->schema));
+    put_text(writer, relation->schema.name);
     put_text(writer, relation->name);
 }
 
 static void scan_schemata(const CatalogScan *scan)
 {
-    for (size_t index = 0; index < CATALOG_SCHEMA_COUNT; index++) {
-        put_text(scan->writer, catalog_schemas[index].name);
+    const CatalogSchemaList schemas = list_schemas(scan);
+    FOR_EACH (schema, &schemas) {
+        put_text(scan->writer, schema->name);
         put_text(scan->writer, scan->session->identity.user);
     }
 }
@@ -30,7 +31,9 @@ static void scan_tables(const CatalogScan *scan)
     const CatalogRelationList relations = list_relations(scan);
     FOR_EACH (relation, &relations) {
         put_relation_name(scan->writer, relation);
-        put_text(scan->writer, relation->table != NULL ? "BASE TABLE" : "VIEW");
+        put_text(scan->writer, relation->table == NULL                        ? "VIEW"
+                               : relation->schema.oid == OID_TEMPORARY_SCHEMA ? "LOCAL TEMPORARY"
+                                                                              : "BASE TABLE");
         put_text(scan->writer, relation->table != NULL ? "YES" : "NO");
     }
 }

@@ -11,3 +11,5 @@ libcoordinator_a_SOURCES += coordinator/views/process_views.c
 libcoordinator_a_SOURCES += coordinator/views/statement_views.c
 libcoordinator_a_SOURCES += coordinator/views/partition_views.c coordinator/views/partition_views.h
 libcoordinator_a_SOURCES += coordinator/views/function_views.c
+libcoordinator_a_SOURCES += coordinator/views/object_views.c
+libcoordinator_a_SOURCES += coordinator/views/owners.c coordinator/views/owners.h

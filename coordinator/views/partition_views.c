@@ -3,6 +3,7 @@
 
 #include "common/types/calendar.h"
 #include "common/types/format.h"
+#include "coordinator/views/owners.h"
 #include "partitioning/affinity.h"
 #include "partitioning/partitions/listing.h"
 #include "storage/transaction.h"
@@ -51,7 +52,7 @@ static Status put_partitions(Session *session, RowWriter *writer, const Table *t
     for (size_t place = 0; place < segments.count; place++) {
         const Partition *partition = &segments.items[place].partition;
         if (has_owner)
-            put_name(writer, session->identity.user);
+            put_owner(writer, session, table->name);
         put_name(writer, table->name);
         put_name(writer, partition->name);
         put_exact(writer, place + 1);
@@ -108,7 +109,7 @@ static Status put_table(Session *session, RowWriter *writer, const Table *table,
     (void)err;
     const PartitionScheme *scheme = table->definition->partitioning;
     if (has_owner)
-        put_name(writer, session->identity.user);
+        put_owner(writer, session, table->name);
     put_name(writer, table->name);
     put_text(writer, partition_method_name(scheme->method));
     put_exact(writer, partitions_list(writer->arena, scheme, &table->extents).count);
@@ -123,8 +124,7 @@ typedef Status TableRows(Session *session, RowWriter *writer, const Table *table
 static Status scan_partitioned(Session *session, RowWriter *writer, TableRows *put_rows,
                                bool has_owner, Error *err)
 {
-    TableList tables = {0};
-    transaction_list_tables(session->transaction, writer->arena, &tables);
+    const TableList tables = list_owned_tables(session, writer->arena, has_owner);
     FOR_EACH (table, &tables)
         if ((*table)->definition->partitioning != NULL)
             TRY(put_rows(session, writer, *table, has_owner, err));

@@ -13,10 +13,11 @@ static void scan_classes(const CatalogScan *scan)
         const Table *table = relation->table;
         put_exact(writer, relation->oid);
         put_text(writer, relation->name);
-        put_exact(writer, relation->schema);
+        put_exact(writer, relation->schema.oid);
         put_exact(writer, table != NULL ? OID_ACCESS_METHOD : 0);
         put_exact(writer, table != NULL ? (table->disk_bytes + PAGE_BYTES - 1) / PAGE_BYTES : 0);
         put_real(writer, table != NULL ? (double)table->row_count : -1);
+        put_text(writer, relation->schema.oid == OID_TEMPORARY_SCHEMA ? "t" : "p");
         put_text(writer, table != NULL ? "r" : "v");
         put_exact(writer, relation_columns(scan, relation).count);
         put_text(writer, table != NULL ? "d" : "n");
@@ -50,6 +51,7 @@ static void scan_tables(const CatalogScan *scan)
     FOR_EACH (relation, &relations) {
         if (relation->table == NULL)
             continue;
+        put_text(scan->writer, relation->schema.name);
         put_text(scan->writer, relation->name);
         put_text(scan->writer, scan->session->identity.user);
     }
@@ -61,7 +63,7 @@ static void scan_views(const CatalogScan *scan)
     FOR_EACH (relation, &relations) {
         if (relation->table != NULL)
             continue;
-        put_text(scan->writer, schema_name(relation->schema));
+        put_text(scan->writer, relation->schema.name);
         put_text(scan->writer, relation->name);
         put_text(scan->writer, scan->session->identity.user);
         put_text(scan->writer, relation_query(scan, relation));
@@ -70,9 +72,19 @@ static void scan_views(const CatalogScan *scan)
 
 static void scan_namespaces(const CatalogScan *scan)
 {
-    for (size_t index = 0; index < CATALOG_SCHEMA_COUNT; index++) {
-        put_exact(scan->writer, catalog_schemas[index].oid);
-        put_text(scan->writer, catalog_schemas[index].name);
+    const CatalogSchemaList schemas = list_schemas(scan);
+    FOR_EACH (schema, &schemas) {
+        put_exact(scan->writer, schema->oid);
+        put_text(scan->writer, schema->name);
+    }
+}
+
+static void scan_schema_facts(const CatalogScan *scan)
+{
+    const CatalogSchemaList schemas = list_schemas(scan);
+    FOR_EACH (schema, &schemas) {
+        put_exact(scan->writer, schema->oid);
+        put_text(scan->writer, identifier_quote_if_needed(scan->writer->arena, schema->name));
     }
 }
 
@@ -83,7 +95,8 @@ static void scan_relation_facts(const CatalogScan *scan)
     FOR_EACH (relation, &relations) {
         const char *name = identifier_quote_if_needed(writer->arena, relation->name);
         const char *full_name =
-            arena_format(writer->arena, "%s.%s", schema_name(relation->schema), name);
+            arena_format(writer->arena, "%s.%s",
+                         identifier_quote_if_needed(writer->arena, relation->schema.name), name);
         put_exact(writer, relation->oid);
         put_text(writer, relation->is_visible ? name : full_name);
         put_text(writer, full_name);
@@ -98,7 +111,7 @@ static const CatalogView views[] = {
      "oid:oid relname:text relnamespace:oid reltype:oid=0 reloftype:oid=0 relowner:oid=10 "
      "relam:oid relfilenode:oid=0 reltablespace:oid=0 relpages:int8 reltuples:real "
      "relallvisible:int4=0 reltoastrelid:oid=0 relhasindex:bool=f relisshared:bool=f "
-     "relpersistence:text=p relkind:text relnatts:int2 relchecks:int2=0 relhasrules:bool=f "
+     "relpersistence:text relkind:text relnatts:int2 relchecks:int2=0 relhasrules:bool=f "
      "relhastriggers:bool=f relhassubclass:bool=f relrowsecurity:bool=f "
      "relforcerowsecurity:bool=f relispopulated:bool=t relreplident:text relispartition:bool=f "
      "relrewrite:oid=0 relfrozenxid:oid=0 relminmxid:oid=0 relacl:text[]=null "
@@ -115,13 +128,13 @@ static const CatalogView views[] = {
     {"pg_namespace", 2615, "oid:oid nspname:text nspowner:oid=10 nspacl:text[]=null",
      scan_namespaces},
     {"pg_tables", 0,
-     "schemaname:text=public tablename:text tableowner:text tablespace:text=null "
+     "schemaname:text tablename:text tableowner:text tablespace:text=null "
      "hasindexes:bool=f hasrules:bool=f hastriggers:bool=f rowsecurity:bool=f",
      scan_tables},
     {"pg_views", 0, "schemaname:text viewname:text viewowner:text definition:text", scan_views},
     {"$relations", 0, "oid:oid name:text full_name:text is_visible:bool bytes:int8 query:text",
      scan_relation_facts},
-    {"$schemas", 0, "oid:oid name:text full_name:text=null", scan_namespaces},
+    {"$schemas", 0, "oid:oid name:text full_name:text=null", scan_schema_facts},
 };
 
 const CatalogFamily pg_relation_views = {views, COUNT_OF(views)};

@@ -1,6 +1,11 @@
 /* pg_server.c: pg_catalog's views of the database, the user and the parameters. */
 #include "coordinator/views/catalog_view.h"
 
+#include "common/types/array.h"
+#include "coordinator/bind/catalog/names.h"
+#include "coordinator/session/run.h"
+#include "coordinator/sql/qualified_names.h"
+
 static void scan_access_methods(const CatalogScan *scan)
 {
     put_exact(scan->writer, OID_ACCESS_METHOD);
@@ -46,10 +51,29 @@ static void scan_settings(const CatalogScan *scan)
     }
 }
 
+static void put_search_path(RowWriter *writer, const BindCatalog *catalog, bool has_implicit)
+{
+    Arena *arena = writer->arena;
+    ElementList names = {0};
+    if (has_implicit && catalog->has_temporary)
+        LIST_APPEND(arena, &names, (Value){.text = text_of(TEMPORARY_SCHEMA)});
+    if (has_implicit)
+        LIST_APPEND(arena, &names, (Value){.text = text_of(SYSTEM_SCHEMA)});
+    const NameList schemas = search_path_schemas(arena, catalog);
+    FOR_EACH (schema, &schemas)
+        LIST_APPEND(arena, &names, (Value){.text = text_of(*schema)});
+    LIST_APPEND(arena, &writer->values,
+                (Value){.text = array_write(arena, type_of(TYPE_TEXT), names.items, names.count)});
+}
+
 static void scan_session(const CatalogScan *scan)
 {
     put_text(scan->writer, scan->session->identity.user);
     put_exact(scan->writer, scan->session->id);
+    const BindCatalog catalog = session_bind_catalog(scan->session);
+    put_text(scan->writer, current_schema(scan->writer->arena, &catalog));
+    put_search_path(scan->writer, &catalog, false);
+    put_search_path(scan->writer, &catalog, true);
 }
 
 static const CatalogView views[] = {
@@ -72,7 +96,9 @@ static const CatalogView views[] = {
      "max_val:text=null enumvals:text[]=null boot_val:text reset_val:text sourcefile:text=null "
      "sourceline:int4=null pending_restart:bool=f",
      scan_settings},
-    {"$session", 0, "key:int4=1 database:text=" CATALOG_DATABASE_NAME " user:text id:int4",
+    {"$session", 0,
+     "key:int4=1 database:text=" CATALOG_DATABASE_NAME " user:text id:int4 schema:text "
+     "path:text[] whole_path:text[]",
      scan_session},
 };
 

@@ -2,42 +2,29 @@
 
 #include "common/hash.h"
 #include "common/text_set.h"
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/session/run.h"
+#include "coordinator/sql/qualified_names.h"
 #include "coordinator/views/views.h"
 #include "storage/transaction.h"
 
 /* Above the tables' OIDs, and within what clients hold in a signed integer. */
 enum { OID_FIRST_USER_VIEW = 1 << 30 };
 
-const CatalogSchema catalog_schemas[CATALOG_SCHEMA_COUNT] = {
-    {OID_CATALOG_SCHEMA, "pg_catalog"},
-    {OID_PUBLIC_SCHEMA, "public"},
-    {OID_INFORMATION_SCHEMA, "information_schema"},
-};
+static const CatalogSchema system_schema = {OID_CATALOG_SCHEMA, SYSTEM_SCHEMA};
+static const CatalogSchema information_schema = {OID_INFORMATION_SCHEMA, "information_schema"};
 
-const char *schema_name(uint32_t oid)
-{
-    const CatalogSchema *schema = catalog_schemas;
-    while (schema->oid != oid)
-        schema++;
-    return schema->name;
-}
+typedef struct Lister {
+    Transaction *transaction;
+    Arena *arena;
+    BindCatalog catalog;
+    CatalogSchemaList schemas;
+    CatalogRelationList relations;
+} Lister;
 
-static void add_tables(Transaction *transaction, Arena *arena, CatalogRelationList *out)
-{
-    TableList tables = {0};
-    transaction_list_tables(transaction, arena, &tables);
-    FOR_EACH (entry, &tables) {
-        const Table *table = *entry;
-        LIST_APPEND(
-            arena, out,
-            (CatalogRelation){table->id, OID_PUBLIC_SCHEMA, table->name, true, .table = table});
-    }
-}
-
-/* A view has no stored number, so its OID comes from its name. An older view wins a tie. */
-static uint32_t claim_view_oid(TextSet *claimed, const char *name)
+/* Views and schemas have no stored number, so an OID comes from the name. The older wins a tie. */
+static uint32_t claim_oid(TextSet *claimed, const char *name)
 {
     for (uint64_t hash = hash_bytes(name, strlen(name));; hash++) {
         const uint32_t oid = OID_FIRST_USER_VIEW + (uint32_t)(hash % OID_FIRST_USER_VIEW);
@@ -47,31 +34,77 @@ static uint32_t claim_view_oid(TextSet *claimed, const char *name)
     }
 }
 
-static void add_user_views(Transaction *transaction, Arena *arena, CatalogRelationList *out)
+CatalogSchemaList list_schemas(const CatalogScan *scan)
+{
+    Arena *arena = scan->writer->arena;
+    CatalogSchemaList schemas = {0};
+    LIST_APPEND(arena, &schemas, system_schema);
+    LIST_APPEND(arena, &schemas, (CatalogSchema){OID_PUBLIC_SCHEMA, PUBLIC_SCHEMA});
+    LIST_APPEND(arena, &schemas, information_schema);
+    if (transaction_has_temporary(scan->session->transaction))
+        LIST_APPEND(arena, &schemas, (CatalogSchema){OID_TEMPORARY_SCHEMA, TEMPORARY_SCHEMA});
+    NameList names = {0};
+    TextSet claimed = {0};
+    transaction_list_entries(scan->session->transaction, ENTRY_SCHEMA, arena, &names);
+    FOR_EACH (name, &names)
+        LIST_APPEND(arena, &schemas, (CatalogSchema){claim_oid(&claimed, *name), *name});
+    text_set_destroy(&claimed);
+    return schemas;
+}
+
+static const char *resolve_bare(const Lister *lister, const char *name)
+{
+    return resolve_name(lister->arena, &lister->catalog, NAMES_OF_RELATIONS,
+                        (AstName){.text = name})
+        .text;
+}
+
+static CatalogRelation user_relation(const Lister *lister, uint32_t oid, const char *stored)
+{
+    CatalogRelation relation = {.oid = oid, .name = object_own_name(stored)};
+    FOR_EACH (schema, &lister->schemas)
+        if (object_is_in(stored, schema->name))
+            relation.schema = *schema;
+    relation.is_visible = strcmp(resolve_bare(lister, relation.name), stored) == 0;
+    return relation;
+}
+
+static void add_tables(Lister *lister)
+{
+    TableList tables = {0};
+    transaction_list_tables(lister->transaction, lister->arena, &tables);
+    FOR_EACH (table, &tables) {
+        CatalogRelation relation = user_relation(lister, (*table)->id, (*table)->name);
+        relation.table = *table;
+        LIST_APPEND(lister->arena, &lister->relations, relation);
+    }
+}
+
+static void add_user_views(Lister *lister)
 {
     NameList names = {0};
     TextSet claimed = {0};
-    transaction_list_entries(transaction, ENTRY_VIEW, arena, &names);
+    transaction_list_entries(lister->transaction, ENTRY_VIEW, lister->arena, &names);
     FOR_EACH (name, &names) {
-        const char *definition = transaction_find_entry(transaction, ENTRY_VIEW, *name);
-        LIST_APPEND(arena, out,
-                    (CatalogRelation){claim_view_oid(&claimed, *name), OID_PUBLIC_SCHEMA, *name,
-                                      true, .definition = definition});
+        CatalogRelation relation = user_relation(lister, claim_oid(&claimed, *name), *name);
+        relation.definition = transaction_find_entry(lister->transaction, ENTRY_VIEW, *name);
+        LIST_APPEND(lister->arena, &lister->relations, relation);
     }
     text_set_destroy(&claimed);
 }
 
-static CatalogRelation system_relation(Transaction *transaction, uint32_t oid, const char *name)
+static CatalogRelation system_relation(const Lister *lister, uint32_t oid, const char *name)
 {
     const char *dot = strchr(name, '.');
     if (dot != NULL)
-        return (CatalogRelation){.oid = oid, .schema = OID_INFORMATION_SCHEMA, .name = dot + 1};
-    const bool is_hidden = transaction_find_table(transaction, name) != NULL ||
-                           transaction_find_entry(transaction, ENTRY_VIEW, name) != NULL;
-    return (CatalogRelation){oid, OID_CATALOG_SCHEMA, name, .is_visible = !is_hidden};
+        return (CatalogRelation){.oid = oid, .schema = information_schema, .name = dot + 1};
+    const char *stored = resolve_bare(lister, name);
+    const bool is_hidden = transaction_find_table(lister->transaction, stored) != NULL ||
+                           transaction_find_entry(lister->transaction, ENTRY_VIEW, stored) != NULL;
+    return (CatalogRelation){oid, system_schema, name, .is_visible = !is_hidden};
 }
 
-static void add_system_views(Transaction *transaction, Arena *arena, CatalogRelationList *out)
+static void add_system_views(Lister *lister)
 {
     uint32_t next_oid = OID_FIRST_SYSTEM_VIEW;
     const CatalogView *declared;
@@ -79,25 +112,26 @@ static void add_system_views(Transaction *transaction, Arena *arena, CatalogRela
         if (declared->name[0] == '$')
             continue;
         const uint32_t oid = declared->oid != 0 ? declared->oid : next_oid++;
-        CatalogRelation relation = system_relation(transaction, oid, declared->name);
+        CatalogRelation relation = system_relation(lister, oid, declared->name);
         relation.catalog_view = declared;
-        LIST_APPEND(arena, out, relation);
+        LIST_APPEND(lister->arena, &lister->relations, relation);
     }
     const SystemView *plain;
     for (size_t index = 0; (plain = view_at(index)) != NULL; index++) {
-        CatalogRelation relation = system_relation(transaction, next_oid++, plain->name);
+        CatalogRelation relation = system_relation(lister, next_oid++, plain->name);
         relation.system_view = plain;
-        LIST_APPEND(arena, out, relation);
+        LIST_APPEND(lister->arena, &lister->relations, relation);
     }
 }
 
 CatalogRelationList list_relations(const CatalogScan *scan)
 {
-    CatalogRelationList relations = {0};
-    add_tables(scan->session->transaction, scan->writer->arena, &relations);
-    add_user_views(scan->session->transaction, scan->writer->arena, &relations);
-    add_system_views(scan->session->transaction, scan->writer->arena, &relations);
-    return relations;
+    Lister lister = {scan->session->transaction, scan->writer->arena,
+                     session_bind_catalog(scan->session), .schemas = list_schemas(scan)};
+    add_tables(&lister);
+    add_user_views(&lister);
+    add_system_views(&lister);
+    return lister.relations;
 }
 
 static Status expand_nested(void *context, Arena *arena, const char *name, ViewRows *out,
@@ -111,6 +145,7 @@ static TableColumnList query_columns(const CatalogScan *scan, const char *defini
     BindCatalog catalog = session_bind_catalog(scan->session);
     catalog.expand_view = expand_nested;
     Arena scratch = {0};
+    catalog = catalog_within(&scratch, &catalog, PUBLIC_SCHEMA);
     Arena *arena = scan->writer->arena;
     AstStatement *tree;
     BoundStatement bound;

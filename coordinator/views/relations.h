@@ -2,8 +2,15 @@
 #pragma once
 #include "coordinator/views/catalog_view.h"
 
+typedef struct CatalogSchema {
+    uint32_t oid;
+    const char *name;
+} CatalogSchema;
+typedef LIST(CatalogSchema) CatalogSchemaList;
+
 typedef struct CatalogRelation {
-    uint32_t oid, schema;
+    uint32_t oid;
+    CatalogSchema schema;
     const char *name;
     bool is_visible; /* its name alone reaches it */
     /* One of these is set. */
@@ -14,17 +21,8 @@ typedef struct CatalogRelation {
 } CatalogRelation;
 typedef LIST(CatalogRelation) CatalogRelationList;
 
-typedef struct CatalogSchema {
-    uint32_t oid;
-    const char *name;
-} CatalogSchema;
-
-enum { CATALOG_SCHEMA_COUNT = 3 };
-extern const CatalogSchema catalog_schemas[CATALOG_SCHEMA_COUNT];
-
-RETURNS_NONNULL const char *schema_name(uint32_t oid);
-
 /* These are in the arena of the scan's writer. */
+CatalogSchemaList list_schemas(const CatalogScan *scan);
 CatalogRelationList list_relations(const CatalogScan *scan);
 /* A view whose query no longer binds has none. */
 TableColumnList relation_columns(const CatalogScan *scan, const CatalogRelation *relation);

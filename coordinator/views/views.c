@@ -1,5 +1,6 @@
 #include "coordinator/views/views.h"
 
+#include "common/object_name.h"
 #include "common/types/utf8.h"
 
 #include "proto/control.h"
@@ -47,7 +48,7 @@ void put_text(RowWriter *writer, const char *text)
 
 void put_name(RowWriter *writer, const char *name)
 {
-    const Text text = text_of(name);
+    const Text text = text_of(object_own_name(name));
     const bool is_lower = text_equal(utf8_lower(writer->arena, text), text);
     const Text shown = is_lower ? utf8_upper(writer->arena, text) : text;
     put_text(writer, arena_string(writer->arena, shown.bytes, shown.length));

@@ -1,7 +1,11 @@
 #include "storage/catalog/catalog.h"
 
+#include "storage/transaction.h"
+#include "common/object_name.h"
 #include "common/memory.h"
 #include "storage/catalog/definition.h"
+
+enum { SPACE_SCHEMAS = SPACE_OF_FIRST_ENTRY_KIND + ENTRY_SCHEMA };
 
 static Catalog *start_catalog(FileRegistry *registry, Footprint *last_footprint)
 {
@@ -90,6 +94,24 @@ static bool has_taken_name(const Catalog *catalog, const CatalogObject *object)
     return is_other(catalog_find_relation(catalog, description->name), object);
 }
 
+static bool has_schema_for(const Catalog *catalog, const char *name)
+{
+    if (object_is_in(name, PUBLIC_SCHEMA) || object_is_temporary(name))
+        return true;
+    FOR_EACH (object, &catalog->objects)
+        if ((*object)->space == SPACE_SCHEMAS && object_is_in(name, (*object)->description->name))
+            return true;
+    return false;
+}
+
+static bool has_members(const Catalog *catalog, const CatalogObject *schema)
+{
+    FOR_EACH (object, &catalog->objects)
+        if (object_is_in((*object)->description->name, schema->description->name))
+            return true;
+    return false;
+}
+
 static void remove_object(Catalog *catalog, CatalogObject **slot)
 {
     object_release(*slot);
@@ -103,7 +125,7 @@ static bool put_object(Catalog *catalog, CatalogObject **slot, const Change *cha
     CatalogObject *object = object_change(source, catalog->registry, change);
     if (object == NULL)
         return false;
-    if ((source == NULL || change->kind == CHANGE_DEFINE) && has_taken_name(catalog, object)) {
+    if ((source == NULL || change->kind == CHANGE_DEFINE) && (has_taken_name(catalog, object) || !has_schema_for(catalog, object->description->name))) {
         object_release(object);
         return false;
     }
@@ -126,6 +148,8 @@ bool catalog_apply(Catalog *catalog, Text record, Arena *scratch)
         return change.kind == CHANGE_PUT && put_object(catalog, NULL, &change);
     if (change.kind != CHANGE_DROP)
         return put_object(catalog, slot, &change);
+    if ((*slot)->space == SPACE_SCHEMAS && has_members(catalog, *slot))
+        return false;
     remove_object(catalog, slot);
     return true;
 }

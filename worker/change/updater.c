@@ -1,5 +1,6 @@
 #include "worker/change/updater.h"
 
+#include "common/object_name.h"
 #include "partitioning/affinity.h"
 #include "worker/change/patch_writer.h"
 
@@ -67,7 +68,8 @@ Updater *updater_create(RowOutlet outlet)
             (PatchWriter){.file = {.directory = info->directory,
                                    .file_id = outlet.first_patch_file_id + index,
                                    .column_count = 1,
-                                   .is_durable = info->is_durable},
+                                   .is_durable = info->is_durable &&
+                                                 !object_is_temporary(op->node->load.table_name)},
                           .node = &op->node->load};
     return updater;
 }

@@ -1,6 +1,7 @@
 /* load.c: each server writes the rows that reach it to a data file of its own, and at the end emits
  * its report. Nothing is visible until the coordinator commits those. */
 #include "common/memory.h"
+#include "common/object_name.h"
 #include "storage/table_writer.h"
 #include "worker/change/changer.h"
 #include "worker/execution.h"
@@ -61,18 +62,18 @@ static void load_prepare(Operator *op)
         file_id += workers.workers[worker].server_count;
     const StatementInfo *info = statement_info(op->statement);
     const size_t memory_share = memory_limit() / MEMORY_SHARE / MAX(op->team_size, 1);
-    load->options =
-        (TableWriterOptions){.directory = info->directory,
-                             .is_durable = info->is_durable,
-                             .file_id = file_id,
-                             .types = types,
-                             .column_count = node->columns.count,
-                             .extent_rows = op->plan->options.extent_rows,
-                             .extent_bytes = MAX(memory_share, (size_t)SMALLEST_EXTENT_BYTES),
-                             .keeps_ids = node->keeps_ids,
-                             .may_stay_loose = node->may_stay_loose,
-                             .seed = node->first_file_id,
-                             .has_peers = workers.worker_count > 1 || op->team_size > 1};
+    load->options = (TableWriterOptions){
+        .directory = info->directory,
+        .is_durable = info->is_durable && !object_is_temporary(node->table_name),
+        .file_id = file_id,
+        .types = types,
+        .column_count = node->columns.count,
+        .extent_rows = op->plan->options.extent_rows,
+        .extent_bytes = MAX(memory_share, (size_t)SMALLEST_EXTENT_BYTES),
+        .keeps_ids = node->keeps_ids,
+        .may_stay_loose = node->may_stay_loose,
+        .seed = node->first_file_id,
+        .has_peers = workers.worker_count > 1 || op->team_size > 1};
     load->partitioned = partitioned_load_create(op, &load->options);
     load->index = index_load_create(op, &load->options);
     if (node->change == NULL)

@@ -53,10 +53,10 @@ static const CatalogFunction functions[] = {
     {"col_description", 2, 2, .body = NO_SUCH_OBJECT},
     {"current_catalog", 0, 0, .body = OF_SESSION("database")},
     {"current_database", 0, 0, .body = OF_SESSION("database")},
-    {"current_schema", 0, 0, .body = "'public'"},
+    {"current_schema", 0, 0, .body = OF_SESSION("schema")},
     {"current_schemas", 1, 1,
-     .body =
-         "CASE WHEN $1 THEN ARRAY['pg_catalog', 'public'] WHEN NOT $1 THEN ARRAY['public'] END"},
+     .body = "CASE WHEN $1 THEN " OF_SESSION("whole_path") " WHEN NOT $1 THEN " OF_SESSION(
+         "path") " END"},
     {"current_setting", 1, 2, "lookup('pg_settings', 'name', 'setting', lower($1))", check_setting},
     {"current_user", 0, 0, .body = OF_SESSION("user")},
     {"format_type", 2, 2, .body = format_type},

@@ -1,13 +1,16 @@
 /* A table may be replaced under a view, and `*` would then quietly stand for other columns. So a
- * definition that has a `*` ends in a comment with a hash of the names it stood for. */
+ * definition that has a `*` ends in a comment with a hash of the names it stood for.
+ * A bare name in a definition is in public: any other schema is written in as the view is made. */
 #include "coordinator/bind/catalog/view.h"
 
+#include "coordinator/bind/catalog/names.h"
 #include "common/buffer.h"
 #include "common/hash.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/sql/identifiers.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define STAR_MARK_START "\n/* stars "
 #define STAR_MARK_END " */"
@@ -106,7 +109,12 @@ Status bind_view(Binder *binder, const char *name, const char *definition, int32
 {
     const Text query = view_definition_query(definition);
     uint64_t star_hash;
-    if (bind_text(binder, name, query, &star_hash, out) != STATUS_OK)
+    const BindCatalog *outer = binder->catalog;
+    const BindCatalog inner = catalog_within(binder->arena, outer, PUBLIC_SCHEMA);
+    binder->catalog = &inner;
+    const Status status = bind_text(binder, name, query, &star_hash, out);
+    binder->catalog = outer;
+    if (status != STATUS_OK)
         return blame_view(binder, name, position);
     const char *mark = definition + query.length;
     if (*mark != '\0' && strcmp(mark, star_mark(binder->arena, star_hash)) != 0) {
@@ -173,7 +181,7 @@ static Text self_contained_query(Arena *arena, const AstStatement *tree)
         return text_of(tree->text);
     Buffer text = {0};
     buffer_format(&text, "SELECT * FROM (%s) AS ", tree->text);
-    buffer_append_string(&text, identifier_quote(arena, tree->name.text));
+    buffer_append_string(&text, identifier_quote(arena, object_own_name(tree->name.text)));
     FOR_EACH (column, &tree->columns) {
         buffer_append_string(&text, column == tree->columns.items ? " (" : ", ");
         buffer_append_string(&text, identifier_quote(arena, column->text));
@@ -182,6 +190,45 @@ static Text self_contained_query(Arena *arena, const AstStatement *tree)
     const Text query = {arena_string(arena, text.bytes, text.length), text.length};
     buffer_destroy(&text);
     return query;
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    return ((const FoundName *)left)->written.position - ((const FoundName *)right)->written.position;
+}
+
+/* The query with each name's schema before it, where that is not public. */
+static const char *with_schemas(Arena *arena, Text query, FoundNameList *names)
+{
+    if (names->count > 1)
+        qsort(names->items, names->count, sizeof *names->items, compare_positions);
+    Buffer text = {0};
+    size_t copied = 0;
+    FOR_EACH (name, names) {
+        const size_t start = (size_t)name->written.position - 1;
+        if (name->written.schema != NULL || strcmp(name->schema, PUBLIC_SCHEMA) == 0 ||
+            start == copied)
+            continue;
+        buffer_format(&text, "%.*s%s%s.", (int)(start - copied), query.bytes + copied,
+                      name->written.is_quoted ? " " : "",
+                      identifier_quote_if_needed(arena, name->schema));
+        copied = start;
+    }
+    const char *whole = arena_format(arena, "%s%s", buffer_string(&text), query.bytes + copied);
+    buffer_destroy(&text);
+    return whole;
+}
+
+static Status check_lifetimes(Binder *binder, const AstName *view, const FoundNameList *names)
+{
+    FOR_EACH (name, names) {
+        if (strcmp(name->schema, TEMPORARY_SCHEMA) != 0 || object_is_temporary(view->text))
+            continue;
+        error_fill(binder->err, view->position, SQLSTATE_INVALID_OBJECT_DEFINITION,
+                   "view \"%s\" would outlast the temporary \"%s\"", view->text, name->written.text);
+        return error_hint(binder->err, "Say CREATE TEMPORARY VIEW.");
+    }
+    return STATUS_OK;
 }
 
 Status bind_create_view(Binder *binder, const AstStatement *tree, BoundStatement *out)
@@ -200,10 +247,17 @@ Status bind_create_view(Binder *binder, const AstStatement *tree, BoundStatement
     const Text query = self_contained_query(binder->arena, tree);
     Relation relation;
     uint64_t star_hash;
-    if (bind_text(binder, tree->name.text, query, &star_hash, &relation) != STATUS_OK)
+    FoundNameList names = {0};
+    BindCatalog watched = *binder->catalog;
+    watched.found_names = &names;
+    binder->catalog = &watched;
+    const Status status = bind_text(binder, tree->name.text, query, &star_hash, &relation);
+    binder->catalog = unused.catalog;
+    if (status != STATUS_OK)
         return blame_view(binder, tree->name.text, tree->name.position);
+    TRY(check_lifetimes(binder, &tree->name, &names));
     out->view_definition =
-        arena_format(binder->arena, "%s%s", query.bytes, star_mark(binder->arena, star_hash));
+        arena_format(binder->arena, "%s%s", with_schemas(binder->arena, query, &names), star_mark(binder->arena, star_hash));
     return STATUS_OK;
 }
 

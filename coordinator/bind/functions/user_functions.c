@@ -1,5 +1,6 @@
 #include "coordinator/bind/functions/user_functions.h"
 
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/grouping.h"
@@ -8,14 +9,20 @@
 
 struct OpenFunction {
     const OpenFunction *outer;
+    const char *name; /* stored */
     const AstFunction *tree;
     ExprList arguments; /* one for each parameter; NULL while it has none */
 };
 
-const char *find_function_definition(const Binder *binder, const char *name)
+static const char *find_definition(const Binder *binder, const char *name)
 {
     const BindCatalog *catalog = binder->catalog;
     return catalog->find_function != NULL ? catalog->find_function(catalog->context, name) : NULL;
+}
+
+static const char *called_name(const Binder *binder, const AstExpr *call)
+{
+    return resolve_name(binder->arena, binder->catalog, NAMES_OF_FUNCTIONS, call->name).text;
 }
 
 Status bind_function_parameter(Binder *binder, const AstExpr *tree, const Expr **out)
@@ -28,8 +35,9 @@ Status bind_function_parameter(Binder *binder, const AstExpr *tree, const Expr *
     return charge_expr(binder, *out, 1, tree->position);
 }
 
-static Status open_function(Binder *binder, const char *definition, OpenFunction *out)
+static Status open_function(Binder *binder, const char *name, OpenFunction *out)
 {
+    const char *definition = find_definition(binder, name);
     AstStatement *statement;
     TRY(charge_repeats(binder, strlen(definition), 0));
     TRY(parse_statement(binder->arena, text_of(definition), &statement, binder->err));
@@ -37,11 +45,11 @@ static Status open_function(Binder *binder, const char *definition, OpenFunction
     if (function == NULL || function->body == NULL)
         return bind_error(binder, 0, DATA_CORRUPTED, "a stored function has no body");
     for (const OpenFunction *outer = binder->function; outer != NULL; outer = outer->outer)
-        if (strcmp(outer->tree->name.text, function->name.text) == 0)
+        if (strcmp(outer->name, name) == 0)
             return bind_error(binder, 0, INVALID_FUNCTION_DEFINITION,
                               "function \"%s\" would call itself", function->name.text);
     const size_t count = function->parameters.count;
-    *out = (OpenFunction){binder->function,
+    *out = (OpenFunction){binder->function, name,
                           function,
                           {ARENA_ZEROED(binder->arena, const Expr *, count), count, count}};
     return STATUS_OK;
@@ -127,21 +135,33 @@ static Status bind_body(Binder *binder, const Scope *caller, OpenFunction *open,
     return STATUS_OK;
 }
 
+static BindCatalog body_catalog(const Binder *binder, const OpenFunction *open)
+{
+    return catalog_within(binder->arena, binder->catalog, object_schema(binder->arena, open->name));
+}
+
 static Status bind_inside(Binder *binder, const Scope *caller, OpenFunction *open, const Expr **out)
 {
+    const BindCatalog *outer = binder->catalog;
+    const BindCatalog inner = body_catalog(binder, open);
+    binder->catalog = &inner;
     binder->function = open;
     const Status status = bind_body(binder, caller, open, out);
     binder->function = open->outer;
+    binder->catalog = outer;
     if (status != STATUS_OK && binder->err->detail[0] == '\0')
         error_fill_detail(binder->err, "The error is in function \"%s\".", open->tree->name.text);
     return status;
 }
 
-Status bind_user_call(Binder *binder, Scope *scope, const AstExpr *tree, const char *definition,
-                      const Expr **out)
+Status bind_user_call(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
+    TRY(check_written_schema(binder->catalog, &tree->name, binder->err));
+    const char *name = called_name(binder, tree);
+    if (find_definition(binder, name) == NULL)
+        return refuse_unknown_function(binder, tree);
     OpenFunction open;
-    if (open_function(binder, definition, &open) != STATUS_OK)
+    if (open_function(binder, name, &open) != STATUS_OK)
         return bind_fail_at(binder, tree->position);
     TRY(place_arguments(binder, scope, tree, &open));
     if (bind_inside(binder, scope, &open, out) != STATUS_OK)
@@ -157,7 +177,7 @@ static Status check_names(Binder *binder, const AstExpr *tree)
     FOR_EACH (argument, &tree->arguments)
         TRY(check_names(binder, *argument));
     if (tree->kind != AST_FUNCTION || is_built_in_function(binder->arena, tree->name.text) ||
-        find_function_definition(binder, tree->name.text) != NULL)
+        find_definition(binder, called_name(binder, tree)) != NULL)
         return STATUS_OK;
     return refuse_unknown_function(binder, tree);
 }
@@ -168,16 +188,18 @@ static bool may_be_about_types(SqlState sqlstate)
            sqlstate == SQLSTATE_INVALID_PARAMETER_VALUE;
 }
 
-Status check_user_function(Arena *arena, const BindCatalog *catalog, const char *definition,
+Status check_user_function(Arena *arena, const BindCatalog *catalog, const char *name,
                            Error *err)
 {
     Binder binder = {
         .arena = arena, .err = err, .catalog = catalog, .plan = ARENA_NEW(arena, Plan)};
     binder.plan->arena = arena;
     OpenFunction open;
-    TRY(open_function(&binder, definition, &open));
+    TRY(open_function(&binder, name, &open));
+    const BindCatalog inner = body_catalog(&binder, &open);
+    binder.catalog = &inner;
     const AstFunction *function = open.tree;
-    if (is_built_in_function(arena, function->name.text))
+    if (is_built_in_function(arena, object_own_name(name)))
         return bind_error(&binder, function->name.position, DUPLICATE_FUNCTION,
                           "function \"%s\" is built in", function->name.text);
     bool has_types = true;

@@ -3,13 +3,11 @@
 #pragma once
 #include "coordinator/bind/scope.h"
 
-/* The statement that made it, or NULL. */
-const char *find_function_definition(const Binder *binder, const char *name);
-MUST_CHECK Status bind_user_call(Binder *binder, Scope *scope, const AstExpr *tree,
-                                 const char *definition, const Expr **out);
+/* For any call that is not of a built-in function. */
+MUST_CHECK Status bind_user_call(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out);
 /* A parameter in the body of binder->function. */
 MUST_CHECK Status bind_function_parameter(Binder *binder, const AstExpr *tree, const Expr **out);
 
-/* Fails if no call of the function could be bound. */
+/* Fails if no call of the stored function could be bound. */
 MUST_CHECK Status check_user_function(Arena *arena, const BindCatalog *catalog,
-                                      const char *definition, Error *err);
+                                      const char *name, Error *err);

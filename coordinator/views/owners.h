@@ -1,0 +1,18 @@
+/* owners.h: schemas as Oracle's views and packages know them. The OWNER of public is the session's
+ * user, and that of any other schema is its name. */
+#pragma once
+#include "coordinator/views/view.h"
+#include "storage/table.h"
+
+/* `object` is a stored name. */
+void put_owner(RowWriter *writer, const Session *session, const char *object);
+/* Whether the USER_ views show it, as they do all that is in the current schema. */
+bool is_in_user_views(Session *session, Arena *arena, const char *object);
+/* The tables of an ALL_ or DBA_ view, or else those of a USER_ view. */
+TableList list_owned_tables(Session *session, Arena *arena, bool has_all_owners);
+
+/* A package's argument that is a name as SQL would have it, or as the views show it. */
+RETURNS_NONNULL const char *name_of_argument(Arena *arena, const char *argument);
+/* The stored name for a package's owner and table. With no owner the search path decides. */
+MUST_CHECK Status owned_table_name(Session *session, Arena *arena, const char *owner,
+                                   const char *table, const char **out, Error *err);
