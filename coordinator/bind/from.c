@@ -108,13 +108,15 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     const char *schema = tree->name.schema;
     const bool may_be_systems = schema == NULL ? name[0] != '$' : is_system_schema(schema);
     const CommonTable *common =
-        schema == NULL ? scope_find_common_table(parent, &tree->name) : NULL;
+        tree->is_target ? NULL : scope_find_common_table(parent, &tree->name);
     if (common != NULL)
         return copy_common_table(binder, common, tree->position, out);
     TRY(check_written_schema(binder->catalog, &tree->name, binder->err));
     const char *stored =
         resolve_name(binder->arena, binder->catalog, NAMES_OF_RELATIONS, tree->name).text;
     const Table *table = binder->catalog->find_table(binder->catalog->context, stored);
+    if (tree == binder->catalog->narrowed)
+        table = binder->catalog->narrowed_rows;
     const char *definition = table == NULL ? find_view_definition(binder, stored) : NULL;
     if (definition != NULL)
         return bind_view(binder, stored, definition, tree->position, out);

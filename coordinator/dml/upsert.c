@@ -1,5 +1,6 @@
 #include "coordinator/dml/upsert.h"
 
+#include "common/object_name.h"
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/windows/steps.h"
@@ -86,7 +87,8 @@ static AstExpr *column_tree(Binder *binder, const char *table, const TableColumn
 static AstExpr *keys_match(Binder *binder, const AstTable *target, const Table *table,
                            const OrdinalList *key)
 {
-    const char *alias = target->alias.name.text != NULL ? target->alias.name.text : table->name;
+    const char *alias =
+        target->alias.name.text != NULL ? target->alias.name.text : object_own_name(table->name);
     AstExpr *all = new_tree(binder, (AstExpr){.kind = AST_AND});
     FOR_EACH (ordinal, key) {
         const TableColumn *column = &table->columns.items[*ordinal];

@@ -99,6 +99,7 @@ struct AstTable {
     AstAlias alias;
     AstName partition; /* NAMED: PARTITION (p) */
     bool is_lateral;
+    bool is_target;          /* of a change, and so never a query of WITH */
     const AstSample *sample; /* may be NULL */
     union {
         AstName name;

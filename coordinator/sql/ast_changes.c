@@ -8,7 +8,7 @@ void ast_change_target(Parser *parser, AstName table, AstName partition, AstName
     parser->statement->name = writable_name(parser, table);
     parser->statement->dml.target =
         ast_table(parser, (AstTable){AST_TABLE_NAMED, table.position, .alias.name = alias,
-                                     .partition = partition, .name = table});
+                                     .partition = partition, .is_target = true, .name = table});
 }
 
 void ast_change(Parser *parser, AstStatementKind kind, AstTableList sources, AstExpr *condition)
@@ -24,7 +24,6 @@ void ast_returning(Parser *parser, int32_t position, AstSelectItemList items)
     if (statement->kind == AST_STATEMENT_MERGE)
         parser_refuse(parser, position, "RETURNING in MERGE");
     AstTable *rows = ast_table(parser, *statement->dml.target);
-    rows->name.schema = "public";
     rows->partition = (AstName){0};
     AstSelect select = {.items = items};
     LIST_APPEND(parser->arena, &select.from, rows);
