@@ -19,6 +19,8 @@ typedef struct ChunkPlace {
     ChunkSlot *slot;
 } ChunkPlace;
 
+enum { MARK_COLUMNS = 16 };
+
 struct ExtentReader {
     ExtentCache *cache;
     const RowStore *store;
@@ -34,6 +36,8 @@ struct ExtentReader {
     ExtentRef extent;
     bool may_cache;
     Arena arena; /* for the current extent */
+    /* For loose rows: item k has what is left of each row after (k + 1) * MARK_COLUMNS values. */
+    LIST(Text *) marks;
 };
 
 ExtentReader *extent_reader_create(ExtentCache *cache, const ScanProfile *scan)
@@ -77,6 +81,8 @@ void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_
 {
     release_holds(&reader->extent_holds);
     arena_reset(&reader->arena);
+    reader->marks.items = NULL;
+    reader->marks.count = reader->marks.capacity = 0;
     reader->extent = *extent;
     reader->may_cache = may_cache;
 }
@@ -210,15 +216,37 @@ static Vector count_from(ExtentReader *reader, int64_t first)
     return vector;
 }
 
+static Text row_from_mark(const ExtentReader *reader, size_t mark, size_t row)
+{
+    return mark > 0 ? reader->marks.items[mark - 1][row]
+                    : reader->store->loose_rows.items[reader->extent.index + row].values;
+}
+
+/* A packed row is read from its start, so without marks each column of a wide one would pass all
+ * that come before it. */
+static void mark_loose_rows(ExtentReader *reader, size_t mark_count)
+{
+    while (reader->marks.count < mark_count) {
+        Text *rests = ARENA_ARRAY(&reader->arena, Text, reader->extent.row_count);
+        for (size_t row = 0; row < reader->extent.row_count; row++) {
+            rests[row] = row_from_mark(reader, reader->marks.count, row);
+            packed_row_skip(&rests[row], MARK_COLUMNS);
+        }
+        LIST_APPEND(&reader->arena, &reader->marks, rests);
+    }
+}
+
 static Vector unpack_loose_column(ExtentReader *reader, uint32_t ordinal, TypeClass class)
 {
     const size_t count = reader->extent.row_count;
     const LooseRow *rows = reader->store->loose_rows.items + reader->extent.index;
+    const size_t mark = ordinal == ORDINAL_ROW_ID ? 0 : ordinal / MARK_COLUMNS;
+    mark_loose_rows(reader, mark);
     Value *values = ARENA_ARRAY(&reader->arena, Value, count);
     for (size_t row = 0; row < count; row++)
-        values[row] = ordinal == ORDINAL_ROW_ID
-                          ? (Value){.exact = rows[row].id}
-                          : packed_row_value(rows[row].values, ordinal, class);
+        values[row] = ordinal == ORDINAL_ROW_ID ? (Value){.exact = rows[row].id}
+                                                : packed_row_value(row_from_mark(reader, mark, row),
+                                                                   ordinal % MARK_COLUMNS, class);
     return vector_from_values(&reader->arena, class, values, count);
 }
 

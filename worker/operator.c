@@ -1,6 +1,7 @@
 #include "worker/operator.h"
 
 #include "common/clock.h"
+#include "common/expressions/column_index.h"
 #include "common/memory.h"
 #include "worker/operator_slot.h"
 
@@ -118,8 +119,9 @@ const size_t *operator_output_positions(const Operator *op, const ColumnList *la
 const size_t *column_positions(Arena *arena, const ColumnList *columns, const ColumnList *layout)
 {
     size_t *positions = ARENA_ARRAY(arena, size_t, columns->count);
+    ColumnIndex places = column_index_of(arena, layout);
     for (size_t index = 0; index < columns->count; index++) {
-        positions[index] = column_position(layout, columns->items[index]);
+        positions[index] = column_index_find(&places, columns->items[index]);
         assert(positions[index] != SIZE_MAX);
     }
     return positions;

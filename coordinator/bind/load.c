@@ -63,9 +63,11 @@ Status bind_column_names(Binder *binder, const TableDefinition *definition,
     FOR_EACH (column, &definition->columns)
         LIST_APPEND(binder->arena, &all,
                     (NamedColumn){.name = column->name, .column = (ColumnId)all.count});
+    Scope scope = {.columns = all};
+    scope_index_columns(binder->arena, &scope);
     bool *is_named = ARENA_ZEROED(binder->arena, bool, all.count);
     FOR_EACH (name, names) {
-        const NamedColumn *found = columns_find(&all, NULL, name).column;
+        const NamedColumn *found = scope_find_own(&scope, NULL, name).column;
         if (found == NULL)
             return bind_error(binder, name->position, UNDEFINED_COLUMN,
                               "table \"%s\" has no column \"%s\"", definition->name, name->text);

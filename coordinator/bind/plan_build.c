@@ -1,5 +1,6 @@
 #include "coordinator/bind/plan_build.h"
 
+#include "common/expressions/column_index.h"
 #include "coordinator/optimize/plan_columns.h"
 
 #include <stdlib.h>
@@ -88,12 +89,13 @@ ColumnList project_columns(Binder *binder, PlanNode **node, const ExprList *expr
     const ColumnList given = given_columns(binder, *node);
     AssignmentList assignments = {0};
     ColumnList columns = {0};
+    ColumnIndex taken = column_index_of(binder->arena, &columns);
     FOR_EACH (item, exprs) {
         const Expr *expr = *item;
         const bool is_ready =
             expr->kind == EXPR_COLUMN && sorted_columns_have(&given, expr->column) &&
             type_equal(expr->type, plan_column_type(binder->plan, expr->column)) &&
-            column_position(&columns, expr->column) == SIZE_MAX;
+            column_index_find(&taken, expr->column) == SIZE_MAX;
         LIST_APPEND(binder->arena, &columns,
                     is_ready ? expr->column : add_assignment(binder, &assignments, expr));
     }

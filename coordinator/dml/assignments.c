@@ -9,12 +9,18 @@ typedef struct Assigner {
     Scope *scope;
     const Target *target;
     const Expr **values;
+    Scope assignable; /* the target's columns */
 } Assigner;
 
 static Assigner start_assigning(Binder *binder, Scope *scope, const Target *target)
 {
-    return (Assigner){binder, scope, target,
-                      ARENA_ZEROED(binder->arena, const Expr *, target->columns.count)};
+    Assigner assigner = {binder,
+                         scope,
+                         target,
+                         ARENA_ZEROED(binder->arena, const Expr *, target->columns.count),
+                         {.columns = target->columns}};
+    scope_index_columns(binder->arena, &assigner.assignable);
+    return assigner;
 }
 
 static Status find_ordinal(const Assigner *assigner, const AstExpr *reference, size_t *ordinal)
@@ -24,7 +30,7 @@ static Status find_ordinal(const Assigner *assigner, const AstExpr *reference, s
     if (qualifier->text != NULL && !columns_have_table(&target->columns, qualifier))
         return bind_error(assigner->binder, reference->position, UNDEFINED_TABLE,
                           "\"%s\" is not the table that the statement changes", qualifier->text);
-    const NamedColumn *found = columns_find(&target->columns, NULL, &reference->name).column;
+    const NamedColumn *found = scope_find_own(&assigner->assignable, NULL, &reference->name).column;
     if (found == NULL)
         return bind_error(assigner->binder, reference->name.position, UNDEFINED_COLUMN,
                           "table \"%s\" has no column \"%s\"", target->table->name,

@@ -25,6 +25,7 @@ static Status choose_rows(Binder *binder, const AstStatement *tree, Chosen *chos
     chosen->rows = rows_of(from.node);
     chosen->scope = (Scope){
         .parent = &target->with, .columns = from.columns, .clause = "WHERE", .rows = &chosen->rows};
+    scope_index_columns(binder->arena, &chosen->scope);
     if (tree->dml.condition == NULL)
         return STATUS_OK;
     return bind_where(binder, &chosen->scope, tree->dml.condition);

@@ -1,105 +1,119 @@
 #include "coordinator/optimize/plan_columns.h"
 
-#include "common/expressions/walk.h"
+#include "common/expressions/column_index.h"
 
-static void add_column(Arena *arena, ColumnId column, ColumnList *columns)
+typedef struct Used {
+    ColumnList *columns;
+    ColumnIndex index;
+} Used;
+
+static void add_column(Used *used, ColumnId column)
 {
-    if (column_position(columns, column) == SIZE_MAX)
-        LIST_APPEND(arena, columns, column);
+    if (column_index_find(&used->index, column) == SIZE_MAX)
+        LIST_APPEND(used->index.arena, used->columns, column);
 }
 
-static void add_exprs(Arena *arena, const ExprList *exprs, ColumnList *columns)
+static void add_expr(Used *used, const Expr *expr)
+{
+    if (expr->kind == EXPR_COLUMN)
+        add_column(used, expr->column);
+    FOR_EACH (argument, &expr->arguments)
+        add_expr(used, *argument);
+}
+
+static void add_exprs(Used *used, const ExprList *exprs)
 {
     FOR_EACH (expr, exprs)
-        expr_collect_columns(arena, *expr, columns);
+        add_expr(used, *expr);
 }
 
-static void add_assignments(Arena *arena, const AssignmentList *assignments, ColumnList *columns)
+static void add_assignments(Used *used, const AssignmentList *assignments)
 {
     FOR_EACH (assignment, assignments)
-        expr_collect_columns(arena, assignment->expr, columns);
+        add_expr(used, assignment->expr);
 }
 
-static void add_sort_keys(Arena *arena, const SortKeyList *keys, ColumnList *columns)
+static void add_sort_keys(Used *used, const SortKeyList *keys)
 {
     FOR_EACH (key, keys)
-        add_column(arena, key->column, columns);
+        add_column(used, key->column);
 }
 
-static void add_join(Arena *arena, const JoinNode *join, ColumnList *columns)
+static void add_join(Used *used, const JoinNode *join)
 {
     FOR_EACH (key, &join->keys)
         for (size_t side = 0; side < 2; side++)
-            expr_collect_columns(arena, key->sides[side], columns);
+            add_expr(used, key->sides[side]);
 }
 
-static void add_aggregate(Arena *arena, const AggregateNode *node, ColumnList *columns)
+static void add_aggregate(Used *used, const AggregateNode *node)
 {
-    add_assignments(arena, &node->keys, columns);
+    add_assignments(used, &node->keys);
     FOR_EACH (aggregate, &node->aggregates)
         if (aggregate->argument != NULL)
-            expr_collect_columns(arena, aggregate->argument, columns);
+            add_expr(used, aggregate->argument);
 }
 
-static void add_union(Arena *arena, const UnionNode *union_all, ColumnList *columns)
+static void add_union(Used *used, const UnionNode *union_all)
 {
     FOR_EACH (sources, &union_all->sources)
         FOR_EACH (source, sources)
-            add_column(arena, *source, columns);
+            add_column(used, *source);
 }
 
-static void add_window(Arena *arena, const WindowNode *window, ColumnList *columns)
+static void add_window(Used *used, const WindowNode *window)
 {
-    add_sort_keys(arena, &window->keys, columns);
+    add_sort_keys(used, &window->keys);
     FOR_EACH (call, &window->calls)
         for (size_t role = 0; role < OPERAND_COUNT; role++)
             if (call->operands[role].is_column)
-                add_column(arena, call->operands[role].column, columns);
+                add_column(used, call->operands[role].column);
 }
 
 void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *columns)
 {
-    add_exprs(arena, &node->conditions, columns);
+    Used *used = &(Used){columns, column_index_of(arena, columns)};
+    add_exprs(used, &node->conditions);
     FOR_EACH (use, &node->filter_uses)
-        add_column(arena, use->column, columns);
+        add_column(used, use->column);
     switch (node->kind) {
     case PLAN_PROJECT:
-        add_assignments(arena, &node->project, columns);
+        add_assignments(used, &node->project);
         break;
     case PLAN_JOIN:
-        add_join(arena, &node->join, columns);
+        add_join(used, &node->join);
         break;
     case PLAN_AGGREGATE:
-        add_aggregate(arena, &node->aggregate, columns);
+        add_aggregate(used, &node->aggregate);
         break;
     case PLAN_SORT:
-        add_sort_keys(arena, &node->sort.keys, columns);
+        add_sort_keys(used, &node->sort.keys);
         break;
     case PLAN_WINDOW:
-        add_window(arena, &node->window, columns);
+        add_window(used, &node->window);
         break;
     case PLAN_DRAW:
         if (node->draw.has_place)
-            add_column(arena, node->draw.place, columns);
+            add_column(used, node->draw.place);
         break;
     case PLAN_REPEAT:
-        add_column(arena, node->repeat.count, columns);
+        add_column(used, node->repeat.count);
         break;
     case PLAN_RECURSION:
     case PLAN_UNION_ALL:
-        add_union(arena, &node->union_all, columns);
+        add_union(used, &node->union_all);
         break;
     case PLAN_LOAD:
         FOR_EACH (column, &node->load.columns)
-            add_column(arena, column->source, columns);
+            add_column(used, column->source);
         if (node->load.change != NULL) {
-            add_column(arena, node->load.change->deleted_id, columns);
-            add_column(arena, node->load.change->updated_address, columns);
+            add_column(used, node->load.change->deleted_id);
+            add_column(used, node->load.change->updated_address);
         }
         break;
     case PLAN_SEND:
-        add_exprs(arena, &node->send.hash_keys, columns);
-        add_sort_keys(arena, &node->send.range_keys, columns);
+        add_exprs(used, &node->send.hash_keys);
+        add_sort_keys(used, &node->send.range_keys);
         break;
     default:
         break;

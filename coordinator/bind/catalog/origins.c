@@ -1,36 +1,52 @@
 #include "coordinator/bind/catalog/origins.h"
 
+#include "common/expressions/column_index.h"
 #include "storage/table.h"
 
 typedef struct Search {
+    Arena *arena;
     ColumnList wanted; /* for each output, the column that it is a copy of */
     ColumnOrigin *origins;
 } Search;
 
-static void follow_output(const PlanNode *node, ColumnId *wanted, ColumnOrigin *origin)
+static void follow_copies(const AssignmentList *assignments, Search *search)
 {
-    if (node->kind == PLAN_PROJECT) {
-        FOR_EACH (assignment, &node->project)
-            if (assignment->column == *wanted && assignment->expr->kind == EXPR_COLUMN)
-                *wanted = assignment->expr->column;
-    } else if (node->kind == PLAN_SCAN && node->scan.table != NULL) {
-        const size_t position = column_position(&node->scan.columns, *wanted);
+    ColumnList assigned = {0};
+    FOR_EACH (assignment, assignments)
+        LIST_APPEND(search->arena, &assigned, assignment->column);
+    ColumnIndex places = column_index_of(search->arena, &assigned);
+    FOR_EACH (wanted, &search->wanted) {
+        const size_t position = column_index_find(&places, *wanted);
+        if (position != SIZE_MAX && assignments->items[position].expr->kind == EXPR_COLUMN)
+            *wanted = assignments->items[position].expr->column;
+    }
+}
+
+static void note_scanned(const ScanNode *scan, Search *search)
+{
+    ColumnIndex places = column_index_of(search->arena, &scan->columns);
+    for (size_t output = 0; output < search->wanted.count; output++) {
+        const size_t position = column_index_find(&places, search->wanted.items[output]);
         if (position != SIZE_MAX)
-            *origin = (ColumnOrigin){node->scan.table->id, node->scan.ordinals.items[position] + 1};
+            search->origins[output] =
+                (ColumnOrigin){scan->table->id, scan->ordinals.items[position] + 1};
     }
 }
 
 static void search_below(const PlanNode *node, Search *search)
 {
-    for (size_t output = 0; output < search->wanted.count; output++)
-        follow_output(node, &search->wanted.items[output], &search->origins[output]);
+    if (node->kind == PLAN_PROJECT)
+        follow_copies(&node->project, search);
+    else if (node->kind == PLAN_SCAN && node->scan.table != NULL)
+        note_scanned(&node->scan, search);
     FOR_EACH (input, &node->inputs)
         search_below(*input, search);
 }
 
 const ColumnOrigin *find_origins(Arena *arena, const PlanNode *root)
 {
-    Search search = {.origins =
+    Search search = {.arena = arena,
+                     .origins =
                          arena_allocate_zeroed(arena, root->outputs.count * sizeof(ColumnOrigin))};
     LIST_EXTEND(arena, &search.wanted, &root->outputs);
     search_below(root, &search);
