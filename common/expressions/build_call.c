@@ -88,9 +88,27 @@ static Type type_in_call(ParameterKind parameter, const ExprList *arguments)
     return type_of(TYPE_NULL);
 }
 
+/* How far a call's arguments may be bent to suit a row. Each is tried only if the last fails. */
+typedef enum { FIT_STRICT, FIT_TEXT_CONSTANTS, FIT_NUMBERS, FIT_COUNT } Fit;
+
+/* As in Oracle, a function of text prints a number that it gets for a text, and drops the fraction
+ * of a position. PostgreSQL's `length(x) / 2` needs the latter too, since it has a fraction here.
+ */
+static const Expr *bend_number(Arena *arena, const Function *function, ParameterKind parameter,
+                               const Expr *argument)
+{
+    if (function->parameters[0] != PARAMETER_TEXT || !type_is_number(argument->type) ||
+        accepts(parameter, argument->type))
+        return argument;
+    if (parameter == PARAMETER_INTEGER)
+        argument = expr_call(arena, "trunc", argument, NULL);
+    else if (parameter != PARAMETER_TEXT)
+        return argument;
+    return expr_cast(arena, argument, parameter_type(parameter));
+}
+
 /* The call with its arguments fitted, or NULL if this row does not take them. */
-static Expr *match_row(Arena *arena, const Function *function, const ExprList *arguments,
-                       bool reads_text_constants)
+static Expr *match_row(Arena *arena, const Function *function, const ExprList *arguments, Fit fit)
 {
     const size_t count = parameter_count(function);
     if (arguments->count + function->optional_count < count ||
@@ -107,9 +125,11 @@ static Expr *match_row(Arena *arena, const Function *function, const ExprList *a
             return NULL;
         call->type = type_in_zone(call->type, MAX(call->type.zone, wanted.zone));
         Error unreadable;
-        if (reads_text_constants &&
+        if (fit >= FIT_TEXT_CONSTANTS &&
             adapt_text_constant(arena, argument, wanted, 0, &unreadable) != STATUS_OK)
             return NULL;
+        if (fit == FIT_NUMBERS)
+            *argument = bend_number(arena, function, parameter, *argument);
         if (!accepts(parameter, (*argument)->type))
             return NULL;
         *argument = fit_argument(arena, parameter, wanted, *argument);
@@ -117,20 +137,14 @@ static Expr *match_row(Arena *arena, const Function *function, const ExprList *a
     return call;
 }
 
-static Expr *match_any_row(Arena *arena, const Function *first, const ExprList *arguments,
-                           bool reads_text_constants)
-{
-    Expr *call = NULL;
-    for (const Function *row = first; row != NULL && call == NULL;
-         row = function_next_overload(row))
-        call = match_row(arena, row, arguments, reads_text_constants);
-    return call;
-}
-
 static Expr *match_call(Arena *arena, const Function *first, const ExprList *arguments)
 {
-    Expr *call = match_any_row(arena, first, arguments, false);
-    return call != NULL ? call : match_any_row(arena, first, arguments, true);
+    Expr *call = NULL;
+    for (Fit fit = FIT_STRICT; fit < FIT_COUNT && call == NULL; fit++)
+        for (const Function *row = first; row != NULL && call == NULL;
+             row = function_next_overload(row))
+            call = match_row(arena, row, arguments, fit);
+    return call;
 }
 
 Type call_wanted_type(Arena *arena, const char *name, const ExprList *arguments, size_t index,

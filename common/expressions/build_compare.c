@@ -85,6 +85,8 @@ Status build_comparable(Arena *arena, const Expr **left, const Expr **right, int
     if (!type_common((*left)->type, (*right)->type, &common)) {
         (void)error_at(err, position, SQLSTATE_DATATYPE_MISMATCH, "cannot compare %s with %s",
                        type_name((*left)->type).text, type_name((*right)->type).text);
+        if ((*left)->type.id == TYPE_INTERVAL && type_is_number((*right)->type))
+            return error_hint(err, "Compare it with an interval, such as INTERVAL '30' DAY.");
         return error_hint(err, "CAST one side to the type of the other.");
     }
     *left = comparable_as(arena, *left, common);

@@ -83,7 +83,7 @@ MUST_CHECK Status call_join_texts(const Call *call, const Text *parts, size_t co
 
 extern const struct FunctionFamily statistic_functions, sketch_functions, quantile_functions,
     real_functions, integer_functions, search_functions, rewriting_functions, template_functions,
-    digest_functions, conditional_functions;
+    digest_functions, conditional_functions, array_editing_functions;
 
 /* The registry is these, in this order. */
 typedef struct FunctionFamily {

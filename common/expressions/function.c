@@ -24,6 +24,7 @@ static const struct {
     {&pattern_functions, "Patterns"},
     {&regex_functions, "Patterns"},
     {&array_functions, "Arrays"},
+    {&array_editing_functions, "Arrays"},
     {&digest_functions, "Hashes and random values"},
     {&conditional_functions, "Conditions"},
     {&sleep_functions, "Sessions and the catalog"},

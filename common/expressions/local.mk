@@ -55,3 +55,4 @@ libcommon_a_SOURCES += common/expressions/functions/real_functions.c
 libcommon_a_SOURCES += common/expressions/functions/templates.c
 libcommon_a_SOURCES += common/expressions/functions/text_rewriting.c
 libcommon_a_SOURCES += common/expressions/functions/text_search.c
+libcommon_a_SOURCES += common/expressions/functions/array_editing.c

@@ -166,7 +166,16 @@ static bool scan_sql_item(Text *format, PatternItem *out)
     return true;
 }
 
-static void add_sql_items(Arena *arena, Text format, TimePattern *pattern)
+/* Oracle's words for numbers, which would otherwise come out as a digit and stray letters. */
+static bool asks_for_words(Text format, const TimePattern *pattern)
+{
+    const size_t count = pattern->items.count;
+    const bool follows_number = count > 0 && pattern->items.items[count - 1].kind != ITEM_LITERAL &&
+                                pattern_item_is_number(&pattern->items.items[count - 1]);
+    return scan_prefix(&format, "YEAR") || (follows_number && scan_prefix(&format, "SP"));
+}
+
+static Status add_sql_items(Arena *arena, Text format, TimePattern *pattern, Error *err)
 {
     bool is_quoted = false;
     while (format.length > 0) {
@@ -180,6 +189,9 @@ static void add_sql_items(Arena *arena, Text format, TimePattern *pattern)
         }
         const bool is_unpadded =
             !is_quoted && (scan_prefix(&format, "FM") || scan_prefix(&format, "TM"));
+        if (!is_quoted && asks_for_words(format, pattern))
+            return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                             "a format that spells out a number (YEAR or SP) is not supported");
         PatternItem item;
         if (!is_quoted && scan_sql_item(&format, &item)) {
             item.is_unpadded = is_unpadded;
@@ -188,6 +200,7 @@ static void add_sql_items(Arena *arena, Text format, TimePattern *pattern)
             add_literal(arena, pattern, &format);
         }
     }
+    return STATUS_OK;
 }
 
 Status time_pattern_compile(Arena *arena, PatternSyntax syntax, Text format, TimePattern *out,
@@ -200,6 +213,5 @@ Status time_pattern_compile(Arena *arena, PatternSyntax syntax, Text format, Tim
                          FORMAT_MAX_LENGTH);
     if (syntax == SYNTAX_PERCENT)
         return add_percent_items(arena, format, out, err);
-    add_sql_items(arena, format, out);
-    return STATUS_OK;
+    return add_sql_items(arena, format, out, err);
 }

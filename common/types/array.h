@@ -17,3 +17,9 @@ MUST_CHECK Status array_read(Arena *arena, Text array, Type element, ElementList
 Text array_element_text(Type element, Value value, char *space);
 /* The array of these values of `element`, in the arena. */
 Text array_write(Arena *arena, Type element, const Value *elements, size_t count);
+
+/* The place that an index names among `count`, where -1 is the last. It may lie outside them. */
+static inline Int128 array_place(Int128 index, size_t count)
+{
+    return index < 0 ? index + (Int128)count + 1 : index;
+}

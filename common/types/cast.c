@@ -8,6 +8,8 @@
 #include "common/types/type_rules.h"
 #include "common/types/utf8.h"
 
+#include <math.h>
+
 static Status cast_to_text(Arena *arena, Type from, Type to, bool is_assignment, Value value,
                            Value *out, Error *err)
 {
@@ -43,6 +45,8 @@ static bool cast_number(Type from, Type to, Value value, Value *out)
         out->exact = is_real ? value.real != 0 : value.exact != 0;
         return true;
     }
+    if (is_real && type_is_integer(to))
+        value.real = rint(value.real); /* halves go to the even integer, unlike a decimal's */
     if (from.id == TYPE_REAL && to.scale > 0)
         value.real = real_shorten_single(value.real);
     const bool fits = is_real ? decimal_from_real(value.real, to.scale, &out->exact)

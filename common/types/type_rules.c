@@ -38,6 +38,7 @@ static const TypeSpelling spellings[] = {
     {"DEC", BARE_NUMBER, 2},
     {"NUMERIC", BARE_NUMBER, 2},
     {"NUMBER", BARE_NUMBER, 2},
+    {"HUGEINT", {TYPE_DECIMAL, .precision = DECIMAL_MAX_DIGITS}, 0},
     {"DOUBLE", {.id = TYPE_DOUBLE}, 0},
     {"DOUBLE PRECISION", {.id = TYPE_DOUBLE}, 0},
     {"FLOAT", {.id = TYPE_DOUBLE}, 1},
@@ -55,6 +56,8 @@ static const TypeSpelling spellings[] = {
     {"CHAR", {.id = TYPE_TEXT}, 1},
     {"CHARACTER", {.id = TYPE_TEXT}, 1},
     {"TEXT", {.id = TYPE_TEXT}, 0},
+    {"STRING", {.id = TYPE_TEXT}, 0},
+    {"CLOB", {.id = TYPE_TEXT}, 0},
     {"BPCHAR", {.id = TYPE_TEXT}, 1},
     {"NAME", {.id = TYPE_TEXT}, 0},
     {"DATE", {.id = TYPE_DATE}, 0},
@@ -74,7 +77,9 @@ static const TypeSpelling spellings[] = {
     {"BINARY VARYING", {.id = TYPE_BINARY}, 1},
 };
 
-static const char *const unsupported_names[] = {"JSON", "TIME WITH TIME ZONE", "TIMETZ", "UUID"};
+static const char *const unsupported_names[] = {
+    "JSON",     "TIME WITH TIME ZONE", "TIMETZ",   "UUID",    "JSONB",
+    "UTINYINT", "USMALLINT",           "UINTEGER", "UBIGINT", "UHUGEINT"};
 
 static const char *bare_name(TypeId id)
 {

@@ -1,4 +1,4 @@
-/* call.c: operators and function calls, among them those that stand for other expressions. */
+/* call.c: operators and function calls. */
 #include "common/expressions/construct.h"
 #include "common/expressions/function.h"
 #include "coordinator/bind/arrays.h"
@@ -6,6 +6,7 @@
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/functions/draws.h"
 #include "coordinator/bind/functions/function_list.h"
+#include "coordinator/bind/functions/macros.h"
 #include "coordinator/bind/functions/user_functions.h"
 #include "coordinator/bind/grouping.h"
 #include "coordinator/bind/grouping_sets/grouping_sets.h"
@@ -14,92 +15,6 @@
 #include "coordinator/bind/tables/outer_marks.h"
 #include "coordinator/bind/times.h"
 #include "coordinator/bind/windows/window.h"
-
-typedef Status Expansion(Binder *binder, const ExprList *arguments, int32_t position,
-                         const Expr **out);
-
-typedef struct Macro {
-    const char *name;
-    size_t min_arguments, max_arguments;
-    Expansion *expand;
-    const char *family, *parameters, *summary;
-} Macro;
-
-static Status expand_coalesce(Binder *binder, const ExprList *arguments, int32_t position,
-                              const Expr **out)
-{
-    infer_among(binder, arguments->items, arguments->count);
-    return build_coalesce(binder->arena, arguments, position, out, binder->err);
-}
-
-static Status expand_nullif(Binder *binder, const ExprList *arguments, int32_t position,
-                            const Expr **out)
-{
-    const Expr *value = arguments->items[0];
-    const Expr *is_equal;
-    infer_among(binder, arguments->items, arguments->count);
-    TRY(charge_expr(binder, value, 1, position));
-    TRY(build_compare(binder->arena, COMPARE_EQUAL, value, arguments->items[1], position, &is_equal,
-                      binder->err));
-    *out = expr_if(binder->arena, is_equal, expr_null(binder->arena, value->type), value);
-    return STATUS_OK;
-}
-
-static Status expand_extract(Binder *binder, const ExprList *arguments, int32_t position,
-                             const Expr **out)
-{
-    infer_in_call(binder, "date_part", arguments);
-    return build_call(binder->arena, "date_part", arguments, position, out, binder->err);
-}
-
-/* Oracle's DECODE, in which NULL matches NULL. */
-static Status expand_decode(Binder *binder, const ExprList *arguments, int32_t position,
-                            const Expr **out)
-{
-    const Expr *value = arguments->items[0];
-    TRY(charge_expr(binder, value, arguments->count / 2, position));
-    ExprList parts = {0};
-    for (size_t index = 1; index < arguments->count; index++) {
-        const Expr *part = arguments->items[index];
-        if (index % 2 == 1 && index + 1 < arguments->count) {
-            infer_among(binder, (const Expr *[]){value, part}, 2);
-            const Comparison comparison =
-                expr_is_value(part) ? COMPARE_EQUAL : COMPARE_NOT_DISTINCT;
-            TRY(build_compare(binder->arena, comparison, value, part, position, &part,
-                              binder->err));
-        }
-        LIST_APPEND(binder->arena, &parts, part);
-    }
-    return build_case(binder->arena, &parts, position, out, binder->err);
-}
-
-static const Macro macros[] = {
-    {"decode", 3, SIZE_MAX, expand_decode, "Conditions", "(x, match, result, ... [, otherwise])",
-     "The result that follows the first match for `x`. NULL matches NULL."},
-    {"coalesce", 1, SIZE_MAX, expand_coalesce, "Conditions", "(x, ...)",
-     "The first argument that is not NULL."},
-    {"extract", 2, 2, expand_extract, "Dates and times", "(field FROM time)", "`date_part`."},
-    {"ifnull", 2, 2, expand_coalesce, "Conditions", "(x, y)", "`coalesce` of two."},
-    {"nullif", 2, 2, expand_nullif, "Conditions", "(x, y)", "NULL where they are equal, else `x`."},
-    {"nvl", 2, 2, expand_coalesce, "Conditions", "(x, y)", "`coalesce` of two."},
-};
-
-void list_macros(Arena *arena, FunctionEntryList *out)
-{
-    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
-        LIST_APPEND(arena, out,
-                    (FunctionEntry){macro->family, macro->name, macro->parameters, macro->summary});
-}
-
-static const Macro *find_macro(const AstExpr *call)
-{
-    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
-        if (strcmp(call->name.text, macro->name) == 0 &&
-            call->arguments.count >= macro->min_arguments &&
-            call->arguments.count <= macro->max_arguments)
-            return macro;
-    return NULL;
-}
 
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {
@@ -124,10 +39,8 @@ static Status check_plain_call(Binder *binder, const AstExpr *tree)
 /* An argument of COALESCE is a branch that only rows with NULLs before it take. */
 static Status bind_arguments(Binder *binder, Scope *scope, const AstExpr *tree, ExprList *out)
 {
-    bool is_lazy = false;
-    for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
-        is_lazy |= macro->expand == expand_coalesce && strcmp(tree->name.text, macro->name) == 0;
-    if (!is_lazy)
+    const Macro *macro = find_macro(tree);
+    if (macro == NULL || !macro_is_lazy(macro))
         return bind_exprs(binder, scope, &tree->arguments, out);
     ExprList parts = {0};
     const Branch branch = {&parts, scope->branch};

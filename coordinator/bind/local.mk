@@ -64,3 +64,4 @@ libcoordinator_a_SOURCES += coordinator/bind/functions/user_functions.c coordina
 libcoordinator_a_SOURCES += coordinator/bind/suggestions.c coordinator/bind/suggestions.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog/names.c coordinator/bind/catalog/names.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog/statement_names.c
+libcoordinator_a_SOURCES += coordinator/bind/functions/macros.c coordinator/bind/functions/macros.h

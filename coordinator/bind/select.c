@@ -231,8 +231,12 @@ Status bind_select(Binder *binder, Scope *parent, const AstSelect *tree,
                            .clause = "WHERE",
                            .rows = &select.input_rows};
     scope_index_columns(binder->arena, &select.input);
-    if (tree->where != NULL)
-        TRY(bind_where(binder, &select.input, tree->where));
+    if (tree->where != NULL) {
+        Scope with_aliases = select.input;
+        with_aliases.aliases = &tree->items;
+        with_aliases.are_aliases_last = true;
+        TRY(bind_where(binder, &with_aliases, tree->where));
+    }
     TRY(select_list_expand(binder, &select.input, &tree->items, &select.list));
     add_rownum(binder, &select.input, tree, order_by);
 

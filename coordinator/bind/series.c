@@ -16,13 +16,33 @@ typedef struct Series {
     const Expr *length;
 } Series;
 
+/* The function whose array holds the rows of this call, or NULL. */
+static const char *splitter_of(const AstExpr *call)
+{
+    if (strcmp(call->name.text, "string_to_table") == 0)
+        return "string_to_array";
+    return strcmp(call->name.text, "regexp_split_to_table") == 0 ? "regexp_split_to_array" : NULL;
+}
+
+static bool is_range(const AstExpr *call)
+{
+    return strcmp(call->name.text, "range") == 0;
+}
+
 bool is_series_call(const AstExpr *tree)
 {
     static const char *const names[] = {"generate_series", "generate_subscripts", "unnest"};
-    for (size_t index = 0; tree->kind == AST_FUNCTION && index < COUNT_OF(names); index++)
+    if (tree->kind != AST_FUNCTION)
+        return false;
+    for (size_t index = 0; index < COUNT_OF(names); index++)
         if (strcmp(tree->name.text, names[index]) == 0)
             return true;
-    return false;
+    return splitter_of(tree) != NULL;
+}
+
+bool is_series_table(const AstExpr *call)
+{
+    return is_series_call(call) || is_range(call);
 }
 
 static bool is_of_times(const Series *series)
@@ -61,9 +81,10 @@ static const Expr *time_at(Binder *binder, const Series *series, const Expr *ind
 
 static Status bind_bounds(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
 {
-    if (call->arguments.count <= STOP || call->arguments.count > BOUND_COUNT)
+    if (call->arguments.count == 0 || call->arguments.count > BOUND_COUNT)
         return bind_error(binder, call->position, UNDEFINED_FUNCTION,
-                          "%s takes a start, a stop and optionally a step", call->name.text);
+                          "%s takes a stop, or a start, a stop and optionally a step",
+                          call->name.text);
     bool has_times = false;
     for (size_t index = 0; index < call->arguments.count; index++) {
         TRY(bind_expr(binder, scope, call->arguments.items[index], &series->bounds[index]));
@@ -74,7 +95,22 @@ static Status bind_bounds(Binder *binder, Scope *scope, const AstExpr *call, Ser
     for (size_t index = 0; index < call->arguments.count; index++)
         TRY(require_integer(binder, scope, call->arguments.items[index]->position,
                             &series->bounds[index]));
+    if (call->arguments.count == 1) {
+        series->bounds[STOP] = series->bounds[START];
+        series->bounds[START] = expr_integer(binder->arena, 0);
+    }
     return STATUS_OK;
+}
+
+/* Moves the stop back by the least amount, so that no value equals the one written. */
+static void exclude_stop(Arena *arena, Series *series)
+{
+    const Expr *step = series->bounds[STEP];
+    const Expr *rises =
+        expr_compare(arena, COMPARE_GREATER, step, expr_call(arena, "negate", step, NULL));
+    const Expr *back = expr_if(arena, rises, expr_integer(arena, -1), expr_integer(arena, 1));
+    const Expr **stop = &series->bounds[STOP];
+    *stop = expr_call(arena, is_of_times(series) ? "add_microseconds" : "+", *stop, back);
 }
 
 /* DuckDB's range is a series that leaves out its stop, and starts at 0 if it has only that. */
@@ -105,9 +141,16 @@ static Status bind_range(Binder *binder, Scope *scope, const AstExpr *call, Seri
 
 static Status bind_subscripts(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
 {
-    const bool gives_elements = strcmp(call->name.text, "unnest") == 0;
+    const bool gives_elements = strcmp(call->name.text, "generate_subscripts") != 0;
     ExprList arguments = {0};
     TRY(bind_exprs(binder, scope, &call->arguments, &arguments));
+    if (splitter_of(call) != NULL) {
+        const Expr *pieces;
+        TRY(build_call(binder->arena, splitter_of(call), &arguments, call->position, &pieces,
+                       binder->err));
+        arguments.items[0] = pieces;
+        arguments.count = 1;
+    }
     if (arguments.count != (gives_elements ? 1 : 2) || arguments.items[0]->type.id != TYPE_ARRAY)
         return bind_error(binder, call->position, UNDEFINED_FUNCTION, "%s takes an array%s",
                           call->name.text, gives_elements ? "" : " and a dimension");
@@ -167,12 +210,14 @@ static Status bind_call(Binder *binder, Scope *scope, const AstExpr *call, Serie
                           "%s is not an aggregate function", call->name.text);
     const Expr *one = expr_integer(binder->arena, 1);
     *out = (Series){.bounds = {one, one, one}};
-    if (strcmp(call->name.text, "generate_series") == 0)
+    if (strcmp(call->name.text, "generate_series") == 0 || is_range(call))
         TRY(bind_bounds(binder, scope, call, out));
     else if (strcmp(call->name.text, "range") == 0)
         TRY(bind_range(binder, scope, call, out));
     else
         TRY(bind_subscripts(binder, scope, call, out));
+    if (is_range(call))
+        exclude_stop(binder->arena, out);
     return find_length(binder, call->position, out);
 }
 
@@ -274,15 +319,22 @@ static Status constant_elements(Binder *binder, const Expr *array, int32_t posit
 }
 
 /* *node is the row that the arguments were bound on, and becomes the series. */
+static void make_repeated_table(Binder *binder, const Series *series, PlanNode **node,
+                                const Expr **value, const Expr **ordinal)
+{
+    Arena *arena = binder->arena;
+    Lockstep lockstep = {0};
+    *value = add_to_lockstep(binder, series, &lockstep);
+    *node = repeat_rows(binder, &lockstep, *node);
+    const Expr *index = plan_column_expr(binder->plan, lockstep.indexes->series.column);
+    *ordinal = expr_cast(arena, expr_call(arena, "+", index, expr_integer(arena, 1)),
+                         type_of(TYPE_BIGINT));
+}
+
+/* The same where the length is a constant. */
 static Status make_table(Binder *binder, const Series *series, int32_t position, PlanNode **node,
                          const Expr **value)
 {
-    if (series->length->kind != EXPR_CONSTANT) {
-        Lockstep lockstep = {0};
-        *value = add_to_lockstep(binder, series, &lockstep);
-        *node = repeat_rows(binder, &lockstep, *node);
-        return STATUS_OK;
-    }
     if (series->array != NULL)
         return constant_elements(binder, series->array, position, node, value);
     const uint64_t row_count = known_rows(series);
@@ -304,13 +356,20 @@ Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation
     Series series;
     TRY(bind_call(binder, &scope, tree->function, &series));
     *out = (Relation){.node = rows.node};
-    const Expr *value;
-    TRY(make_table(binder, &series, tree->position, &out->node, &value));
-    if (tree->alias.name.text != NULL && strcmp(name, "range") != 0)
-        name = tree->alias.name.text;
-    const ColumnId column =
-        project_columns(binder, &out->node, &(ExprList){.items = &value, .count = 1}).items[0];
-    binder->plan->columns.items[column].name = name;
-    LIST_APPEND(binder->arena, &out->columns, (NamedColumn){name, name, column, false});
+    const Expr *values[2];
+    if (tree->has_ordinality || series.length->kind != EXPR_CONSTANT)
+        make_repeated_table(binder, &series, &out->node, &values[0], &values[1]);
+    else
+        TRY(make_table(binder, &series, tree->position, &out->node, &values[0]));
+
+    const char *table = tree->alias.name.text != NULL ? tree->alias.name.text : name;
+    const char *names[] = {is_range(tree->function) ? name : table, "ordinality"};
+    const ExprList wanted = {.items = values, .count = tree->has_ordinality ? 2 : 1};
+    const ColumnId *columns = project_columns(binder, &out->node, &wanted).items;
+    for (size_t index = 0; index < wanted.count; index++) {
+        binder->plan->columns.items[columns[index]].name = names[index];
+        LIST_APPEND(binder->arena, &out->columns,
+                    (NamedColumn){table, names[index], columns[index], false});
+    }
     return STATUS_OK;
 }

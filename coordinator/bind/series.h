@@ -18,3 +18,5 @@ MUST_CHECK Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *
                                    Lockstep *lockstep, const Expr **out);
 /* Repeats the rows, once nothing more will be bound on them. */
 PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows);
+/* In FROM there is also `range`, which elsewhere would mean an array. */
+bool is_series_table(const AstExpr *call);

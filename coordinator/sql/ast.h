@@ -100,6 +100,7 @@ struct AstTable {
     AstName partition; /* NAMED: PARTITION (p) */
     bool is_lateral;
     bool is_target;          /* of a change, and so never a query of WITH */
+    bool has_ordinality;     /* a function also numbers its rows */
     const AstSample *sample; /* may be NULL */
     union {
         AstName name;

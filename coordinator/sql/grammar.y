@@ -23,6 +23,7 @@ int parser_next_token(SQL_STYPE *value, SQL_LTYPE *position, Parser *parser);
 #include "coordinator/sql/ast_build.h"
 #include "coordinator/sql/ast_changes.h"
 #include "coordinator/sql/ddl/definitions.h"
+#include "coordinator/sql/ast_shorthands.h"
 #include "coordinator/sql/ast_window.h"
 #include "coordinator/sql/qualified_names.h"
 #include "coordinator/sql/query_build.h"
@@ -57,6 +58,10 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %token <AstName> OVERLAPS TRY_CAST
 /* Each is several words. The second is WITH [LOCAL] TIME ZONE or WITHOUT TIME ZONE. */
 %token <AstName> AT_TIME_ZONE ZONE_SUFFIX
+/* KEEP (DENSE_RANK, WITH ORDINALITY and BETWEEN SYMMETRIC. */
+%token <AstName> KEEP_RANKED WITH_ORDINALITY BETWEEN_SYMMETRIC
+%token <AstName> ISNULL NOTNULL UNIQUE
+%token <const char *> LIKE_SYMBOL
 %token <AstName> ARRAY COLLATE
 %token <AstName> FRAME_UNIT NULL_TREATMENT QUALIFY WINDOW
 %token <AstName> IDENTIFIER OVER PARALLEL PARTITION
@@ -126,7 +131,8 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstFrame> frame frame_extent frame_edge
 %type <AstName> base_window frame_unit frame_exclusion
 %type <AstExpr *> qualify modified_call
-%type <bool> percent ties
+%type <bool> percent ties any_or_all first_or_last
+%type <AstExpr *> array_literal slice_bound
 %type <AstTableList> from tables
 %type <AstTable *> table joined_table
 %type <AstAlias> alias optional_alias
@@ -138,7 +144,7 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %left OR
 %left AND
 %precedence NOT
-%nonassoc IS
+%nonassoc IS ISNULL NOTNULL
 %nonassoc COMPARISON '='
 %left CONCATENATE BIT_OPERATOR
 %left '+' '-'
@@ -393,6 +399,7 @@ simple_query
             $1.sample = $7;
             $$ = ast_select(parser, @1, $1);
         }
+    | TABLE table_name { $$ = ast_select_table(parser, $2, (AstNameList){0}); }
     | VALUES rows { $$ = ast_values(parser, @1, $2); }
     | query_term UNION ALL query_term %prec UNION
         { $$ = ast_set_operation(parser, AST_QUERY_UNION_ALL, @2, $1, $4); }
@@ -410,12 +417,14 @@ simple_query
 
 select_head
     : SELECT select_distinct select_items from { $$ = $2; $$.items = $3; $$.from = $4; }
+    | SELECT select_distinct select_items ',' FROM tables { $$ = $2; $$.items = $3; $$.from = $6; }
     | FROM tables SELECT select_distinct select_items { $$ = $4; $$.items = $5; $$.from = $2; }
     | FROM tables { $$ = (AstSelect){.items = ast_all_columns(parser, @1), .from = $2}; }
     ;
 
 select_distinct
     : distinct { $$ = (AstSelect){.is_distinct = $1}; }
+    | UNIQUE { $$ = (AstSelect){.is_distinct = true}; }
     | DISTINCT ON '(' exprs ')' { $$ = (AstSelect){.distinct_on = $4}; }
     ;
 
@@ -585,6 +594,11 @@ single_table
         { $$ = ast_named_table(parser, @1, $1, $6); $$->partition = $4; }
     | call optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = $1}); }
+    | call WITH_ORDINALITY optional_alias
+        {
+            $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $3, .function = $1});
+            $$->has_ordinality = true;
+        }
     | TABLE '(' call ')' optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @3, .alias = $5, .function = $3}); }
     | TABLE '(' table_name ')' optional_alias
@@ -689,6 +703,18 @@ expr
     | expr comparison ALL query_in_parentheses { $$ = ast_all(parser, @2, $1, $2, $4); }
     | expr comparison ANY '(' expr ')' { $$ = ast_compare_elements(parser, @2, $1, $2, false, $5); }
     | expr comparison ALL '(' expr ')' { $$ = ast_compare_elements(parser, @2, $1, $2, true, $5); }
+    | expr comparison ANY '(' exprs ',' expr ')'
+        {
+            APPEND($5, $7);
+            $$ = ast_compare_elements(parser, @2, $1, $2, false, ast_expr(parser, AST_ARRAY, @4, $5));
+        }
+    | expr comparison ALL '(' exprs ',' expr ')'
+        {
+            APPEND($5, $7);
+            $$ = ast_compare_elements(parser, @2, $1, $2, true, ast_expr(parser, AST_ARRAY, @4, $5));
+        }
+    | expr ISNULL { $$ = ast_expr(parser, AST_IS_NULL, @2, OPERANDS($1)); }
+    | expr NOTNULL { $$ = ast_not_if(parser, true, ast_expr(parser, AST_IS_NULL, @2, OPERANDS($1))); }
     | expr IS not NULL
         { $$ = ast_not_if(parser, $3, ast_expr(parser, AST_IS_NULL, @2, OPERANDS($1))); }
     | expr IS not UNKNOWN
@@ -711,6 +737,13 @@ predicate
     : operand
     | operand not BETWEEN operand AND operand
         { $$ = ast_not_if(parser, $2, ast_expr(parser, AST_BETWEEN, @3, OPERANDS($1, $4, $6))); }
+    | operand not BETWEEN_SYMMETRIC operand AND operand
+        {
+            $$ = ast_function(parser, "$between_symmetric", @3, OPERANDS($1, $4, $6));
+            $$->call.label = "between";
+            $$ = ast_not_if(parser, $2, $$);
+        }
+    | operand not IN '[' exprs ']' { $$ = ast_not_if(parser, $2, ast_in_list(parser, @3, $1, $5)); }
     | operand not IN '(' exprs ')' { $$ = ast_not_if(parser, $2, ast_in_list(parser, @3, $1, $5)); }
     | operand not IN query_in_parentheses
         { $$ = ast_not_if(parser, $2, ast_any(parser, @3, $1, COMPARE_EQUAL, $4)); }
@@ -723,10 +756,18 @@ predicate
         }
     | operand not like_operator operand
         { $$ = ast_not_if(parser, $2, ast_operator(parser, $3, @3, OPERANDS($1, $4))); }
+    | operand not like_operator any_or_all '(' exprs ')'
+        { $$ = ast_not_if(parser, $2, ast_like_several(parser, @3, $3, $4 != $2, $1, $6)); }
+    | operand LIKE_SYMBOL operand
+        {
+            const char *like = strchr($2, '*') != NULL ? "ilike" : "like";
+            $$ = ast_not_if(parser, $2[0] == '!', ast_operator(parser, like, @2, OPERANDS($1, $3)));
+        }
     | operand not like_operator operand ESCAPE operand
         { $$ = ast_not_if(parser, $2, ast_operator(parser, $3, @3, OPERANDS($1, $4, $6))); }
     ;
 
+any_or_all: ANY { $$ = false; } | ALL { $$ = true; } ;
 like_operator: LIKE { $$ = $1.text; } | ILIKE { $$ = $1.text; } | SIMILAR TO { $$ = "similar_to"; } ;
 
 operand
@@ -767,10 +808,13 @@ primary
     | name '.' label '.' label { $$ = ast_column(parser, column_qualifier(parser, $1, $3), $5); }
     | primary OUTER_MARK { $$ = ast_operator(parser, AST_OUTER_MARK, @1, OPERANDS($1)); }
     | primary '[' expr ']' { $$ = ast_subscript(parser, @2, $1, $3); }
-    | ARRAY '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
-    | ARRAY '[' exprs ']' { $$ = ast_expr(parser, AST_ARRAY, @1, $3); }
+    | primary '[' slice_bound ':' slice_bound ']' { $$ = ast_slice(parser, @2, $1, $3, $5); }
+    | array_literal
+    | ARRAY array_literal { $$ = $2; $$->position = @1; }
     | ARRAY query_in_parentheses { $$ = ast_subquery(parser, AST_ARRAY, @1, $2); }
     | IDENTIFIER STRING { $$ = ast_typed_literal(parser, $1, @2, $2); }
+    | IDENTIFIER PRECISION STRING
+        { require_word(parser, $1, "double"); $$ = ast_typed_literal(parser, $1, @3, $3); }
     | zoned_type_name STRING { $$ = ast_typed_literal(parser, $1, @2, $2); }
     | '(' expr ')' { $$ = $2; }
     | '(' exprs ',' expr ')' { APPEND($2, $4); $$ = ast_expr(parser, AST_ROW, @1, $2); }
@@ -778,6 +822,13 @@ primary
     | query_in_parentheses %prec PREFIX { $$ = ast_subquery(parser, AST_SUBQUERY, @1, $1); }
     | EXISTS query_in_parentheses { $$ = ast_subquery(parser, AST_EXISTS, @1, $2); }
     ;
+
+array_literal
+    : '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
+    | '[' exprs ']' { $$ = ast_expr(parser, AST_ARRAY, @1, $2); }
+    ;
+
+slice_bound: %empty { $$ = NULL; } | expr ;
 
 literal
     : NUMBER { $$ = ast_literal(parser, AST_NUMBER, @1, $1); }
@@ -830,11 +881,15 @@ call
             $$->call.is_distinct = $3;
         }
     | call WITHIN GROUP '(' order_by ')' { $$ = ast_within_group(parser, $1, @2, $5); }
+    | call KEEP_RANKED first_or_last order_by ')' { $$ = ast_keep(parser, $1, $3, $4); }
     ;
+
+first_or_last: FIRST { $$ = false; } | LAST { $$ = true; } ;
 
 modified_call
     : call %prec PREFIX
     | call FILTER '(' WHERE expr ')' { $$ = ast_filter(parser, $1, $5); }
+    | call FILTER '(' expr ')' { $$ = ast_filter(parser, $1, $4); }
     | call NULL_TREATMENT NULLS { $$ = ast_treat_nulls($1, $2); }
     ;
 
@@ -892,6 +947,12 @@ element_type
     : type_name { $$ = (AstType){.name = $1}; }
     | INTERVAL UNIT leading_precision TO UNIT leading_precision { $$ = (AstType){.name = $1}; }
     | type_name '(' type_modifiers ')' { $$ = (AstType){$1, .modifiers = $3}; }
+    | type_name '(' type_modifiers IDENTIFIER ')'
+        {
+            if (strcmp($4.text, "byte") != 0)
+                require_word(parser, $4, "char");
+            $$ = (AstType){$1, .modifiers = $3};
+        }
     | type_name '(' type_modifiers ')' ZONE_SUFFIX
         {
             $$ = (AstType){$1, .modifiers = $3};
@@ -916,6 +977,7 @@ zoned_type_name
 
 type_modifiers
     : NUMBER { START($$, $1.bytes); }
+    | '*' ',' NUMBER { START($$, "38"); APPEND($$, $3.bytes); }
     | type_modifiers ',' NUMBER { $$ = $1; APPEND($$, $3.bytes); }
     ;
 
@@ -996,6 +1058,6 @@ label
     | GROUP | HAVING | ILIKE | IN | INNER | INTERSECT | INTO | IS | JOIN | LEFT | LIKE | LIMIT
     | NATURAL | NOT | NULL | OFFSET | ON | OR | ORDER | OUTER | RESERVED | RIGHT | SELECT | TABLE
     | THEN | TO | TRIM_SIDE | TRUE | UNION | USING | VALUES | WHEN | WHERE | WITH
-    | ARRAY | COLLATE
+    | ARRAY | COLLATE | ISNULL | NOTNULL | UNIQUE
     | LATERAL
     ;

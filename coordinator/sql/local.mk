@@ -39,3 +39,4 @@ libcoordinator_a_SOURCES += coordinator/sql/ddl/phrases.c coordinator/sql/ddl/ph
 libcoordinator_a_SOURCES += coordinator/sql/query_build.c coordinator/sql/query_build.h
 libcoordinator_a_SOURCES += coordinator/sql/ast_window.c coordinator/sql/ast_window.h
 libcoordinator_a_SOURCES += coordinator/sql/user_function.c coordinator/sql/user_function.h
+libcoordinator_a_SOURCES += coordinator/sql/ast_shorthands.c coordinator/sql/ast_shorthands.h

@@ -74,7 +74,8 @@ static Text dollar_string(Parser *parser)
 
 letter  [A-Za-z_\x80-\xff]
 word    {letter}({letter}|[0-9$#])*
-number  ([0-9]+(\.[0-9]*)?|\.[0-9]+)([Ee][-+]?[0-9]+)?
+digits  [0-9]+(_[0-9]+)*
+number  ({digits}(\.{digits}?)?|\.{digits})([Ee][-+]?[0-9]+)?
 string  '([^']|'')*
 escaped [Ee]'([^'\\]|''|\\(.|\n))*
 tag     \$({letter}({letter}|[0-9])*)?\$
@@ -114,6 +115,17 @@ name    \"([^"]|\"\")*
 (?i:without)[[:space:]]+{zone} {
                  return phrase(yylval, *yylloc, TOKEN_ZONE_SUFFIX, "without time zone");
              }
+(?i:keep){blanks}"("{blanks}(?i:dense_rank)/[[:space:]] {
+                 return phrase(yylval, *yylloc, TOKEN_KEEP_RANKED, "keep");
+             }
+(?i:with[[:space:]]+ordinality) {
+                 return phrase(yylval, *yylloc, TOKEN_WITH_ORDINALITY, "with ordinality");
+             }
+(?i:between[[:space:]]+symmetric)/[[:space:](] {
+                 return phrase(yylval, *yylloc, TOKEN_BETWEEN_SYMMETRIC, "between symmetric");
+             }
+    /* nth_value counts from the first row unless told otherwise. */
+")"{blanks}(?i:from[[:space:]]+first)/[[:space:]]+(?i:over|ignore|respect)[[:space:](] { return ')'; }
 
 {word}       {
                  /* Every keyword's value is an AstName too. */
@@ -130,6 +142,12 @@ name    \"([^"]|\"\")*
                  yylval->TOKEN_STRING = token_string(yyextra, MATCH);
                  return TOKEN_STRING;
              }
+[Nn]{string}' {
+                 yylval->TOKEN_STRING = token_string(yyextra, text_after(MATCH, 1));
+                 return TOKEN_STRING;
+             }
+[Qq]'[[({<!#|] { return refuse(yyextra, *yylloc, "a string written as q'[...]'"); }
+[Uu]&'       { return refuse(yyextra, *yylloc, "a string written as U&'...'"); }
 {escaped}'   {
                  yylval->TOKEN_STRING = token_escape_string(yyextra, MATCH, *yylloc);
                  return TOKEN_STRING;
@@ -169,7 +187,7 @@ name    \"([^"]|\"\")*
 <IN_OPERATOR>")" { BEGIN(INITIAL); }
 
 {number}     {
-                 yylval->TOKEN_NUMBER = text_of(arena_string(yyextra->arena, yytext, MATCH.length));
+                 yylval->TOKEN_NUMBER = token_number(yyextra, MATCH);
                  return TOKEN_NUMBER;
              }
 [0-9]+[KMGTkmgt] { return TOKEN_SIZE; }
@@ -195,10 +213,17 @@ name    \"([^"]|\"\")*
                  yylval->TOKEN_MATCHES = arena_string(yyextra->arena, yytext, MATCH.length);
                  return TOKEN_MATCHES;
              }
-[-+*/%^=(),.;[\]] { return yytext[0]; }
+!?~~\*?      {
+                 yylval->TOKEN_LIKE_SYMBOL = arena_string(yyextra->arena, yytext, MATCH.length);
+                 return TOKEN_LIKE_SYMBOL;
+             }
+"->"|"->>"   { return refuse(yyextra, *yylloc, "a JSON operator or a lambda"); }
+"@>"|"<@"|"&&" { return refuse(yyextra, *yylloc, "an operator that compares arrays as sets"); }
+"{"          { return refuse(yyextra, *yylloc, "a struct or a map"); }
+[-+*/%^=(),.:;[\]] { return yytext[0]; }
 
 "=>"         { return TOKEN_ARROW; }
-"?"|":"[0-9]+ { return refuse(yyextra, *yylloc, "a parameter that is not written as $1"); }
+"?"          { return refuse(yyextra, *yylloc, "a parameter that is not written as $1"); }
 .            { return TOKEN_SQL_UNDEF; }
 
 <<EOF>>      {

@@ -84,6 +84,7 @@ static const Keyword keywords[] = {
     {"interval", TOKEN_INTERVAL},
     {"into", TOKEN_INTO},
     {"is", TOKEN_IS},
+    {"isnull", TOKEN_ISNULL},
     {"join", TOKEN_JOIN},
     {"last", TOKEN_LAST},
     {"lateral", TOKEN_LATERAL},
@@ -108,6 +109,7 @@ static const Keyword keywords[] = {
     {"next", TOKEN_FIRST},
     {"noparallel", TOKEN_PARALLEL},
     {"not", TOKEN_NOT},
+    {"notnull", TOKEN_NOTNULL},
     {"null", TOKEN_NULL},
     {"nulls", TOKEN_NULLS},
     {"offset", TOKEN_OFFSET},
@@ -160,7 +162,7 @@ static const Keyword keywords[] = {
     {"truncate", TOKEN_TRUNCATE},
     {"try_cast", TOKEN_TRY_CAST},
     {"union", TOKEN_UNION},
-    {"unique", TOKEN_RESERVED},
+    {"unique", TOKEN_UNIQUE},
     {"unknown", TOKEN_UNKNOWN},
     {"unpivot", TOKEN_CLAUSE_WORD},
     {"update", TOKEN_UPDATE},
@@ -218,6 +220,17 @@ Text token_string(Parser *parser, Text text)
         bytes[length++] = text.bytes[offset];
         offset += text.bytes[offset] == text.bytes[0];
     }
+    bytes[length] = '\0';
+    return (Text){bytes, length};
+}
+
+Text token_number(Parser *parser, Text text)
+{
+    char *bytes = arena_allocate(parser->arena, text.length + 1);
+    size_t length = 0;
+    for (size_t offset = 0; offset < text.length; offset++)
+        if (text.bytes[offset] != '_')
+            bytes[length++] = text.bytes[offset];
     bytes[length] = '\0';
     return (Text){bytes, length};
 }

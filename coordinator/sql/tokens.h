@@ -13,3 +13,5 @@ void token_comment(Parser *parser, Text body);
 int token_of_word(const char *word);
 /* The number of $1, $2 and so on. */
 uint32_t token_parameter(Parser *parser, Text text, int32_t position);
+/* Without the underscores that may group its digits. */
+Text token_number(Parser *parser, Text text);

@@ -46,8 +46,9 @@ static Status element_row(const Call *call, const Value *arguments, Value *out, 
         return STATUS_OK;
     ElementList elements;
     TRY(array_read(call->scratch, arguments[0].text, call->expr->type, &elements, err));
-    if (arguments[1].exact >= 1 && arguments[1].exact <= (Int128)elements.count)
-        *out = elements.items[arguments[1].exact - 1];
+    const Int128 place = array_place(arguments[1].exact, elements.count);
+    if (place >= 1 && place <= (Int128)elements.count)
+        *out = elements.items[place - 1];
     return STATUS_OK;
 }
 
@@ -164,19 +165,27 @@ static const Function rows[] = {
     {"$array", .parameters = {PARAMETER_ANY}, .run_row = construction_row,
      .resolve = resolve_construction, .optional_count = 1, .is_variadic = true,
      .handles_nulls = true, .summary = "ARRAY[...]."},
-    {"array_element", .parameters = {PARAMETER_ARRAY, PARAMETER_INTEGER}, .run_row = element_row,
-     .resolve = resolve_element, GIVES_NULLS, .summary = "array[index]; NULL outside the array."},
+    {"array_element", "list_extract", .parameters = {PARAMETER_ARRAY, PARAMETER_INTEGER},
+     .run_row = element_row, .resolve = resolve_element, GIVES_NULLS,
+     .summary = "array[index]; NULL outside the array. -1 is the last."},
     {"cardinality", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, .run_row = cardinality_row,
      .summary = "The number of elements."},
     {"array_length", "array_upper", BOUND(BOUND_UPPER),
      .summary = "The last index in a dimension; NULL for an empty array."},
+    {"array_length", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, .run_row = cardinality_row,
+     .summary = "The number of elements."},
+    {"length", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, .run_row = cardinality_row,
+     .summary = "The number of elements."},
+    {"char_length", "len", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER,
+     .run_row = cardinality_row, .summary = "The number of elements."},
     {"array_lower", BOUND(BOUND_LOWER),
      .summary = "The first index in a dimension; NULL for an empty array."},
     {"array_to_string", .parameters = {PARAMETER_ARRAY, PARAMETER_TEXT, PARAMETER_TEXT}, TYPE_TEXT,
      .run_row = to_string_row, .can_fail = call_always_can_fail, .optional_count = 1, GIVES_NULLS,
      .summary = "The elements with a delimiter between them, and a text or nothing for NULLs."},
-    {"array_cat", .parameters = {PARAMETER_ANY, PARAMETER_ANY}, .run_row = concatenation_row,
-     .resolve = resolve_concatenation, .can_fail = call_always_can_fail, .handles_nulls = true,
+    {"array_cat", "list_concat", .parameters = {PARAMETER_ANY, PARAMETER_ANY},
+     .run_row = concatenation_row, .resolve = resolve_concatenation,
+     .can_fail = call_always_can_fail, .handles_nulls = true,
      .summary = "One array's elements, then another's."},
     {"$any", .parameters = {PARAMETER_ANY, PARAMETER_ARRAY, PARAMETER_INTEGER}, TYPE_BOOLEAN,
      .run_row = any_row, GIVES_NULLS, .summary = "A comparison with ANY (array)."},

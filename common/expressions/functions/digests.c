@@ -123,8 +123,6 @@ static Status run_uuid(Call *call, Vector *out, Error *err)
 static const Function rows[] = {
     {"md5", DIGEST(TEXT), .summary = "The MD5 digest, in hexadecimal."},
     {"md5", DIGEST(BINARY), .summary = "The MD5 digest, in hexadecimal."},
-    {"md5", .parameters = {PARAMETER_BINARY}, TYPE_TEXT, run_digest,
-     .summary = "The MD5 digest, in hexadecimal."},
     {"sha1", DIGEST(TEXT), .summary = "The SHA-1 digest, in hexadecimal."},
     {"sha1", DIGEST(BINARY), .summary = "The SHA-1 digest, in hexadecimal."},
     {"sha256", DIGEST(TEXT), .summary = "The SHA-256 digest, in hexadecimal."},

@@ -3,6 +3,7 @@
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/row_id.h"
 #include "coordinator/bind/subqueries/nullability.h"
 
 const Expr *aggregate_fold(const AggregateCall *call, AggregateKind kind, const Expr *value)
@@ -77,6 +78,52 @@ static Status bind_order(AggregateCall *call, Scope *input)
     return STATUS_OK;
 }
 
+const PlanNode *add_row_order(Binder *binder, const PlanNode *rows, ExprList *keys)
+{
+    while (rows->kind == PLAN_LIMIT || rows->kind == PLAN_PROJECT || rows->kind == PLAN_FILTER)
+        rows = rows->inputs.items[0];
+    if (rows->kind != PLAN_SORT)
+        return NULL;
+    FOR_EACH (key, &rows->sort.keys)
+        add_order_key(binder, keys, plan_column_expr(binder->plan, key->column), key->is_descending,
+                      key->nulls_first);
+    return rows;
+}
+
+/* People sort a subquery to order a list, which only works by itself where one thread runs both. */
+static void inherit_order(AggregateCall *call, const Scope *input)
+{
+    const AstExpr *tree = call->tree;
+    const OrderUse use = call->function->order;
+    if ((use != ORDER_INHERITED && use != ORDER_INHERITED_OR_STORED) || call->keys.count > 0 ||
+        tree->call.is_distinct || tree->call.window != NULL)
+        return;
+    if (add_row_order(call->binder, input->rows->node, &call->keys) != NULL ||
+        use == ORDER_INHERITED)
+        return;
+    Lookup row_id;
+    if (scope_find_row_id(call->binder, input, &(AstExpr){0}, &row_id) == input &&
+        row_id.match_count == 1)
+        add_order_key(call->binder, &call->keys,
+                      plan_column_expr(call->binder->plan, row_id.column->column), false, false);
+}
+
+/* A row is never NULL, and counts as distinct if the bytes that would order it are. */
+static Status bind_counted_row(AggregateCall *call, Scope *input)
+{
+    ExprList fields = {0};
+    ExprList parts = {0};
+    TRY(bind_row(call->binder, input, call->tree->arguments.items[0], &fields));
+    LIST_APPEND(call->binder->arena, &parts, expr_boolean(call->binder->arena, true));
+    FOR_EACH (field, &fields)
+        add_order_key(call->binder, &parts, *field, false, false);
+    const Expr *row;
+    TRY(build_call(call->binder->arena, "$ranked", &parts, call->tree->position, &row,
+                   call->binder->err));
+    LIST_APPEND(call->binder->arena, &call->arguments, row);
+    return STATUS_OK;
+}
+
 static bool counts_rows(const AstExpr *tree)
 {
     return strcmp(tree->name.text, "count") == 0 &&
@@ -91,9 +138,12 @@ Status bind_aggregate_call(Binder *binder, Scope *input, PlanNode *node, const A
     TRY(check_form(&call));
     if (counts_rows(tree))
         LIST_APPEND(binder->arena, &call.arguments, expr_boolean(binder->arena, true));
+    else if (strcmp(tree->name.text, "count") == 0 && tree->arguments.items[0]->kind == AST_ROW)
+        TRY(bind_counted_row(&call, input));
     else
         TRY(bind_exprs(binder, input, &tree->arguments, &call.arguments));
     TRY(bind_order(&call, input));
+    inherit_order(&call, input);
     if (tree->call.filter != NULL)
         TRY(bind_truth(binder, input, tree->call.filter, USE_CONDITION, "FILTER", &call.filter));
     node->inputs.items[0] = input->rows->node;

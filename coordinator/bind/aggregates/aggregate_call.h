@@ -20,7 +20,9 @@ typedef Status AggregateExpansion(AggregateCall *call, const Expr **out);
 
 typedef enum {
     ORDER_NONE,
-    ORDER_OPTIONAL, /* ORDER BY in the arguments, or WITHIN GROUP */
+    ORDER_OPTIONAL,            /* ORDER BY in the arguments, or WITHIN GROUP */
+    ORDER_INHERITED,           /* the same, or else that of a sorted subquery */
+    ORDER_INHERITED_OR_STORED, /* or else that of the one table's ROWID */
     ORDER_REQUIRED
 } OrderUse;
 
@@ -50,6 +52,9 @@ const Expr *aggregate_fold(const AggregateCall *call, AggregateKind kind, const 
 void aggregate_skip_nulls(AggregateCall *call, const Expr *value);
 void add_order_key(Binder *binder, ExprList *keys, const Expr *key, bool is_descending,
                    bool nulls_first);
+/* Adds the keys of the sort that gives these rows their order, and returns it; NULL if none does.
+ */
+const PlanNode *add_row_order(Binder *binder, const PlanNode *rows, ExprList *keys);
 /* Fails by saying that the function does not take these types. */
 MUST_CHECK Status aggregate_refuse_types(const AggregateCall *call);
 

@@ -78,19 +78,32 @@ Status expand_array_list(AggregateCall *call, const Expr **out)
     return STATUS_OK;
 }
 
-static const Expr *pick_ranked(const AggregateCall *call, const Expr *ranked)
+static const Expr *unrank(const AggregateCall *call, const Expr *picked)
 {
     Arena *arena = call->binder->arena;
+    return expr_call(arena, "$unranked", picked, expr_null(arena, call->arguments.items[0]->type));
+}
+
+static const Expr *pick_ranked(const AggregateCall *call, const Expr *ranked)
+{
     const bool picks_last = (call->function->variant & PICKS_LAST) != 0;
-    return expr_call(arena, "$unranked",
-                     aggregate_fold(call, picks_last ? AGGREGATE_MAX : AGGREGATE_MIN, ranked),
-                     expr_null(arena, call->arguments.items[0]->type));
+    return unrank(call, aggregate_fold(call, picks_last ? AGGREGATE_MAX : AGGREGATE_MIN, ranked));
 }
 
 Status expand_end_row(AggregateCall *call, const Expr **out)
 {
     const ExprList value = {call->arguments.items, .count = 1};
-    *out = pick_ranked(call, with_keys(call->binder, "$ranked", value, &call->keys));
+    const Expr *ranked = with_keys(call->binder, "$ranked", value, &call->keys);
+    if (call->keys.count > 0) {
+        *out = pick_ranked(call, ranked);
+        return STATUS_OK;
+    }
+    if (call->function->variant & PICKS_LAST) {
+        (void)bind_error(call->binder, call->tree->position, UNDEFINED_FUNCTION,
+                         "function last needs an order, and these rows have none");
+        return error_hint(call->binder->err, "Write last(x ORDER BY key), or use any_value(x).");
+    }
+    *out = unrank(call, aggregate_fold(call, AGGREGATE_ANY, ranked));
     return STATUS_OK;
 }
 
@@ -112,21 +125,6 @@ Status expand_extreme_row(AggregateCall *call, const Expr **out)
     return expand_end_row(call, out);
 }
 
-/* Moves the order of the query's rows, if they have one, into the keys. */
-static void take_order(Binder *binder, Relation *rows, ExprList *keys)
-{
-    const PlanNode *sort = rows->node;
-    while (sort->kind == PLAN_LIMIT || sort->kind == PLAN_PROJECT)
-        sort = sort->inputs.items[0];
-    if (sort->kind != PLAN_SORT)
-        return;
-    FOR_EACH (key, &sort->sort.keys)
-        add_order_key(binder, keys, plan_column_expr(binder->plan, key->column), key->is_descending,
-                      key->nulls_first);
-    if (sort == rows->node)
-        rows->node = sort->inputs.items[0];
-}
-
 Status bind_array_subquery(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
     Arena *arena = binder->arena;
@@ -139,7 +137,8 @@ Status bind_array_subquery(Binder *binder, Scope *scope, const AstExpr *tree, co
                           rows.columns.count);
     const Expr *value = relation_exprs(binder, &rows).items[0];
     ExprList keys = {0};
-    take_order(binder, &rows, &keys);
+    if (add_row_order(binder, rows.node, &keys) == rows.node)
+        rows.node = rows.node->inputs.items[0];
     const Expr *empty;
     TRY(empty_array_of(binder, value, tree->position, &empty));
 

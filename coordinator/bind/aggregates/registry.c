@@ -175,13 +175,15 @@ static Status expand_distinct_estimate(AggregateCall *call, const Expr **out)
 #define OF_TRUTH(expansion, which) "(condition)", 1, 1, expansion, which, .order = ORDER_NONE
 #define OF_PAIR(which) "(y, x)", 2, 2, expand_statistic, which, .order = ORDER_NONE
 #define OF_ROW(which) "(x, key)", 2, 2, expand_extreme_row, which, .order = ORDER_NONE
-#define OF_END(which) "(x ORDER BY key, ...)", 1, 1, expand_end_row, which, .order = ORDER_REQUIRED
+#define OF_END(which) \
+    "(x [ORDER BY key, ...])", 1, 1, expand_end_row, which, .order = ORDER_INHERITED_OR_STORED
 #define QUANTILE(which) "(x, fraction)", 1, 2, expand_quantile, which, .order = ORDER_OPTIONAL
 #define PERCENTILE(which) \
     "(fraction) WITHIN GROUP (ORDER BY x)", 1, 1, expand_quantile, which, .order = ORDER_REQUIRED
-#define STRING_LIST \
-    "(x [, delimiter] [ORDER BY key, ...])", 1, 2, expand_string_list, true, .order = ORDER_OPTIONAL
-#define ARRAY_LIST "(x [ORDER BY key, ...])", 1, 1, expand_array_list, 0, .order = ORDER_OPTIONAL
+#define STRING_LIST                                                          \
+    "(x [, delimiter] [ORDER BY key, ...])", 1, 2, expand_string_list, true, \
+        .order = ORDER_INHERITED
+#define ARRAY_LIST "(x [ORDER BY key, ...])", 1, 1, expand_array_list, 0, .order = ORDER_INHERITED
 
 /* A row without a summary is another name for the one before it. */
 static const AggregateFunction functions[] = {
@@ -209,6 +211,7 @@ static const AggregateFunction functions[] = {
     {"arg_min_null", OF_ROW(KEEPS_NULLS), "`arg_min`, but `x` may be NULL."},
     {"arg_max_null", OF_ROW(PICKS_LAST | KEEPS_NULLS), "`arg_max`, but `x` may be NULL."},
     {"first", OF_END(0), "`x` in the first row of that order, even if it is NULL."},
+    {"arbitrary", OF_END(0)},
     {"last", OF_END(PICKS_LAST), "`x` in the last row, even if it is NULL."},
     {"bool_and", OF_TRUTH(expand_truth_kind, AGGREGATE_MIN), "Whether all are true."},
     {"every", OF_TRUTH(expand_truth_kind, AGGREGATE_MIN)},
@@ -264,7 +267,7 @@ static const AggregateFunction functions[] = {
     {"string_agg", STRING_LIST, "The values as text, joined by commas or by the delimiter."},
     {"group_concat", STRING_LIST},
     {"listagg", "(x [, delimiter]) [WITHIN GROUP (ORDER BY key, ...)]", 1, 2, expand_string_list,
-     false, .order = ORDER_OPTIONAL, "`string_agg`, with no delimiter by default."},
+     false, .order = ORDER_INHERITED, "`string_agg`, with no delimiter by default."},
     {"array_agg", ARRAY_LIST, "The values as an array, NULLs included."},
     {"list", ARRAY_LIST},
 };

@@ -1,0 +1,158 @@
+/* Functions that search an array or make another from it, and the slices of arrays and texts. */
+#include "common/expressions/call.h"
+#include "common/types/array.h"
+#include "common/types/utf8.h"
+
+enum { GIVES_POSITION, GIVES_TRUTH };
+enum { ARRAY_COMES_FIRST, ARRAY_COMES_LAST };
+
+static Type element_type(const Call *call)
+{
+    return type_element_of(expr_argument(call->expr, 0)->type);
+}
+
+static Status read_elements(const Call *call, Value array, ElementList *out, Error *err)
+{
+    return array_read(call->scratch, array.text, element_type(call), out, err);
+}
+
+/* NULL equals itself and is the largest. */
+static int compare_elements(Type type, Value left, Value right)
+{
+    if (left.is_null || right.is_null)
+        return left.is_null - right.is_null;
+    return value_compare(type_class(type), left, right);
+}
+
+static Status resolve_same_array(Resolution *resolution, Error *err)
+{
+    (void)err;
+    resolution->call->type = expr_argument(resolution->call, 0)->type;
+    return STATUS_OK;
+}
+
+/* Gives the elements and the second argument one type. */
+static Status resolve_search(Resolution *resolution, Error *err)
+{
+    Arena *arena = resolution->arena;
+    const Expr **arguments = resolution->call->arguments.items;
+    const Expr *pair[] = {expr_column(arena, 0, type_element_of(arguments[0]->type)), arguments[1]};
+    TRY(build_common_type(arena, pair, COUNT_OF(pair), "array", resolution->position, err));
+    arguments[0] = expr_cast(arena, arguments[0], type_array_of(pair[1]->type));
+    arguments[1] = pair[1];
+    return STATUS_OK;
+}
+
+static Status resolve_removal(Resolution *resolution, Error *err)
+{
+    TRY(resolve_search(resolution, err));
+    return resolve_same_array(resolution, err);
+}
+
+static Status resolve_addition(Resolution *resolution, Error *err)
+{
+    const ExprList *arguments = &resolution->call->arguments;
+    const Expr **element =
+        &arguments->items[resolution->call->function->variant == ARRAY_COMES_FIRST];
+    TRY(build_call(resolution->arena, "$array", &(ExprList){element, .count = 1},
+                   resolution->position, element, err));
+    return build_call(resolution->arena, "array_cat", arguments, resolution->position,
+                      &resolution->replacement, err);
+}
+
+static Status search_row(const Call *call, const Value *arguments, Value *out, Error *err)
+{
+    out->is_null = arguments[0].is_null;
+    if (out->is_null)
+        return STATUS_OK;
+    ElementList elements;
+    TRY(read_elements(call, arguments[0], &elements, err));
+    size_t index = 0;
+    while (index < elements.count &&
+           compare_elements(element_type(call), elements.items[index], arguments[1]) != 0)
+        index++;
+    if (call_variant(call) == GIVES_TRUTH)
+        *out = (Value){.exact = index < elements.count};
+    else
+        *out = (Value){.exact = (Int128)index + 1, .is_null = index == elements.count};
+    return STATUS_OK;
+}
+
+static Status removal_row(const Call *call, const Value *arguments, Value *out, Error *err)
+{
+    out->is_null = arguments[0].is_null;
+    if (out->is_null)
+        return STATUS_OK;
+    ElementList elements;
+    TRY(read_elements(call, arguments[0], &elements, err));
+    size_t kept = 0;
+    FOR_EACH (element, &elements)
+        if (compare_elements(element_type(call), *element, arguments[1]) != 0)
+            elements.items[kept++] = *element;
+    out->text = array_write(call->scratch, element_type(call), elements.items, kept);
+    return STATUS_OK;
+}
+
+typedef struct Span {
+    size_t start, count;
+} Span;
+
+/* The part of `count` items that two indexes enclose, both included. */
+static Span span_between(Int128 first, Int128 last, size_t count)
+{
+    first = MAX(array_place(first, count), 1);
+    last = MIN(array_place(last, count), (Int128)count);
+    return first > last ? (Span){0} : (Span){(size_t)first - 1, (size_t)(last - first + 1)};
+}
+
+static Status slice_row(const Call *call, const Value *arguments, Value *out, Error *err)
+{
+    ElementList elements;
+    TRY(read_elements(call, arguments[0], &elements, err));
+    const Span span = span_between(arguments[1].exact, arguments[2].exact, elements.count);
+    out->text = array_write(call->scratch, element_type(call),
+                            span.count > 0 ? elements.items + span.start : NULL, span.count);
+    return STATUS_OK;
+}
+
+/* One index is a slice from itself to itself. */
+static Status text_slice_row(const Call *call, const Value *arguments, Value *out, Error *err)
+{
+    (void)err;
+    const Text text = arguments[0].text;
+    const Span span = span_between(
+        arguments[1].exact, arguments[call_argument_count(call) - 1].exact, utf8_length(text));
+    out->text = text_after(text, utf8_prefix_bytes(text, span.start));
+    out->text.length = utf8_prefix_bytes(out->text, span.count);
+    return STATUS_OK;
+}
+
+#define SEARCH(type, which)                                                      \
+    .parameters = {PARAMETER_ARRAY, PARAMETER_ANY}, type, .run_row = search_row, \
+    .resolve = resolve_search, .variant = (which)
+
+static const Function rows[] = {
+    {"array_contains", "list_contains", SEARCH(TYPE_BOOLEAN, GIVES_TRUTH),
+     .summary = "Whether some element equals the value."},
+    {"array_has", "list_has", SEARCH(TYPE_BOOLEAN, GIVES_TRUTH), .summary = "`array_contains`."},
+    {"array_position", "list_position", SEARCH(TYPE_INTEGER, GIVES_POSITION), .handles_nulls = true,
+     .makes_nulls = true, .summary = "The first index of the value, which may be NULL; else NULL."},
+    {"array_remove", .parameters = {PARAMETER_ARRAY, PARAMETER_ANY}, .run_row = removal_row,
+     .resolve = resolve_removal, .handles_nulls = true,
+     .summary = "The elements other than the value, which may be NULL."},
+    {"array_append", "list_append", .parameters = {PARAMETER_ANY, PARAMETER_ANY},
+     .resolve = resolve_addition, .variant = ARRAY_COMES_FIRST,
+     .summary = "An array's elements, then a value."},
+    {"array_prepend", "list_prepend", .parameters = {PARAMETER_ANY, PARAMETER_ANY},
+     .resolve = resolve_addition, .variant = ARRAY_COMES_LAST,
+     .summary = "A value, then an array's elements."},
+    {"array_slice", "list_slice",
+     .parameters = {PARAMETER_ARRAY, PARAMETER_INTEGER, PARAMETER_INTEGER}, .run_row = slice_row,
+     .resolve = resolve_same_array, .summary = "array[first:last], both included. -1 is the last."},
+    {"array_slice", .parameters = {PARAMETER_TEXT, PARAMETER_INTEGER, PARAMETER_INTEGER}, TYPE_TEXT,
+     .run_row = text_slice_row, .summary = "text[first:last], in characters."},
+    {"array_element", .parameters = {PARAMETER_TEXT, PARAMETER_INTEGER}, TYPE_TEXT,
+     .run_row = text_slice_row, .summary = "text[index]; empty outside the text."},
+};
+
+const FunctionFamily array_editing_functions = {rows, COUNT_OF(rows)};
