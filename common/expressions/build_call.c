@@ -91,14 +91,14 @@ static Type type_in_call(ParameterKind parameter, const ExprList *arguments)
 /* How far a call's arguments may be bent to suit a row. Each is tried only if the last fails. */
 typedef enum { FIT_STRICT, FIT_TEXT_CONSTANTS, FIT_NUMBERS, FIT_COUNT } Fit;
 
-/* As in Oracle, a function of text prints a number that it gets for a text, and drops the fraction
- * of a position. PostgreSQL's `length(x) / 2` needs the latter too, since it has a fraction here.
- */
+/* As in Oracle, a function of text prints a number that it gets for a text and drops the fraction
+ * of a position, and any function drops a NUMBER's. PostgreSQL's `n / 2` needs that too, since it
+ * is a NUMBER here. */
 static const Expr *bend_number(Arena *arena, const Function *function, ParameterKind parameter,
                                const Expr *argument)
 {
-    if (function->parameters[0] != PARAMETER_TEXT || !type_is_number(argument->type) ||
-        accepts(parameter, argument->type))
+    const bool bends = function->parameters[0] == PARAMETER_TEXT || argument->type.trims_zeros;
+    if (!bends || !type_is_number(argument->type) || accepts(parameter, argument->type))
         return argument;
     if (parameter == PARAMETER_INTEGER)
         argument = expr_call(arena, "trunc", argument, NULL);

@@ -335,6 +335,9 @@ Status bind_exprs(Binder *binder, Scope *scope, const AstExprList *trees, ExprLi
 
 Status require_integer(Binder *binder, const Scope *scope, int32_t position, const Expr **out)
 {
+    if ((*out)->type.trims_zeros) /* a NUMBER, such as n / 2 */
+        *out = expr_cast(binder->arena, expr_call(binder->arena, "trunc", *out, NULL),
+                         type_of(TYPE_BIGINT));
     const Type type = (*out)->type;
     const bool is_whole = type_is_exact_number(type) && type.scale == 0;
     if (!is_whole && type.id != TYPE_NULL && type.id != TYPE_TEXT)

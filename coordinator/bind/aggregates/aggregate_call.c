@@ -78,16 +78,42 @@ static Status bind_order(AggregateCall *call, Scope *input)
     return STATUS_OK;
 }
 
-const PlanNode *add_row_order(Binder *binder, const PlanNode *rows, ExprList *keys)
+static bool keeps_order(const PlanNode *node)
 {
-    while (rows->kind == PLAN_LIMIT || rows->kind == PLAN_PROJECT || rows->kind == PLAN_FILTER)
+    if (node->kind == PLAN_JOIN)
+        return node->join.kind == JOIN_SEMI || node->join.kind == JOIN_ANTI;
+    return node->kind == PLAN_LIMIT || node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER;
+}
+
+/* The keys of the sort that gives these rows their order. A reader of a WITH query takes on the
+ * columns that hold them. */
+static SortKeyList row_order(Binder *binder, PlanNode *rows)
+{
+    while (keeps_order(rows))
         rows = rows->inputs.items[0];
-    if (rows->kind != PLAN_SORT)
-        return NULL;
-    FOR_EACH (key, &rows->sort.keys)
+    if (rows->kind == PLAN_SORT)
+        return rows->sort.keys;
+    SortKeyList keys = {0};
+    if (rows->kind != PLAN_SHARED_SCAN)
+        return keys;
+    Plan *plan = binder->plan;
+    const SortKeyList shared =
+        row_order(binder, plan->shared.items[rows->shared_scan.index]->inputs.items[0]);
+    LIST_EXTEND(binder->arena, &keys, &shared);
+    FOR_EACH (key, &keys) {
+        LIST_APPEND(binder->arena, &rows->shared_scan.sources, key->column);
+        key->column = plan_add_column(plan, NULL, plan->columns.items[key->column].type);
+        LIST_APPEND(binder->arena, &rows->outputs, key->column);
+    }
+    return keys;
+}
+
+void add_row_order(Binder *binder, PlanNode *rows, ExprList *keys)
+{
+    const SortKeyList order = row_order(binder, rows);
+    FOR_EACH (key, &order)
         add_order_key(binder, keys, plan_column_expr(binder->plan, key->column), key->is_descending,
                       key->nulls_first);
-    return rows;
 }
 
 /* People sort a subquery to order a list, which only works by itself where one thread runs both. */
@@ -98,8 +124,8 @@ static void inherit_order(AggregateCall *call, const Scope *input)
     if ((use != ORDER_INHERITED && use != ORDER_INHERITED_OR_STORED) || call->keys.count > 0 ||
         tree->call.is_distinct || tree->call.window != NULL)
         return;
-    if (add_row_order(call->binder, input->rows->node, &call->keys) != NULL ||
-        use == ORDER_INHERITED)
+    add_row_order(call->binder, input->rows->node, &call->keys);
+    if (call->keys.count > 0 || use == ORDER_INHERITED)
         return;
     Lookup row_id;
     if (scope_find_row_id(call->binder, input, &(AstExpr){0}, &row_id) == input &&

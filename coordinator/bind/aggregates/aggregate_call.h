@@ -52,9 +52,8 @@ const Expr *aggregate_fold(const AggregateCall *call, AggregateKind kind, const 
 void aggregate_skip_nulls(AggregateCall *call, const Expr *value);
 void add_order_key(Binder *binder, ExprList *keys, const Expr *key, bool is_descending,
                    bool nulls_first);
-/* Adds the keys of the sort that gives these rows their order, and returns it; NULL if none does.
- */
-const PlanNode *add_row_order(Binder *binder, const PlanNode *rows, ExprList *keys);
+/* Adds the keys of the sort that gives these rows their order, if one does. */
+void add_row_order(Binder *binder, PlanNode *rows, ExprList *keys);
 /* Fails by saying that the function does not take these types. */
 MUST_CHECK Status aggregate_refuse_types(const AggregateCall *call);
 

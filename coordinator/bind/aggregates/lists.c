@@ -137,7 +137,8 @@ Status bind_array_subquery(Binder *binder, Scope *scope, const AstExpr *tree, co
                           rows.columns.count);
     const Expr *value = relation_exprs(binder, &rows).items[0];
     ExprList keys = {0};
-    if (add_row_order(binder, rows.node, &keys) == rows.node)
+    add_row_order(binder, rows.node, &keys);
+    if (rows.node->kind == PLAN_SORT)
         rows.node = rows.node->inputs.items[0];
     const Expr *empty;
     TRY(empty_array_of(binder, value, tree->position, &empty));
