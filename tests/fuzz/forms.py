@@ -117,7 +117,7 @@ _SCALARS = {
     ],
     Kind.INEXACT: [
         "({INTEGER} / nullif({INTEGER} * 1.0, 0))",
-        "({DECIMAL} / {3|7|0.3})",
+        "({DECIMAL} / {3|7|1.3})",  # a quotient has 20 whole digits at most
         "(CAST({DOUBLE} AS DOUBLE PRECISION) / 3)",
         "sqrt(abs({INTEGER}))",
         "ln(1 + abs({DECIMAL}))",
