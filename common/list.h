@@ -3,6 +3,8 @@
 #pragma once
 #include "common/arena.h"
 
+#include <string.h>
+
 #define LIST(type)              \
     struct {                    \
         type *items;            \
@@ -34,3 +36,11 @@ RETURNS_NONNULL void *list_make_room(Arena *arena, void *items, size_t count, si
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef LIST(const char *) NameList;
+
+static inline bool names_have(const NameList *names, const char *wanted)
+{
+    FOR_EACH (name, names)
+        if (strcmp(*name, wanted) == 0)
+            return true;
+    return false;
+}

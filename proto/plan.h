@@ -246,6 +246,7 @@ typedef struct LoadColumn {
     bool is_required;
     ColumnId source; /* already of that type */
 } LoadColumn;
+typedef LIST(LoadColumn) LoadColumnList;
 
 typedef enum { VERB_UPDATE, VERB_DELETE, VERB_MERGE } ChangeVerb;
 typedef LIST(uint32_t) OrdinalList;
@@ -271,7 +272,8 @@ typedef struct ChangeNode {
 /* Writes data files. Its one output is texts, each a LoadReport for the commit. */
 typedef struct LoadNode {
     const char *table_name;
-    LIST(LoadColumn) columns;
+    LoadColumnList columns;
+    LoadColumnList checks;  /* each is named after a constraint, and NULL where a row breaks it */
     uint64_t first_file_id; /* server s of the statement writes file first_file_id + s */
     uint32_t index_id;      /* of the index whose entries it writes, or 0 */
     bool keeps_ids;         /* the last column is not the table's, but the ids of moved rows */

@@ -367,6 +367,18 @@ static ChangeNode *decode_change(Decoder *decoder, const Wire__Change *wire, siz
     return change;
 }
 
+static LoadColumnList decode_load_columns(Decoder *decoder, Wire__LoadColumn **wire, size_t count)
+{
+    LoadColumnList columns = {0};
+    for (size_t index = 0; index < count; index++)
+        LIST_APPEND(decoder->arena, &columns,
+                    (LoadColumn){.name = wire[index]->name,
+                                 .type = decode_type(decoder, wire[index]->type),
+                                 .is_required = wire[index]->is_required,
+                                 .source = decode_column(decoder, wire[index]->source)});
+    return columns;
+}
+
 static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
 {
     LoadNode load = {.table_name = wire->table_name,
@@ -380,14 +392,8 @@ static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
                      .has_tags = wire->has_tags != 0,
                      .is_unique = wire->is_unique != 0,
                      .may_stay_loose = wire->may_stay_loose != 0};
-    for (size_t index = 0; index < wire->n_columns; index++) {
-        const Wire__LoadColumn *column = wire->columns[index];
-        LIST_APPEND(decoder->arena, &load.columns,
-                    (LoadColumn){.name = column->name,
-                                 .type = decode_type(decoder, column->type),
-                                 .is_required = column->is_required,
-                                 .source = decode_column(decoder, column->source)});
-    }
+    load.columns = decode_load_columns(decoder, wire->columns, wire->n_columns);
+    load.checks = decode_load_columns(decoder, wire->checks, wire->n_checks);
     if (wire->change != NULL)
         load.change = decode_change(decoder, wire->change, wire->n_columns);
     return load;

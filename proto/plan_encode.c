@@ -414,20 +414,28 @@ static Wire__Change *encode_change(Encoder *encoder, const ChangeNode *change)
     return wire;
 }
 
+static Wire__LoadColumn **encode_load_columns(Encoder *encoder, const LoadColumnList *columns)
+{
+    Wire__LoadColumn **wire =
+        protobuf_new_list(encoder->arena, &wire__load_column__descriptor, columns->count);
+    for (size_t index = 0; index < columns->count; index++) {
+        const LoadColumn *column = &columns->items[index];
+        wire[index]->name = (char *)column->name;
+        wire[index]->type = encode_type(encoder, column->type);
+        wire[index]->is_required = column->is_required;
+        wire[index]->source = column->source;
+    }
+    return wire;
+}
+
 static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
 {
     Wire__Load *wire = protobuf_new(encoder->arena, &wire__load__descriptor);
     wire->table_name = (char *)load->table_name;
     wire->n_columns = load->columns.count;
-    wire->columns =
-        protobuf_new_list(encoder->arena, &wire__load_column__descriptor, wire->n_columns);
-    for (size_t index = 0; index < wire->n_columns; index++) {
-        const LoadColumn *column = &load->columns.items[index];
-        wire->columns[index]->name = (char *)column->name;
-        wire->columns[index]->type = encode_type(encoder, column->type);
-        wire->columns[index]->is_required = column->is_required;
-        wire->columns[index]->source = column->source;
-    }
+    wire->columns = encode_load_columns(encoder, &load->columns);
+    wire->n_checks = load->checks.count;
+    wire->checks = encode_load_columns(encoder, &load->checks);
     wire->first_file_id = load->first_file_id;
     wire->index_id = load->index_id;
     wire->partitioning = protobuf_bytes(partition_scheme_pack(encoder->arena, load->partitioning));

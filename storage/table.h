@@ -32,6 +32,14 @@ static inline size_t ordinal_position(const OrdinalList *ordinals, uint32_t ordi
     return SIZE_MAX;
 }
 
+static inline bool ordinals_overlap(const OrdinalList *left, const OrdinalList *right)
+{
+    FOR_EACH (ordinal, left)
+        if (ordinal_position(right, *ordinal) != SIZE_MAX)
+            return true;
+    return false;
+}
+
 #define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */
 
 typedef struct IndexDefinition {

@@ -1,6 +1,7 @@
 #include "coordinator/bind/binder.h"
 
 #include "coordinator/bind/catalog/names.h"
+#include "coordinator/ddl/alter/statement.h"
 #include "common/clock.h"
 #include "coordinator/bind/catalog/origins.h"
 #include "coordinator/bind/catalog/view.h"
@@ -59,6 +60,8 @@ static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement 
 static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     TRY(refuse_unbound(binder, tree));
+    if (is_table_alteration(tree))
+        return bind_table_alteration(binder, tree, out);
     if (is_partition_operation(tree))
         return bind_partition_operation(binder, tree, out);
     switch (tree->kind) {
@@ -99,7 +102,7 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
     }
 }
 
-static Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arguments, Error *err)
+Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arguments, Error *err)
 {
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->arena = arena;

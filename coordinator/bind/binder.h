@@ -52,6 +52,9 @@ typedef struct BindCatalog {
     /* One mention of a table, or NULL, and those of its rows that it stands for. */
     const AstTable *narrowed;
     const Table *narrowed_rows;
+    /* If set, an UPDATE or MERGE changes nothing and gives what it would do to these columns: a
+     * value that is NULL unless it deletes the row, their old values, and their new ones. */
+    const OrdinalList *previewed_key;
 } BindCatalog;
 
 typedef enum {
@@ -69,6 +72,7 @@ typedef enum {
     BOUND_UPSERT, /* INSERT ... ON CONFLICT */
     BOUND_TRUNCATE,
     BOUND_COPY_FROM,
+    BOUND_ALTER_TABLE,
     BOUND_PARTITION_OPERATION,
     BOUND_CREATE_INDEX,
     BOUND_ALTER_INDEX,
@@ -104,6 +108,7 @@ typedef struct BoundStatement {
     /* IF [NOT] EXISTS leaves nothing to do. A CREATE that has a `table` and is not skipped
      * replaces it. */
     bool is_skipped;
+    bool cascades; /* DROP and TRUNCATE */
 
     const IndexStatement *index_statement;
     const PartitionOperation *partition_operation;

@@ -52,6 +52,9 @@ typedef struct Binder {
     size_t join_count, repeat_count, expression_depth;
 } Binder;
 
+/* With an empty plan. */
+Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arguments, Error *err);
+
 typedef struct NamedColumn {
     const char *table; /* NULL if no qualifier reaches it */
     const char *name;

@@ -7,6 +7,7 @@
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/suggestions.h"
 #include "coordinator/ddl/constraints/declare.h"
+#include "coordinator/ddl/constraints/expressions.h"
 #include "coordinator/ddl/partitions/schemes.h"
 #include "coordinator/px/declared_degree.h"
 #include "storage/csv/csv_source.h"
@@ -115,6 +116,8 @@ Status cast_for_column(Binder *binder, const TableColumn *target, int32_t positi
 
 Status bind_column_default(Binder *binder, const TableColumn *column, const Expr **out)
 {
+    if (column->default_value != NULL)
+        return bind_stored_default(binder, column, out);
     *out = expr_null(binder->arena, column->type);
     return STATUS_OK;
 }
@@ -150,7 +153,9 @@ Status load_new_rows(Binder *binder, const Table *table, NewRows rows, LoadNode 
 {
     *out = make_load(binder, table->name, &table->columns, rows.node, &rows.values);
     (*out)->partitioning = table_partitioning(table);
-    return STATUS_OK;
+    if (table->definition->constraints.count == 0)
+        return STATUS_OK;
+    return add_load_checks(binder, table->definition, &rows, binder->plan->root->inputs.items[0]);
 }
 
 /* The columns that are not targets get their defaults. */
@@ -165,8 +170,8 @@ static Status load_targets(Binder *binder, const Table *table, const Targets *ta
     for (size_t ordinal = 0; ordinal < width; ordinal++)
         if (row.items[ordinal] == NULL)
             TRY(bind_column_default(binder, &table->columns.items[ordinal], &row.items[ordinal]));
-    return load_new_rows(binder, table, (NewRows){input, row, expr_boolean(binder->arena, true)},
-                         out);
+    return load_new_rows(
+        binder, table, (NewRows){input, row, .is_stored = expr_boolean(binder->arena, true)}, out);
 }
 
 static bool asks_for_direct_path(const AstStatement *tree)
@@ -235,15 +240,24 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
     return load_targets(binder, out->table, &targets, node, &values, &load);
 }
 
-static Status add_column(Binder *binder, TableColumn column, int32_t position, BoundStatement *out)
+static Status add_column(Binder *binder, TableColumn column, int32_t position, TableDefinition *out)
 {
     if (column.type.id == TYPE_ARRAY)
         return bind_refuse(binder, position, "an array column in a table");
-    FOR_EACH (other, &out->definition.columns)
+    FOR_EACH (other, &out->columns)
         if (strcmp(other->name, column.name) == 0)
             return fail_repeated_column(binder, column.name, position);
-    LIST_APPEND(binder->arena, &out->definition.columns, column);
-    return limit_columns(binder, out->definition.columns.count, position);
+    LIST_APPEND(binder->arena, &out->columns, column);
+    return limit_columns(binder, out->columns.count, position);
+}
+
+Status bind_column_definition(Binder *binder, const AstColumnDefinition *tree,
+                              TableDefinition *definition)
+{
+    TableColumn column = {.name = tree->name.text, .is_required = tree->is_required};
+    TRY(bind_type(binder, &tree->type, &column.type));
+    TRY(declare_default(binder, &tree->default_value, &column));
+    return add_column(binder, column, tree->name.position, definition);
 }
 
 static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStatement *out)
@@ -258,7 +272,7 @@ static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStat
             *value = expr_null(binder->arena, type_of(TYPE_TEXT));
         const TableColumn column = {.name = source.columns.items[index].name,
                                     .type = (*value)->type};
-        TRY(add_column(binder, column, tree->query->position, out));
+        TRY(add_column(binder, column, tree->query->position, &out->definition));
     }
     TRY(bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition));
     make_load(binder, out->table_name, &out->definition.columns, source.node, &values)
@@ -283,32 +297,21 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         TRY(declared_degree_read(tree->degree, &out->degree, binder->err));
     if (tree->query != NULL)
         return bind_create_as(binder, tree, out);
-    FOR_EACH (definition, &tree->definitions) {
-        TableColumn column = {.name = definition->name.text,
-                              .is_required = definition->is_required};
-        TRY(bind_type(binder, &definition->type, &column.type));
-        TRY(add_column(binder, column, definition->name.position, out));
-    }
+    FOR_EACH (column, &tree->definitions)
+        TRY(bind_column_definition(binder, column, &out->definition));
     TRY(bind_constraints(binder, &tree->ddl.constraints, &out->definition));
     return bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition);
 }
 
-static bool has_name(const NameList *names, const char *wanted)
-{
-    FOR_EACH (name, names)
-        if (strcmp(*name, wanted) == 0)
-            return true;
-    return false;
-}
-
 Status bind_table_names(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
+    out->cascades = tree->ddl.cascades;
     FOR_EACH (name, &tree->ddl.names) {
         find_table(binder, name, out);
         if (out->table == NULL)
             TRY(tree->is_conditional ? refuse_view(binder, name)
                                      : require_table(binder, name, out));
-        else if (!has_name(&out->table_names, name->text))
+        else if (!names_have(&out->table_names, name->text))
             LIST_APPEND(binder->arena, &out->table_names, name->text);
     }
     return STATUS_OK;

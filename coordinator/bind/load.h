@@ -16,11 +16,16 @@ MUST_CHECK Status bind_table_names(Binder *binder, const AstStatement *tree, Bou
 MUST_CHECK Status bind_column_names(Binder *binder, const TableDefinition *definition,
                                     const AstNameList *names, OrdinalList *out);
 
+/* Appends the column. */
+MUST_CHECK Status bind_column_definition(Binder *binder, const AstColumnDefinition *tree,
+                                         TableDefinition *definition);
+
 /* What INSERT, COPY, UPDATE or MERGE stores in a table. */
 typedef struct NewRows {
     PlanNode *node;
-    ExprList values;       /* one for each column, of its type */
-    const Expr *is_stored; /* false for a row of the node that only deletes */
+    ExprList values;                 /* one for each column, of its type */
+    const Expr *is_stored;           /* false for a row of the node that only deletes */
+    const OrdinalList *only_changed; /* if not NULL, the other columns keep their stored values */
 } NewRows;
 
 /* As make_load. All those statements pass here. */

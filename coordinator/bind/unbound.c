@@ -1,5 +1,6 @@
 #include "coordinator/bind/unbound.h"
 
+#include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/partitions/operations.h"
 
 typedef struct Unbound {
@@ -7,26 +8,15 @@ typedef struct Unbound {
     const char *feature;
 } Unbound;
 
-static bool has_default(const AstColumnDefinitionList *columns)
-{
-    FOR_EACH (column, columns)
-        if (column->default_value.expr != NULL)
-            return true;
-    return false;
-}
-
 Status refuse_unbound(Binder *binder, const AstStatement *tree)
 {
     const AstStatementKind kind = tree->kind;
     const AstDefinition *ddl = &tree->ddl;
     const Unbound features[] = {
-        {kind == AST_STATEMENT_ALTER_TABLE && !is_partition_operation(tree),
+        {kind == AST_STATEMENT_ALTER_TABLE && !is_partition_operation(tree) && !is_table_alteration(tree),
          "this form of ALTER TABLE"},
 
-        {has_default(&tree->definitions), "DEFAULT"},
         {ddl->constraints.count > 0 && tree->query != NULL, "a constraint in CREATE TABLE AS"},
-        {kind == AST_STATEMENT_DROP_TABLE && ddl->cascades, "CASCADE"},
-        {kind == AST_STATEMENT_TRUNCATE && ddl->cascades, "CASCADE"},
         {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},
 
         {ddl->keeps_rows_in_place, "DISABLE ROW MOVEMENT"},

@@ -1,5 +1,6 @@
 #include "coordinator/ddl/integrity.h"
 
+#include "coordinator/ddl/constraints/references.h"
 #include "coordinator/ddl/indexes/uniqueness.h"
 
 Status integrity_check_statement(Session *session, Arena *arena, const char *table_name,
@@ -25,6 +26,7 @@ static Status check_overtaken(Session *session, Arena *arena, Error *err)
                                  : NULL;
         if (table != NULL && uniqueness_needs_check(table))
             TRY(uniqueness_check(session, arena, table, &changes->added, err));
+        TRY(references_check_commit(session, arena, changes, err));
     }
     return STATUS_OK;
 }

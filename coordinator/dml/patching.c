@@ -7,6 +7,10 @@ static bool has_dependents(const TableDefinition *definition, uint32_t ordinal)
     FOR_EACH (index, &definition->indexes)
         if (ordinal_position(&index->columns, ordinal) != SIZE_MAX)
             return true;
+    FOR_EACH (constraint, &definition->constraints)
+        if (constraint->kind == CONSTRAINT_REFERENCES &&
+            ordinal_position(&constraint->columns, ordinal) != SIZE_MAX)
+            return true;
     return partition_scheme_has_key(definition->partitioning, ordinal);
 }
 

@@ -1,14 +1,26 @@
 #include "coordinator/dml/run.h"
 
+#include "coordinator/ddl/constraints/links.h"
 #include "coordinator/dml/patching.h"
 #include "coordinator/dml/placement.h"
 #include "coordinator/session/session_state.h"
 
-Status run_change(Command *command, Error *err)
+static const PlanNode *find_load(const Plan *plan)
 {
-    const PlanNode *load = command->bound.plan->root;
+    const PlanNode *load = plan->root;
     while (load->kind != PLAN_LOAD)
         load = load->inputs.items[0];
+    return load;
+}
+
+const ChangeNode *change_of_plan(const Plan *plan)
+{
+    return find_load(plan)->load.change;
+}
+
+Status run_change(Command *command, Error *err)
+{
+    const PlanNode *load = find_load(command->bound.plan);
     ChangeNode *change = load->load.change;
     change_note_order(load);
     /* RETURNING knows the updated rows by their new ids. */
@@ -20,8 +32,23 @@ Status run_change(Command *command, Error *err)
     return command_edit(command, &edit, err);
 }
 
+Status run_inner_change(const Command *outer, CustomBinder *bind, void *context, Error *err)
+{
+    Command command;
+    command_begin_inner(&command, outer->session, outer->arena, command_bind_custom,
+                        &(CustomPlan){bind, context});
+    command.cascade = outer->cascade;
+    Status status = command_prepare(&command, err);
+    if (status == STATUS_OK)
+        status = run_change(&command, err);
+    command_end(&command);
+    return status;
+}
+
 Status run_truncate(Command *command, Error *err)
 {
+    TRY(links_widen_truncation(command->session->transaction, command->arena,
+                               &command->bound.table_names, command->bound.cascades, err));
     FOR_EACH (name, &command->bound.table_names)
         TRY(transaction_truncate(command->session->transaction, *name, err));
     return STATUS_OK;

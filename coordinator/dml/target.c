@@ -3,6 +3,7 @@
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/row_id.h"
 #include "coordinator/ddl/partitions/schemes.h"
 
 Status target_open(Binder *binder, const AstStatement *tree, Target *target, BoundStatement *out)
@@ -14,6 +15,21 @@ Status target_open(Binder *binder, const AstStatement *tree, Target *target, Bou
     TRY(bind_common_tables(binder, &target->with, &tree->dml.with));
     binder->changed.tree = target->tree;
     return STATUS_OK;
+}
+
+Relation target_scan(Binder *binder, const Table *table, BoundKind kind, Target *target,
+                     BoundStatement *out)
+{
+    const Relation rows = scan_table(binder, table, table->name);
+    *target = (Target){.table = table, .tree = ARENA_NEW(binder->arena, AstTable)};
+    binder->changed.tree = target->tree;
+    row_ids_note_scan(binder, target->tree, rows.node);
+    target_attach(target, &rows);
+    out->kind = kind;
+    out->table = table;
+    out->table_name = table->name;
+    out->degree = table->degree;
+    return rows;
 }
 
 void target_attach(Target *target, const Relation *from)
@@ -94,16 +110,53 @@ static void drop_kept_values(LoadNode *load, const RequestedChanges *changes,
                 change->inserts ? inserted->items[ordinal] : change->updated_address;
 }
 
+/* See BindCatalog.previewed_key. Rows that keep their key, or had none, are left out. */
+static void preview_key(Binder *binder, const Target *target, const RequestedChanges *changes)
+{
+    Arena *arena = binder->arena;
+    const Expr *never = expr_boolean(arena, false);
+    const Expr *deletes = changes->deletes != NULL ? changes->deletes : never;
+    const Expr *moves = never;
+    ExprList values = {0};
+    ExprList updated = {0};
+    LIST_APPEND(arena, &values, value_if(binder, deletes, expr_boolean(arena, true)));
+    FOR_EACH (ordinal, binder->catalog->previewed_key) {
+        const Expr *old = plan_column_expr(binder->plan, target->columns.items[*ordinal].column);
+        const Expr *value = old;
+        if (changes->updates != NULL && changes->updated[*ordinal] != NULL)
+            value = expr_if(arena, changes->updates, changes->updated[*ordinal], old);
+        const Expr *differs = expr_compare(arena, COMPARE_NOT_EQUAL, old, value);
+        moves = expr_or(arena, moves,
+                        expr_coalesce(arena, differs, expr_not(arena, expr_is_null(arena, old))));
+        LIST_APPEND(arena, &values, old);
+        LIST_APPEND(arena, &updated, value);
+    }
+    LIST_EXTEND(arena, &values, &updated);
+    LIST_APPEND(arena, &values, expr_or(arena, deletes, moves));
+    PlanNode *node = changes->node;
+    ColumnList columns = project_columns(binder, &node, &values);
+    node =
+        make_filter(binder, node, plan_column_expr(binder->plan, columns.items[--columns.count]));
+    binder->plan->root = plan_node_new(binder->plan, PLAN_RESULT, node, NULL);
+    binder->plan->root->outputs = columns;
+}
+
 Status target_change(Binder *binder, const Target *target, RequestedChanges changes)
 {
+    if (binder->catalog->previewed_key != NULL) {
+        preview_key(binder, target, &changes);
+        return STATUS_OK;
+    }
     Arena *arena = binder->arena;
     ChangeNode *change = make_change(binder, target, &changes);
     const ExprList inserted_values = {changes.inserted,
                                       .count = changes.inserts ? target->columns.count : 0};
     const ColumnList inserted = project_columns(binder, &changes.node, &inserted_values);
+    changes.inserted = column_exprs(binder, &inserted).items; /* a random value is drawn once */
     const NewRows rows = {changes.node, new_row(binder, target, &changes),
                           change->deletes ? expr_not(arena, changes.deletes)
-                                          : expr_boolean(arena, true)};
+                                          : expr_boolean(arena, true),
+                          change->inserts ? NULL : &change->assigned};
     LoadNode *load;
     TRY(load_new_rows(binder, target->table, rows, &load));
     load->may_stay_loose = true;

@@ -14,6 +14,9 @@ typedef struct Target {
 MUST_CHECK Status target_open(Binder *binder, const AstStatement *tree, Target *target,
                               BoundStatement *out);
 void target_attach(Target *target, const Relation *from);
+/* In place of those two, for a change that no statement spells out. Gives all the table's rows. */
+Relation target_scan(Binder *binder, const Table *table, BoundKind kind, Target *target,
+                     BoundStatement *out);
 
 /* What each row of `node` asks for. A part that the statement lacks is NULL or empty. */
 typedef struct RequestedChanges {

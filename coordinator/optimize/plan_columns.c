@@ -106,6 +106,8 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_LOAD:
         FOR_EACH (column, &node->load.columns)
             add_column(used, column->source);
+        FOR_EACH (check, &node->load.checks)
+            add_column(used, check->source);
         if (node->load.change != NULL) {
             add_column(used, node->load.change->deleted_id);
             add_column(used, node->load.change->updated_address);

@@ -99,6 +99,9 @@ static void map_load(Plan *plan, const ColumnMap *map, LoadNode *load)
     UNSHARE(plan->arena, &load->columns);
     FOR_EACH (column, &load->columns)
         column->source = column_map_find(map, column->source);
+    UNSHARE(plan->arena, &load->checks);
+    FOR_EACH (check, &load->checks)
+        check->source = column_map_find(map, check->source);
     if (load->change == NULL)
         return;
     ChangeNode *change = load->change = arena_copy(plan->arena, load->change, sizeof(ChangeNode));

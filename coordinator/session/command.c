@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "coordinator/admission/caching.h"
+#include "coordinator/ddl/constraints/references.h"
 #include "coordinator/ddl/indexes/maintenance.h"
 #include "coordinator/ddl/integrity.h"
 #include "coordinator/monitor/xplan.h"
@@ -105,6 +106,7 @@ BindCatalog command_catalog(const Command *command)
     BindCatalog catalog = session_bind_catalog(command->session);
     if (command->request != NULL)
         catalog.arguments = command->request->arguments;
+    catalog.previewed_key = command->previewed_key;
     return catalog;
 }
 
@@ -234,7 +236,7 @@ Status command_prepare(Command *command, Error *err)
     return command_admit(command, "", err);
 }
 
-static Status dispatch(Command *command, ResultConsumer *consume, void *context, Error *err)
+Status command_dispatch(Command *command, ResultConsumer *consume, void *context, Error *err)
 {
     Session *session = command->session;
     const bool is_inner = command->request == NULL;
@@ -277,9 +279,9 @@ Status command_query(Command *command, Error *err)
 {
     const ResultSink *sink = command->sink;
     if (sink == NULL)
-        return dispatch(command, take_rows, command, err);
+        return command_dispatch(command, take_rows, command, err);
     TRY(sink->begin(sink->context, command_result_columns(command), err));
-    TRY(dispatch(command, take_rows, command, err));
+    TRY(command_dispatch(command, take_rows, command, err));
     return sink->end(sink->context, err);
 }
 
@@ -323,7 +325,8 @@ Status command_load(Command *command, TextList *reports, Error *err)
     command->files =
         database_reserve_files(command->session->instance->database, number_files(command, 0));
     number_files(command, command->files.first);
-    return dispatch(command, take_reports, &(ReportCollector){command->arena, reports}, err);
+    return command_dispatch(command, take_reports, &(ReportCollector){command->arena, reports},
+                            err);
 }
 
 Status command_edit(Command *command, const TableEdit *edit, Error *err)
@@ -331,24 +334,21 @@ Status command_edit(Command *command, const TableEdit *edit, Error *err)
     Session *session = command->session;
     const char *name = command->bound.table_name;
     const size_t savepoint = transaction_savepoint(session->transaction);
+    TRY(references_before_edit(command, err));
     TRY(transaction_edit(session->transaction, command->arena, name, edit, &command->row_count,
                          err));
     if (edit->kind == EDIT_MOVE)
         return STATUS_OK;
     TRY(indexes_take_files(session, command->arena, name, command->files, edit->kind, err));
     TRY(integrity_check_statement(session, command->arena, name, savepoint, err));
+    TRY(references_after_edit(command, savepoint, err));
     upkeep_note_change(session, name);
     return upkeep_after_change(session, command->arena, name, err);
 }
 
-typedef struct InnerQuery {
-    CustomBinder *bind;
-    void *context;
-} InnerQuery;
-
-static Status bind_inner(Command *command, Error *err)
+Status command_bind_custom(Command *command, Error *err)
 {
-    const InnerQuery *query = command->context;
+    const CustomPlan *query = command->context;
     const BindCatalog catalog = command_catalog(command);
     return bind_custom(command->arena, &catalog, query->bind, query->context, &command->bound, err);
 }
@@ -357,10 +357,11 @@ Status command_run_inner(Session *session, Arena *arena, CustomBinder *bind,
                          ResultConsumer *consume, void *context, Error *err)
 {
     Command command;
-    command_begin_inner(&command, session, arena, bind_inner, &(InnerQuery){bind, context});
+    command_begin_inner(&command, session, arena, command_bind_custom,
+                        &(CustomPlan){bind, context});
     Status status = command_prepare(&command, err);
     if (status == STATUS_OK)
-        status = dispatch(&command, consume, context, err);
+        status = command_dispatch(&command, consume, context, err);
     command_end(&command);
     return status;
 }

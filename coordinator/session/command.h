@@ -10,6 +10,7 @@
 #include "coordinator/session/client_copy.h"
 #include "storage/transaction.h"
 
+typedef struct Cascade Cascade;
 typedef struct Command Command;
 
 /* Fills in command->bound. Planning changes a bound plan, so it is called for each attempt. */
@@ -31,6 +32,8 @@ struct Command {
     FileRange files;
     uint64_t row_count;
     uint64_t started_ns;
+    Cascade *cascade;                 /* the statement's edits that bear on foreign keys, or NULL */
+    const OrdinalList *previewed_key; /* for its BindCatalog */
 };
 
 void command_begin(Command *command, Session *session, Arena *arena, const Request *request);
@@ -52,6 +55,8 @@ MUST_CHECK Status command_prepare(Command *command, Error *err);
 ExplainRequest command_explain_request(const Command *command, const char *title);
 ResultColumns command_result_columns(const Command *command);
 
+MUST_CHECK Status command_dispatch(Command *command, ResultConsumer *consume, void *context,
+                                   Error *err);
 /* Runs the plan, and gives its rows to command->sink. */
 MUST_CHECK Status command_query(Command *command, Error *err);
 /* Runs a plan that has PLAN_LOADs, and appends their reports. */
@@ -59,6 +64,14 @@ MUST_CHECK Status command_load(Command *command, TextList *reports, Error *err);
 /* Stages an edit of bound.table_name, brings its indexes up to date, checks its constraints, and
  * sets row_count. */
 MUST_CHECK Status command_edit(Command *command, const TableEdit *edit, Error *err);
+
+typedef struct CustomPlan {
+    CustomBinder *bind;
+    void *context;
+} CustomPlan;
+
+/* The CommandBinder of a command whose context is a CustomPlan. */
+MUST_CHECK Status command_bind_custom(Command *command, Error *err);
 
 /* Runs a whole inner query. Both functions get the context. */
 MUST_CHECK Status command_run_inner(Session *session, Arena *arena, CustomBinder *bind,

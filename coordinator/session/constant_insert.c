@@ -36,7 +36,8 @@ static bool tag_row(Arena *arena, const PlanNode *node, size_t row, uint32_t *ta
 bool constant_insert_rows(const Plan *plan, LooseRowList *out)
 {
     const PlanNode *load = plan->root->inputs.items[0];
-    if (load->kind != PLAN_LOAD || !load->load.may_stay_loose || plan->shared.count > 0)
+    if (load->kind != PLAN_LOAD || !load->load.may_stay_loose || plan->shared.count > 0 ||
+        load->load.checks.count > 0)
         return false;
     const ValuesNode *values = constant_rows_source(load->inputs.items[0]);
     if (values == NULL || values->row_count > MOST_ROWS)

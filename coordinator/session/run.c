@@ -2,7 +2,9 @@
 
 #include "common/object_name.h"
 #include "coordinator/session/temporary.h"
+#include "coordinator/ddl/alter/statement.h"
 #include "common/clock.h"
+#include "coordinator/ddl/constraints/links.h"
 #include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
 #include "coordinator/dml/returning.h"
@@ -51,28 +53,21 @@ static Status run_copy_to(Command *command, Error *err)
     return status;
 }
 
-static Status drop_table(Command *command, Error *err)
-{
-    return transaction_drop_table(command->session->transaction, command->bound.table_name, err);
-}
-
 static Status drop_tables(Command *command, Error *err)
 {
-    FOR_EACH (name, &command->bound.table_names) {
-        command->bound.table_name = *name;
-        TRY(drop_table(command, err));
-    }
-    return STATUS_OK;
+    return links_drop_tables(command->session->transaction, command->arena,
+                             &command->bound.table_names, command->bound.cascades, err);
 }
 
 static Status create_table(Command *command, Error *err)
 {
-    const BoundStatement *bound = &command->bound;
+    Transaction *transaction = command->session->transaction;
+    BoundStatement *bound = &command->bound;
     if (bound->table != NULL)
-        TRY(drop_table(command, err));
-    FOR_EACH (index, &bound->definition.indexes)
-        index->id = transaction_new_id(command->session->transaction);
-    TRY(transaction_create_table(command->session->transaction, &bound->definition, bound->degree, err));
+        TRY(links_drop_tables(transaction, command->arena, &(NameList){&bound->table_name, 1, 1},
+                              false, err));
+    TRY(links_define_table(transaction, command->arena, NULL, &bound->definition, NULL,
+                           bound->degree, err));
     temporary_note_creation(command->session, command->arena, bound->table_name, bound->on_commit);
     return STATUS_OK;
 }
@@ -116,6 +111,7 @@ static const CommandKind command_kinds[] = {
                       .writes = true},
     [BOUND_TRUNCATE] = {run_truncate, "TRUNCATE TABLE", .writes = true},
     [BOUND_COPY_FROM] = {run_load, "COPY", "COPY STATEMENT", .counts_rows = true, .writes = true},
+    [BOUND_ALTER_TABLE] = {run_table_alteration, "ALTER TABLE", .writes = true},
     [BOUND_PARTITION_OPERATION] = {run_partition_operation, "ALTER TABLE", "ALTER TABLE STATEMENT",
                                    .writes = true},
     [BOUND_CREATE_INDEX] = {run_index_statement, "CREATE INDEX", "CREATE INDEX STATEMENT",
@@ -215,7 +211,7 @@ Status statement_run_on_tables(Session *session, Arena *arena, AstStatementKind 
 {
     if (tables->count == 0)
         return STATUS_OK;
-    AstStatement tree = {.kind = kind};
+    AstStatement tree = {.kind = kind, .ddl.cascades = kind == AST_STATEMENT_DROP_TABLE};
     FOR_EACH (table, tables)
         LIST_APPEND(arena, &tree.ddl.names,
                     (AstName){.text = *table, .schema = object_schema(arena, *table)});

@@ -207,6 +207,27 @@ const IndexDefinition *definition_find_key(const TableDefinition *definition,
     return NULL;
 }
 
+void definition_drop_index(TableDefinition *definition, const char *name)
+{
+    size_t kept = 0;
+    FOR_EACH (index, &definition->indexes)
+        if (strcmp(index->name, name) != 0)
+            definition->indexes.items[kept++] = *index;
+    definition->indexes.count = kept;
+}
+
+void definition_drop_constraint(TableDefinition *definition, const char *name)
+{
+    size_t kept = 0;
+    FOR_EACH (constraint, &definition->constraints) {
+        if (strcmp(constraint->name, name) != 0)
+            definition->constraints.items[kept++] = *constraint;
+        else if (constraint_is_key(constraint))
+            definition_drop_index(definition, name);
+    }
+    definition->constraints.count = kept;
+}
+
 TableColumnList definition_index_columns(Arena *arena, const TableDefinition *definition,
                                          const IndexDefinition *index)
 {

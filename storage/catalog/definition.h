@@ -16,6 +16,10 @@ ConstraintDefinition *definition_primary_key(const TableDefinition *definition);
 /* The first unique index on just these columns, in any order, or NULL. */
 const IndexDefinition *definition_find_key(const TableDefinition *definition,
                                            const OrdinalList *columns);
+/* These two change the lists in place. A key takes its index with it. */
+void definition_drop_index(TableDefinition *definition, const char *name);
+void definition_drop_constraint(TableDefinition *definition, const char *name);
+
 /* The columns of an index's segment. */
 TableColumnList definition_index_columns(Arena *arena, const TableDefinition *definition,
                                          const IndexDefinition *index);

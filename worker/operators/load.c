@@ -90,6 +90,8 @@ static Status load_consume(Operator *op, Server *server, size_t turn, const Batc
     (void)turn;
     *flow = FLOW_NEED_INPUT;
     const Load *load = op->state;
+    TRY(check_conditions(operator_scratch(op, server), &op->node->load,
+                         &op->inputs[0]->node->outputs, batch, err));
     if (load->changer != NULL)
         return changer_consume(load->changer, server, batch, err);
     const Batch rows = batch_project(operator_scratch(op, server), batch, load->positions,

@@ -3,6 +3,7 @@
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/scope.h"
+#include "coordinator/ddl/constraints/links.h"
 #include "coordinator/ddl/indexes/entries.h"
 #include "coordinator/ddl/indexes/maintenance.h"
 #include "coordinator/ddl/partitions/schemes.h"
@@ -243,6 +244,7 @@ Status bind_index_statement(Binder *binder, const AstStatement *tree, BoundState
     IndexChange change = {0};
     if (tree->kind == AST_STATEMENT_DROP_INDEX) {
         out->kind = BOUND_DROP_INDEX;
+        out->cascades = tree->ddl.cascades;
         FOR_EACH (name, &tree->ddl.names) {
             TRY(find_index(binder, name, tree->is_conditional, &change));
             if (change.table == NULL)
@@ -290,6 +292,9 @@ Status run_index_statement(Command *command, Error *err)
         if (!change->keeps_definition)
             TRY(index_define(session, command->arena, table_name, change->old_name, change->index,
                              err));
+        if (change->index == NULL)
+            TRY(links_require_keys(session->transaction, command->arena, change->table->id,
+                                   command->bound.cascades, err));
         if (builds)
             TRY(transaction_edit(session->transaction, command->arena, table_name, &edit,
                                  &command->row_count, err));
