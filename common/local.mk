@@ -27,3 +27,4 @@ libcommon_a_SOURCES += common/row_set.c common/row_set.h
 libcommon_a_SOURCES += common/spelling.c common/spelling.h
 libcommon_a_SOURCES += common/object_name.c common/object_name.h
 libcommon_a_SOURCES += common/expressions/column_index.c common/expressions/column_index.h
+libcommon_a_SOURCES += common/list_index.c common/list_index.h

@@ -2,38 +2,20 @@
 
 #include "common/hash.h"
 
-enum { FEWEST_INDEXED = 64 };
-
-static uint32_t *find_slot(const ColumnIndex *index, ColumnId column)
+static uint64_t hash_column(const void *column)
 {
-    for (size_t place = hash_integer(column);; place++) {
-        uint32_t *slot = &index->slots[place & (index->slot_count - 1)];
-        if (*slot == 0 || index->columns->items[*slot - 1] == column)
-            return slot;
-    }
+    return hash_integer(*(const ColumnId *)column);
 }
 
-static void catch_up(ColumnIndex *index)
+static bool columns_equal(const void *left, const void *right)
 {
-    const ColumnList *columns = index->columns;
-    if (index->slot_count < 2 * columns->count) {
-        index->slot_count = MAX(index->slot_count, (size_t)FEWEST_INDEXED);
-        while (index->slot_count < 4 * columns->count)
-            index->slot_count *= 2;
-        index->slots = ARENA_ZEROED(index->arena, uint32_t, index->slot_count);
-        index->indexed_count = 0;
-    }
-    while (index->indexed_count < columns->count) {
-        uint32_t *slot = find_slot(index, columns->items[index->indexed_count++]);
-        if (*slot == 0)
-            *slot = (uint32_t)index->indexed_count;
-    }
+    return *(const ColumnId *)left == *(const ColumnId *)right;
 }
 
 size_t column_index_find(ColumnIndex *index, ColumnId column)
 {
-    if (index->columns->count < FEWEST_INDEXED)
+    static const ItemKind kind = {sizeof(ColumnId), hash_column, columns_equal};
+    if (index->columns->count < LIST_INDEX_FEWEST_ITEMS)
         return column_position(index->columns, column);
-    catch_up(index);
-    return (size_t)*find_slot(index, column) - 1;
+    return LIST_INDEX_FIND(index->arena, &index->places, &kind, index->columns, &column);
 }

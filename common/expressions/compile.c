@@ -128,7 +128,7 @@ static void choose_method(Compiler *compiler, Node *node)
         node->value = vector_constant(compiler->arena, type_class(expr->type), expr->value);
         break;
     case EXPR_COLUMN:
-        node->position = column_position(compiler->layout, expr->column);
+        node->position = column_any_position(compiler->layout, expr->column);
         assert(node->position != SIZE_MAX);
         node->has_columns = true;
         node->only_column = node;

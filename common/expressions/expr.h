@@ -60,3 +60,13 @@ static inline size_t column_position(const ColumnList *columns, ColumnId column)
             return position;
     return SIZE_MAX;
 }
+
+/* Any of the places that it has, or SIZE_MAX. A wide table's columns mostly stand in a list in the
+ * order of their numbers, and are then found at once. */
+static inline size_t column_any_position(const ColumnList *columns, ColumnId column)
+{
+    const size_t guess = columns->count > 0 ? column - columns->items[0] : 0;
+    return guess < columns->count && columns->items[guess] == column
+               ? guess
+               : column_position(columns, column);
+}

@@ -2,6 +2,7 @@
 #pragma once
 #include "common/expressions/build.h"
 #include "common/expressions/walk.h"
+#include "common/list_index.h"
 #include "coordinator/bind/binder.h"
 #include "coordinator/sql/parser.h"
 
@@ -30,6 +31,12 @@ typedef struct ChangedRows {
     const Expr *id, *address;
 } ChangedRows;
 
+/* Of the aggregate step that was last searched. */
+typedef struct StepIndex {
+    const PlanNode *node;
+    ListIndex keys, aggregates;
+} StepIndex;
+
 typedef struct Binder {
     Arena *arena;
     Error *err;
@@ -39,6 +46,7 @@ typedef struct Binder {
     HintList view_hints; /* of the views bound so far */
     PlanNodeList scans;  /* those that may still be given a ROWID */
     ChangedRows changed;
+    StepIndex step_index;
     const OpenFunction *function; /* the innermost user function being written out, or NULL */
     LIST(Draw) draws;
     Arguments arguments;

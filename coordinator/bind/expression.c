@@ -26,7 +26,8 @@ Status bind_named_column(Binder *binder, const Scope *scope, const NamedColumn *
                          int32_t position, const Expr **out)
 {
     ColumnId column = named->column;
-    if (scope->grouping != NULL && !grouping_find_column(scope->grouping, named->column, &column))
+    if (scope->grouping != NULL &&
+        !grouping_find_column(binder, scope->grouping, named->column, &column))
         return bind_error(binder, position, GROUPING_ERROR,
                           "column \"%s\" must be in GROUP BY or inside an aggregate function",
                           named->name);
@@ -49,13 +50,15 @@ static Status bind_alias(Binder *binder, Scope *scope, const AstSelectItem *item
 }
 
 /* An alias yields only to a column of the query's own tables that may be used here. */
-static bool hides_alias(const Scope *scope, const Scope *owner, const Lookup *lookup)
+static bool hides_alias(Binder *binder, const Scope *scope, const Scope *owner,
+                        const Lookup *lookup)
 {
     if (scope->are_aliases_last || lookup->column == NULL)
         return owner != NULL;
     ColumnId key;
-    return owner == scope && (scope->grouping == NULL ||
-                              grouping_find_column(scope->grouping, lookup->column->column, &key));
+    return owner == scope &&
+           (scope->grouping == NULL ||
+            grouping_find_column(binder, scope->grouping, lookup->column->column, &key));
 }
 
 /* USER is not reserved, since files often have a column of that name. */
@@ -72,7 +75,7 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
     Lookup lookup;
     const Scope *owner = scope_find_column(scope, tree, &lookup);
     const AstSelectItem *aliased =
-        hides_alias(scope, owner, &lookup) ? NULL : scope_find_alias(scope, tree);
+        hides_alias(binder, scope, owner, &lookup) ? NULL : scope_find_alias(scope, tree);
     if (aliased != NULL)
         return bind_alias(binder, scope, aliased, out);
 

@@ -74,8 +74,14 @@ ColumnId grouping_add_key(Binder *binder, Grouping *grouping, const AstExpr *tre
     return column;
 }
 
-bool grouping_find_column(const Grouping *grouping, ColumnId column, ColumnId *key)
+bool grouping_find_column(Binder *binder, const Grouping *grouping, ColumnId column, ColumnId *key)
 {
+    const Assignment *indexed =
+        find_group_key(binder, grouping->node, plan_column_expr(binder->plan, column));
+    if (indexed != NULL) {
+        *key = indexed->column;
+        return true;
+    }
     FOR_EACH (assignment, &grouping->node->aggregate.keys) {
         if (assignment->expr->kind == EXPR_COLUMN && assignment->expr->column == column) {
             *key = assignment->column;

@@ -22,6 +22,6 @@ MUST_CHECK Status bind_aggregate(Binder *binder, Scope *scope, const AstExpr *tr
 /* `tree` is how the key was written, or NULL. */
 ColumnId grouping_add_key(Binder *binder, Grouping *grouping, const AstExpr *tree, const Expr *key);
 /* The key that is this column of the input, if there is one. */
-bool grouping_find_column(const Grouping *grouping, ColumnId column, ColumnId *key);
+bool grouping_find_column(Binder *binder, const Grouping *grouping, ColumnId column, ColumnId *key);
 /* The key that was written like this, or NULL if there is none or the scope is not grouped. */
 const Expr *grouping_find_tree(Binder *binder, Scope *scope, const AstExpr *tree);

@@ -1,6 +1,7 @@
 #include "coordinator/bind/plan_build.h"
 
 #include "common/expressions/column_index.h"
+#include "coordinator/optimize/aggregate_search.h"
 #include "coordinator/optimize/plan_columns.h"
 
 #include <stdlib.h>
@@ -116,19 +117,26 @@ ColumnList distinct_columns(Binder *binder, PlanNode **node, const ExprList *exp
     return columns;
 }
 
-/* As expr_equal, but quick to tell apart the columns of a wide table. */
-static ALWAYS_INLINE bool are_same(const Expr *left, const Expr *right)
+static StepIndex *index_of(Binder *binder, const PlanNode *node)
 {
-    if (left->kind == EXPR_COLUMN && (right->kind != EXPR_COLUMN || left->column != right->column))
-        return false;
-    return expr_equal(left, right);
+    if (binder->step_index.node != node)
+        binder->step_index = (StepIndex){.node = node};
+    return &binder->step_index;
+}
+
+const Assignment *find_group_key(Binder *binder, const PlanNode *node, const Expr *key)
+{
+    const size_t position =
+        LIST_INDEX_FIND(binder->arena, &index_of(binder, node)->keys, &assignment_items,
+                        &node->aggregate.keys, &(Assignment){.expr = key});
+    return position != SIZE_MAX ? &node->aggregate.keys.items[position] : NULL;
 }
 
 ColumnId add_group_key(Binder *binder, PlanNode *node, const Expr *key)
 {
-    FOR_EACH (other, &node->aggregate.keys)
-        if (are_same(other->expr, key))
-            return other->column;
+    const Assignment *known = find_group_key(binder, node, key);
+    if (known != NULL)
+        return known->column;
     return add_assignment(binder, &node->aggregate.keys, key);
 }
 
@@ -142,10 +150,10 @@ static Type aggregate_type(const Aggregate *aggregate)
 
 const Expr *add_aggregate(Binder *binder, PlanNode *node, Aggregate aggregate)
 {
-    FOR_EACH (other, &node->aggregate.aggregates)
-        if (other->kind == aggregate.kind && other->is_distinct == aggregate.is_distinct &&
-            (aggregate.argument == NULL || are_same(other->argument, aggregate.argument)))
-            return plan_column_expr(binder->plan, other->column);
+    const size_t known = LIST_INDEX_FIND(binder->arena, &index_of(binder, node)->aggregates,
+                                         &aggregate_items, &node->aggregate.aggregates, &aggregate);
+    if (known != SIZE_MAX)
+        return plan_column_expr(binder->plan, node->aggregate.aggregates.items[known].column);
     aggregate.column = plan_add_column(binder->plan, NULL, aggregate_type(&aggregate));
     LIST_APPEND(binder->arena, &node->aggregate.aggregates, aggregate);
     return plan_column_expr(binder->plan, aggregate.column);

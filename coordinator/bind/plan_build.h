@@ -22,6 +22,8 @@ ColumnId add_assignment(Binder *binder, AssignmentList *assignments, const Expr 
 /* These two reuse an equal key or aggregate, if the node has one. */
 ColumnId add_group_key(Binder *binder, PlanNode *node, const Expr *key);
 const Expr *add_aggregate(Binder *binder, PlanNode *node, Aggregate aggregate);
+/* NULL if the step has no such key, and perhaps if the key has been rewritten in place. */
+const Assignment *find_group_key(Binder *binder, const PlanNode *node, const Expr *key);
 /* A count that an outer join has made NULL for want of a group is 0. */
 const Expr *count_or_zero(Binder *binder, ColumnId count);
 

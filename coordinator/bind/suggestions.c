@@ -1,6 +1,6 @@
 #include "coordinator/bind/suggestions.h"
 
-#include "common/object_name.h"
+#include "coordinator/bind/catalog/names.h"
 
 void offer_catalog_names(Binder *binder, CatalogNames kind, Suggestion *suggestion)
 {
@@ -9,6 +9,14 @@ void offer_catalog_names(Binder *binder, CatalogNames kind, Suggestion *suggesti
         binder->catalog->list_names(binder->catalog->context, binder->arena, kind, &names);
     FOR_EACH (name, &names)
         suggestion_offer(suggestion, *name);
+    const NameList schemas = search_path_schemas(binder->arena, binder->catalog);
+    FOR_EACH (name, &names) {
+        bool is_on_path = object_is_temporary(*name);
+        FOR_EACH (schema, &schemas)
+            is_on_path |= object_is_in(*name, *schema);
+        if (is_on_path && object_own_name(*name) != *name)
+            suggestion_offer(suggestion, object_own_name(*name));
+    }
 }
 
 Status refuse_unknown_table(Binder *binder, const Scope *scope, const char *name, int32_t position)
@@ -26,7 +34,8 @@ Status refuse_unknown_table(Binder *binder, const Scope *scope, const char *name
 static void offer_columns(const Scope *scope, const AstName *table, Suggestion *suggestion)
 {
     FOR_EACH (column, &scope->columns)
-        if (table->text == NULL || (column->table != NULL && qualifier_matches(table, column->table)))
+        if (table->text == NULL ||
+            (column->table != NULL && qualifier_matches(table, column->table)))
             suggestion_offer(suggestion, column->name);
     if (table->text == NULL && scope->aliases != NULL)
         FOR_EACH (item, scope->aliases)

@@ -2,6 +2,7 @@
 
 #include "common/expressions/build.h"
 #include "common/expressions/walk.h"
+#include "coordinator/optimize/aggregate_search.h"
 #include "coordinator/optimize/estimates.h"
 #include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/nodes.h"
@@ -125,29 +126,22 @@ static void count_rows_where_never_null(Optimizer *optimizer, PlanNode *node)
             *aggregate = (Aggregate){AGGREGATE_COUNT_ROWS, .column = aggregate->column};
 }
 
-static const Aggregate *find_equal(const Aggregate *aggregates, size_t count,
-                                   const Aggregate *wanted)
-{
-    for (const Aggregate *other = aggregates; other < aggregates + count; other++)
-        if (other->kind == wanted->kind &&
-            (wanted->kind == AGGREGATE_COUNT_ROWS || expr_equal(other->argument, wanted->argument)))
-            return other;
-    return NULL;
-}
-
 /* Returns the assignments that give the dropped columns. */
 static AssignmentList drop_repeated_aggregates(Optimizer *optimizer, AggregateNode *node)
 {
     AssignmentList copies = {0};
     size_t kept = 0;
+    ListIndex index = {0};
     FOR_EACH (aggregate, &node->aggregates) {
-        const Aggregate *equal = find_equal(node->aggregates.items, kept, aggregate);
-        if (equal == NULL)
+        const size_t equal = list_index_find(optimizer->arena, &index, &aggregate_items,
+                                             node->aggregates.items, kept, aggregate);
+        if (equal == SIZE_MAX)
             node->aggregates.items[kept++] = *aggregate;
         else
-            LIST_APPEND(
-                optimizer->arena, &copies,
-                (Assignment){aggregate->column, plan_column_expr(optimizer->plan, equal->column)});
+            LIST_APPEND(optimizer->arena, &copies,
+                        (Assignment){aggregate->column,
+                                     plan_column_expr(optimizer->plan,
+                                                      node->aggregates.items[equal].column)});
     }
     node->aggregates.count = kept;
     return copies;

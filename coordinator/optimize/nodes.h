@@ -6,7 +6,7 @@ typedef LIST(JoinKey) JoinKeyList;
 
 static inline bool columns_contain(const ColumnList *columns, ColumnId column)
 {
-    return column_position(columns, column) != SIZE_MAX;
+    return column_any_position(columns, column) != SIZE_MAX;
 }
 
 static inline bool node_gives(const PlanNode *node, ColumnId column)

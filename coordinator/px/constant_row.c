@@ -22,7 +22,7 @@ Value constant_rows_value(const PlanNode *node, size_t row, ColumnId column)
             if (assignment->column == column)
                 return assignment->expr->value;
     const ColumnList *columns = &node->values.columns;
-    return node->values.values[row * columns->count + column_position(columns, column)];
+    return node->values.values[row * columns->count + column_any_position(columns, column)];
 }
 
 bool constant_row_find(const Plan *plan, Arena *arena, Batch *out)

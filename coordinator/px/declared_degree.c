@@ -1,7 +1,9 @@
 #include "coordinator/px/declared_degree.h"
 
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/px/degree.h"
 #include "coordinator/session/procedure.h"
+#include "coordinator/session/run.h"
 #include "coordinator/session/transactions.h"
 #include "storage/transaction.h"
 
@@ -30,6 +32,10 @@ static Status run_alter_table(ProcedureCall *call, Error *err)
     TRY(declared_degree_read(call->arguments[1] != NULL ? call->arguments[1] : "default", &degree,
                              err));
     TRY(transactions_allow_write(call->session, err));
+    const BindCatalog catalog = session_bind_catalog(call->session);
+    const AstName written = {.text = name, .schema = call->arguments[2]};
+    TRY(check_written_schema(&catalog, &written, err));
+    name = resolve_name(call->arena, &catalog, NAMES_OF_RELATIONS, written).text;
     return transaction_set_degree(call->session->transaction, name, degree, err);
 }
 
@@ -37,7 +43,7 @@ static const Procedure rows[] = {
     {"alter table parallel",
      "ALTER TABLE",
      run_alter_table,
-     {"table", "degree"},
+     {"table", "degree", "schema"},
      .required_count = 2},
 };
 

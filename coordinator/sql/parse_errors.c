@@ -58,7 +58,6 @@ static const MissingFeature missing_features[] = {
     {NULL, "positional", "POSITIONAL JOIN"},
     {NULL, "procedure", "a stored procedure"},
     {"alter", "schema", "ALTER SCHEMA"},
-    {"set", "schema", "moving to another schema"},
     {NULL, "authorization", "AUTHORIZATION"},
     {NULL, "semi", "SEMI JOIN"},
     {NULL, "sequence", "a sequence"},

@@ -1,5 +1,6 @@
 /* project.c: computes new columns, and passes others on unfetched. */
 #include "common/expressions/build.h"
+#include "common/expressions/column_index.h"
 #include "common/expressions/evaluator.h"
 #include "worker/execution.h"
 
@@ -7,19 +8,20 @@ typedef struct ProjectLocal {
     Evaluator *evaluator;
 } ProjectLocal;
 
-static const Expr *output_expr(const Operator *op, ColumnId column)
-{
-    FOR_EACH (assignment, &op->node->project)
-        if (assignment->column == column)
-            return assignment->expr;
-    return expr_column(op->arena, column, plan_column_type(op->plan, column));
-}
-
 static void project_prepare(Operator *op)
 {
     ExprList *exprs = op->state;
-    FOR_EACH (column, &op->node->outputs)
-        LIST_APPEND(op->arena, exprs, output_expr(op, *column));
+    ColumnList assigned = {0};
+    FOR_EACH (assignment, &op->node->project)
+        LIST_APPEND(op->arena, &assigned, assignment->column);
+    ColumnIndex places = column_index_of(op->arena, &assigned);
+    FOR_EACH (column, &op->node->outputs) {
+        const size_t position = column_index_find(&places, *column);
+        LIST_APPEND(op->arena, exprs,
+                    position != SIZE_MAX
+                        ? op->node->project.items[position].expr
+                        : expr_column(op->arena, *column, plan_column_type(op->plan, *column)));
+    }
 }
 
 static Status project_consume(Operator *op, Server *server, size_t turn, const Batch *batch,

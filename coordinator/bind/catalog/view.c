@@ -3,9 +3,10 @@
  * A bare name in a definition is in public: any other schema is written in as the view is made. */
 #include "coordinator/bind/catalog/view.h"
 
-#include "coordinator/bind/catalog/names.h"
 #include "common/buffer.h"
 #include "common/hash.h"
+#include "common/text_set.h"
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/sql/identifiers.h"
 
@@ -166,12 +167,17 @@ static Status check_query(Binder *binder, const AstStatement *tree)
     uint64_t star_hash;
     TRY(bind_inside(binder, tree->name.text, tree->query, &star_hash, &relation));
     TRY(apply_alias(binder, &(AstAlias){tree->name, tree->columns}, &relation));
-    FOR_EACH (column, &relation.columns)
-        for (const NamedColumn *other = relation.columns.items; other < column; other++)
-            if (strcmp(other->name, column->name) == 0)
-                return bind_error(binder, tree->name.position, DUPLICATE_COLUMN,
-                                  "column \"%s\" is named more than once", column->name);
-    return STATUS_OK;
+    TextSet names = {0};
+    const NamedColumn *column = relation.columns.items;
+    const NamedColumn *end = column + relation.columns.count;
+    while (column < end &&
+           text_set_add(&names, text_of(column->name)) == column - relation.columns.items)
+        column++;
+    text_set_destroy(&names);
+    if (column == end)
+        return STATUS_OK;
+    return bind_error(binder, tree->name.position, DUPLICATE_COLUMN,
+                      "column \"%s\" is named more than once", column->name);
 }
 
 /* The statement's query, with its list of column names made part of it. */
@@ -194,7 +200,8 @@ static Text self_contained_query(Arena *arena, const AstStatement *tree)
 
 static int compare_positions(const void *left, const void *right)
 {
-    return ((const FoundName *)left)->written.position - ((const FoundName *)right)->written.position;
+    return ((const FoundName *)left)->written.position -
+           ((const FoundName *)right)->written.position;
 }
 
 /* The query with each name's schema before it, where that is not public. */
@@ -225,7 +232,8 @@ static Status check_lifetimes(Binder *binder, const AstName *view, const FoundNa
         if (strcmp(name->schema, TEMPORARY_SCHEMA) != 0 || object_is_temporary(view->text))
             continue;
         error_fill(binder->err, view->position, SQLSTATE_INVALID_OBJECT_DEFINITION,
-                   "view \"%s\" would outlast the temporary \"%s\"", view->text, name->written.text);
+                   "view \"%s\" would outlast the temporary \"%s\"", view->text,
+                   name->written.text);
         return error_hint(binder->err, "Say CREATE TEMPORARY VIEW.");
     }
     return STATUS_OK;
@@ -257,7 +265,8 @@ Status bind_create_view(Binder *binder, const AstStatement *tree, BoundStatement
         return blame_view(binder, tree->name.text, tree->name.position);
     TRY(check_lifetimes(binder, &tree->name, &names));
     out->view_definition =
-        arena_format(binder->arena, "%s%s", with_schemas(binder->arena, query, &names), star_mark(binder->arena, star_hash));
+        arena_format(binder->arena, "%s%s", with_schemas(binder->arena, query, &names),
+                     star_mark(binder->arena, star_hash));
     return STATUS_OK;
 }
 

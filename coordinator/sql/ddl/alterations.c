@@ -245,11 +245,15 @@ static void make_degree_call(Parser *parser)
                 (AstOption){{.text = "table"}, statement->name.text});
     LIST_APPEND(parser->arena, &statement->options,
                 (AstOption){{.text = "degree"}, statement->degree});
+    LIST_APPEND(parser->arena, &statement->options,
+                (AstOption){{.text = "schema"}, statement->name.schema});
     statement->name.text = "alter table parallel";
 }
 
 void read_table_alterations(TokenReader *reader)
 {
+    if (reader_sees(reader, "set schema"))
+        parser_refuse(reader->parser, reader_peek(reader)->position, "moving to another schema");
     const AstAlterationKind first = read_alteration(reader, table_forms);
     if (first == AST_ALTER_ATTRIBUTES)
         make_degree_call(reader->parser);
