@@ -22,3 +22,8 @@ static inline uint64_t clock_now_ns(void)
 {
     return clock_read_ns(CLOCK_MONOTONIC);
 }
+
+static inline struct timespec clock_timespec(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / 1000000000U), (long)(ns % 1000000000U)};
+}

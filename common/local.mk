@@ -28,3 +28,4 @@ libcommon_a_SOURCES += common/spelling.c common/spelling.h
 libcommon_a_SOURCES += common/object_name.c common/object_name.h
 libcommon_a_SOURCES += common/expressions/column_index.c common/expressions/column_index.h
 libcommon_a_SOURCES += common/list_index.c common/list_index.h
+libcommon_a_SOURCES += common/name_list.h

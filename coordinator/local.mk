@@ -19,3 +19,5 @@ include coordinator/pgwire/local.mk
 include coordinator/dml/local.mk
 include coordinator/ddl/partitions/local.mk
 include coordinator/ddl/local.mk
+include coordinator/upkeep/local.mk
+include coordinator/tasks/local.mk

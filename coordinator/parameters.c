@@ -18,6 +18,8 @@
 const Parameter parameters[] = {
     {"application_name", FIELD(application_name), UNIT_TEXT, .scope = SCOPE_SESSION,
      .summary = "The client's name for itself."},
+    {"auto_compaction", CHOICE(auto_compaction, "off", "on"), .initial = 1, .scope = SCOPE_SYSTEM,
+     .summary = "Whether changed tables are compacted without VACUUM."},
     {"batch_rows", FIELD(batch_rows), UNIT_COUNT, .initial = BATCH_ROWS, .min = 1,
      .max = BATCH_MAX_ROWS, .summary = "Rows in a batch. For tests."},
     {"client_encoding", CHOICE(client_encoding, "UTF8", "UTF-8", "UNICODE", "SQL_ASCII"),

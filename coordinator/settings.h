@@ -36,6 +36,7 @@ typedef struct Settings {
     uint64_t memory_limit_bytes; /* 0: the worker's share of its host */
     uint64_t message_bytes;
     uint64_t statement_timeout_ns;
+    uint64_t auto_compaction;
 
     ParallelSetting parallel[OPERATION_COUNT];
     uint64_t degree_policy; /* a DegreePolicy */

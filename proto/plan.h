@@ -283,7 +283,7 @@ typedef struct LoadNode {
     ChangeNode *change;     /* NULL if it only inserts */
     const PartitionScheme *partitioning; /* NULL if every row gets tag 0 */
     uint32_t only_partition; /* if not 0, a row for a partition with another tag is an error */
-    bool only_validates;     /* it routes the rows, and writes none */
+    bool only_validates;     /* it routes or describes the rows, and writes none */
 } LoadNode;
 
 /* Who runs a DFO. */

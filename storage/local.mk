@@ -34,3 +34,4 @@ libstorage_a_SOURCES += storage/retention.c storage/retention.h
 libstorage_a_SOURCES += storage/temporary_directory.c storage/temporary_directory.h
 libstorage_a_SOURCES += storage/database_open.c storage/group_commit.c storage/group_commit.h
 libstorage_a_SOURCES += storage/temporary_objects.c storage/temporary_objects.h
+libstorage_a_SOURCES += storage/file_usage.c storage/file_usage.h

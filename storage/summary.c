@@ -84,14 +84,20 @@ Text summary_pack(Arena *arena, const Summary *summary)
 static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeKind kind)
 {
     const ColumnFacts *facts = (const ColumnFacts *)stored->facts.data;
+    if (kind == MERGE_MEASURED) {
+        memset(summary->sketches, 0, summary->column_count * sizeof(Sketch));
+        sample_destroy(&summary->sample);
+        summary->sample = (Sample){0};
+    }
     for (size_t column = 0; column < summary->column_count; column++) {
         sketch_merge_packed(&summary->sketches[column], protobuf_text(stored->sketches[column]));
         if (kind == MERGE_APPENDED)
             column_facts_append(&summary->facts[column], &facts[column]);
-        else
+        else if (kind != MERGE_MEASURED)
             column_facts_overlay(&summary->facts[column], &facts[column], kind == MERGE_MOVED);
     }
-    for (size_t index = 0; kind == MERGE_APPENDED && index < stored->n_sample; index++)
+    const bool takes_sample = kind == MERGE_APPENDED || kind == MERGE_MEASURED;
+    for (size_t index = 0; takes_sample && index < stored->n_sample; index++)
         sample_offer(&summary->sample, stored->sample[index]->priority,
                      protobuf_text(stored->sample[index]->values));
 }

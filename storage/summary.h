@@ -26,6 +26,7 @@ Text summary_pack(Arena *arena, const Summary *summary);
 typedef enum {
     MERGE_APPENDED, /* rows that come after the others */
     MERGE_PATCHED,  /* new values of rows that are there */
+    MERGE_MEASURED, /* all the rows: their sketches and sample replace the old ones */
     MERGE_MOVED     /* rows that are there: only an order that they have lost counts */
 } MergeKind;
 

@@ -99,7 +99,8 @@ static Status write_chunks(TableWriter *writer, ExtentRef *extent, Vector *colum
         char *block = chunk_builder_finish(
             &writer->builders[column],
             is_ids ? &writer->spare_sketch : &writer->summary.sketches[column], &info);
-        TRY(data_file_append(&writer->file, &info, block, err));
+        if (!writer->options.writes_nothing)
+            TRY(data_file_append(&writer->file, &info, block, err));
         if (is_ids) {
             extent->least_id = (RowId)info.facts.min.exact;
             extent->most_id = (RowId)info.facts.max.exact;
@@ -276,7 +277,8 @@ Status table_writer_finish(TableWriter *writer, Arena *arena, LoadReport *report
         return STATUS_OK;
     }
     TRY(end_extent(writer, err));
-    TRY(data_file_finish(&writer->file, err));
+    if (!writer->options.writes_nothing)
+        TRY(data_file_finish(&writer->file, err));
     report->extents = writer->extents;
     report->stores_ids = writer->options.keeps_ids;
     report->sequences = (Text){writer->sequences.bytes, writer->sequences.length};

@@ -16,6 +16,7 @@ typedef struct TableWriterOptions {
     bool has_peers;      /* other writers get the rows that Batch.sequence skips */
     bool keeps_ids;      /* the last column is the rows' ids */
     bool may_stay_loose; /* a few rows are reported, not written */
+    bool writes_nothing; /* only the report is wanted */
 } TableWriterOptions;
 
 typedef struct TableWriter TableWriter;

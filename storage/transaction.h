@@ -2,6 +2,7 @@
  * Any number run at once. One thread uses each at a time. */
 #pragma once
 #include "storage/database.h"
+#include "storage/file_usage.h"
 
 typedef struct Transaction Transaction;
 
@@ -80,6 +81,7 @@ typedef struct TableEdit {
     LooseRowList loose_rows; /* as a report's */
     RowSet deleted;          /* likewise */
     bool refuses_repeats;    /* 21000 if two input rows changed one row */
+    bool only_measures; /* the reports are of all the table's rows, and only renew its estimates */
 
     /* Extents that leave segment `index_id`, or the table's rows if that is 0, with their deleted
      * rows. No other segment changes: to drop rows from the indexes too, put them in `deleted`. */
@@ -113,6 +115,9 @@ bool transaction_claim(Transaction *transaction, uint32_t table_id);
 MUST_CHECK Status transaction_read_ids(Transaction *transaction, Arena *arena, const Table *table,
                                        const ExtentList *extents, RowSet *out, Error *err);
 
+MUST_CHECK Status transaction_measure_files(Transaction *transaction, Arena *arena,
+                                            const Table *segment, FileUsageList *out, Error *err);
+
 /* What the transaction has done to one table's rows. The sets are valid until it changes. */
 typedef struct RowChanges {
     uint32_t table_id;
@@ -130,7 +135,10 @@ typedef enum {
     ENTRY_CALIBRATION,
     ENTRY_FUNCTION,
     ENTRY_SCHEMA,
-    ENTRY_ON_COMMIT
+    ENTRY_ON_COMMIT,
+    ENTRY_TASK,
+    ENTRY_TASK_CHUNKS,
+    ENTRY_TABLESPACE
 } EntryKind;
 
 /* NULL if there is none. Valid until the transaction next changes or ends. */

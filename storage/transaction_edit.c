@@ -28,6 +28,12 @@ Status transaction_read_ids(Transaction *transaction, Arena *arena, const Table 
                            err);
 }
 
+Status transaction_measure_files(Transaction *transaction, Arena *arena, const Table *segment,
+                                 FileUsageList *out, Error *err)
+{
+    return file_usage_measure(arena, transaction->database->directory, segment, out, err);
+}
+
 static Status merge_reports(Editor *editor, Error *err)
 {
     const size_t segment_count = object_segment_count(editor->object);
@@ -180,7 +186,7 @@ static bool is_empty(const SegmentChange *change)
     const size_t part_count = change->removed.count + change->removed_loose.count +
                               change->added.count + change->patched_extents.count +
                               change->store.loose_rows.count + change->store.deleted.count;
-    return part_count == 0 && !change->removes_all;
+    return part_count + change->estimates.length == 0 && !change->removes_all;
 }
 
 static unsigned effects_of(const TableEdit *edit, const SegmentChangeList *segments)
@@ -239,6 +245,10 @@ Status transaction_edit(Transaction *transaction, Arena *arena, const char *name
             editor.segments[place].index_id = description->definition.indexes.items[place - 1].id;
     }
     TRY(merge_reports(&editor, err));
+    if (edit->only_measures)
+        editor.segments[0] =
+            (SegmentChange){.store.column_count = editor.segments[0].store.column_count,
+                            .estimates = editor.segments[0].summary};
     TRY(check_repeats(&editor, err));
     add_new_rows(&editor);
     TRY(rearrange_extents(&editor, err));

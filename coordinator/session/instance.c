@@ -4,6 +4,7 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/monitor/monitor.h"
 #include "coordinator/session/timeouts.h"
+#include "coordinator/upkeep/compactor.h"
 #include "storage/transaction.h"
 
 #include <sys/eventfd.h>
@@ -49,6 +50,7 @@ static Status start(Instance *instance, const char *directory, bool is_read_only
     database_on_files_freed(instance->database, forget_files, instance->cluster);
     TRY(apply_stored_parameters(instance, err));
     instance->admission = admission_create(instance->cluster, &instance->settings);
+    instance->compactor = compactor_create(instance);
     return STATUS_OK;
 }
 
@@ -70,6 +72,7 @@ Status instance_open(Cluster *cluster, const char *directory, bool is_read_only,
 
 void instance_close(Instance *instance)
 {
+    compactor_destroy(instance->compactor);
     watchdog_destroy(instance);
     admission_destroy(instance->admission);
     database_close(instance->database);

@@ -8,7 +8,9 @@
 
 typedef struct Session Session;
 typedef struct Admission Admission;
+typedef struct Compactor Compactor;
 typedef struct Monitor Monitor;
+typedef struct TaskHold TaskHold;
 typedef struct Watchdog Watchdog;
 
 typedef struct Instance {
@@ -16,6 +18,7 @@ typedef struct Instance {
     Database *database;
     Admission *admission;
     Monitor *monitor;
+    Compactor *compactor;
     int shutdown_event; /* an eventfd, readable once somebody has said SHUTDOWN */
     atomic_bool is_shutting_down;
     atomic_bool is_flushing; /* a session is moving committed loose rows to a file */
@@ -25,6 +28,7 @@ typedef struct Instance {
     atomic_uint_fast64_t settings_version;
     Session *sessions; /* linked by `next` */
     uint32_t last_serial;
+    TaskHold *task_holds;
     Watchdog *watchdog; /* NULL until a statement has a timeout */
 } Instance;
 

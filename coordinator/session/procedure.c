@@ -1,5 +1,9 @@
 #include "coordinator/session/procedure.h"
 
+#include "common/types/parse.h"
+#include "coordinator/views/owners.h"
+#include "storage/transaction.h"
+
 extern const ProcedureFamily calibration_procedures;
 extern const ProcedureFamily client_procedures;
 extern const ProcedureFamily degree_procedures;
@@ -9,13 +13,15 @@ extern const ProcedureFamily service_procedures;
 extern const ProcedureFamily setting_procedures;
 extern const ProcedureFamily statistics_procedures;
 extern const ProcedureFamily system_procedures;
+extern const ProcedureFamily task_procedures;
 extern const ProcedureFamily trace_procedures;
 extern const ProcedureFamily transaction_procedures;
+extern const ProcedureFamily vacuum_procedures;
 
 static const ProcedureFamily *const families[] = {
     &calibration_procedures, &client_procedures,      &degree_procedures,     &function_procedures,
     &schema_procedures, &service_procedures,     &setting_procedures,     &statistics_procedures, &system_procedures,
-    &trace_procedures,       &transaction_procedures,
+    &task_procedures, &trace_procedures,       &transaction_procedures, &vacuum_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)
@@ -49,7 +55,7 @@ Status procedure_resolve(const AstStatement *tree, const Procedure **out, Proced
 Status procedure_place_arguments(const Procedure *procedure, const AstStatement *tree,
                                  ProcedureCall *call, Error *err)
 {
-    bool is_given[PROCEDURE_MAX_PARAMETERS] = {0};
+    bool *is_given = memset(call->is_given, 0, sizeof call->is_given);
     for (size_t index = 0; index < tree->options.count; index++) {
         const AstOption *argument = &tree->options.items[index];
         const char *name = argument->name.text;
@@ -74,6 +80,25 @@ Status procedure_argument(const ProcedureCall *call, size_t place, const char **
     if (*out == NULL)
         return error_set(err, SQLSTATE_SYNTAX_ERROR,
                          "a name or value is needed, not DEFAULT or NULL");
+    return STATUS_OK;
+}
+
+Status procedure_flag(const ProcedureCall *call, size_t place, bool *out, Error *err)
+{
+    Value value = {.exact = 0};
+    if (call->arguments[place] != NULL)
+        TRY(parse_value(text_of(call->arguments[place]), type_of(TYPE_BOOLEAN), &value, err));
+    *out = value.exact != 0;
+    return STATUS_OK;
+}
+
+Status procedure_find_table(const ProcedureCall *call, const char *owner, const char *name,
+                            const Table **out, Error *err)
+{
+    TRY(owned_table_name(call->session, call->arena, owner, name, &name, err));
+    *out = transaction_find_table(call->session->transaction, name);
+    if (*out == NULL)
+        return error_set(err, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" does not exist", name);
     return STATUS_OK;
 }
 

@@ -11,6 +11,7 @@ typedef struct ProcedureCall {
     Arena *arena; /* the statement's */
     /* By parameter, as text; NULL for one that is absent or NULL. A list is joined by commas. */
     const char *arguments[PROCEDURE_MAX_PARAMETERS];
+    bool is_given[PROCEDURE_MAX_PARAMETERS]; /* even as NULL */
     const ResultSink *sink;
     CommandTag *tag; /* already the procedure's */
 } ProcedureCall;
@@ -38,7 +39,14 @@ MUST_CHECK Status procedure_resolve(const AstStatement *tree, const Procedure **
 MUST_CHECK Status procedure_argument(const ProcedureCall *call, size_t place, const char **out,
                                      Error *err);
 
-/* The second half of that. An argument that is not given keeps what the call has for it. */
+/* A BOOLEAN one. NULL is false. */
+MUST_CHECK Status procedure_flag(const ProcedureCall *call, size_t place, bool *out, Error *err);
+/* The table that two arguments name, as owned_table_name reads them. */
+MUST_CHECK Status procedure_find_table(const ProcedureCall *call, const char *owner,
+                                       const char *name, const Table **out, Error *err);
+
+/* The second half of procedure_resolve. An argument that is not given keeps what the call has for
+ * it. */
 MUST_CHECK Status procedure_place_arguments(const Procedure *procedure, const AstStatement *tree,
                                             ProcedureCall *call, Error *err);
 

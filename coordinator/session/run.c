@@ -15,6 +15,7 @@
 #include "coordinator/session/copy_out.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
+#include "coordinator/session/upkeep.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -184,6 +185,8 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     const size_t savepoint = transaction_savepoint(command->session->transaction);
     if (!bound->is_skipped)
         TRY(carry_out(command, kind, err));
+    if (kind->writes && bound->table_name != NULL)
+        upkeep_note_change(command->session, bound->table_name);
     if (command->request->tree->dml.returning != NULL && bound->explain == EXPLAIN_NONE)
         TRY(run_returning(command, savepoint, err));
     if (bound->explain != EXPLAIN_NONE && !bound->is_skipped)

@@ -7,6 +7,7 @@
 #include "coordinator/session/timeouts.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/parser.h"
+#include "coordinator/upkeep/compactor.h"
 #include "storage/transaction.h"
 
 #include <stdio.h>
@@ -53,11 +54,34 @@ Status session_open(Instance *instance, const SessionIdentity *identity, Session
     return STATUS_OK;
 }
 
+Status session_open_like(const Session *model, const char *program, Session **out, Error *err)
+{
+    const SessionIdentity identity = {
+        .user = model->identity.user, .program = program, .service = model->identity.service};
+    TRY(session_open(model->instance, &identity, out, err));
+    Session *session = *out;
+    session->settings = model->settings;
+    session->settings_version = model->settings_version;
+    session->set_at_start = model->set_at_start;
+    session->set_by_statement = model->set_by_statement;
+    return STATUS_OK;
+}
+
+Session *session_open_hidden(Instance *instance)
+{
+    Session *session = memory_allocate_zeroed(sizeof *session);
+    session->instance = instance;
+    session->identity = (SessionIdentity){.user = "", .program = "pxq", .service = "pxq"};
+    session->monitor = session_monitor_create(session);
+    return session;
+}
+
 void session_close(Session *session)
 {
     transactions_roll_back(session);
     temporary_objects_destroy(session->instance->database, session->temporary);
-    leave_instance(session);
+    if (session->id != 0)
+        leave_instance(session);
     session_monitor_destroy(session->monitor);
     arena_destroy(&session->transaction_arena);
     arena_destroy(&session->queue_arena);
@@ -169,7 +193,8 @@ static Status try_request(Session *session, Request request, CommandTag *tag, bo
     return request.is_batched ? STATUS_OK : session_end_batch(session, err);
 }
 
-Status session_execute(Session *session, const Request *request, CommandTag *tag, Error *err)
+static Status try_until_settled(Session *session, const Request *request, CommandTag *tag,
+                                Error *err)
 {
     const bool is_alone = !request->is_batched && transactions_are_unstarted(session);
     for (unsigned attempt = 1;; attempt++) {
@@ -179,6 +204,14 @@ Status session_execute(Session *session, const Request *request, CommandTag *tag
         if (!is_alone || !is_change || !transactions_await_retry(err, attempt))
             return STATUS_FAILED;
     }
+}
+
+Status session_execute(Session *session, const Request *request, CommandTag *tag, Error *err)
+{
+    compactor_enter_statement(session->instance->compactor);
+    const Status status = try_until_settled(session, request, tag, err);
+    compactor_leave_statement(session->instance->compactor);
+    return status;
 }
 
 Status session_describe(Session *session, Arena *arena, const AstStatement *tree,

@@ -44,6 +44,11 @@ typedef enum { TRANSACTION_IDLE, TRANSACTION_OPEN, TRANSACTION_FAILED } Transact
 /* Fails if there is no such service. The identity's strings are copied. */
 MUST_CHECK Status session_open(Instance *instance, const SessionIdentity *identity, Session **out,
                                Error *err);
+/* One that works for `model`, with its user, service and settings. Call it on the model's thread. */
+MUST_CHECK Status session_open_like(const Session *model, const char *program, Session **out,
+                                    Error *err);
+/* For the instance's own inner commands: it has no id, is in no view, and has no settings yet. */
+RETURNS_NONNULL Session *session_open_hidden(Instance *instance);
 /* Rolls back what is open. */
 void session_close(Session *session);
 

@@ -1,8 +1,9 @@
-/* statistics_procedures.c: DBMS_STATS. Every load brings its table's statistics up to date from all
- * of its rows, so there is never anything to gather, nor any gathering to tune. */
+/* statistics_procedures.c: DBMS_STATS. Statistics always come from all of a table's rows, so there
+ * is no gathering to tune. */
 #include "common/types/parse.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/transactions.h"
+#include "coordinator/upkeep/analysis.h"
 #include "coordinator/views/owners.h"
 #include "partitioning/partitions/listing.h"
 #include "storage/transaction.h"
@@ -48,7 +49,7 @@ static Status gather_table_stats(ProcedureCall *call, Error *err)
     TRY(check_type(call->arguments[DEGREE], TYPE_INTEGER, err));
     TRY(check_type(call->arguments[CASCADE], TYPE_BOOLEAN, err));
     TRY(transactions_allow_write(call->session, err));
-    return transaction_note_analyzed(call->session->transaction, name, err);
+    return analyze_table(call->session, call->arena, name, err);
 }
 
 static const Procedure procedures[] = {

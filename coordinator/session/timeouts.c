@@ -34,8 +34,7 @@ static void *watch(void *argument)
     Watchdog *watchdog = instance->watchdog;
     while (!watchdog->is_stopping) {
         watchdog->wake_ns = cancel_late_statements(instance);
-        const struct timespec until = {(time_t)(watchdog->wake_ns / 1000000000U),
-                                       (long)(watchdog->wake_ns % 1000000000U)};
+        const struct timespec until = clock_timespec(watchdog->wake_ns);
         pthread_cond_clockwait(&watchdog->changed, &instance->lock, CLOCK_MONOTONIC, &until);
     }
     pthread_mutex_unlock(&instance->lock);

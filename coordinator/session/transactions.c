@@ -86,6 +86,19 @@ Status transactions_allow_write(Session *session, Error *err)
     return STATUS_OK;
 }
 
+Status transactions_step_outside(Session *session, const char *statement, Error *err)
+{
+    if (session->has_written ||
+        (session->transaction_state != TRANSACTION_IDLE && !session->is_autocommit_off)) {
+        error_fill(err, 0, SQLSTATE_ACTIVE_TRANSACTION, "%s cannot run inside a transaction",
+                   statement);
+        return error_hint(err, "It commits as it goes. Say COMMIT first.");
+    }
+    TRY(transactions_allow_write(session, err));
+    transactions_roll_back(session);
+    return STATUS_OK;
+}
+
 bool transactions_are_unstarted(const Session *session)
 {
     return session->transaction_state == TRANSACTION_IDLE && !session->is_autocommit_off &&

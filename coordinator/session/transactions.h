@@ -7,6 +7,9 @@ MUST_CHECK Status transactions_enter(Session *session, bool is_control, Error *e
 /* Before a statement changes the database. Fails in a read-only transaction. */
 MUST_CHECK Status transactions_allow_write(Session *session, Error *err);
 void transactions_roll_back(Session *session);
+/* For a statement that commits transactions of its own: leaves the session without one. It fails
+ * after BEGIN, and with changes that are not committed. */
+MUST_CHECK Status transactions_step_outside(Session *session, const char *statement, Error *err);
 
 /* Whether the next statement is the first to write in a transaction that nobody asked for. */
 bool transactions_are_unstarted(const Session *session);

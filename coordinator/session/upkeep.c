@@ -1,14 +1,12 @@
 #include "coordinator/session/upkeep.h"
 
+#include "common/name_list.h"
 #include "coordinator/session/rewrite.h"
+#include "coordinator/upkeep/compactor.h"
 
 void upkeep_note_change(Session *session, const char *table_name)
 {
-    FOR_EACH (known, &session->changed_tables)
-        if (strcmp(*known, table_name) == 0)
-            return;
-    LIST_APPEND(&session->transaction_arena, &session->changed_tables,
-                arena_string(&session->transaction_arena, table_name, strlen(table_name)));
+    name_list_add_once(&session->transaction_arena, &session->changed_tables, table_name);
 }
 
 static Status flush_segment(Session *session, Arena *arena, const Table *segment, RowId first_id,
@@ -72,6 +70,9 @@ static void flush_committed(Session *session, const char *name)
 
 void upkeep_after_commit(Session *session)
 {
-    for (size_t index = 0; index < session->changed_tables.count; index++)
-        flush_committed(session, session->changed_tables.items[index]);
+    for (size_t index = 0; index < session->changed_tables.count; index++) {
+        const char *name = session->changed_tables.items[index];
+        flush_committed(session, name);
+        compactor_note_change(session->instance->compactor, name);
+    }
 }

@@ -1,4 +1,6 @@
 #include "coordinator/shell/shell.h"
+#include "coordinator/session/transactions.h"
+#include "coordinator/upkeep/compactor.h"
 
 #include "common/clock.h"
 #include "common/file.h"
@@ -178,12 +180,14 @@ static void run_session(Shell *shell)
     }
     interrupts_watch(shell->session);
     run_input(shell);
-    interrupts_watch(NULL);
     if (session_has_uncommitted_writes(shell->session) && !shell->has_failed) {
         error_fill(&err, 0, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                    "the input ended without COMMIT, so its transaction was rolled back");
         stop_with_error(shell, &err);
     }
+    transactions_roll_back(shell->session);
+    compactor_finish(shell->session);
+    interrupts_watch(NULL);
     session_close(shell->session);
 }
 

@@ -1,7 +1,7 @@
 #include "coordinator/sql/commands.h"
 
-#include "coordinator/sql/identifiers.h"
 #include "common/buffer.h"
+#include "coordinator/sql/identifiers.h"
 #include "coordinator/sql/token_reader.h"
 #include "coordinator/sql/user_function.h"
 
@@ -9,6 +9,7 @@
  *     a|b        one of these tokens          a|b?       the same, or nothing
  *     <name>     a word, string or number     <name=a|b> one of these words
  *     <name,>    values between commas        <name*>    all the words that are left, if any
+ *     <name+>    names between commas, each perhaps with a schema and a dot before it
  *     <name@>    the rest of the statement, as written
  *     <name#>    a word or quoted name        <name;>    names between commas, with their quotes
  * What stands in angle brackets becomes the procedure's argument of that name. The word DEFAULT,
@@ -34,6 +35,10 @@ static const Pattern patterns[] = {
     {"alter system resume node <node>", "resume node"},
     {"alter system set <name> =|to <value,>", "alter system"},
     {"alter system set <name> =|to <value,> scope = <scope=memory|spfile|both>", "alter system"},
+    {"analyze|analyse <option=verbose> <rest@>", "vacuum option"},
+    {"analyze|analyse", "analyze"},
+    {"analyze|analyse <tables+>", "analyze"},
+    {"analyze table <tables+> compute|estimate statistics", "analyze"},
     {"begin work|transaction? <modes*>", "begin"},
     {"close all", "close all"},
     {"close <name>", "close"},
@@ -83,6 +88,17 @@ static const Pattern patterns[] = {
     {"show parameter? <name>", "show"},
     {"shutdown immediate?", "shutdown"},
     {"start transaction <modes*>", "begin"},
+    {"vacuum full? <option=freeze|verbose> <rest@>", "vacuum option"},
+    {"vacuum <full=full> <analyze=analyze|analyse>", "vacuum"},
+    {"vacuum <full=full>", "vacuum"},
+    {"vacuum <analyze=analyze|analyse>", "vacuum"},
+    {"vacuum ( <options,> )", "vacuum"},
+    {"vacuum", "vacuum"},
+    {"vacuum <full=full> <analyze=analyze|analyse> <tables+>", "vacuum"},
+    {"vacuum <full=full> <tables+>", "vacuum"},
+    {"vacuum <analyze=analyze|analyse> <tables+>", "vacuum"},
+    {"vacuum ( <options,> ) <tables+>", "vacuum"},
+    {"vacuum <tables+>", "vacuum"},
 };
 
 typedef struct Matcher {
@@ -140,6 +156,17 @@ static const char *take_quoted_names(Matcher *matcher)
     return value != NULL ? names : NULL;
 }
 
+static const char *take_dotted_names(Matcher *matcher)
+{
+    const char *names = take_values(matcher, ".");
+    while (names != NULL && reader_accept(&matcher->reader, ",")) {
+        const char *name = take_values(matcher, ".");
+        names =
+            name != NULL ? arena_format(matcher->reader.parser->arena, "%s,%s", names, name) : NULL;
+    }
+    return names;
+}
+
 static const char *take_rest(Matcher *matcher)
 {
     const Token *end = &matcher->reader.tokens.items[matcher->reader.tokens.count - 1];
@@ -158,15 +185,18 @@ static void add_argument(Matcher *matcher, const char *name, int32_t position, c
 /* `item` is what stands between the angle brackets. */
 static bool capture(Matcher *matcher, Text item)
 {
-    const size_t name_length = strcspn(item.bytes, "=,*@#;>");
+    const size_t name_length = strcspn(item.bytes, "=,*@#;+>");
     const char form = item.bytes[name_length];
     const Token *first = reader_peek(&matcher->reader);
     if (form == '=' && !token_is_one_of(first->text, text_after(item, name_length + 1)))
         return false;
-    if (form == '#' && (first->kind == TOKEN_STRING || first->kind == TOKEN_NUMBER || first->value == NULL))
+    if (form == '#' &&
+        (first->kind == TOKEN_STRING || first->kind == TOKEN_NUMBER || first->value == NULL))
         return false;
-    const char *value = form == ';' ? take_quoted_names(matcher) : form == ','   ? take_values(matcher, ",")
+    const char *value = form == ';'   ? take_quoted_names(matcher)
+                        : form == ',' ? take_values(matcher, ",")
                         : form == '*' ? take_values(matcher, " ")
+                        : form == '+' ? take_dotted_names(matcher)
                         : form == '@' ? take_rest(matcher)
                                       : take_value(matcher);
     add_argument(matcher, arena_string(matcher->reader.parser->arena, item.bytes, name_length),

@@ -59,13 +59,19 @@ static Status check_text(Text text, Error *err)
     return STATUS_OK;
 }
 
+static Status start_scanner(Parser *parser)
+{
+    if (sql_lex_init_extra(parser, &parser->scanner) != 0)
+        return error_system(parser->err, "cannot start the SQL scanner");
+    sql__scan_bytes(parser->text.bytes, (int)parser->text.length, parser->scanner);
+    return STATUS_OK;
+}
+
 /* Reads the text from its start, as a command or else by the grammar. */
 static Status scan(Parser parser, bool is_command, bool *is_read)
 {
-    if (sql_lex_init_extra(&parser, &parser.scanner) != 0)
-        return error_system(parser.err, "cannot start the SQL scanner");
+    TRY(start_scanner(&parser));
     *parser.statement = (AstStatement){0};
-    sql__scan_bytes(parser.text.bytes, (int)parser.text.length, parser.scanner);
     *is_read = is_command ? command_parse(&parser) : sql_parse(&parser) == 0;
     sql_lex_destroy(parser.scanner);
     return parser.has_failed ? STATUS_FAILED : STATUS_OK;
@@ -130,4 +136,44 @@ const AstStatement *parse_if_command(Arena *arena, Text text)
     if (text.length > SQL_MAX_STATEMENT_BYTES || scan(parser, true, &is_read) != STATUS_OK)
         return NULL;
     return is_read ? parser.statement : NULL;
+}
+
+/* `text` is what the tokens were read from. Says whether the name was there. */
+static bool number_placeholder(const TokenReader *reader, const char *name, size_t number,
+                               char *text)
+{
+    const char *replacement =
+        arena_format(reader->parser->arena, "$%-*zu", (int)strlen(name), number);
+    bool is_found = false;
+    for (size_t index = 1; index < reader->tokens.count; index++) {
+        const Token *colon = &reader->tokens.items[index - 1];
+        if (!text_equal(colon->text, text_of(":")) || colon[1].position != colon->position + 1 ||
+            !token_is_one_of(colon[1].text, text_of(name)))
+            continue;
+        memcpy(text + colon->position - 1, replacement, colon[1].text.length + 1);
+        is_found = true;
+    }
+    return is_found;
+}
+
+Status parse_number_placeholders(Arena *arena, Text text, const char *const *names,
+                                 size_t name_count, Text *out, Error *err)
+{
+    TRY(check_text(text, err));
+    Parser parser = {
+        .arena = arena, .text = text, .statement = ARENA_NEW(arena, AstStatement), .err = err};
+    parser.token = parser.previous_token = text_of("");
+    TokenReader reader = {.parser = &parser};
+    TRY(start_scanner(&parser));
+    reader_scan_rest(&reader);
+    sql_lex_destroy(parser.scanner);
+    if (parser.has_failed)
+        return STATUS_FAILED;
+    char *numbered = arena_copy(arena, text.bytes, text.length);
+    for (size_t index = 0; index < name_count; index++)
+        if (!number_placeholder(&reader, names[index], index + 1, numbered))
+            return error_set(err, SQLSTATE_UNDEFINED_PARAMETER, "the statement does not use :%s",
+                             names[index]);
+    *out = (Text){numbered, text.length};
+    return STATUS_OK;
 }

@@ -16,6 +16,10 @@ enum {
 MUST_CHECK Status parse_statement(Arena *arena, Text text, AstStatement **out, Error *err);
 /* The same for one expression, such as the text of an AstStoredExpr. */
 MUST_CHECK Status parse_expression(Arena *arena, Text text, AstExpr **out, Error *err);
+/* The text with $1 for each :name that is names[0], and so on, in the same positions. It must have
+ * every one of the names. */
+MUST_CHECK Status parse_number_placeholders(Arena *arena, Text text, const char *const *names,
+                                            size_t name_count, Text *out, Error *err);
 /* The statement if it is a valid AST_STATEMENT_CALL, else NULL. Others are hardly read. */
 const AstStatement *parse_if_command(Arena *arena, Text text);
 

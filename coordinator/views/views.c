@@ -16,10 +16,11 @@ extern const ViewFamily function_views;
 extern const ViewFamily process_views;
 extern const ViewFamily session_views;
 extern const ViewFamily statement_views;
+extern const ViewFamily task_views;
 
 static const ViewFamily *const families[] = {
     &admission_views, &calibration_views, &counter_views, &dictionary_views, &partition_views,
-    &function_views,  &process_views,     &session_views, &statement_views,
+    &function_views,  &process_views,     &session_views, &statement_views, &task_views,
 };
 
 void put_null(RowWriter *writer)
@@ -48,6 +49,10 @@ void put_text(RowWriter *writer, const char *text)
 
 void put_name(RowWriter *writer, const char *name)
 {
+    if (name == NULL) {
+        put_null(writer);
+        return;
+    }
     const Text text = text_of(object_own_name(name));
     const bool is_lower = text_equal(utf8_lower(writer->arena, text), text);
     const Text shown = is_lower ? utf8_upper(writer->arena, text) : text;

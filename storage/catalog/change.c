@@ -28,6 +28,7 @@ static void encode_segment(Arena *arena, const SegmentChange *change, Stored__Se
     stored->patched_extents =
         stored_extents_encode(arena, &change->patched_extents, &stored->n_patched_extents);
     stored->patch_summary = optional_bytes(change->patch_summary, &stored->has_patch_summary);
+    stored->estimates = optional_bytes(change->estimates, &stored->has_estimates);
 }
 
 static bool decode_segment(Arena *arena, const Stored__SegmentChange *stored, SegmentChange *out)
@@ -37,6 +38,7 @@ static bool decode_segment(Arena *arena, const Stored__SegmentChange *stored, Se
                            .is_moved = stored->is_moved != 0,
                            .is_unordered = stored->is_unordered != 0,
                            .summary = protobuf_text(stored->summary),
+                           .estimates = protobuf_text(stored->estimates),
                            .patch_summary = protobuf_text(stored->patch_summary)};
     out->removed = stored_extents_decode(arena, stored->removed, stored->n_removed);
     out->patched_extents =

@@ -18,6 +18,8 @@ typedef struct SegmentChange {
 
     ExtentList patched_extents; /* each with new patches */
     Text patch_summary;
+
+    Text estimates; /* a summary whose sketches and sample replace the segment's */
 } SegmentChange;
 typedef LIST(SegmentChange) SegmentChangeList;
 

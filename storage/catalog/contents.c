@@ -168,7 +168,8 @@ static bool update_summary(Summary *summary, const SegmentChange *change, Splice
 {
     const bool stays_in_place = change->is_moved && splice.removed_count > 0 && !is_emptied;
     if (!summary_merge(summary, change->summary, stays_in_place ? MERGE_MOVED : MERGE_APPENDED) ||
-        !summary_merge(summary, change->patch_summary, MERGE_PATCHED))
+        !summary_merge(summary, change->patch_summary, MERGE_PATCHED) ||
+        !summary_merge(summary, change->estimates, MERGE_MEASURED))
         return false;
     if (change->is_unordered ||
         (stays_in_place && (!splice.is_contiguous || change->removed_loose.count > 0)))

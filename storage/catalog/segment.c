@@ -47,7 +47,7 @@ void segment_release(Segment *segment)
 static Contents *changed_contents(Contents *source, const TableColumnList *columns,
                                   const SegmentChange *change)
 {
-    if (change->removes_all ||
+    if (change->removes_all || change->estimates.length > 0 ||
         change->removed.count + change->added.count + change->patched_extents.count > 0)
         return contents_change(source, columns, change);
     source->references++;

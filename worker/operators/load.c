@@ -72,6 +72,7 @@ static void load_prepare(Operator *op)
         .extent_bytes = MAX(memory_share, (size_t)SMALLEST_EXTENT_BYTES),
         .keeps_ids = node->keeps_ids,
         .may_stay_loose = node->may_stay_loose,
+.writes_nothing = node->only_validates,
         .seed = node->first_file_id,
         .has_peers = workers.worker_count > 1 || op->team_size > 1};
     load->partitioned = partitioned_load_create(op, &load->options);

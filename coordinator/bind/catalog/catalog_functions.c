@@ -28,6 +28,16 @@ static Status check_setting(Binder *binder, const ExprList *arguments, const Exp
                       (int)name->value.text.length, name->value.text.bytes);
 }
 
+static Status check_task(Binder *binder, const ExprList *arguments, const Expr *result)
+{
+    const Expr *name = arguments->items[0];
+    if (name->kind != EXPR_CONSTANT || name->value.is_null || name->type.id != TYPE_TEXT ||
+        result->kind != EXPR_CONSTANT || !result->value.is_null)
+        return STATUS_OK;
+    return bind_error(binder, 0, UNDEFINED_OBJECT, "task \"%.*s\" does not exist",
+                      (int)name->value.text.length, name->value.text.bytes);
+}
+
 #define OF_SESSION(column) "lookup('$session', 'key', '" column "', 1)"
 #define OF_RELATION(column) "lookup('$relations', 'oid', '" column "', $1::regclass)"
 #define OF_TYPE(column) "lookup('$types', 'oid', '" column "', $1::regtype)"
@@ -49,6 +59,12 @@ static const char size_pretty[] =
     "WHEN abs($1) < 10239.5 * 1073741824 THEN round($1 / 1073741824.0)::bigint || ' GB' "
     "ELSE round($1 / 1099511627776.0)::bigint || ' TB' END";
 
+static const char task_status[] =
+    "CASE lookup('user_parallel_execute_tasks', 'task_name', 'status', $1) "
+    "WHEN 'CREATED' THEN 1 WHEN 'CHUNKING' THEN 2 WHEN 'CHUNKING_FAILED' THEN 3 "
+    "WHEN 'CHUNKED' THEN 4 WHEN 'PROCESSING' THEN 5 WHEN 'FINISHED' THEN 6 "
+    "WHEN 'FINISHED_WITH_ERROR' THEN 7 WHEN 'CRASHED' THEN 8 END";
+
 static const CatalogFunction functions[] = {
     {"col_description", 2, 2, .body = NO_SUCH_OBJECT},
     {"current_catalog", 0, 0, .body = OF_SESSION("database")},
@@ -59,6 +75,7 @@ static const CatalogFunction functions[] = {
          "path") " END"},
     {"current_setting", 1, 2, "lookup('pg_settings', 'name', 'setting', lower($1))", check_setting},
     {"current_user", 0, 0, .body = OF_SESSION("user")},
+    {"dbms_parallel_execute.task_status", 1, 1, task_status, check_task},
     {"format_type", 2, 2, .body = format_type},
     {"obj_description", 1, 2, .body = NO_SUCH_OBJECT},
     {"pg_backend_pid", 0, 0, .body = OF_SESSION("id")},
@@ -97,6 +114,7 @@ static const CatalogFunction *find_function(const char *name)
 void list_catalog_functions(Arena *arena, FunctionEntryList *out)
 {
     for (const CatalogFunction *row = functions; row < functions + COUNT_OF(functions); row++)
+        if (strchr(row->name, '.') == NULL) /* a package has a page of its own */
         LIST_APPEND(arena, out,
                     (FunctionEntry){"Sessions and the catalog", row->name,
                                     row->max_arguments > 0 ? "(...)" : "()", "As in PostgreSQL."});
