@@ -1,9 +1,9 @@
 /* transaction.c: what a transaction sees, and its changes of definitions and entries. */
 #include "storage/transaction_state.h"
 
-#include "common/object_name.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/object_name.h"
 #include "storage/catalog/definition.h"
 
 Transaction *transaction_begin(Database *database)
@@ -21,10 +21,18 @@ void transaction_end_statement(Transaction *transaction)
     transaction->lent.count = 0;
 }
 
+static void drop_checkpoints_after(Transaction *transaction, size_t savepoint)
+{
+    while (transaction->checkpoint_count > 0 &&
+           transaction->checkpoints[transaction->checkpoint_count - 1].staged_count > savepoint)
+        catalog_release(transaction->checkpoints[--transaction->checkpoint_count].catalog);
+}
+
 void transaction_end(Transaction *transaction)
 {
     Database *database = transaction->database;
     transaction_end_statement(transaction);
+    drop_checkpoints_after(transaction, 0);
     catalog_release(transaction->changed);
     catalog_release(transaction->snapshot);
     file_registry_release(&database->files, &transaction->files);
@@ -143,18 +151,36 @@ size_t transaction_savepoint(Transaction *transaction)
     return transaction->staged.count;
 }
 
+static void keep_checkpoint(Transaction *transaction)
+{
+    Checkpoint *checkpoints = transaction->checkpoints;
+    if (transaction->checkpoint_count == MOST_CHECKPOINTS) {
+        catalog_release(checkpoints[0].catalog);
+        transaction->checkpoint_count--;
+        memmove(checkpoints, checkpoints + 1, transaction->checkpoint_count * sizeof *checkpoints);
+    }
+    checkpoints[transaction->checkpoint_count++] =
+        (Checkpoint){transaction->staged.count, catalog_copy(transaction->changed)};
+}
+
 void transaction_rollback_to(Transaction *transaction, size_t savepoint)
 {
     if (savepoint >= transaction->staged.count)
         return;
     transaction->staged.count = savepoint;
+    drop_checkpoints_after(transaction, savepoint);
+    const Checkpoint start = transaction->checkpoint_count > 0
+                                 ? transaction->checkpoints[transaction->checkpoint_count - 1]
+                                 : (Checkpoint){0};
     catalog_release(transaction->changed);
-    transaction->changed = NULL;
-    FOR_EACH (change, &transaction->staged) {
-        const bool is_applied = apply_record(transaction, change->record);
+    transaction->changed = start.catalog != NULL ? catalog_copy(start.catalog) : NULL;
+    for (size_t index = start.staged_count; index < savepoint; index++) {
+        const bool is_applied = apply_record(transaction, transaction->staged.items[index].record);
         assert(is_applied);
         (void)is_applied;
     }
+    if (savepoint > start.staged_count)
+        keep_checkpoint(transaction);
 }
 
 uint32_t transaction_new_id(Transaction *transaction)

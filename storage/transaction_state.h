@@ -15,12 +15,23 @@ typedef struct StagedChange {
     Text touched; /* the packed set of the rows that it deletes or patches */
 } StagedChange;
 
+/* The catalog that a rollback to a savepoint came to. Later rollbacks start from it, so that a long
+ * transaction does not apply all its records again for each. */
+typedef struct Checkpoint {
+    size_t staged_count; /* never 0 */
+    Catalog *catalog;
+} Checkpoint;
+
+enum { MOST_CHECKPOINTS = 4 };
+
 struct Transaction {
     Database *database;
     Catalog *snapshot;
     Catalog *changed; /* the snapshot with the staged changes; NULL if there are none */
     Arena arena, scratch;
     LIST(StagedChange) staged;
+    Checkpoint checkpoints[MOST_CHECKPOINTS]; /* the latest last */
+    size_t checkpoint_count;
     LIST(CatalogObject *) lent; /* whose tables the statement has been given */
     FileIdList files;           /* that it wrote, and holds to its end */
     LIST(uint32_t) claims;
