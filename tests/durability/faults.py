@@ -15,6 +15,7 @@ from tests.harness.server import Server
 
 _FAULTS = [Fault.ONCE, Fault.LASTING, Fault.FULL, Fault.KILL]
 _MISSES_TO_END = 3  # transactions of one kind differ in their number of calls
+_REFUSAL = "an earlier write"
 _SQLSTATES = {Fault.ONCE: "58030", Fault.LASTING: "58030", Fault.FULL: "53100"}
 
 
@@ -79,7 +80,8 @@ class _Sweeper:
 
     def _judge(self, transaction: Transaction, error: psycopg.Error | None, fault: Fault) -> None:
         if fault != Fault.KILL:
-            assert error is None or error.sqlstate == _SQLSTATES[fault], error
+            # A compaction in the background may have met the fault first.
+            assert error is None or error.sqlstate == _SQLSTATES[fault] or _REFUSAL in str(error)
             self.model.verify(self._connection, transaction)
             if self._takes_commits():
                 return
@@ -95,5 +97,5 @@ class _Sweeper:
     def _takes_commits(self) -> bool:
         """A job that cannot tell what its log holds must refuse to add to it."""
         error = self._attempt(self.model.workload.kinds["values"]())
-        assert error is None or "an earlier write" in str(error), error
+        assert error is None or _REFUSAL in str(error), error
         return error is None

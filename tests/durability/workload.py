@@ -78,6 +78,7 @@ class Workload:
             "truncate": self._truncate,
             "columns": self._columns,
             "checkpoint": self._checkpoint,
+            "vacuum": self._vacuum,
         }
         if "plain" in tables:
             self.kinds["replace"] = self._replace
@@ -205,6 +206,9 @@ class Workload:
     def _checkpoint(self) -> Transaction:
         view = f"CREATE VIEW padding AS SELECT '{'x' * _LOG_PADDING_BYTES}' AS x"
         return _pxq_only(view, "DROP VIEW padding") + self._values(self._table())
+
+    def _vacuum(self) -> Transaction:
+        return _pxq_only(f"VACUUM {self.random.choice(['', 'FULL '])}{self._table()}")
 
     def _replace(self) -> Transaction:
         return _both(

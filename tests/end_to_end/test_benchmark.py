@@ -5,8 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.end_to_end.support import needs_shared
 from tests.harness.launch import Launch
-from tests.harness.paths import ROOT
+from tests.harness.paths import ROOT, SHARED
 
 
 def test_operators_suite(launch: Launch, tmp_path: Path) -> None:
@@ -22,4 +23,13 @@ def test_server_benchmark(tmp_path: Path) -> None:
     options = ["parallel", "transfer", "--rows=1000", f"--folder={tmp_path}"]
     subprocess.run([sys.executable, "-m", "bench.server", *options], cwd=ROOT, check=True)
     figures = json.loads((tmp_path / "server.json").read_text())["figures"]
+    assert sum(figure["advantage"] is not None for figure in figures) == 4
+
+
+@needs_shared(SHARED / "suites" / "tpch")
+def test_changes_benchmark(tmp_path: Path) -> None:
+    options = ["merge", "split", "commits", "--scale=0.01", "--repeats=1", "--commits=10"]
+    command = [sys.executable, "-m", "bench.changes", *options, f"--folder={tmp_path}"]
+    subprocess.run(command, cwd=ROOT, check=True)
+    figures = json.loads((tmp_path / "changes.json").read_text())["figures"]
     assert sum(figure["advantage"] is not None for figure in figures) == 4
