@@ -20,6 +20,7 @@ _SCALARS = {
     "logarithms": "ln(reading + 1) + sqrt(reading) + power(reading, 2)",
     "trigonometry": "sin(reading) + atan2(reading, page)",
     "rounding": "round(reading, 2) + floor(reading) + sign(reading - 500)",
+    "casts_of_doubles": "(reading * 3)::BIGINT + sqrt(reading)::DECIMAL(12, 2)",
     "integers": "(id & 255) + id // (channel + 1) + gcd(id, page)",
     "case_of_text": "strpos(upper(message), 'Q')",
     "ends_of_text": "strlen(left(message, 9)) + strlen(right(message, 9)) + strlen(trim(message))",

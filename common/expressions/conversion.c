@@ -9,6 +9,8 @@
 #include "common/types/format.h"
 #include "common/types/parse.h"
 
+#include <math.h>
+
 static bool rescale(const Call *call, Type from, Type to, Vector *out)
 {
     *out = call->arguments[0];
@@ -34,6 +36,36 @@ static bool exact_to_reals(const Call *call, Type from, Vector *out)
         real_power_of_ten(from.scale - zeros), call->count, reals);
     *out = vector_of_reals(reals);
     return true;
+}
+
+/* A decimal is rounded from the digits that the double prints as, which the product can differ
+ * from only very near a half. */
+static void settle_halves(const double *reals, size_t count, unsigned scale, int64_t *rounded)
+{
+    const double factor = real_power_of_ten(scale);
+    for (size_t row = 0; row < count; row++) {
+        const double scaled = reals[row] * factor;
+        const double clearance = 0.5 - fabs(scaled - (double)rounded[row]);
+        Int128 exact;
+        if (UNLIKELY(clearance <= fabs(scaled) * 0x1p-50) &&
+            decimal_from_real(reals[row], scale, &exact))
+            rounded[row] = (int64_t)exact;
+    }
+}
+
+static bool reals_to_exact(const Call *call, Type from, Type to, Vector *out)
+{
+    if (to.scale > (from.id == TYPE_REAL ? 0 : REAL_EXACT_EXPONENT))
+        return false;
+    const double *reals = call_reals(call, 0);
+    int64_t *rounded = ARENA_ARRAY(call->scratch, int64_t, call->count);
+    if (!arithmetic_kernels()->reals_to_integers(reals, real_power_of_ten(to.scale), call->count,
+                                                 rounded))
+        return false;
+    if (!type_is_integer(to))
+        settle_halves(reals, call->count, to.scale, rounded);
+    *out = call_integer_results(call, rounded);
+    return type_holds(to, out->min, out->max);
 }
 
 static Vector timestamps_to_dates(const Call *call)
@@ -123,6 +155,8 @@ static bool convert_in_bulk(const Call *call, Type from, Type to, Vector *out)
     }
     if (type_is_exact_number(from) && type_is_exact_number(to))
         return rescale(call, from, to, out);
+    if (type_class(from) == CLASS_REAL && type_is_exact_number(to))
+        return reals_to_exact(call, from, to, out);
     if (type_is_exact_number(from) && to.id == TYPE_DOUBLE)
         return exact_to_reals(call, from, out);
     if (type_is_number(from) && to.id == TYPE_REAL) {

@@ -114,11 +114,28 @@ DEFINE_COMBINE_REALS(multiply_reals, REAL_MULTIPLY)
 DEFINE_COMBINE_REALS(divide_reals, REAL_DIVIDE)
 
 /* Before AVX-512 there is no SIMD conversion, so the integer is added into a double's low bits. */
+static const double carrier = 0x1.8p52;
+static const int64_t carrier_bits = 0x4338000000000000;
+
+static bool reals_to_integers(const double *values, double factor, size_t count,
+                              int64_t *restrict out)
+{
+    const uint64_t limit = UINT64_C(1) << 50;
+    uint64_t spread = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double carried = values[i] * factor + carrier;
+        uint64_t bits;
+        memcpy(&bits, &carried, sizeof bits);
+        bits -= (uint64_t)carrier_bits;
+        spread |= bits + limit;
+        out[i] = (int64_t)bits;
+    }
+    return spread < 2 * limit;
+}
+
 static void integers_to_reals(const int64_t *values, double divisor, size_t count,
                               double *restrict out)
 {
-    const double carrier = 0x1.8p52;
-    const int64_t carrier_bits = 0x4338000000000000;
     for (size_t i = 0; i < count; i++) {
         const int64_t bits = carrier_bits + values[i];
         double carried;
@@ -144,9 +161,10 @@ static void days_of_timestamps(const int64_t *timestamps, size_t count, int32_t 
 {
     enum { EVEN_BITS = 13 };
     const double reciprocal = 1 / (double)(MICROSECONDS_PER_DAY >> EVEN_BITS);
-    const uint64_t carrier_bits = 0x4330000000000000;
+    const uint64_t exponent_bits = 0x4330000000000000;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t bits = carrier_bits | (uint64_t)(timestamps[i] - TIMESTAMP_MIN) >> EVEN_BITS;
+        const uint64_t bits =
+            exponent_bits | (uint64_t)(timestamps[i] - TIMESTAMP_MIN) >> EVEN_BITS;
         double carried;
         memcpy(&carried, &bits, sizeof carried);
         out[i] = (int32_t)((carried - 0x1p52 + 0.5) * reciprocal) + DATE_MIN;
@@ -217,6 +235,7 @@ const ArithmeticKernels KERNEL_TABLE(arithmetic_kernels) = {
     .multiply_halves = {SMALL_PAIRS(HALVES_ENTRY, 8)},
     .combine_reals = {add_reals, subtract_reals, multiply_reals, divide_reals},
     .integers_to_reals = integers_to_reals,
+    .reals_to_integers = reals_to_integers,
     .order_reals = order_reals,
     .blend = {blend_1, blend_2, blend_4, blend_8, blend_16},
     .blend_one = {blend_one_1, blend_one_2, blend_one_4, blend_one_8, blend_one_16},

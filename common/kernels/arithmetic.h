@@ -39,6 +39,9 @@ typedef struct ArithmeticKernels {
                                                 size_t count, double *out);
     /* values[i] / divisor, for integers of at most 51 bits and a sign. */
     void (*integers_to_reals)(const int64_t *values, double divisor, size_t count, double *out);
+    /* values[i] * factor to the nearest integer, or halfway to the even one. Returns whether all
+     * are below 2^50; `out` is of no use otherwise. */
+    bool (*reals_to_integers)(const double *values, double factor, size_t count, int64_t *out);
     /* real_to_ordered of each. */
     void (*order_reals)(const double *values, size_t count, int64_t *out);
     /* Where marks[i] is set, out[i] becomes values[i], or the one value; by width. */

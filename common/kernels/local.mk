@@ -29,3 +29,4 @@ KERNEL_SOURCES += common/kernels/arithmetic.c common/kernels/arithmetic.h
 KERNEL_SOURCES += common/kernels/predicates.c common/kernels/predicates.h
 KERNEL_SOURCES += common/kernels/routing.c common/kernels/routing.h
 KERNEL_SOURCES += common/kernels/drawing.c common/kernels/drawing.h
+KERNEL_SOURCES += common/kernels/md5.c common/kernels/md5.h

@@ -9,6 +9,8 @@
 #include "common/types/calendar.h"
 #include "common/types/time_field.h"
 
+#include <math.h>
+
 typedef struct Duration {
     int64_t months, days, microseconds;
 } Duration;
@@ -66,9 +68,36 @@ static inline Duration duration_unpack(Int128 held)
 /* One of that unit. */
 Duration duration_of_unit(TimeField unit);
 
+/* Takes the whole part out of a number that fits 64 bits. */
+static inline int64_t duration_take_whole(double *number)
+{
+    const int64_t whole = (int64_t)*number;
+    *number -= (double)whole;
+    return whole;
+}
+
 /* The duration times `factor`, divided by `divisor`. A fraction of a month becomes days, and one of
  * a day microseconds. False if the result is out of range. */
-bool duration_scale(Duration duration, double factor, double divisor, Int128 *out);
+static ALWAYS_INLINE bool duration_scale(Duration duration, double factor, double divisor,
+                                         Int128 *out)
+{
+    double months = duration.months == 0 ? 0 : (double)duration.months * factor / divisor;
+    double days = (double)duration.days * factor / divisor;
+    const double time = (double)duration.microseconds * factor / divisor;
+    if (!(fabs(months) + fabs(days) + fabs(time) < (double)(INT64_MAX - 2 * MICROSECONDS_PER_DAY)))
+        return false;
+    Duration whole = {duration_take_whole(&months), duration_take_whole(&days), 0};
+    if (months != 0) {
+        /* Rounded, so that 0.1 of a month is 3 whole days whichever way the double errs. */
+        double month_days = rint(months * DAYS_PER_MONTH * 1e6) / 1e6;
+        whole.days += duration_take_whole(&month_days);
+        days += month_days;
+    }
+    const int64_t spare = (int64_t)rint(days * (double)MICROSECONDS_PER_DAY);
+    whole.days += spare / MICROSECONDS_PER_DAY;
+    whole.microseconds = (int64_t)rint(time + (double)(spare % MICROSECONDS_PER_DAY));
+    return duration_make(whole.months, whole.days, whole.microseconds, out);
+}
 
 /* Adds the months, then the days, then the rest. False if that leaves the calendar. */
 bool duration_add_to(int64_t timestamp, Duration duration, int64_t *out);

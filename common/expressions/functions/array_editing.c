@@ -43,6 +43,27 @@ static Status resolve_search(Resolution *resolution, Error *err)
     return STATUS_OK;
 }
 
+/* A constant array is an IN list, which scans understand. */
+static Status resolve_containment(Resolution *resolution, Error *err)
+{
+    TRY(resolve_search(resolution, err));
+    Arena *arena = resolution->arena;
+    const Expr *array = expr_argument(resolution->call, 0);
+    const Expr *value = expr_argument(resolution->call, 1);
+    if (!expr_is_value(array))
+        return STATUS_OK;
+    const Type type = type_element_of(array->type);
+    ElementList elements;
+    TRY(array_read(arena, array->value.text, type, &elements, err));
+    ExprList items = {0};
+    FOR_EACH (element, &elements)
+        if (!element->is_null)
+            LIST_APPEND(arena, &items, expr_constant(arena, type, *element));
+    if (items.count == 0)
+        return STATUS_OK;
+    return build_in_list(arena, value, &items, resolution->position, &resolution->replacement, err);
+}
+
 static Status resolve_removal(Resolution *resolution, Error *err)
 {
     TRY(resolve_search(resolution, err));
@@ -127,16 +148,18 @@ static Status text_slice_row(const Call *call, const Value *arguments, Value *ou
     return STATUS_OK;
 }
 
-#define SEARCH(type, which)                                                      \
+#define SEARCH(type, resolver, which)                                            \
     .parameters = {PARAMETER_ARRAY, PARAMETER_ANY}, type, .run_row = search_row, \
-    .resolve = resolve_search, .variant = (which)
+    .resolve = (resolver), .variant = (which)
 
 static const Function rows[] = {
-    {"array_contains", "list_contains", SEARCH(TYPE_BOOLEAN, GIVES_TRUTH),
+    {"array_contains", "list_contains", SEARCH(TYPE_BOOLEAN, resolve_containment, GIVES_TRUTH),
      .summary = "Whether some element equals the value."},
-    {"array_has", "list_has", SEARCH(TYPE_BOOLEAN, GIVES_TRUTH), .summary = "`array_contains`."},
-    {"array_position", "list_position", SEARCH(TYPE_INTEGER, GIVES_POSITION), .handles_nulls = true,
-     .makes_nulls = true, .summary = "The first index of the value, which may be NULL; else NULL."},
+    {"array_has", "list_has", SEARCH(TYPE_BOOLEAN, resolve_containment, GIVES_TRUTH),
+     .summary = "`array_contains`."},
+    {"array_position", "list_position", SEARCH(TYPE_INTEGER, resolve_search, GIVES_POSITION),
+     .handles_nulls = true, .makes_nulls = true,
+     .summary = "The first index of the value, which may be NULL; else NULL."},
     {"array_remove", .parameters = {PARAMETER_ARRAY, PARAMETER_ANY}, .run_row = removal_row,
      .resolve = resolve_removal, .handles_nulls = true,
      .summary = "The elements other than the value, which may be NULL."},

@@ -1,6 +1,7 @@
 /* Hashes, and random values. */
 #include "common/expressions/call.h"
 #include "common/hash.h"
+#include "common/kernels/md5.h"
 
 #include <openssl/evp.h>
 #include <openssl/rand.h>
@@ -62,6 +63,41 @@ static Status run_digest(Call *call, Vector *out, Error *err)
     return status;
 }
 
+/* Lanes pay only while they are about a quarter full. */
+static bool fills_lanes(const Text *texts, size_t count)
+{
+    enum { PADDING_BYTES = 64 };
+    size_t useful = 0;
+    size_t spent = 0;
+    for (size_t first = 0; first < count; first += MD5_LANES) {
+        size_t longest = 0;
+        for (size_t row = first; row < MIN(first + MD5_LANES, count); row++) {
+            longest = MAX(longest, texts[row].length);
+            useful += texts[row].length + PADDING_BYTES;
+        }
+        spent += (longest + PADDING_BYTES) * MD5_LANES;
+    }
+    return 4 * useful >= spent;
+}
+
+static Status run_md5(Call *call, Vector *out, Error *err)
+{
+    const Text *texts = call_texts(call, 0);
+    if (!fills_lanes(texts, call->count))
+        return run_digest(call, out, err);
+    Text *results;
+    TRY(start_texts_of(call, (size_t)2 * MD5_BYTES, &results, err));
+    for (size_t first = 0; first < call->count; first += MD5_LANES) {
+        const size_t count = MIN(call->count - first, (size_t)MD5_LANES);
+        uint8_t digests[MD5_LANES][MD5_BYTES];
+        md5_kernels()->digest(texts + first, count, digests);
+        for (size_t lane = 0; lane < count; lane++)
+            append_hexadecimal(&results[first + lane], digests[lane], MD5_BYTES);
+    }
+    *out = vector_of_texts(results);
+    return STATUS_OK;
+}
+
 static Status run_hash(Call *call, Vector *out, Error *err)
 {
     (void)err;
@@ -121,8 +157,10 @@ static Status run_uuid(Call *call, Vector *out, Error *err)
 #define DIGEST(kind) .parameters = {PARAMETER_##kind}, TYPE_TEXT, run_digest
 
 static const Function rows[] = {
-    {"md5", DIGEST(TEXT), .summary = "The MD5 digest, in hexadecimal."},
-    {"md5", DIGEST(BINARY), .summary = "The MD5 digest, in hexadecimal."},
+    {"md5", .parameters = {PARAMETER_TEXT}, TYPE_TEXT, run_md5,
+     .summary = "The MD5 digest, in hexadecimal."},
+    {"md5", .parameters = {PARAMETER_BINARY}, TYPE_TEXT, run_md5,
+     .summary = "The MD5 digest, in hexadecimal."},
     {"sha1", DIGEST(TEXT), .summary = "The SHA-1 digest, in hexadecimal."},
     {"sha1", DIGEST(BINARY), .summary = "The SHA-1 digest, in hexadecimal."},
     {"sha256", DIGEST(TEXT), .summary = "The SHA-256 digest, in hexadecimal."},
