@@ -82,6 +82,30 @@ static void add_extremes(Accumulator *accumulator, const Text *texts, bool is_st
     }
 }
 
+static inline Text packed_text(const Vector *values, size_t row)
+{
+    const uint32_t *offsets = values->values;
+    return (Text){values->heap + offsets[row], offsets[row + 1] - offsets[row]};
+}
+
+/* The least or greatest of packed texts, with the best so far in registers. */
+static Text packed_extreme(const Vector *values, size_t count, bool is_min)
+{
+    const uint64_t flip = is_min ? UINT64_MAX : 0;
+    Text best = packed_text(values, 0);
+    uint64_t best_prefix = text_ordered_prefix(best) ^ flip;
+    for (size_t row = 1; row < count; row++) {
+        const Text text = packed_text(values, row);
+        const uint64_t prefix = text_ordered_prefix(text) ^ flip;
+        if (prefix > best_prefix ||
+            (prefix == best_prefix && (text_compare(text, best) < 0) == is_min)) {
+            best = text;
+            best_prefix = prefix;
+        }
+    }
+    return best;
+}
+
 static NEVER_INLINE Status grow_list(Accumulator *accumulator, TextState *state, size_t length,
                                      Error *err)
 {
@@ -150,8 +174,15 @@ Status text_states_add(Accumulator *accumulator, const Vector *values, Grouping 
                     values, count, scratch);
         return STATUS_OK;
     }
-    if (accumulator->kind == AGGREGATE_CONCATENATE && grouping.group_count == 1 &&
-        values->form == FORM_PACKED && values->rows == NULL) {
+    const bool is_one_run =
+        grouping.group_count == 1 && values->form == FORM_PACKED && values->rows == NULL;
+    if (is_one_run && (accumulator->kind == AGGREGATE_MIN || accumulator->kind == AGGREGATE_MAX)) {
+        const Text best = packed_extreme(values, count, accumulator->kind == AGGREGATE_MIN);
+        grouping.row_count = 1;
+        add_extremes(accumulator, &best, values->is_stable, grouping, scratch);
+        return STATUS_OK;
+    }
+    if (is_one_run && accumulator->kind == AGGREGATE_CONCATENATE) {
         const uint32_t *offsets = values->values;
         return extend_list(accumulator, (TextState *)accumulator->states.bytes,
                            (Text){values->heap + offsets[0], offsets[count] - offsets[0]}, err);

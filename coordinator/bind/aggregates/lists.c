@@ -6,6 +6,7 @@
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/bind/subqueries/nullability.h"
 #include "coordinator/bind/subqueries/subquery.h"
 
 static Status empty_array_of(Binder *binder, const Expr *element, int32_t position,
@@ -90,8 +91,21 @@ static const Expr *pick_ranked(const AggregateCall *call, const Expr *ranked)
     return unrank(call, aggregate_fold(call, picks_last ? AGGREGATE_MAX : AGGREGATE_MIN, ranked));
 }
 
+static bool is_present_number(const AggregateCall *call, const Expr *value)
+{
+    return type_class(value->type) != CLASS_TEXT &&
+           !may_be_null(call->binder, call->node->inputs.items[0], value);
+}
+
 Status expand_end_row(AggregateCall *call, const Expr **out)
 {
+    const Expr *const *key = call->keys.items;
+    if (call->keys.count == 3 && !expr_is_true(key[1]) && is_present_number(call, key[0]) &&
+        is_present_number(call, call->arguments.items[0])) {
+        *out = pick_ranked(call, expr_call(call->binder->arena, "$ranked_number",
+                                           call->arguments.items[0], key[0]));
+        return STATUS_OK;
+    }
     const ExprList value = {call->arguments.items, .count = 1};
     const Expr *ranked = with_keys(call->binder, "$ranked", value, &call->keys);
     if (call->keys.count > 0) {
