@@ -19,9 +19,6 @@
 static Status check_plain_call(Binder *binder, const AstExpr *tree)
 {
     const char *name = tree->name.text;
-    if (is_series_call(tree))
-        return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
-                          "%s is supported only in FROM or as a whole item of a select list", name);
     if (strcmp(name, "set_config") == 0)
         return bind_refuse(binder, tree->position,
                            "set_config, unless it stands alone with literals,");
@@ -85,6 +82,8 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
     }
     if (is_aggregate_call(tree))
         return bind_aggregate(binder, scope, tree, out);
+    if (is_series_call(tree))
+        return bind_series_item(binder, scope, tree, out);
     TRY(check_plain_call(binder, tree));
     if (is_grouping_call(tree))
         return bind_grouping_call(binder, scope, tree, out);

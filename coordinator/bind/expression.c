@@ -158,6 +158,10 @@ static Status compare_with(Binder *binder, Scope *scope, const ExprList *left,
                            Comparison comparison, const AstExpr *tree, int32_t position,
                            const Expr **out)
 {
+    if (left->count > 1 && tree->kind == AST_SUBQUERY) {
+        (void)bind_refuse(binder, position, "comparing a row with a subquery");
+        return error_hint(binder->err, "Use IN, or put ANY before the subquery.");
+    }
     ExprList right = {0};
     TRY(bind_row(binder, scope, tree, &right));
     return compare_rows(binder, comparison, left, &right, position, out);

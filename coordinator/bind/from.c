@@ -138,7 +138,7 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
     const char *name = tree->function->name.text;
     if (is_report_function(name))
         return scan_report(binder, parent, tree->function->name, &tree->function->arguments, out);
-    if (is_series_table(tree->function) || strcmp(name, "range") == 0)
+    if (is_series_call(tree->function) || strcmp(name, "range") == 0)
         return bind_series(binder, parent, tree, out);
     return bind_error(binder, tree->position, FEATURE_NOT_SUPPORTED,
                       "table function %s is not supported", name);

@@ -32,8 +32,9 @@ struct Scope {
     const Branch *branch;      /* may be NULL */
     /* Set above a GROUP BY, where columns must be keys and aggregates are allowed. */
     Grouping *grouping;
-    Windows *windows;   /* set where window functions are allowed */
-    const char *clause; /* names the place for errors, such as "WHERE" */
+    struct Lockstep *series; /* set where an expression is computed after series repeat the rows */
+    Windows *windows;        /* set where window functions are allowed */
+    const char *clause;      /* names the place for errors, such as "WHERE" */
     /* Set where the place allows aggregates, even if this query is not known to be grouped. */
     const AstSelect *aggregable;
     Rows *rows;

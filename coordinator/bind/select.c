@@ -146,24 +146,35 @@ static Status bind_order_item(Select *select, const AstOrderItem *item)
     return STATUS_OK;
 }
 
+/* Says whether the expression that is bound next is computed on the rows that series repeat. */
+static void place_among_series(Select *select, bool list_has_series, const AstExpr *tree)
+{
+    const bool follows = list_has_series && tree != NULL && may_follow_series(tree);
+    select->output.series = follows ? &select->series : NULL;
+}
+
 static Status bind_values_and_keys(Select *select)
 {
     Binder *binder = select->binder;
+    bool list_has_series = false;
+    FOR_EACH (item, &select->list)
+        list_has_series |= item->tree != NULL && has_series(item->tree);
     select->output.clause = "SELECT";
     FOR_EACH (item, &select->list) {
         const Expr *value;
-        if (item->tree != NULL && is_series_call(item->tree))
-            TRY(bind_series_item(binder, &select->output, item->tree, &select->series, &value));
-        else
-            TRY(select_item_bind(binder, &select->output, item, &value));
+        place_among_series(select, list_has_series, item->tree);
+        TRY(select_item_bind(binder, &select->output, item, &value));
         if (item->tree == select->tree->items.items[item->earlier.count].expr &&
-            !is_series_call(item->tree))
+            select->output.series == NULL)
             select->output.alias_values[item->earlier.count] = value;
         LIST_APPEND(binder->arena, &select->values, value);
     }
     select->output.clause = "ORDER BY";
-    FOR_EACH (item, select->order_by)
+    FOR_EACH (item, select->order_by) {
+        place_among_series(select, list_has_series, item->expr);
         TRY(bind_order_item(select, item));
+    }
+    select->output.series = NULL;
     return STATUS_OK;
 }
 

@@ -40,9 +40,24 @@ bool is_series_call(const AstExpr *tree)
     return splitter_of(tree) != NULL;
 }
 
-bool is_series_table(const AstExpr *call)
+bool has_series(const AstExpr *tree)
 {
-    return is_series_call(call) || is_range(call);
+    FOR_EACH (argument, &tree->arguments)
+        if (has_series(*argument))
+            return true;
+    return is_series_call(tree);
+}
+
+bool may_follow_series(const AstExpr *tree)
+{
+    if (is_series_call(tree))
+        return true;
+    if (tree->query != NULL || (tree->kind == AST_FUNCTION && tree->call.window != NULL))
+        return false;
+    FOR_EACH (argument, &tree->arguments)
+        if (!may_follow_series(*argument))
+            return false;
+    return true;
 }
 
 static bool is_of_times(const Series *series)
@@ -111,32 +126,6 @@ static void exclude_stop(Arena *arena, Series *series)
     const Expr *back = expr_if(arena, rises, expr_integer(arena, -1), expr_integer(arena, 1));
     const Expr **stop = &series->bounds[STOP];
     *stop = expr_call(arena, is_of_times(series) ? "add_microseconds" : "+", *stop, back);
-}
-
-/* DuckDB's range is a series that leaves out its stop, and starts at 0 if it has only that. */
-static Status bind_range(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
-{
-    Arena *arena = binder->arena;
-    const Expr **bounds = series->bounds;
-    if (call->arguments.count == 1) {
-        bounds[START] = expr_integer(arena, 0);
-        TRY(bind_expr(binder, scope, call->arguments.items[0], &bounds[STOP]));
-        TRY(require_integer(binder, scope, call->arguments.items[0]->position, &bounds[STOP]));
-    } else {
-        TRY(bind_bounds(binder, scope, call, series));
-    }
-    const Expr *zero = expr_integer(arena, 0);
-    const Expr *least = expr_integer(arena, 1);
-    if (is_of_times(series)) {
-        const Type interval = type_of(TYPE_INTERVAL);
-        zero = expr_cast(arena, expr_text(arena, text_of("0 seconds")), interval);
-        least = expr_cast(arena, expr_text(arena, text_of("1 microsecond")), interval);
-    }
-    const Expr *stop = expr_if(arena, expr_compare(arena, COMPARE_LESS, bounds[STEP], zero),
-                               expr_call(arena, "+", bounds[STOP], least),
-                               expr_call(arena, "-", bounds[STOP], least));
-    bounds[STOP] = is_of_times(series) ? stop : expr_cast(arena, stop, type_of(TYPE_BIGINT));
-    return STATUS_OK;
 }
 
 static Status bind_subscripts(Binder *binder, Scope *scope, const AstExpr *call, Series *series)
@@ -212,8 +201,6 @@ static Status bind_call(Binder *binder, Scope *scope, const AstExpr *call, Serie
     *out = (Series){.bounds = {one, one, one}};
     if (strcmp(call->name.text, "generate_series") == 0 || is_range(call))
         TRY(bind_bounds(binder, scope, call, out));
-    else if (strcmp(call->name.text, "range") == 0)
-        TRY(bind_range(binder, scope, call, out));
     else
         TRY(bind_subscripts(binder, scope, call, out));
     if (is_range(call))
@@ -265,23 +252,26 @@ static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockste
                    expr_null(arena, value->type));
 }
 
-Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *call, Lockstep *lockstep,
-                        const Expr **out)
+Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *call, const Expr **out)
 {
+    if (scope->series == NULL || scope->branch != NULL)
+        return bind_error(binder, call->position, FEATURE_NOT_SUPPORTED,
+                          "%s is supported only in FROM, or in a select item apart from CASE, "
+                          "grouping, windows and subqueries",
+                          call->name.text);
     Scope without_aliases = *scope;
     without_aliases.aliases = NULL;
+    without_aliases.series = NULL;
     without_aliases.clause = call->name.text;
     Series series;
     TRY(charge_join(binder, call->position));
     TRY(bind_call(binder, &without_aliases, call, &series));
-    *out = add_to_lockstep(binder, &series, lockstep);
+    *out = add_to_lockstep(binder, &series, scope->series);
     return STATUS_OK;
 }
 
-PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
+static PlanNode *repeat_by_lengths(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
 {
-    if (lockstep->indexes == NULL)
-        return rows;
     PlanNode *measured = plan_node_new(binder->plan, PLAN_PROJECT, rows, NULL);
     measured->project = lockstep->lengths;
     Arena *arena = binder->arena;
@@ -299,6 +289,17 @@ PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
     PlanNode *repeated = make_repeat(binder, measured, longest);
     repeated->repeat.index = lockstep->indexes->series.column;
     return repeated;
+}
+
+PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
+{
+    if (lockstep->indexes != NULL)
+        rows = repeat_by_lengths(binder, lockstep, rows);
+    if (lockstep->draws.count == 0)
+        return rows;
+    PlanNode *drawn = plan_node_new(binder->plan, PLAN_PROJECT, rows, NULL);
+    drawn->project = lockstep->draws;
+    return drawn;
 }
 
 static Status constant_elements(Binder *binder, const Expr *array, int32_t position,

@@ -1,8 +1,12 @@
-/* series.h: the functions that give rows: generate_series, generate_subscripts and unnest. */
+/* series.h: the functions that give rows, such as generate_series and unnest. */
 #pragma once
 #include "coordinator/bind/scope.h"
 
 bool is_series_call(const AstExpr *tree);
+/* Whether it holds such a call, outside subqueries. */
+bool has_series(const AstExpr *tree);
+/* Whether it can be computed on repeated rows, which subqueries and windows do not see. */
+bool may_follow_series(const AstExpr *tree);
 
 /* In FROM, where it may be DuckDB's range too. */
 MUST_CHECK Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation *out);
@@ -12,11 +16,10 @@ MUST_CHECK Status bind_series(Binder *binder, Scope *parent, const AstTable *tre
 typedef struct Lockstep {
     PlanNode *indexes;
     AssignmentList lengths; /* per row, of each series */
+    AssignmentList draws;   /* the random values of each repeated row */
 } Lockstep;
 
 MUST_CHECK Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *call,
-                                   Lockstep *lockstep, const Expr **out);
+                                   const Expr **out);
 /* Repeats the rows, once nothing more will be bound on them. */
 PlanNode *repeat_rows(Binder *binder, const Lockstep *lockstep, PlanNode *rows);
-/* In FROM there is also `range`, which elsewhere would mean an array. */
-bool is_series_table(const AstExpr *call);

@@ -2,6 +2,7 @@
 
 #include "common/expressions/construct.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/series.h"
 
 /* The other places have no rows of their own, or pairs of rows, and keep the call as it is. */
 static bool has_own_rows(const Scope *scope)
@@ -14,22 +15,39 @@ static bool has_own_rows(const Scope *scope)
     return false;
 }
 
+static bool is_visible(Binder *binder, const Scope *scope, ColumnId drawn)
+{
+    if (scope->series != NULL)
+        FOR_EACH (assignment, &scope->series->draws)
+            if (assignment->column == drawn)
+                return true;
+    const ColumnList column = {.items = &drawn, .count = 1};
+    return columns_given_by(binder, scope->rows->node, &column).count > 0;
+}
+
+/* Where a value is computed once for each of the scope's rows. */
+static AssignmentList *draws_of_rows(Binder *binder, Scope *scope)
+{
+    if (scope->series != NULL)
+        return &scope->series->draws;
+    PlanNode **top = &scope->rows->node;
+    if ((*top)->kind != PLAN_PROJECT || !plan_node_is_volatile(*top) || *top == scope->rows->base)
+        *top = plan_node_new(binder->plan, PLAN_PROJECT, *top, NULL);
+    return &(*top)->project;
+}
+
 void name_draw(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **call)
 {
     if (!expr_is_volatile_call(*call) || (*call)->arguments.count > 0 || !has_own_rows(scope))
         return;
     /* An alias binds its expression again. */
     FOR_EACH (draw, &binder->draws) {
-        const ColumnList column = {.items = &draw->column, .count = 1};
-        if (draw->tree == tree && columns_given_by(binder, scope->rows->node, &column).count > 0) {
+        if (draw->tree == tree && is_visible(binder, scope, draw->column)) {
             *call = plan_column_expr(binder->plan, draw->column);
             return;
         }
     }
-    PlanNode **top = &scope->rows->node;
-    if ((*top)->kind != PLAN_PROJECT || !plan_node_is_volatile(*top) || *top == scope->rows->base)
-        *top = plan_node_new(binder->plan, PLAN_PROJECT, *top, NULL);
-    const ColumnId column = add_assignment(binder, &(*top)->project, *call);
+    const ColumnId column = add_assignment(binder, draws_of_rows(binder, scope), *call);
     LIST_APPEND(binder->arena, &binder->draws, (Draw){tree, column});
     *call = plan_column_expr(binder->plan, column);
 }
