@@ -21,3 +21,4 @@ include coordinator/ddl/partitions/local.mk
 include coordinator/ddl/local.mk
 include coordinator/upkeep/local.mk
 include coordinator/tasks/local.mk
+include coordinator/ddl/tablespaces/local.mk

@@ -14,6 +14,7 @@ typedef enum {
 } JoinDistribution;
 
 typedef enum { POLICY_AUTO, POLICY_LIMITED, POLICY_MANUAL } DegreePolicy;
+typedef enum { MESSAGES_NOTICE, MESSAGES_WARNING, MESSAGES_ERROR } MessageLevel;
 typedef enum { TIMEOUT_CANCELS, TIMEOUT_RUNS } TimeoutAction;
 
 /* ALTER SESSION ENABLE, DISABLE or FORCE PARALLEL, for one kind of operation. */

@@ -269,12 +269,26 @@ typedef struct ChangeNode {
     uint64_t first_patch_file_id;
 } ChangeNode;
 
+/* The directories that a partition's extents go to in turn. */
+typedef struct Stripe {
+    uint32_t partition;
+    uint32_t first, count;
+} Stripe;
+
+/* Each server of a load may write a file in each directory. */
+typedef struct FilePlaces {
+    NameList directories; /* an empty one is the database's own */
+    LIST(Stripe) stripes; /* the first is for patches, and for the partitions that have none */
+} FilePlaces;
+
 /* Writes data files. Its one output is texts, each a LoadReport for the commit. */
 typedef struct LoadNode {
     const char *table_name;
     LoadColumnList columns;
     LoadColumnList checks;  /* each is named after a constraint, and NULL where a row breaks it */
-    uint64_t first_file_id; /* server s of the statement writes file first_file_id + s */
+    uint64_t first_file_id; /* the statement's servers have a file for each place, from this on */
+    FilePlaces places;
+    const char *tablespace; /* for the coordinator alone: NULL for that of the table as it is */
     uint32_t index_id;      /* of the index whose entries it writes, or 0 */
     bool keeps_ids;         /* the last column is not the table's, but the ids of moved rows */
     bool has_tags;          /* after those ids comes each row's partition tag */

@@ -379,6 +379,20 @@ static LoadColumnList decode_load_columns(Decoder *decoder, Wire__LoadColumn **w
     return columns;
 }
 
+static FilePlaces decode_places(Decoder *decoder, const Wire__Load *wire)
+{
+    FilePlaces places = {0};
+    for (size_t index = 0; index < wire->n_directories; index++)
+        LIST_APPEND(decoder->arena, &places.directories, wire->directories[index]);
+    for (size_t index = 0; index + 2 < wire->n_stripes; index += 3) {
+        const Stripe stripe = {wire->stripes[index], wire->stripes[index + 1],
+                               wire->stripes[index + 2]};
+        if (stripe.count > 0 && (size_t)stripe.first + stripe.count <= wire->n_directories)
+            LIST_APPEND(decoder->arena, &places.stripes, stripe);
+    }
+    return places;
+}
+
 static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
 {
     LoadNode load = {.table_name = wire->table_name,
@@ -387,6 +401,7 @@ static LoadNode decode_load(Decoder *decoder, const Wire__Load *wire)
                      .partitioning =
                          partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning)),
                      .only_partition = wire->only_partition,
+                     .places = decode_places(decoder, wire),
                      .only_validates = wire->only_validates != 0,
                      .keeps_ids = wire->keeps_ids != 0,
                      .has_tags = wire->has_tags != 0,

@@ -440,6 +440,10 @@ static Wire__Load *encode_load(Encoder *encoder, const LoadNode *load)
     wire->index_id = load->index_id;
     wire->partitioning = protobuf_bytes(partition_scheme_pack(encoder->arena, load->partitioning));
     wire->only_partition = load->only_partition;
+    wire->n_directories = load->places.directories.count;
+    wire->directories = (char **)load->places.directories.items;
+    wire->n_stripes = load->places.stripes.count * (sizeof(Stripe) / sizeof(uint32_t));
+    wire->stripes = (uint32_t *)load->places.stripes.items;
     wire->only_validates = load->only_validates;
     wire->keeps_ids = load->keeps_ids;
     wire->has_tags = load->has_tags;

@@ -2,6 +2,7 @@
 
 #include "common/hash.h"
 #include "common/memory.h"
+#include "storage/file_link.h"
 #include "storage/format.h"
 
 #include <inttypes.h>
@@ -86,11 +87,18 @@ static size_t append_compressed(Buffer *out, const char *bytes, size_t length)
     return compressed;
 }
 
+static bool is_linked(const DataFileWriter *writer)
+{
+    return writer->place != NULL && *writer->place != '\0';
+}
+
 static Status create_file(DataFileWriter *writer, Error *err)
 {
     Arena arena = {0};
-    const Status status = file_open(data_file_path(&arena, writer->directory, writer->file_id),
-                                    FILE_CREATE_NEW, &writer->file, err);
+    const char *path = data_file_path(&arena, writer->directory, writer->file_id);
+    const Status status = is_linked(writer) ? file_link_create(writer->directory, path,
+                                                               writer->place, &writer->file, err)
+                                            : file_open(path, FILE_CREATE_NEW, &writer->file, err);
     arena_destroy(&arena);
     return status;
 }
@@ -140,6 +148,8 @@ Status data_file_finish(DataFileWriter *writer, Error *err)
     TRY(write_pending(writer, err));
     if (writer->is_durable) {
         TRY(file_sync(&writer->file, err));
+        if (is_linked(writer))
+            TRY(file_link_sync(&writer->file, err));
         TRY(directory_sync(writer->directory, err));
     }
     return file_close_checked(&writer->file, err);

@@ -12,12 +12,13 @@ RETURNS_NONNULL const char *data_file_path(Arena *arena, const char *directory, 
 /* False unless the name is exactly that of a data file. */
 bool data_file_parse_name(const char *name, uint64_t *file_id);
 
-/* Zeroed but for its first four fields. The file is created by the first chunk. */
+/* Zeroed but for its first five fields. The file is created by the first chunk. */
 typedef struct DataFileWriter {
     const char *directory;
     uint64_t file_id;
     size_t column_count;
     bool is_durable;
+    const char *place; /* NULL or empty, unless the file lies elsewhere; see file_link.h */
 
     File file;
     uint64_t written_bytes, syncing_bytes;

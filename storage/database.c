@@ -2,6 +2,7 @@
 
 #include "storage/data_file.h"
 #include "storage/database_state.h"
+#include "storage/file_link.h"
 
 const char *database_directory(const Database *database)
 {
@@ -40,7 +41,7 @@ void database_remove_file(const Database *database, uint64_t file_id)
 {
     assert(!database_is_read_only(database));
     Arena scratch = {0};
-    file_remove(data_file_path(&scratch, database->directory, file_id));
+    file_link_remove(database->directory, data_file_path(&scratch, database->directory, file_id));
     arena_destroy(&scratch);
 }
 

@@ -3,6 +3,7 @@
 #include "storage/data_file.h"
 #include "storage/database_lock.h"
 #include "storage/database_state.h"
+#include "storage/file_link.h"
 #include "storage/temporary_directory.h"
 
 /* PostgreSQL's clients take lower object ids for those of the system. */
@@ -66,6 +67,18 @@ static Status inspect_directory(Opening *opening, bool *is_new, Error *err)
     return error_hint(err, "Name a database, or a directory that is new or empty.");
 }
 
+static Status check_links(Opening *opening, Error *err)
+{
+    const char *directory = opening->database->directory;
+    NameList names = {0};
+    TRY(directory_list(&opening->scratch, directory, &names, err));
+    uint64_t id;
+    FOR_EACH (name, &names)
+        if (data_file_parse_name(*name, &id))
+            TRY(file_link_check(directory, data_file_path(&opening->scratch, directory, id), err));
+    return STATUS_OK;
+}
+
 static bool replay_record(void *context, Text bytes)
 {
     Opening *opening = context;
@@ -95,6 +108,7 @@ static Status open_durable(Opening *opening, const char *directory, Error *err)
     TRY(database_lock_take(&opening->scratch, database->directory, &database->lock, err));
     if (is_new)
         TRY(inspect_directory(opening, &is_new, err));
+    TRY(check_links(opening, err));
     TRY(database_lock_sign(&opening->scratch, &database->lock, err));
     file_start_sync(&database->lock, 0, TO_THE_END); /* so that other hosts can read it */
     TRY(commit_log_open(&database->log, database->directory, is_new ? LOG_CREATE : LOG_UPDATE,

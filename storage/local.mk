@@ -35,3 +35,5 @@ libstorage_a_SOURCES += storage/temporary_directory.c storage/temporary_director
 libstorage_a_SOURCES += storage/database_open.c storage/group_commit.c storage/group_commit.h
 libstorage_a_SOURCES += storage/temporary_objects.c storage/temporary_objects.h
 libstorage_a_SOURCES += storage/file_usage.c storage/file_usage.h
+libstorage_a_SOURCES += storage/entry_fields.c storage/entry_fields.h
+libstorage_a_SOURCES += storage/file_link.c storage/file_link.h

@@ -42,6 +42,17 @@ static inline bool ordinals_overlap(const OrdinalList *left, const OrdinalList *
 
 #define TABLE_DEGREE_DEFAULT UINT32_MAX /* PARALLEL without a number */
 
+/* What STORAGE (...) said, which is only shown. 0 is unsaid, and UINT64_MAX unlimited. */
+typedef struct StorageClause {
+    uint64_t initial_bytes, next_bytes, min_extents, max_extents;
+} StorageClause;
+
+typedef struct SegmentAttributes {
+    const char *tablespace; /* where new files go; NULL for the default */
+    bool says_nologging;    /* only shown */
+    StorageClause storage;
+} SegmentAttributes;
+
 typedef struct IndexDefinition {
     const char *name;
     uint32_t id;     /* from transaction_new_id. Under a new id, an index starts with no entries */
@@ -51,6 +62,7 @@ typedef struct IndexDefinition {
     bool is_local;                       /* its entries have their rows' partition tags */
     bool is_unusable;                    /* it has no entries, and changes pass it by */
     const PartitionScheme *partitioning; /* of a global one, or NULL; by places among its keys */
+    SegmentAttributes attributes;
 } IndexDefinition;
 typedef LIST(IndexDefinition) IndexDefinitionList;
 
@@ -96,6 +108,7 @@ typedef struct TableDefinition {
     ConstraintList constraints;
     OrdinalList child_ids; /* of the tables that have a reference to this one, once each */
     const PartitionScheme *partitioning; /* or NULL. Its keys are ordinals of `columns` */
+    SegmentAttributes attributes;
 } TableDefinition;
 
 typedef LIST(const Table *) TableList;

@@ -17,11 +17,17 @@ enum {
     MOST_LOOSE_BYTES = 64 << 10
 };
 
+typedef struct Output {
+    DataFileWriter file;
+    uint32_t extent_count;
+    uint64_t row_count;
+} Output;
+
 struct TableWriter {
     TableWriterOptions options;
     Arena arena, scratch;
     ChunkBuilder *builders;
-    DataFileWriter file;
+    LIST(Output) outputs; /* by place */
     ExtentList extents;
     Buffer sequences, extent_facts; /* as in a LoadReport */
     Summary summary;
@@ -45,10 +51,18 @@ TableWriter *table_writer_create(const TableWriterOptions *options)
     writer->builders = ARENA_ZEROED(&writer->arena, ChunkBuilder, options->column_count);
     for (size_t column = 0; column < options->column_count; column++)
         writer->builders[column].type = options->types[column];
-    writer->file = (DataFileWriter){.directory = options->directory,
-                                    .file_id = options->file_id,
-                                    .column_count = options->column_count,
-                                    .is_durable = options->is_durable};
+    const NameList *places = &options->places.directories;
+    const size_t place_count = MAX(places->count, (size_t)1);
+    const uint64_t first_id =
+        options->first_file_id + (options->file_id - options->first_file_id) * place_count;
+    for (size_t place = 0; place < place_count; place++) {
+        const DataFileWriter file = {.directory = options->directory,
+                                     .file_id = first_id + place,
+                                     .column_count = options->column_count,
+                                     .is_durable = options->is_durable,
+                                     .place = places->count > 0 ? places->items[place] : NULL};
+        LIST_APPEND(&writer->arena, &writer->outputs, (Output){.file = file});
+    }
     writer->summary = summary_create(options->column_count - options->keeps_ids);
     writer->keeps_order = options->has_peers;
     return writer;
@@ -60,7 +74,8 @@ void table_writer_destroy(TableWriter *writer)
         return;
     for (size_t column = 0; column < writer->options.column_count; column++)
         chunk_builder_destroy(&writer->builders[column]);
-    data_file_writer_destroy(&writer->file);
+    FOR_EACH (output, &writer->outputs)
+        data_file_writer_destroy(&output->file);
     summary_destroy(&writer->summary);
     buffer_destroy(&writer->sequences);
     buffer_destroy(&writer->extent_facts);
@@ -78,11 +93,33 @@ static void start_extent(TableWriter *writer)
     writer->first_sequence = writer->sequence;
 }
 
-static ExtentRef next_extent(const TableWriter *writer)
+/* The file of the partition's stripe that has had the fewest rows. Among equals, successive writers
+ * start at different places. */
+static Output *choose_output(const TableWriter *writer)
 {
-    const RowId first_id = file_row_id(writer->options.file_id, writer->written_rows);
-    return (ExtentRef){.file_id = writer->options.file_id,
-                       .index = (uint32_t)writer->extents.count,
+    const FilePlaces *places = &writer->options.places;
+    Stripe stripe = {.count = 1};
+    FOR_EACH (known, &places->stripes)
+        if (known == places->stripes.items || known->partition == writer->partition)
+            stripe = *known;
+    const uint64_t start = hash_integer(writer->options.first_file_id) + writer->options.file_id -
+                           writer->options.first_file_id;
+    Output *chosen = NULL;
+    for (uint32_t step = 0; step < stripe.count; step++) {
+        Output *output =
+            &writer->outputs.items[stripe.first + (start % stripe.count + step) % stripe.count];
+        if (chosen == NULL || output->row_count < chosen->row_count)
+            chosen = output;
+    }
+    assert(chosen != NULL);
+    return chosen;
+}
+
+static ExtentRef next_extent(const TableWriter *writer, const Output *output)
+{
+    const RowId first_id = file_row_id(output->file.file_id, output->row_count);
+    return (ExtentRef){.file_id = output->file.file_id,
+                       .index = output->extent_count,
                        .row_count = (uint32_t)writer->row_count,
                        .least_id = first_id,
                        .most_id = first_id + (RowId)writer->row_count - 1,
@@ -90,9 +127,10 @@ static ExtentRef next_extent(const TableWriter *writer)
 }
 
 /* Fills in the vectors of the columns other than the ids. */
-static Status write_chunks(TableWriter *writer, ExtentRef *extent, Vector *columns, Error *err)
+static Status write_chunks(TableWriter *writer, DataFileWriter *file, ExtentRef *extent,
+                           Vector *columns, Error *err)
 {
-    const uint64_t size_before = data_file_size(&writer->file);
+    const uint64_t size_before = data_file_size(file);
     for (size_t column = 0; column < writer->options.column_count; column++) {
         const bool is_ids = column == writer->summary.column_count;
         ChunkInfo info;
@@ -100,7 +138,7 @@ static Status write_chunks(TableWriter *writer, ExtentRef *extent, Vector *colum
             &writer->builders[column],
             is_ids ? &writer->spare_sketch : &writer->summary.sketches[column], &info);
         if (!writer->options.writes_nothing)
-            TRY(data_file_append(&writer->file, &info, block, err));
+            TRY(data_file_append(file, &info, block, err));
         if (is_ids) {
             extent->least_id = (RowId)info.facts.min.exact;
             extent->most_id = (RowId)info.facts.max.exact;
@@ -109,7 +147,7 @@ static Status write_chunks(TableWriter *writer, ExtentRef *extent, Vector *colum
             columns[column] = chunk_vector(&info, block);
         }
     }
-    extent->bytes = data_file_size(&writer->file) - size_before;
+    extent->bytes = data_file_size(file) - size_before;
     return STATUS_OK;
 }
 
@@ -117,7 +155,8 @@ static Status end_extent(TableWriter *writer, Error *err)
 {
     if (writer->row_count == 0)
         return STATUS_OK;
-    if (writer->options.file_id > LAST_FILE_ID)
+    Output *output = choose_output(writer);
+    if (output->file.file_id > LAST_FILE_ID)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "the database has used up its numbers for data files");
     if ((writer->written_rows + writer->row_count) >> FILE_ROW_BITS != 0)
@@ -127,14 +166,16 @@ static Status end_extent(TableWriter *writer, Error *err)
     const Batch rows = {.columns = ARENA_ARRAY(&writer->scratch, Vector, column_count),
                         .column_count = column_count,
                         .row_count = writer->row_count};
-    ExtentRef extent = next_extent(writer);
-    TRY(write_chunks(writer, &extent, rows.columns, err));
+    ExtentRef extent = next_extent(writer, output);
+    TRY(write_chunks(writer, &output->file, &extent, rows.columns, err));
     const TypeClass key_class = vector_class(rows.columns);
     extent.first_key = key_prefix(key_class, vector_value(rows.columns, 0));
     extent.last_key = key_prefix(key_class, vector_value(rows.columns, rows.row_count - 1));
     sample_draw(&writer->summary.sample, &writer->scratch, &rows, writer->seed);
     buffer_append(&writer->sequences, &writer->first_sequence, sizeof writer->first_sequence);
     LIST_APPEND(&writer->arena, &writer->extents, extent);
+    output->extent_count++;
+    output->row_count += writer->row_count;
     writer->written_rows += writer->row_count;
     writer->row_count = writer->byte_count = 0;
     return memory_admit(0, err);
@@ -277,8 +318,9 @@ Status table_writer_finish(TableWriter *writer, Arena *arena, LoadReport *report
         return STATUS_OK;
     }
     TRY(end_extent(writer, err));
-    if (!writer->options.writes_nothing)
-        TRY(data_file_finish(&writer->file, err));
+    FOR_EACH (output, &writer->outputs)
+        if (data_file_size(&output->file) > 0)
+            TRY(data_file_finish(&output->file, err));
     report->extents = writer->extents;
     report->stores_ids = writer->options.keeps_ids;
     report->sequences = (Text){writer->sequences.bytes, writer->sequences.length};

@@ -1,4 +1,4 @@
-/* table_writer.h: turns one server's batches into a data file and its report.
+/* table_writer.h: turns one server's batches into data files and their report.
  * One thread uses a writer at a time. */
 #pragma once
 #include "common/error.h"
@@ -7,7 +7,9 @@
 typedef struct TableWriterOptions {
     const char *directory;
     bool is_durable;
-    uint64_t file_id;
+    FilePlaces places; /* zeroed for one file in `directory` */
+    /* The load's writers count `file_id` up from the first. Each has a file for each place. */
+    uint64_t file_id, first_file_id;
     const Type *types;
     size_t column_count;
     size_t extent_rows;

@@ -2,6 +2,7 @@
 
 #include "storage/data_file.h"
 #include "storage/database_lock.h"
+#include "storage/file_link.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -27,7 +28,7 @@ void temporary_directory_remove(const char *directory, File *lock)
     const bool is_listed = directory_list(&arena, directory, &names, &ignored) == STATUS_OK;
     FOR_EACH (name, &names)
         if (is_own_file(*name))
-            file_remove(arena_format(&arena, "%s/%s", directory, *name));
+            file_link_remove(directory, arena_format(&arena, "%s/%s", directory, *name));
     file_close(lock); /* NFS keeps a removed file while it is open */
     if (is_listed) {
         file_remove(arena_format(&arena, "%s/" MARK_NAME, directory));

@@ -1,8 +1,7 @@
 #include "coordinator/bind/binder.h"
 
-#include "coordinator/bind/catalog/names.h"
-#include "coordinator/ddl/alter/statement.h"
 #include "common/clock.h"
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/catalog/origins.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/copy_options.h"
@@ -14,8 +13,10 @@
 #include "coordinator/bind/sharing.h"
 #include "coordinator/bind/times.h"
 #include "coordinator/bind/unbound.h"
+#include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
+#include "coordinator/ddl/tablespaces/statements.h"
 #include "coordinator/dml/merge.h"
 #include "coordinator/dml/update.h"
 #include "coordinator/dml/upsert.h"
@@ -59,6 +60,8 @@ static Status bind_result(Binder *binder, const AstQuery *query, BoundStatement 
 
 static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
+    if (is_space_statement(tree))
+        return bind_space_statement(binder, tree, out);
     TRY(refuse_unbound(binder, tree));
     if (is_table_alteration(tree))
         return bind_table_alteration(binder, tree, out);

@@ -77,6 +77,9 @@ typedef enum {
     BOUND_CREATE_INDEX,
     BOUND_ALTER_INDEX,
     BOUND_DROP_INDEX,
+    BOUND_CREATE_TABLESPACE,
+    BOUND_DROP_TABLESPACE,
+    BOUND_ALTER_ATTRIBUTES,
     BOUND_COPY_TO,
     BOUND_REWRITE /* of no statement: see rewrite.h */
 } BoundKind;

@@ -9,6 +9,7 @@
 #include "coordinator/ddl/constraints/declare.h"
 #include "coordinator/ddl/constraints/expressions.h"
 #include "coordinator/ddl/partitions/schemes.h"
+#include "coordinator/ddl/tablespaces/statements.h"
 #include "coordinator/px/declared_degree.h"
 #include "storage/csv/csv_source.h"
 
@@ -292,6 +293,7 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         return STATUS_OK;
     TRY(tree->replaces ? refuse_view(binder, &tree->name) : refuse_taken_name(binder, &tree->name));
     out->definition.name = out->table_name;
+    apply_attributes(&tree->ddl.attributes, &out->definition.attributes);
     out->on_commit = tree->ddl.on_commit;
     if (tree->degree != NULL)
         TRY(declared_degree_read(tree->degree, &out->degree, binder->err));

@@ -13,21 +13,14 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
     const AstStatementKind kind = tree->kind;
     const AstDefinition *ddl = &tree->ddl;
     const Unbound features[] = {
-        {kind == AST_STATEMENT_ALTER_TABLE && !is_partition_operation(tree) && !is_table_alteration(tree),
+        {kind == AST_STATEMENT_ALTER_TABLE && !is_partition_operation(tree) &&
+             !is_table_alteration(tree),
          "this form of ALTER TABLE"},
 
         {ddl->constraints.count > 0 && tree->query != NULL, "a constraint in CREATE TABLE AS"},
         {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},
 
         {ddl->keeps_rows_in_place, "DISABLE ROW MOVEMENT"},
-
-        {kind == AST_STATEMENT_CREATE_TABLESPACE, "CREATE TABLESPACE"},
-        {kind == AST_STATEMENT_DROP_TABLESPACE, "DROP TABLESPACE"},
-        {ddl->attributes.tablespace.text != NULL &&
-             !(is_partition_operation(tree) && ddl->alterations.items[0].names.count > 0),
-         "TABLESPACE"},
-        {ddl->attributes.storage.position != 0, "STORAGE"},
-        {ddl->attributes.logging == AST_NOLOGGING, "NOLOGGING"},
     };
     for (size_t index = 0; index < COUNT_OF(features); index++)
         if (features[index].is_used)

@@ -196,9 +196,9 @@ static Status discard_all(Frontend *client, Error *err)
     portals_close_all(client);
     prepared_close_all(client);
     Request request = {.sql = text_of("DISCARD TEMP"), .is_batched = true};
-    TRY(session_execute(client->session, &request, &(CommandTag){""}, err));
+    TRY(session_execute(client->session, &request, &(CommandTag){.text = ""}, err));
     request.sql = text_of("RESET ALL");
-    return session_execute(client->session, &request, &(CommandTag){""}, err);
+    return session_execute(client->session, &request, &(CommandTag){.text = ""}, err);
 }
 
 Status client_command_run(Frontend *client, const Job *job, CommandTag *tag, Error *err)

@@ -136,3 +136,14 @@ void message_add_error(Buffer *out, Severity severity, const Error *err, Text sq
     message_add_byte(out, 0);
     message_end(out, start);
 }
+
+void message_add_notice(Buffer *out, const char *notice)
+{
+    const size_t start = message_begin(out, 'N');
+    add_error_field(out, 'S', "NOTICE");
+    add_error_field(out, 'V', "NOTICE");
+    add_error_field(out, 'C', "00000");
+    add_error_field(out, 'M', notice);
+    message_add_byte(out, 0);
+    message_end(out, start);
+}

@@ -32,3 +32,4 @@ void message_add(Buffer *out, char type, Text body);
 typedef enum { SEVERITY_ERROR, SEVERITY_FATAL } Severity;
 /* A whole ErrorResponse. `sql` is the text that err->position points into, and may be empty. */
 void message_add_error(Buffer *out, Severity severity, const Error *err, Text sql);
+void message_add_notice(Buffer *out, const char *notice);

@@ -40,7 +40,7 @@ Status simple_query(Frontend *client, PgMessage *message, Error *err)
     TRY(parse_script(client, script, &jobs, err));
     client->is_in_script = jobs.count > 1;
     client->ends_batch = jobs.count == 1;
-    CommandTag tag = {""};
+    CommandTag tag = {.text = ""};
     FOR_EACH (job, &jobs) {
         if (job != jobs.items) {
             frontend_complete(client, &tag);

@@ -5,6 +5,7 @@
 #include "coordinator/ddl/constraints/references.h"
 #include "coordinator/ddl/indexes/maintenance.h"
 #include "coordinator/ddl/integrity.h"
+#include "coordinator/ddl/tablespaces/tablespace.h"
 #include "coordinator/monitor/xplan.h"
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/px/calibration.h"
@@ -311,7 +312,7 @@ static uint64_t number_files(const Command *command, uint64_t first)
             continue;
         LoadNode *load = &(*node)->load;
         load->first_file_id = next;
-        next += command->parallel.degree.dop;
+        next += command->parallel.degree.dop * load->places.directories.count;
         if (load->change != NULL && load->change->may_patch) {
             load->change->first_patch_file_id = next;
             next += command->parallel.degree.dop;
@@ -320,8 +321,27 @@ static uint64_t number_files(const Command *command, uint64_t first)
     return next - first;
 }
 
+static Status place_files(const Command *command, Error *err)
+{
+    const BoundStatement *bound = &command->bound;
+    Transaction *transaction = command->session->transaction;
+    const TableDefinition *definition =
+        bound->kind == BOUND_CREATE_TABLE_AS || bound->table_name == NULL
+            ? &bound->definition
+            : transaction_find_definition(transaction, bound->table_name);
+    const char *inherited = definition != NULL ? definition->attributes.tablespace : NULL;
+    const PlanNodeList nodes = plan_nodes(bound->plan);
+    FOR_EACH (node, &nodes)
+        if ((*node)->kind == PLAN_LOAD)
+            TRY(tablespaces_place_load(transaction, command->arena,
+                                       tablespace_or((*node)->load.tablespace, inherited),
+                                       &(*node)->load, err));
+    return STATUS_OK;
+}
+
 Status command_load(Command *command, TextList *reports, Error *err)
 {
+    TRY(place_files(command, err));
     command->files =
         database_reserve_files(command->session->instance->database, number_files(command, 0));
     number_files(command, command->files.first);

@@ -1,12 +1,12 @@
 #include "coordinator/session/run.h"
 
-#include "common/object_name.h"
-#include "coordinator/session/temporary.h"
-#include "coordinator/ddl/alter/statement.h"
 #include "common/clock.h"
+#include "common/object_name.h"
+#include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/constraints/links.h"
 #include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
+#include "coordinator/ddl/tablespaces/statements.h"
 #include "coordinator/dml/returning.h"
 #include "coordinator/dml/run.h"
 #include "coordinator/monitor/xplan.h"
@@ -14,6 +14,7 @@
 #include "coordinator/session/constant_insert.h"
 #include "coordinator/session/copy_out.h"
 #include "coordinator/session/procedure.h"
+#include "coordinator/session/temporary.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/session/upkeep.h"
 
@@ -120,6 +121,9 @@ static const CommandKind command_kinds[] = {
     [BOUND_ALTER_INDEX] = {run_index_statement, "ALTER INDEX", "ALTER INDEX STATEMENT",
                            .writes = true},
     [BOUND_DROP_INDEX] = {run_index_statement, "DROP INDEX", .writes = true},
+    [BOUND_CREATE_TABLESPACE] = {run_create_tablespace, "CREATE TABLESPACE", .writes = true},
+    [BOUND_DROP_TABLESPACE] = {run_drop_tablespace, "DROP TABLESPACE", .writes = true},
+    [BOUND_ALTER_ATTRIBUTES] = {run_alter_attributes, "ALTER TABLE", .writes = true},
     [BOUND_COPY_TO] = {run_copy_to, "COPY", "COPY STATEMENT", .counts_rows = true},
 };
 
@@ -161,6 +165,7 @@ static Status receive_upload(Command *command, Error *err)
 static Status carry_out(Command *command, const CommandKind *kind, Error *err)
 {
     const BoundStatement *bound = &command->bound;
+    TRY(check_named_tablespaces(command, err));
     TableEdit edit = {.kind = EDIT_CHANGE};
     if (bound->kind == BOUND_INSERT && bound->explain == EXPLAIN_NONE &&
         constant_insert_rows(bound->plan, &edit.loose_rows))
@@ -190,7 +195,7 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     if (command->request->tree->dml.returning != NULL && bound->explain == EXPLAIN_NONE)
         TRY(run_returning(command, savepoint, err));
     if (bound->explain != EXPLAIN_NONE && !bound->is_skipped)
-        *tag = (CommandTag){"EXPLAIN"};
+        *tag = (CommandTag){.text = "EXPLAIN"};
     else if (kind->counts_rows)
         (void)snprintf(tag->text, sizeof tag->text, "%s %" PRIu64, kind->tag, command->row_count);
     else
@@ -204,6 +209,8 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
     Command command;
     command_begin(&command, session, arena, request);
     const Status status = execute(&command, tag, err);
+    if (session->settings.client_min_messages == MESSAGES_NOTICE)
+        tag->notice = space_notice(request->tree);
     command_end(&command);
     monitor_report_rows(session->monitor, command.row_count);
     return status;
@@ -222,7 +229,7 @@ Status statement_run_on_tables(Session *session, Arena *arena, AstStatementKind 
     Command command;
     const Request request = {.sql = text_of(""), .tree = &tree};
     command_begin(&command, session, arena, &request);
-    const Status status = execute(&command, &(CommandTag){""}, err);
+    const Status status = execute(&command, &(CommandTag){.text = ""}, err);
     command_end(&command);
     return status;
 }

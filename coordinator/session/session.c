@@ -176,7 +176,7 @@ static Status run_request(Session *session, Arena *arena, Request *request, Comm
 static Status try_request(Session *session, Request request, CommandTag *tag, bool *is_change,
                           Error *err)
 {
-    *tag = (CommandTag){""};
+    *tag = (CommandTag){.text = ""};
     session_follow_system(session);
     Arena arena = {0};
     monitor_statement_begin(session->monitor, request.sql);

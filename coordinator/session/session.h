@@ -16,6 +16,7 @@ typedef struct SessionIdentity {
 /* As PostgreSQL's, such as "INSERT 0 3". Empty for text that holds no statement. */
 typedef struct CommandTag {
     char text[40];
+    const char *notice; /* a constant that the user should see first, or NULL */
 } CommandTag;
 
 /* Where COPY FROM STDIN and COPY TO STDOUT meet the client. */
@@ -44,7 +45,8 @@ typedef enum { TRANSACTION_IDLE, TRANSACTION_OPEN, TRANSACTION_FAILED } Transact
 /* Fails if there is no such service. The identity's strings are copied. */
 MUST_CHECK Status session_open(Instance *instance, const SessionIdentity *identity, Session **out,
                                Error *err);
-/* One that works for `model`, with its user, service and settings. Call it on the model's thread. */
+/* One that works for `model`, with its user, service and settings. Call it on the model's thread.
+ */
 MUST_CHECK Status session_open_like(const Session *model, const char *program, Session **out,
                                     Error *err);
 /* For the instance's own inner commands: it has no id, is in no view, and has no settings yet. */

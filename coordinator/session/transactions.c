@@ -192,7 +192,7 @@ static Status run_commit(ProcedureCall *call, Error *err)
     if (call->session->transaction_state != TRANSACTION_FAILED)
         return commit(call->session, err);
     transactions_roll_back(call->session);
-    *call->tag = (CommandTag){"ROLLBACK"};
+    *call->tag = (CommandTag){.text = "ROLLBACK"};
     return STATUS_OK;
 }
 
@@ -201,7 +201,7 @@ static Status run_end(ProcedureCall *call, Error *err)
 {
     if (!call->session->is_in_block)
         return run_commit(call, err);
-    *call->tag = (CommandTag){"END"};
+    *call->tag = (CommandTag){.text = "END"};
     return STATUS_OK;
 }
 

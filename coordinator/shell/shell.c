@@ -37,6 +37,8 @@ static void report_success(const Shell *shell, const CommandTag *tag, uint64_t e
 {
     if (*tag->text == '\0')
         return;
+    if (tag->notice != NULL)
+        (void)fprintf(stderr, "NOTICE:  %s\n", tag->notice);
     if (shell->options->is_timing)
         (void)fprintf(stderr, "%s\nTime: %.3f ms\n", tag->text, (double)elapsed_ns / 1e6);
     else

@@ -1,5 +1,6 @@
 #include "coordinator/sql/identifiers.h"
 
+#include "common/object_name.h"
 #include "coordinator/sql/grammar.h"
 #include "coordinator/sql/tokens.h"
 
@@ -35,7 +36,8 @@ static const char *take_name(Arena *arena, Text *rest, char separator)
     char *name = arena_allocate_zeroed(arena, rest->length + 1);
     size_t length = 0;
     bool is_quoted = false;
-    for (; rest->length > 0 && (is_quoted || rest->bytes[0] != separator); *rest = text_after(*rest, 1)) {
+    for (; rest->length > 0 && (is_quoted || rest->bytes[0] != separator);
+         *rest = text_after(*rest, 1)) {
         const unsigned char byte = (unsigned char)rest->bytes[0];
         if (is_quoted && text_starts_with(*rest, text_of("\"\""))) {
             name[length++] = '"';
@@ -68,4 +70,10 @@ NameList identifier_split(Arena *arena, Text written)
         written = text_after(written, written.length > 0);
     }
     return names;
+}
+
+const char *identifier_quote_stored(Arena *arena, const char *stored)
+{
+    return arena_format(arena, "%s.%s", identifier_quote(arena, object_schema(arena, stored)),
+                        identifier_quote(arena, object_own_name(stored)));
 }

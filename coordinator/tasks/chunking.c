@@ -1,6 +1,5 @@
 #include "coordinator/tasks/chunking.h"
 
-#include "common/object_name.h"
 #include "common/types/format.h"
 #include "common/types/parse.h"
 #include "coordinator/session/command.h"
@@ -150,7 +149,7 @@ Status chunk_by_column(Session *session, Arena *arena, const Table *table,
                        const TableColumn *column, int64_t value_count, TaskChunkList *out,
                        Error *err)
 {
-    const char *table_name = arena_format(arena, "%s.%s", identifier_quote(arena, object_schema(arena, table->name)), identifier_quote(arena, object_own_name(table->name)));
+    const char *table_name = identifier_quote_stored(arena, table->name);
     const char *name = identifier_quote(arena, column->name);
     TRY(check_whole(session, arena, table_name, name, err));
     TaskChunkList whole = {0};

@@ -1,46 +1,13 @@
-/* An entry is fields, each followed by a blank: a number, or a text as its length and its bytes. A
- * length of -1 is NULL. The chunks' entries are named PART/TASK. */
+/* The chunks' entries are named PART/TASK. */
 #include "coordinator/tasks/store.h"
 
-#include "common/buffer.h"
+#include "storage/entry_fields.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* A journal is a few entries, each of which overflows into one this many times as large. So the
  * usual commit logs little, and the entries, which every commit walks, stay few. */
 enum { FIRST_JOURNAL_BYTES = 1024, JOURNAL_GROWTH = 8 };
-
-static void put_number(Buffer *out, int64_t number)
-{
-    buffer_format(out, "%" PRId64 " ", number);
-}
-
-static void put_string(Buffer *out, const char *string)
-{
-    put_number(out, string != NULL ? (int64_t)strlen(string) : -1);
-    if (string != NULL)
-        buffer_format(out, "%s ", string);
-}
-
-static int64_t take_number(const char **next)
-{
-    char *end;
-    const int64_t number = strtoll(*next, &end, 10);
-    *next = end + (*end != '\0');
-    return number;
-}
-
-static const char *take_string(Arena *arena, const char **next)
-{
-    const int64_t stated_length = take_number(next);
-    if (stated_length < 0)
-        return NULL;
-    const size_t length = strnlen(*next, (size_t)stated_length);
-    const char *string = arena_string(arena, *next, length);
-    *next += length + ((*next)[length] != '\0');
-    return string;
-}
 
 bool task_read(Transaction *transaction, Arena *arena, const char *name, Task *out)
 {
@@ -48,26 +15,26 @@ bool task_read(Transaction *transaction, Arena *arena, const char *name, Task *o
     if (next == NULL)
         return false;
     out->name = name;
-    out->status = (TaskStatus)take_number(&next);
-    out->chunk_type = (ChunkType)take_number(&next);
-    out->parallel_level = take_number(&next);
-    out->comment = take_string(arena, &next);
-    out->table_name = take_string(arena, &next);
-    out->column_name = take_string(arena, &next);
-    out->statement = take_string(arena, &next);
+    out->status = (TaskStatus)entry_take_number(&next);
+    out->chunk_type = (ChunkType)entry_take_number(&next);
+    out->parallel_level = entry_take_number(&next);
+    out->comment = entry_take_string(arena, &next);
+    out->table_name = entry_take_string(arena, &next);
+    out->column_name = entry_take_string(arena, &next);
+    out->statement = entry_take_string(arena, &next);
     return true;
 }
 
 void task_write(Transaction *transaction, const Task *task)
 {
     Buffer entry = {0};
-    put_number(&entry, task->status);
-    put_number(&entry, task->chunk_type);
-    put_number(&entry, task->parallel_level);
-    put_string(&entry, task->comment);
-    put_string(&entry, task->table_name);
-    put_string(&entry, task->column_name);
-    put_string(&entry, task->statement);
+    entry_put_number(&entry, task->status);
+    entry_put_number(&entry, task->chunk_type);
+    entry_put_number(&entry, task->parallel_level);
+    entry_put_string(&entry, task->comment);
+    entry_put_string(&entry, task->table_name);
+    entry_put_string(&entry, task->column_name);
+    entry_put_string(&entry, task->statement);
     transaction_put_entry(transaction, ENTRY_TASK, task->name, buffer_string(&entry));
     buffer_destroy(&entry);
 }
@@ -83,21 +50,21 @@ static void put_chunk(Buffer *out, const TaskChunk *chunk)
     const int64_t numbers[] = {chunk->id,     chunk->start,      chunk->end,
                                chunk->status, chunk->started_at, chunk->ended_at};
     for (size_t index = 0; index < COUNT_OF(numbers); index++)
-        put_number(out, numbers[index]);
-    put_string(out, chunk->error_code);
-    put_string(out, chunk->error_message);
+        entry_put_number(out, numbers[index]);
+    entry_put_string(out, chunk->error_code);
+    entry_put_string(out, chunk->error_message);
 }
 
 static TaskChunk take_chunk(Arena *arena, const char **next)
 {
-    TaskChunk chunk = {.id = take_number(next)};
-    chunk.start = take_number(next);
-    chunk.end = take_number(next);
-    chunk.status = (ChunkStatus)take_number(next);
-    chunk.started_at = take_number(next);
-    chunk.ended_at = take_number(next);
-    chunk.error_code = take_string(arena, next);
-    chunk.error_message = take_string(arena, next);
+    TaskChunk chunk = {.id = entry_take_number(next)};
+    chunk.start = entry_take_number(next);
+    chunk.end = entry_take_number(next);
+    chunk.status = (ChunkStatus)entry_take_number(next);
+    chunk.started_at = entry_take_number(next);
+    chunk.ended_at = entry_take_number(next);
+    chunk.error_code = entry_take_string(arena, next);
+    chunk.error_message = entry_take_string(arena, next);
     return chunk;
 }
 

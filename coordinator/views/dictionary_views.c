@@ -1,128 +1,108 @@
-/* dictionary_views.c: Oracle's views of tables, indexes and segments. */
+/* dictionary_views.c: Oracle's views of tables and indexes. */
 #include "coordinator/views/owners.h"
 #include "coordinator/views/partition_views.h"
-#include "coordinator/views/view.h"
-#include "storage/transaction.h"
-
-enum { BLOCK_BYTES = 8192 }; /* Oracle's usual block, which scripts multiply by */
+#include "coordinator/views/space_views.h"
 
 static void put_degree(RowWriter *writer, uint32_t degree)
 {
-    put_text(writer, degree == TABLE_DEGREE_DEFAULT ? "DEFAULT"
-                                                    : arena_format(writer->arena, "%u", degree));
+    put_text(writer, degree == TABLE_DEGREE_DEFAULT
+                         ? "DEFAULT"
+                         : arena_format(writer->arena, "%u", MAX(degree, 1U)));
+}
+
+#define SHARED_COLUMNS                                                                            \
+    {"tablespace_name", TYPE_TEXT}, {"degree", TYPE_TEXT}, {"instances", TYPE_TEXT},              \
+        {"partitioned", TYPE_TEXT}, {"num_rows", TYPE_BIGINT}, {"last_analyzed", TYPE_TIMESTAMP}, \
+        ATTRIBUTE_COLUMNS
+
+/* `rows` is the table, or one of its indexes. */
+static void put_shared(RowWriter *writer, const Table *table, const Table *rows)
+{
+    const IndexDefinition *index = rows->index;
+    const SegmentAttributes *attributes =
+        index != NULL ? &index->attributes : &table->definition->attributes;
+    const uint32_t degree = index != NULL ? index->degree : table->degree;
+    const bool is_partitioned = index != NULL ? index->is_local || index->partitioning != NULL
+                                              : table_partitioning(table) != NULL;
+    put_tablespace(writer, NULL, attributes);
+    put_degree(writer, degree);
+    put_degree(writer, degree == TABLE_DEGREE_DEFAULT ? TABLE_DEGREE_DEFAULT : 1);
+    put_text(writer, is_partitioned ? "YES" : "NO");
+    put_exact(writer, rows->row_count);
+    put_exact_if(writer, table->analyzed_at != 0, table->analyzed_at);
+    put_attributes(writer, attributes);
 }
 
 static const ViewColumn table_columns[] = {
-    {"owner", TYPE_TEXT},      {"table_name", TYPE_TEXT},         {"tablespace_name", TYPE_TEXT},
-    {"degree", TYPE_TEXT},     {"instances", TYPE_TEXT},          {"partitioned", TYPE_TEXT},
-    {"num_rows", TYPE_BIGINT}, {"last_analyzed", TYPE_TIMESTAMP},
-};
+    {"owner", TYPE_TEXT}, {"table_name", TYPE_TEXT}, SHARED_COLUMNS};
 
-static void put_table(RowWriter *writer, const Table *table)
+static Status put_table(Session *session, RowWriter *writer, const Table *table, bool has_owner,
+                        Error *err)
 {
+    (void)err;
+    if (has_owner)
+        put_owner(writer, session, table->name);
     put_name(writer, table->name);
-    put_null(writer);
-    put_degree(writer, table->degree);
-    put_degree(writer, table->degree == TABLE_DEGREE_DEFAULT ? TABLE_DEGREE_DEFAULT : 1);
-    put_text(writer, table_partitioning(table) != NULL ? "YES" : "NO");
-    put_exact(writer, table->row_count);
-    if (table->analyzed_at == 0)
-        put_null(writer);
-    else
-        put_exact(writer, table->analyzed_at);
+    put_shared(writer, table, table);
+    return STATUS_OK;
 }
 
-static const ViewColumn segment_columns[] = {
-    {"owner", TYPE_TEXT},        {"segment_name", TYPE_TEXT},    {"partition_name", TYPE_TEXT},
-    {"segment_type", TYPE_TEXT}, {"tablespace_name", TYPE_TEXT}, {"bytes", TYPE_BIGINT},
-    {"blocks", TYPE_BIGINT},     {"extents", TYPE_BIGINT},
-};
+static const ViewColumn index_columns[] = {{"owner", TYPE_TEXT},
+                                           {"index_name", TYPE_TEXT},
+                                           {"table_owner", TYPE_TEXT},
+                                           {"table_name", TYPE_TEXT},
+                                           {"uniqueness", TYPE_TEXT},
+                                           {"status", TYPE_TEXT},
+                                           SHARED_COLUMNS};
 
-static void put_name_or_null(RowWriter *writer, const char *name)
+static Status put_indexes(Session *session, RowWriter *writer, const Table *table, bool has_owner,
+                          Error *err)
 {
-    if (name != NULL)
-        put_name(writer, name);
-    else
-        put_null(writer);
-}
-
-static void put_segment(RowWriter *writer, const Table *table, const PartitionSegment *segment)
-{
-    uint64_t bytes = 0;
-    FOR_EACH (extent, &segment->extents)
-        bytes += extent_disk_bytes(extent);
-    put_name(writer, table->name);
-    put_name_or_null(writer, segment->partition.name);
-    put_text(writer, segment->partition.name != NULL ? "TABLE PARTITION" : "TABLE");
-    put_name_or_null(writer, segment->partition.tablespace);
-    put_exact(writer, bytes);
-    put_exact(writer, (bytes + BLOCK_BYTES - 1) / BLOCK_BYTES);
-    put_exact(writer, segment->extents.count);
-}
-
-static Status put_each_table(Session *session, RowWriter *writer, bool has_owner,
-                             void (*put_row)(RowWriter *, const Table *))
-{
-    const TableList tables = list_owned_tables(session, writer->arena, has_owner);
-    FOR_EACH (table, &tables) {
+    (void)err;
+    FOR_EACH (entries, &table->indexes) {
+        const IndexDefinition *index = (*entries)->index;
         if (has_owner)
-            put_owner(writer, session, (*table)->name);
-        put_row(writer, *table);
+            put_owner(writer, session, table->name);
+        put_name(writer, index->name);
+        put_owner(writer, session, table->name);
+        put_name(writer, table->name);
+        put_text(writer, index->is_unique ? "UNIQUE" : "NONUNIQUE");
+        put_text(writer, index->is_unusable ? "UNUSABLE" : "VALID");
+        put_shared(writer, table, *entries);
     }
     return STATUS_OK;
 }
 
-static Status scan_user_tables(Session *session, RowWriter *writer, Error *err)
-{
-    (void)err;
-    return put_each_table(session, writer, false, put_table);
-}
+static const ViewColumn key_columns[] = {
+    {"index_owner", TYPE_TEXT}, {"index_name", TYPE_TEXT},        {"table_name", TYPE_TEXT},
+    {"column_name", TYPE_TEXT}, {"column_position", TYPE_BIGINT},
+};
 
-static Status scan_all_tables(Session *session, RowWriter *writer, Error *err)
+static Status put_keys(Session *session, RowWriter *writer, const Table *table, bool has_owner,
+                       Error *err)
 {
     (void)err;
-    return put_each_table(session, writer, true, put_table);
-}
-
-static Status scan_segments(Session *session, RowWriter *writer, Error *err)
-{
-    (void)err;
-    const TableList tables = list_owned_tables(session, writer->arena, true);
-    FOR_EACH (table, &tables) {
-        const PartitionSegmentList segments = partition_segments(writer->arena, *table);
-        FOR_EACH (segment, &segments) {
-            put_owner(writer, session, (*table)->name);
-            put_segment(writer, *table, segment);
+    FOR_EACH (index, &table->definition->indexes) {
+        for (size_t key = 0; key < index->columns.count; key++) {
+            if (has_owner)
+                put_owner(writer, session, table->name);
+            put_name(writer, index->name);
+            put_name(writer, table->name);
+            put_name(writer, table->columns.items[index->columns.items[key]].name);
+            put_exact(writer, key + 1);
         }
     }
     return STATUS_OK;
 }
 
-static const ViewColumn index_columns[] = {
-    {"owner", TYPE_TEXT},      {"index_name", TYPE_TEXT},         {"table_name", TYPE_TEXT},
-    {"uniqueness", TYPE_TEXT}, {"tablespace_name", TYPE_TEXT},    {"status", TYPE_TEXT},
-    {"degree", TYPE_TEXT},     {"instances", TYPE_TEXT},          {"partitioned", TYPE_TEXT},
-    {"num_rows", TYPE_BIGINT}, {"last_analyzed", TYPE_TIMESTAMP},
-};
+DEFINE_OWNED_SCANS(tables, put_table)
+DEFINE_OWNED_SCANS(indexes, put_indexes)
+DEFINE_OWNED_SCANS(ind_columns, put_keys)
 
-/* No table has an index. */
-static Status scan_indexes(Session *session, RowWriter *writer, Error *err)
-{
-    (void)session;
-    (void)writer;
-    (void)err;
-    return STATUS_OK;
-}
-
-/* A USER_ view leaves out the first column, the owner. */
 static const SystemView views[] = {
-    {"user_tables", table_columns + 1, COUNT_OF(table_columns) - 1, scan_user_tables},
-    {"all_tables", table_columns, COUNT_OF(table_columns), scan_all_tables},
-    {"dba_tables", table_columns, COUNT_OF(table_columns), scan_all_tables},
-    {"user_indexes", index_columns + 1, COUNT_OF(index_columns) - 1, scan_indexes},
-    {"all_indexes", index_columns, COUNT_OF(index_columns), scan_indexes},
-    {"dba_indexes", index_columns, COUNT_OF(index_columns), scan_indexes},
-    {"dba_segments", segment_columns, COUNT_OF(segment_columns), scan_segments},
+    OWNED_VIEWS(tables, table_columns),
+    OWNED_VIEWS(indexes, index_columns),
+    OWNED_VIEWS(ind_columns, key_columns),
 };
 
 const ViewFamily dictionary_views = {views, COUNT_OF(views)};

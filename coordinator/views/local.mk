@@ -13,3 +13,4 @@ libcoordinator_a_SOURCES += coordinator/views/partition_views.c coordinator/view
 libcoordinator_a_SOURCES += coordinator/views/function_views.c
 libcoordinator_a_SOURCES += coordinator/views/object_views.c
 libcoordinator_a_SOURCES += coordinator/views/owners.c coordinator/views/owners.h
+libcoordinator_a_SOURCES += coordinator/views/space_views.c coordinator/views/space_views.h

@@ -68,3 +68,12 @@ Status owned_table_name(Session *session, Arena *arena, const char *owner, const
     *out = resolve_name(arena, &catalog, NAMES_OF_RELATIONS, name).text;
     return STATUS_OK;
 }
+
+Status scan_owned_tables(Session *session, RowWriter *writer, TableRows *put_rows, bool has_owner,
+                         Error *err)
+{
+    const TableList tables = list_owned_tables(session, writer->arena, has_owner);
+    FOR_EACH (table, &tables)
+        TRY(put_rows(session, writer, *table, has_owner, err));
+    return STATUS_OK;
+}

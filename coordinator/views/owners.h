@@ -11,6 +11,29 @@ bool is_in_user_views(Session *session, Arena *arena, const char *object);
 /* The tables of an ALL_ or DBA_ view, or else those of a USER_ view. */
 TableList list_owned_tables(Session *session, Arena *arena, bool has_all_owners);
 
+/* Puts a view's rows about one table, with the owner as their first column if `has_owner`. */
+typedef Status TableRows(Session *session, RowWriter *writer, const Table *table, bool has_owner,
+                         Error *err);
+MUST_CHECK Status scan_owned_tables(Session *session, RowWriter *writer, TableRows *put_rows,
+                                    bool has_owner, Error *err);
+
+/* These two make the USER_, ALL_ and DBA_ forms of such a view. */
+#define DEFINE_OWNED_SCANS(name, put_rows)                                          \
+    static Status scan_user_##name(Session *session, RowWriter *writer, Error *err) \
+    {                                                                               \
+        return scan_owned_tables(session, writer, put_rows, false, err);            \
+    }                                                                               \
+    static Status scan_all_##name(Session *session, RowWriter *writer, Error *err)  \
+    {                                                                               \
+        return scan_owned_tables(session, writer, put_rows, true, err);             \
+    }
+#define OWNED_VIEWS(name, columns)                                           \
+    {"user_" #name, (columns) + 1, COUNT_OF(columns) - 1, scan_user_##name}, \
+        {"all_" #name, columns, COUNT_OF(columns), scan_all_##name},         \
+    {                                                                        \
+        "dba_" #name, columns, COUNT_OF(columns), scan_all_##name            \
+    }
+
 /* A package's argument that is a name as SQL would have it, or as the views show it. */
 RETURNS_NONNULL const char *name_of_argument(Arena *arena, const char *argument);
 /* The stored name for a package's owner and table. With no owner the search path decides. */

@@ -4,26 +4,57 @@
 #include "common/types/calendar.h"
 #include "common/types/format.h"
 #include "coordinator/views/owners.h"
+#include "coordinator/views/space_views.h"
 #include "partitioning/affinity.h"
 #include "partitioning/partitions/listing.h"
 #include "storage/transaction.h"
 
-PartitionSegmentList partition_segments(Arena *arena, const Table *table)
+/* `tagged` are the extents that say which interval partitions exist. */
+static PartitionSegmentList divide(Arena *arena, const PartitionScheme *scheme,
+                                   const ExtentList *tagged, const ExtentList *extents)
 {
     PartitionSegmentList segments = {0};
-    const PartitionScheme *scheme = table->definition->partitioning;
     if (scheme == NULL) {
-        LIST_APPEND(arena, &segments, (PartitionSegment){.extents = table->extents});
+        LIST_APPEND(arena, &segments, (PartitionSegment){.extents = *extents});
         return segments;
     }
-    const PartitionList partitions = partitions_list(arena, scheme, &table->extents);
-    segments.items = ARENA_ZEROED(arena, PartitionSegment, partitions.count);
+    const PartitionList partitions = partitions_list(arena, scheme, tagged);
     FOR_EACH (partition, &partitions)
-        segments.items[segments.count++].partition = *partition;
-    segments.capacity = segments.count;
-    const uint32_t *places = partition_places(arena, &partitions, &table->extents);
-    for (size_t index = 0; index < table->extents.count; index++)
-        LIST_APPEND(arena, &segments.items[places[index]].extents, table->extents.items[index]);
+        LIST_APPEND(arena, &segments, (PartitionSegment){.partition = *partition});
+    const uint32_t *places = partition_places(arena, &partitions, extents);
+    for (size_t index = 0; index < extents->count; index++)
+        if (places[index] < segments.count)
+            LIST_APPEND(arena, &segments.items[places[index]].extents, extents->items[index]);
+    return segments;
+}
+
+PartitionSegmentList partition_segments(Arena *arena, const Table *table)
+{
+    return divide(arena, table->definition->partitioning, &table->extents, &table->extents);
+}
+
+static const PartitionScheme *index_scheme(const Table *table, const IndexDefinition *index)
+{
+    return index->is_local ? table->definition->partitioning : index->partitioning;
+}
+
+PartitionSegmentList index_segments(Arena *arena, const Table *table, const Table *entries)
+{
+    const IndexDefinition *index = entries->index;
+    ExtentList extents = {0};
+    /* A global index's loose entries are in no partition yet. */
+    FOR_EACH (extent, &entries->extents)
+        if (index->partitioning == NULL || extent->file_id != LOOSE_FILE_ID)
+            LIST_APPEND(arena, &extents, *extent);
+    ExtentList tagged = {0};
+    LIST_EXTEND(arena, &tagged, &extents);
+    if (index->is_local)
+        LIST_EXTEND(arena, &tagged, &table->extents);
+    const PartitionSegmentList segments =
+        divide(arena, index_scheme(table, index), &tagged, &extents);
+    if (index->is_local)
+        FOR_EACH (segment, &segments)
+            segment->partition.tablespace = NULL;
     return segments;
 }
 
@@ -49,7 +80,7 @@ static Status put_partitions(Session *session, RowWriter *writer, const Table *t
 {
     const PartitionScheme *scheme = table->definition->partitioning;
     const PartitionSegmentList segments = partition_segments(writer->arena, table);
-    for (size_t place = 0; place < segments.count; place++) {
+    for (size_t place = 0; scheme != NULL && place < segments.count; place++) {
         const Partition *partition = &segments.items[place].partition;
         if (has_owner)
             put_owner(writer, session, table->name);
@@ -57,10 +88,7 @@ static Status put_partitions(Session *session, RowWriter *writer, const Table *t
         put_name(writer, partition->name);
         put_exact(writer, place + 1);
         put_text(writer, partition_values_text(writer->arena, scheme, partition));
-        if (partition->tablespace != NULL)
-            put_name(writer, partition->tablespace);
-        else
-            put_null(writer);
+        put_tablespace(writer, partition->tablespace, &table->definition->attributes);
         TRY(put_row_count(session, writer, table, &segments.items[place].extents, err));
         put_text(writer, place < scheme->partitions.count ? "NO" : "YES");
     }
@@ -108,6 +136,8 @@ static Status put_table(Session *session, RowWriter *writer, const Table *table,
 {
     (void)err;
     const PartitionScheme *scheme = table->definition->partitioning;
+    if (scheme == NULL)
+        return STATUS_OK;
     if (has_owner)
         put_owner(writer, session, table->name);
     put_name(writer, table->name);
@@ -118,48 +148,49 @@ static Status put_table(Session *session, RowWriter *writer, const Table *table,
     return STATUS_OK;
 }
 
-typedef Status TableRows(Session *session, RowWriter *writer, const Table *table, bool has_owner,
-                         Error *err);
+static const ViewColumn index_columns[] = {
+    {"index_owner", TYPE_TEXT},          {"index_name", TYPE_TEXT}, {"partition_name", TYPE_TEXT},
+    {"partition_position", TYPE_BIGINT}, {"high_value", TYPE_TEXT}, {"tablespace_name", TYPE_TEXT},
+    {"num_rows", TYPE_BIGINT},           {"status", TYPE_TEXT},
+};
 
-static Status scan_partitioned(Session *session, RowWriter *writer, TableRows *put_rows,
-                               bool has_owner, Error *err)
+static Status put_index(Session *session, RowWriter *writer, const Table *table,
+                        const Table *entries, bool has_owner, Error *err)
 {
-    const TableList tables = list_owned_tables(session, writer->arena, has_owner);
-    FOR_EACH (table, &tables)
-        if ((*table)->definition->partitioning != NULL)
-            TRY(put_rows(session, writer, *table, has_owner, err));
+    const IndexDefinition *index = entries->index;
+    const PartitionScheme *scheme = index_scheme(table, index);
+    const PartitionSegmentList segments = index_segments(writer->arena, table, entries);
+    for (size_t place = 0; scheme != NULL && place < segments.count; place++) {
+        const Partition *partition = &segments.items[place].partition;
+        if (has_owner)
+            put_owner(writer, session, table->name);
+        put_name(writer, index->name);
+        put_name(writer, partition->name);
+        put_exact(writer, place + 1);
+        put_text(writer, partition_values_text(writer->arena, scheme, partition));
+        put_tablespace(writer, partition->tablespace, &index->attributes);
+        TRY(put_row_count(session, writer, entries, &segments.items[place].extents, err));
+        put_text(writer, index->is_unusable ? "UNUSABLE" : "USABLE");
+    }
     return STATUS_OK;
 }
 
-static Status scan_user_partitions(Session *session, RowWriter *writer, Error *err)
+static Status put_indexes(Session *session, RowWriter *writer, const Table *table, bool has_owner,
+                          Error *err)
 {
-    return scan_partitioned(session, writer, put_partitions, false, err);
+    FOR_EACH (entries, &table->indexes)
+        TRY(put_index(session, writer, table, *entries, has_owner, err));
+    return STATUS_OK;
 }
 
-static Status scan_all_partitions(Session *session, RowWriter *writer, Error *err)
-{
-    return scan_partitioned(session, writer, put_partitions, true, err);
-}
+DEFINE_OWNED_SCANS(tab_partitions, put_partitions)
+DEFINE_OWNED_SCANS(part_tables, put_table)
+DEFINE_OWNED_SCANS(ind_partitions, put_indexes)
 
-static Status scan_user_tables(Session *session, RowWriter *writer, Error *err)
-{
-    return scan_partitioned(session, writer, put_table, false, err);
-}
-
-static Status scan_all_tables(Session *session, RowWriter *writer, Error *err)
-{
-    return scan_partitioned(session, writer, put_table, true, err);
-}
-
-/* A USER_ view leaves out the first column, the owner. */
 static const SystemView views[] = {
-    {"user_tab_partitions", partition_columns + 1, COUNT_OF(partition_columns) - 1,
-     scan_user_partitions},
-    {"all_tab_partitions", partition_columns, COUNT_OF(partition_columns), scan_all_partitions},
-    {"dba_tab_partitions", partition_columns, COUNT_OF(partition_columns), scan_all_partitions},
-    {"user_part_tables", table_columns + 1, COUNT_OF(table_columns) - 1, scan_user_tables},
-    {"all_part_tables", table_columns, COUNT_OF(table_columns), scan_all_tables},
-    {"dba_part_tables", table_columns, COUNT_OF(table_columns), scan_all_tables},
+    OWNED_VIEWS(tab_partitions, partition_columns),
+    OWNED_VIEWS(part_tables, table_columns),
+    OWNED_VIEWS(ind_partitions, index_columns),
 };
 
 const ViewFamily partition_views = {views, COUNT_OF(views)};

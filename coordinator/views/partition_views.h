@@ -11,3 +11,5 @@ typedef LIST(PartitionSegment) PartitionSegmentList;
 
 /* In the order of their positions. A table that is not partitioned has one, without a name. */
 PartitionSegmentList partition_segments(Arena *arena, const Table *table);
+/* The same for the entries of one of its indexes. */
+PartitionSegmentList index_segments(Arena *arena, const Table *table, const Table *entries);

@@ -34,6 +34,32 @@ static TableColumn decode_column(Arena *arena, const Stored__Column *stored)
                                               : NULL};
 }
 
+static Stored__Attributes *encode_attributes(Arena *arena, const SegmentAttributes *attributes)
+{
+    Stored__Attributes *stored = ARENA_NEW(arena, Stored__Attributes);
+    stored__attributes__init(stored);
+    stored->has_tablespace = attributes->tablespace != NULL;
+    if (stored->has_tablespace)
+        stored->tablespace = protobuf_bytes(text_of(attributes->tablespace));
+    stored->says_nologging = attributes->says_nologging;
+    stored->initial_bytes = attributes->storage.initial_bytes;
+    stored->next_bytes = attributes->storage.next_bytes;
+    stored->min_extents = attributes->storage.min_extents;
+    stored->max_extents = attributes->storage.max_extents;
+    return stored;
+}
+
+static SegmentAttributes decode_attributes(Arena *arena, const Stored__Attributes *stored)
+{
+    if (stored == NULL)
+        return (SegmentAttributes){0};
+    return (SegmentAttributes){
+        .tablespace = stored->has_tablespace ? protobuf_string(arena, stored->tablespace) : NULL,
+        .says_nologging = stored->says_nologging != 0,
+        .storage = {stored->initial_bytes, stored->next_bytes, stored->min_extents,
+                    stored->max_extents}};
+}
+
 static void encode_index(Arena *arena, const IndexDefinition *index, Stored__Index *stored)
 {
     stored->name = protobuf_bytes(text_of(index->name));
@@ -42,6 +68,7 @@ static void encode_index(Arena *arena, const IndexDefinition *index, Stored__Ind
     stored->n_columns = index->columns.count;
     stored->columns = index->columns.items;
     stored->is_unique = index->is_unique;
+    stored->attributes = encode_attributes(arena, &index->attributes);
     stored->is_local = index->is_local;
     stored->is_unusable = index->is_unusable;
     stored->partitioning = protobuf_bytes(partition_scheme_pack(arena, index->partitioning));
@@ -55,6 +82,7 @@ static IndexDefinition decode_index(Arena *arena, const Stored__Index *stored)
         .degree = stored->degree,
         .columns = {stored->columns, stored->n_columns, stored->n_columns},
         .is_unique = stored->is_unique != 0,
+        .attributes = decode_attributes(arena, stored->attributes),
         .is_local = stored->is_local != 0,
         .is_unusable = stored->is_unusable != 0,
         .partitioning = partition_scheme_unpack(arena, protobuf_text(stored->partitioning))};
@@ -95,6 +123,7 @@ Text definition_pack(Arena *arena, const TableDefinition *definition)
     Stored__Definition stored = STORED__DEFINITION__INIT;
     stored.name = protobuf_bytes(text_of(definition->name));
     stored.missing_values = protobuf_bytes(definition->missing_values);
+    stored.attributes = encode_attributes(arena, &definition->attributes);
     stored.has_partitioning = definition->partitioning != NULL;
     stored.partitioning = protobuf_bytes(partition_scheme_pack(arena, definition->partitioning));
     stored.columns =
@@ -147,6 +176,7 @@ bool definition_unpack(Arena *arena, Text bytes, TableDefinition *out)
     if (stored == NULL)
         return false;
     *out = (TableDefinition){.name = protobuf_string(arena, stored->name),
+                             .attributes = decode_attributes(arena, stored->attributes),
                              .missing_values = protobuf_text(stored->missing_values)};
     for (size_t index = 0; index < stored->n_columns; index++)
         LIST_APPEND(arena, &out->columns, decode_column(arena, stored->columns[index]));

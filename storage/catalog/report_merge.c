@@ -6,6 +6,8 @@ enum { LAYOUT_OF_NEW_ROWS, LAYOUT_WITH_IDS };
 
 typedef struct LoadedExtent {
     uint64_t sequence;
+    uint64_t writer; /* one of its files */
+    size_t position; /* in the report */
     ExtentRef extent;
     const ColumnFacts *facts;
 } LoadedExtent;
@@ -17,9 +19,9 @@ static int compare_loaded(const void *left_item, const void *right_item)
     const LoadedExtent *right = right_item;
     if (left->sequence != right->sequence)
         return left->sequence < right->sequence ? -1 : 1;
-    if (left->extent.file_id != right->extent.file_id)
-        return left->extent.file_id < right->extent.file_id ? -1 : 1;
-    return (left->extent.index > right->extent.index) - (left->extent.index < right->extent.index);
+    if (left->writer != right->writer)
+        return left->writer < right->writer ? -1 : 1;
+    return (left->position > right->position) - (left->position < right->position);
 }
 
 static bool collect_extents(Arena *arena, const LoadReport *report, Summary *summary,
@@ -32,8 +34,8 @@ static bool collect_extents(Arena *arena, const LoadReport *report, Summary *sum
     const uint64_t *sequences = (const uint64_t *)report->sequences.bytes;
     const ColumnFacts *facts = (const ColumnFacts *)report->extent_facts.bytes;
     for (size_t index = 0; index < count; index++) {
-        LoadedExtent next = {sequences[index], report->extents.items[index],
-                             facts + index * summary->column_count};
+        LoadedExtent next = {sequences[index], report->extents.items[0].file_id, index,
+                             report->extents.items[index], facts + index * summary->column_count};
         next.extent.layout = report->stores_ids ? LAYOUT_WITH_IDS : LAYOUT_OF_NEW_ROWS;
         LIST_APPEND(arena, loaded, next);
     }

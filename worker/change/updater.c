@@ -1,5 +1,6 @@
 #include "worker/change/updater.h"
 
+#include "common/hash.h"
 #include "common/object_name.h"
 #include "partitioning/affinity.h"
 #include "worker/change/patch_writer.h"
@@ -48,6 +49,14 @@ static void find_homes(Updater *updater, const Operator *op)
     }
 }
 
+static const char *place_patches(const FilePlaces *places, uint64_t file_id)
+{
+    if (places->stripes.count == 0)
+        return NULL;
+    const Stripe *stripe = places->stripes.items;
+    return places->directories.items[stripe->first + hash_integer(file_id) % stripe->count];
+}
+
 Updater *updater_create(RowOutlet outlet)
 {
     const Operator *op = outlet.op;
@@ -67,6 +76,8 @@ Updater *updater_create(RowOutlet outlet)
         updater->locals[index].patches =
             (PatchWriter){.file = {.directory = info->directory,
                                    .file_id = outlet.first_patch_file_id + index,
+                                   .place = place_patches(&op->node->load.places,
+                                                          outlet.first_patch_file_id + index),
                                    .column_count = 1,
                                    .is_durable = info->is_durable &&
                                                  !object_is_temporary(op->node->load.table_name)},

@@ -65,14 +65,16 @@ static void load_prepare(Operator *op)
     load->options = (TableWriterOptions){
         .directory = info->directory,
         .is_durable = info->is_durable && !object_is_temporary(node->table_name),
+        .places = node->places,
         .file_id = file_id,
+        .first_file_id = node->first_file_id,
         .types = types,
         .column_count = node->columns.count,
         .extent_rows = op->plan->options.extent_rows,
         .extent_bytes = MAX(memory_share, (size_t)SMALLEST_EXTENT_BYTES),
         .keeps_ids = node->keeps_ids,
         .may_stay_loose = node->may_stay_loose,
-.writes_nothing = node->only_validates,
+        .writes_nothing = node->only_validates,
         .seed = node->first_file_id,
         .has_peers = workers.worker_count > 1 || op->team_size > 1};
     load->partitioned = partitioned_load_create(op, &load->options);

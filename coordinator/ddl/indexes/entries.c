@@ -3,6 +3,7 @@
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
+#include "coordinator/ddl/tablespaces/tablespace.h"
 
 static PlanNode *sort_by_keys(Binder *binder, PlanNode *input, const ColumnList *keys)
 {
@@ -38,6 +39,7 @@ Status bind_index_entries(Binder *binder, const void *source, BoundStatement *ou
     load->keeps_ids = true;
     load->index_id = index->id != 0 ? index->id : UINT32_MAX; /* a new one gets its id later */
     load->is_unique = index->is_unique;
+    load->tablespace = tablespace_or(index->attributes.tablespace, NULL);
     load->has_tags = index->is_local;
     load->partitioning = index->partitioning;
     out->kind = BOUND_REWRITE;

@@ -7,6 +7,7 @@
 #include "coordinator/ddl/indexes/entries.h"
 #include "coordinator/ddl/indexes/maintenance.h"
 #include "coordinator/ddl/partitions/schemes.h"
+#include "coordinator/ddl/tablespaces/statements.h"
 #include "coordinator/px/declared_degree.h"
 #include "coordinator/px/plan_nodes.h"
 #include "coordinator/session/rewrite.h"
@@ -134,6 +135,7 @@ static Status bind_create(Binder *binder, const AstStatement *tree, IndexChange 
                       : index_invent_name(binder, table->definition, &index->columns, "idx");
     TRY(bind_index_partitioning(binder, table, tree, index));
     TRY(bind_degree(binder, tree, index));
+    apply_attributes(&tree->ddl.attributes, &index->attributes);
     return plan_entries(binder, table, index, out);
 }
 
@@ -210,8 +212,15 @@ static Status bind_alter(Binder *binder, const AstStatement *tree, IndexChange *
     IndexDefinition *index = change->index = arena_copy(binder->arena, old, sizeof *old);
     TRY(bind_degree(binder, tree, index));
     const AstAlteration *alteration = tree->ddl.alterations.items;
+    const AstAttributes *clauses = &tree->ddl.attributes;
+    if (clauses->tablespace.text != NULL &&
+        (alteration->kind != AST_ALTER_REBUILD || alteration->names.count > 0))
+        return bind_refuse(binder, clauses->tablespace.position,
+                           "TABLESPACE without a REBUILD of the whole index");
+    if (alteration->names.count == 0)
+        apply_attributes(clauses, &index->attributes);
     if (alteration->kind == AST_ALTER_REBUILD) {
-        change->keeps_definition = index->degree == old->degree;
+        change->keeps_definition = index->degree == old->degree && !has_attributes(clauses);
         return bind_rebuild(binder, alteration,
                             change->table->indexes.items[old - definition->indexes.items], change,
                             out);

@@ -5,6 +5,7 @@
 #include "coordinator/ddl/partitions/changes.h"
 #include "coordinator/ddl/partitions/dependents.h"
 #include "coordinator/ddl/partitions/exchange.h"
+#include "coordinator/ddl/tablespaces/statements.h"
 #include "coordinator/px/declared_degree.h"
 #include "coordinator/session/rewrite.h"
 #include "partitioning/partitions/listing.h"
@@ -12,7 +13,8 @@
 struct PartitionOperation {
     const AstAlteration *tree;
     PartitionChange change;
-    const Table *rows; /* that it acts on */
+    SegmentAttributes attributes; /* the table's, afterwards */
+    const Table *rows;            /* that it acts on */
 };
 
 bool is_partition_operation(const AstStatement *tree)
@@ -28,6 +30,7 @@ static Status bind_move(Binder *binder, const PartitionOperation *operation, con
     TRY(bind_rewrite(binder, operation->rows, &rewrite));
     PlanNode *load = binder->plan->root->inputs.items[0];
     load->load.partitioning = operation->change.scheme;
+    load->load.tablespace = operation->attributes.tablespace;
     PlanNode *scan = load;
     while (scan->kind != PLAN_SCAN)
         scan = scan->inputs.items[0];
@@ -53,6 +56,9 @@ Status bind_partition_operation(Binder *binder, const AstStatement *tree, BoundS
     const PartitionChange *change = &operation->change;
     TRY(bind_partition_change(binder, out->table, operation->tree, &tree->ddl.attributes,
                               &operation->change));
+    operation->attributes = out->table->definition->attributes;
+    if (operation->tree->kind == AST_ALTER_MOVE && operation->tree->names.count == 0)
+        apply_attributes(&tree->ddl.attributes, &operation->attributes);
     operation->rows = table_restrict_to_extents(
         binder->arena, out->table,
         partition_extents(binder->arena, &out->table->extents, &change->tags));
@@ -88,6 +94,7 @@ static Status stage_scheme(Command *command, const PartitionScheme *scheme, Erro
     const char *name = command->bound.table_name;
     TableDefinition definition = *transaction_find_definition(transaction, name);
     definition.partitioning = scheme;
+    definition.attributes = command->bound.partition_operation->attributes;
     return transaction_redefine_table(transaction, name, &definition, NULL, err);
 }
 
