@@ -113,6 +113,7 @@ typedef struct BoundStatement {
     bool is_skipped;
     bool cascades; /* DROP and TRUNCATE */
 
+    const AstStatement *alter_table; /* with its names resolved */
     const IndexStatement *index_statement;
     const PartitionOperation *partition_operation;
     uint32_t operation_degree; /* of a PARALLEL clause that is not stored; 0 for none */

@@ -1,5 +1,6 @@
 #include "coordinator/bind/load.h"
 
+#include "common/hash.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/expression.h"
@@ -241,24 +242,36 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
     return load_targets(binder, out->table, &targets, node, &values, &load);
 }
 
-static Status add_column(Binder *binder, TableColumn column, int32_t position, TableDefinition *out)
+static uint64_t hash_column_name(const void *column)
 {
+    const char *name = ((const TableColumn *)column)->name;
+    return hash_bytes(name, strlen(name));
+}
+
+static bool have_one_name(const void *left, const void *right)
+{
+    return strcmp(((const TableColumn *)left)->name, ((const TableColumn *)right)->name) == 0;
+}
+
+static Status add_column(Binder *binder, TableColumn column, int32_t position, ListIndex *names,
+                         TableDefinition *out)
+{
+    static const ItemKind by_name = {sizeof(TableColumn), hash_column_name, have_one_name};
     if (column.type.id == TYPE_ARRAY)
         return bind_refuse(binder, position, "an array column in a table");
-    FOR_EACH (other, &out->columns)
-        if (strcmp(other->name, column.name) == 0)
-            return fail_repeated_column(binder, column.name, position);
+    if (LIST_INDEX_FIND(binder->arena, names, &by_name, &out->columns, &column) != SIZE_MAX)
+        return fail_repeated_column(binder, column.name, position);
     LIST_APPEND(binder->arena, &out->columns, column);
     return limit_columns(binder, out->columns.count, position);
 }
 
-Status bind_column_definition(Binder *binder, const AstColumnDefinition *tree,
+Status bind_column_definition(Binder *binder, const AstColumnDefinition *tree, ListIndex *names,
                               TableDefinition *definition)
 {
     TableColumn column = {.name = tree->name.text, .is_required = tree->is_required};
     TRY(bind_type(binder, &tree->type, &column.type));
     TRY(declare_default(binder, &tree->default_value, &column));
-    return add_column(binder, column, tree->name.position, definition);
+    return add_column(binder, column, tree->name.position, names, definition);
 }
 
 static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStatement *out)
@@ -267,13 +280,14 @@ static Status bind_create_as(Binder *binder, const AstStatement *tree, BoundStat
     TRY(bind_query(binder, NULL, tree->query, &source));
     TRY(apply_alias(binder, &(AstAlias){tree->name, tree->columns}, &source));
     const ExprList values = relation_exprs(binder, &source);
+    ListIndex names = {0};
     for (size_t index = 0; index < values.count; index++) {
         const Expr **value = &values.items[index];
         if ((*value)->type.id == TYPE_NULL)
             *value = expr_null(binder->arena, type_of(TYPE_TEXT));
         const TableColumn column = {.name = source.columns.items[index].name,
                                     .type = (*value)->type};
-        TRY(add_column(binder, column, tree->query->position, &out->definition));
+        TRY(add_column(binder, column, tree->query->position, &names, &out->definition));
     }
     TRY(bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition));
     make_load(binder, out->table_name, &out->definition.columns, source.node, &values)
@@ -299,8 +313,9 @@ Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatemen
         TRY(declared_degree_read(tree->degree, &out->degree, binder->err));
     if (tree->query != NULL)
         return bind_create_as(binder, tree, out);
+    ListIndex names = {0};
     FOR_EACH (column, &tree->definitions)
-        TRY(bind_column_definition(binder, column, &out->definition));
+        TRY(bind_column_definition(binder, column, &names, &out->definition));
     TRY(bind_constraints(binder, &tree->ddl.constraints, &out->definition));
     return bind_partition_scheme(binder, &tree->ddl.partitioning, &out->definition);
 }

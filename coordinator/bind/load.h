@@ -16,9 +16,9 @@ MUST_CHECK Status bind_table_names(Binder *binder, const AstStatement *tree, Bou
 MUST_CHECK Status bind_column_names(Binder *binder, const TableDefinition *definition,
                                     const AstNameList *names, OrdinalList *out);
 
-/* Appends the column. */
+/* Appends the column. `names` is an index of those that the definition has. */
 MUST_CHECK Status bind_column_definition(Binder *binder, const AstColumnDefinition *tree,
-                                         TableDefinition *definition);
+                                         ListIndex *names, TableDefinition *definition);
 
 /* What INSERT, COPY, UPDATE or MERGE stores in a table. */
 typedef struct NewRows {

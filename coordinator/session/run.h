@@ -12,6 +12,6 @@ MUST_CHECK Status statement_run(Session *session, Arena *arena, const Request *r
 MUST_CHECK Status statement_describe(Session *session, Arena *arena, const AstStatement *tree,
                                      Arguments *arguments, ResultColumns *columns, Error *err);
 
-/* DROP TABLE or TRUNCATE of the tables with these stored names, if there are any. */
+/* DROP TABLE CASCADE or TRUNCATE of the tables with these stored names, if there are any. */
 MUST_CHECK Status statement_run_on_tables(Session *session, Arena *arena, AstStatementKind kind,
                                           const NameList *tables, Error *err);

@@ -64,10 +64,12 @@ static Status bind_filling(Binder *binder, const void *context, BoundStatement *
     const Expr **updated = ARENA_ZEROED(binder->arena, const Expr *, last + 1);
     Rows rows = rows_of(relation.node);
     if (filling->expression != NULL) {
-        Scope scope = {.columns = {target.columns.items, last, last}, .clause = "USING", .rows = &rows};
+        Scope scope = {
+            .columns = {target.columns.items, last, last}, .clause = "USING", .rows = &rows};
         TRY(bind_column_value(binder, &scope, column, filling->expression, &updated[last]));
     } else if (filling->source != NO_SOURCE) {
-        updated[last] = plan_column_expr(binder->plan, target.columns.items[filling->source].column);
+        updated[last] =
+            plan_column_expr(binder->plan, target.columns.items[filling->source].column);
         if (cast_for_column(binder, column, 0, &updated[last]) != STATUS_OK)
             return error_hint(binder->err, "Say how to convert it with USING.");
     } else {
@@ -82,7 +84,8 @@ static Status bind_filling(Binder *binder, const void *context, BoundStatement *
 static Status fill_last_column(Alteration *alteration, const AstExpr *expression, uint32_t source)
 {
     TRY(run_inner_change(alteration->command, bind_filling,
-                         &(Filling){alteration->table, expression, source}, alteration->binder->err));
+                         &(Filling){alteration->table, expression, source},
+                         alteration->binder->err));
     alteration_reload(alteration);
     return STATUS_OK;
 }
@@ -91,7 +94,7 @@ Status alter_add_column(Alteration *alteration, const AstColumnDefinition *tree)
 {
     TableColumnList *columns = &alteration->definition.columns;
     const size_t last = columns->count;
-    TRY(bind_column_definition(alteration->binder, tree, &alteration->definition));
+    TRY(bind_column_definition(alteration->binder, tree, &(ListIndex){0}, &alteration->definition));
     const Expr *initial;
     TRY(bind_column_default(alteration->binder, &columns->items[last], &initial));
     const bool is_constant = initial->kind == EXPR_CONSTANT;
@@ -136,11 +139,13 @@ static Status renumber_children(Alteration *alteration, uint32_t dropped)
     Transaction *transaction = alteration->command->session->transaction;
     FOR_EACH (id, &alteration->table->definition->child_ids) {
         const Table *child = transaction_find_table_by_id(transaction, *id);
-        const TableDefinition definition = definition_copy(alteration->binder->arena, child->definition);
+        const TableDefinition definition =
+            definition_copy(alteration->binder->arena, child->definition);
         FOR_EACH (constraint, &definition.constraints)
             if (constraint->parent_id == alteration->table->id)
                 close_gap(&constraint->parent_columns, dropped);
-        TRY(transaction_redefine_table(transaction, child->name, &definition, NULL, alteration->binder->err));
+        TRY(transaction_redefine_table(transaction, child->name, &definition, NULL,
+                                       alteration->binder->err));
     }
     alteration_reload(alteration);
     return STATUS_OK;
@@ -163,7 +168,8 @@ Status alter_drop_column(Alteration *alteration, const AstName *name, bool casca
     TRY(refuse_partition_key(alteration, dropped, name));
     if (definition->columns.count == 1)
         return bind_error(alteration->binder, name->position, INVALID_TABLE_DEFINITION,
-                          "\"%s\" is the only column of table \"%s\"", name->text, definition->name);
+                          "\"%s\" is the only column of table \"%s\"", name->text,
+                          definition->name);
     TRY(drop_users(alteration, dropped, cascades));
     TRY(renumber_children(alteration, dropped));
     uint32_t *sources = same_sources(alteration->binder->arena, --definition->columns.count);
@@ -192,7 +198,8 @@ static Status replace_column(Alteration *alteration, uint32_t ordinal, int32_t p
         if (place == SIZE_MAX)
             continue;
         if (partition_scheme_has_key(index->partitioning, (uint32_t)place))
-            return bind_refuse(alteration->binder, position, "changing the type of an index's partition key");
+            return bind_refuse(alteration->binder, position,
+                               "changing the type of an index's partition key");
         index->id = 0;
     }
     return stage_fewer_columns(alteration, sources);
@@ -242,7 +249,8 @@ Status alter_column_type(Alteration *alteration, uint32_t ordinal, const AstColu
     TRY(stage_last_column(alteration, (Value){.is_null = true}));
     TRY(fill_last_column(alteration, tree->conversion, ordinal));
     TRY(replace_column(alteration, ordinal, tree->name.position));
-    alteration->definition.columns.items[ordinal].is_required = old.is_required && !tree->is_nullable;
+    alteration->definition.columns.items[ordinal].is_required =
+        old.is_required && !tree->is_nullable;
     TRY(alteration_apply(alteration));
     return validate_converted(alteration, ordinal);
 }

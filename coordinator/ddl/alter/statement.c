@@ -59,11 +59,13 @@ static Status drop_columns(Alteration *alteration, const AstAlteration *tree)
     return STATUS_OK;
 }
 
-static Status find_constraint(Alteration *alteration, const AstAlteration *tree, ConstraintDefinition **out)
+static Status find_constraint(Alteration *alteration, const AstAlteration *tree,
+                              ConstraintDefinition **out)
 {
     const TableDefinition *definition = &alteration->definition;
     const AstName *name = tree->names.count > 0 ? tree->names.items : NULL;
-    *out = name != NULL ? definition_find_constraint(definition, name->text) : definition_primary_key(definition);
+    *out = name != NULL ? definition_find_constraint(definition, name->text)
+                        : definition_primary_key(definition);
     if (*out != NULL || tree->is_conditional)
         return STATUS_OK;
     if (name == NULL)
@@ -99,11 +101,13 @@ static Status rename_column(Alteration *alteration, const AstAlteration *tree)
     FOR_EACH (column, &definition->columns)
         if (strcmp(column->name, tree->new_name.text) == 0)
             return bind_error(alteration->binder, tree->new_name.position, DUPLICATE_COLUMN,
-                              "table \"%s\" already has a column \"%s\"", definition->name, column->name);
+                              "table \"%s\" already has a column \"%s\"", definition->name,
+                              column->name);
     definition->columns.items[ordinal].name = tree->new_name.text;
     FOR_EACH (constraint, &definition->constraints)
         if (constraint->kind == CONSTRAINT_CHECK)
-            TRY(respell_check(alteration->binder, alteration->table->definition, definition, &constraint->condition));
+            TRY(respell_check(alteration->binder, alteration->table->definition, definition,
+                              &constraint->condition));
     return alteration_stage(alteration, NULL);
 }
 
@@ -133,13 +137,16 @@ static Status (*const forms[])(Alteration *alteration, const AstAlteration *tree
 
 bool is_table_alteration(const AstStatement *tree)
 {
-    return tree->kind == AST_STATEMENT_ALTER_TABLE && tree->ddl.alterations.items[0].kind < COUNT_OF(forms);
+    return tree->kind == AST_STATEMENT_ALTER_TABLE &&
+           tree->ddl.alterations.items[0].kind < COUNT_OF(forms);
 }
 
 Status bind_table_alteration(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     out->kind = BOUND_ALTER_TABLE;
-    out->is_skipped = tree->is_conditional && binder->catalog->find_table(binder->catalog->context, tree->name.text) == NULL;
+    out->alter_table = tree;
+    out->is_skipped = tree->is_conditional && binder->catalog->find_table(binder->catalog->context,
+                                                                          tree->name.text) == NULL;
     return out->is_skipped ? STATUS_OK : require_table(binder, &tree->name, out);
 }
 
@@ -148,7 +155,7 @@ Status run_table_alteration(Command *command, Error *err)
     const BindCatalog catalog = command_catalog(command);
     Binder binder = new_binder(command->arena, &catalog, catalog.arguments, err);
     Alteration alteration = {command, .binder = &binder};
-    FOR_EACH (tree, &command->request->tree->ddl.alterations) {
+    FOR_EACH (tree, &command->bound.alter_table->ddl.alterations) {
         alteration_reload(&alteration);
         TRY(forms[tree->kind](&alteration, tree));
     }

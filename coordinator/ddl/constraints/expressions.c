@@ -1,6 +1,6 @@
 #include "coordinator/ddl/constraints/expressions.h"
 
-#include "common/object_name.h"
+#include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/px/constant_row.h"
@@ -19,14 +19,19 @@ static Status refuse_outside_values(Binder *binder, const AstExpr *tree)
     return STATUS_OK;
 }
 
-/* The expression sees the columns and nothing else. */
+/* The expression sees the columns and nothing else, and means the same under any search path. */
 static Status bind_alone(Binder *binder, NamedColumnList columns, const char *clause,
                          const AstExpr *tree, const Expr **out)
 {
     Rows rows = rows_of(make_single_row(binder));
     Scope scope = {.columns = columns, .clause = clause, .rows = &rows};
     TRY(refuse_outside_values(binder, tree));
-    TRY(bind_expr(binder, &scope, tree, out));
+    const BindCatalog *outer = binder->catalog;
+    const BindCatalog inner = catalog_within(binder->arena, outer, PUBLIC_SCHEMA);
+    binder->catalog = &inner;
+    const Status status = bind_expr(binder, &scope, tree, out);
+    binder->catalog = outer;
+    TRY(status);
     if (rows.node != rows.base)
         return bind_refuse(binder, tree->position, "a subquery in a DEFAULT or CHECK");
     return STATUS_OK;
