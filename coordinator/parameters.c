@@ -32,6 +32,8 @@ const Parameter parameters[] = {
      .summary = "Dates are always written year first."},
     {"default_dop", FIELD(default_dop), UNIT_COUNT, .max = DEGREE_MAX,
      .summary = "Acts as PARALLEL(n) on statements without such a hint; 0 is automatic."},
+    {"default_table_access_method", CHOICE(access_method, "columnar"), .scope = SCOPE_START,
+     .summary = "How tables are stored, for PostgreSQL clients."},
     {"extent_rows", FIELD(extent_rows), UNIT_COUNT, .initial = 64 * KIB, .min = 1, .max = 64 * KIB,
      .summary = "Rows in each extent that a load writes. For tests."},
     {"extra_float_digits", FIELD(extra_float_digits), UNIT_COUNT, .initial = 1, .min = 1, .max = 3,

@@ -60,7 +60,7 @@ typedef struct Settings {
     /* What PostgreSQL's clients set or ask for. Each choice of one means the same to pxq. */
     uint64_t client_encoding, client_min_messages, date_style, extra_float_digits,
         integer_datetimes, interval_style, isolation, server_encoding, server_version,
-        standard_strings;
+        access_method, standard_strings;
     char application_name[SETTING_NAME_BYTES], time_zone[SETTING_NAME_BYTES];
 
     char search_path[SETTING_PATH_BYTES];

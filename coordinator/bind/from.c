@@ -132,10 +132,26 @@ static Status bind_named_table(Binder *binder, Scope *parent, const AstTable *tr
     return STATUS_OK;
 }
 
+/* No relation has ancestors, since a partition is not a relation here. */
+static Relation scan_no_ancestors(Binder *binder, const AstTable *tree)
+{
+    static const char *const names[] = {"relid", "ordinality"};
+    ViewRows none = {0};
+    for (size_t column = 0; column < 1U + tree->has_ordinality; column++) {
+        LIST_APPEND(binder->arena, &none.column_names, names[column]);
+        LIST_APPEND(binder->arena, &none.column_types, type_of(TYPE_BIGINT));
+    }
+    return scan_view(binder, tree->function->name.text, &none);
+}
+
 static Status bind_table_function(Binder *binder, Scope *parent, const AstTable *tree,
                                   Relation *out)
 {
     const char *name = tree->function->name.text;
+    if (strcmp(name, "pg_partition_ancestors") == 0) {
+        *out = scan_no_ancestors(binder, tree);
+        return STATUS_OK;
+    }
     if (is_report_function(name))
         return scan_report(binder, parent, tree->function->name, &tree->function->arguments, out);
     if (is_series_call(tree->function) || strcmp(name, "range") == 0)

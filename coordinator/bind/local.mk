@@ -65,3 +65,4 @@ libcoordinator_a_SOURCES += coordinator/bind/suggestions.c coordinator/bind/sugg
 libcoordinator_a_SOURCES += coordinator/bind/catalog/names.c coordinator/bind/catalog/names.h
 libcoordinator_a_SOURCES += coordinator/bind/catalog/statement_names.c
 libcoordinator_a_SOURCES += coordinator/bind/functions/macros.c coordinator/bind/functions/macros.h
+libcoordinator_a_SOURCES += coordinator/bind/catalog/json_object.c coordinator/bind/catalog/json_object.h

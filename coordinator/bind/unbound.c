@@ -18,7 +18,6 @@ Status refuse_unbound(Binder *binder, const AstStatement *tree)
          "this form of ALTER TABLE"},
 
         {ddl->constraints.count > 0 && tree->query != NULL, "a constraint in CREATE TABLE AS"},
-        {kind == AST_STATEMENT_DROP_VIEW && ddl->cascades, "CASCADE"},
 
         {ddl->keeps_rows_in_place, "DISABLE ROW MOVEMENT"},
     };

@@ -12,3 +12,4 @@ libcoordinator_a_SOURCES += coordinator/ddl/constraints/validation.c coordinator
 libcoordinator_a_SOURCES += coordinator/ddl/alter/alteration.c coordinator/ddl/alter/alteration.h
 libcoordinator_a_SOURCES += coordinator/ddl/alter/columns.c coordinator/ddl/alter/columns.h
 libcoordinator_a_SOURCES += coordinator/ddl/alter/statement.c coordinator/ddl/alter/statement.h
+libcoordinator_a_SOURCES += coordinator/ddl/drop_view.c coordinator/ddl/drop_view.h

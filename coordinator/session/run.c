@@ -4,6 +4,7 @@
 #include "common/object_name.h"
 #include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/constraints/links.h"
+#include "coordinator/ddl/drop_view.h"
 #include "coordinator/ddl/indexes/statements.h"
 #include "coordinator/ddl/partitions/operations.h"
 #include "coordinator/ddl/tablespaces/statements.h"
@@ -84,6 +85,14 @@ static Status stage_view(Command *command, Error *err)
     return STATUS_OK;
 }
 
+static Status drop_view(Command *command, Error *err)
+{
+    if (!command->bound.cascades)
+        return stage_view(command, err);
+    drop_view_and_readers(command);
+    return STATUS_OK;
+}
+
 static Status run_load(Command *command, Error *err)
 {
     TableEdit edit = {.kind = EDIT_CHANGE};
@@ -101,7 +110,7 @@ static const CommandKind command_kinds[] = {
                                .writes = true},
     [BOUND_DROP_TABLE] = {drop_tables, "DROP TABLE", .writes = true},
     [BOUND_CREATE_VIEW] = {stage_view, "CREATE VIEW", .writes = true},
-    [BOUND_DROP_VIEW] = {stage_view, "DROP VIEW", .writes = true},
+    [BOUND_DROP_VIEW] = {drop_view, "DROP VIEW", .writes = true},
     [BOUND_INSERT] = {run_load, "INSERT 0", "INSERT STATEMENT", .counts_rows = true,
                       .writes = true},
     [BOUND_UPDATE] = {run_change, "UPDATE", "UPDATE STATEMENT", .counts_rows = true,

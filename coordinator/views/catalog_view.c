@@ -9,10 +9,12 @@ extern const CatalogFamily pg_server_views;
 extern const CatalogFamily pg_empty_views;
 extern const CatalogFamily information_schema_views;
 extern const CatalogFamily object_views;
+extern const CatalogFamily pg_constraint_views;
+extern const CatalogFamily constraint_views;
 
 static const CatalogFamily *const families[] = {
-    &pg_relation_views,        &pg_type_views, &pg_server_views, &pg_empty_views,
-    &information_schema_views, &object_views,
+    &pg_relation_views,        &pg_type_views, &pg_server_views,     &pg_empty_views,
+    &information_schema_views, &object_views,  &pg_constraint_views, &constraint_views,
 };
 
 typedef struct DeclaredColumn {

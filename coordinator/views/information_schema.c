@@ -81,6 +81,7 @@ static void scan_columns(const CatalogScan *scan)
             put_relation_name(writer, relation);
             put_text(writer, column->name);
             put_exact(writer, column - columns.items + 1);
+            put_text(writer, column->default_value);
             put_text(writer, column->is_required ? "NO" : "YES");
             put_text(writer, is_array ? "ARRAY" : type->sql_name);
             put_sizes(writer, column->type);
@@ -109,7 +110,7 @@ static const CatalogView views[] = {
                 "is_trigger_deletable:text=NO is_trigger_insertable_into:text=NO",
      scan_views},
     {"information_schema.columns", 0,
-     TABLE_NAME "column_name:text ordinal_position:int4 column_default:text=null "
+     TABLE_NAME "column_name:text ordinal_position:int4 column_default:text "
                 "is_nullable:text data_type:text character_maximum_length:int4 "
                 "character_octet_length:int8 numeric_precision:int4 numeric_precision_radix:int4 "
                 "numeric_scale:int4 datetime_precision:int4 collation_name:text=null "

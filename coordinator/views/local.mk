@@ -14,3 +14,6 @@ libcoordinator_a_SOURCES += coordinator/views/function_views.c
 libcoordinator_a_SOURCES += coordinator/views/object_views.c
 libcoordinator_a_SOURCES += coordinator/views/owners.c coordinator/views/owners.h
 libcoordinator_a_SOURCES += coordinator/views/space_views.c coordinator/views/space_views.h
+libcoordinator_a_SOURCES += coordinator/views/constraints.c coordinator/views/constraints.h
+libcoordinator_a_SOURCES += coordinator/views/constraint_views.c
+libcoordinator_a_SOURCES += coordinator/views/pg_constraints.c

@@ -2,25 +2,14 @@
 #include "coordinator/views/catalog_view.h"
 
 static const CatalogView views[] = {
-    {"pg_attrdef", 2604, "oid:oid adrelid:oid adnum:int2 adbin:text", NULL},
     {"pg_auth_members", 1261, "roleid:oid member:oid grantor:oid admin_option:bool", NULL},
-    {"pg_constraint", 2606,
-     "oid:oid conname:text connamespace:oid contype:text condeferrable:bool condeferred:bool "
-     "convalidated:bool conrelid:oid contypid:oid conindid:oid conparentid:oid confrelid:oid "
-     "confupdtype:text confdeltype:text confmatchtype:text conislocal:bool coninhcount:int4 "
-     "connoinherit:bool conkey:int2[] confkey:int2[] conpfeqop:oid[] conppeqop:oid[] "
-     "conffeqop:oid[] confdelsetcols:int2[] conexclop:oid[] conbin:text",
-     NULL},
     {"pg_description", 2609, "objoid:oid classoid:oid objsubid:int4 description:text", NULL},
     {"pg_enum", 3501, "oid:oid enumtypid:oid enumsortorder:real enumlabel:text", NULL},
-    {"pg_index", 2610,
-     "indexrelid:oid indrelid:oid indnatts:int2 indnkeyatts:int2 indisunique:bool "
-     "indnullsnotdistinct:bool indisprimary:bool indisexclusion:bool indimmediate:bool "
-     "indisclustered:bool indisvalid:bool indcheckxmin:bool indisready:bool indislive:bool "
-     "indisreplident:bool indkey:int2[] indcollation:oid[] indclass:oid[] indoption:int2[] "
-     "indexprs:text indpred:text",
-     NULL},
     {"pg_inherits", 2611, "inhrelid:oid inhparent:oid inhseqno:int4 inhdetachpending:bool", NULL},
+    {"pg_opclass", 2616,
+     "oid:oid opcmethod:oid opcname:text opcnamespace:oid opcowner:oid opcfamily:oid "
+     "opcintype:oid opcdefault:bool opckeytype:oid",
+     NULL},
     {"pg_policy", 3256,
      "oid:oid polname:text polrelid:oid polcmd:text polpermissive:bool polroles:oid[] "
      "polqual:text polwithcheck:text",
@@ -31,6 +20,10 @@ static const CatalogView views[] = {
      NULL},
     {"pg_publication_namespace", 6237, "oid:oid pnpubid:oid pnnspid:oid", NULL},
     {"pg_publication_rel", 6106, "oid:oid prpubid:oid prrelid:oid prqual:text prattrs:int2[]",
+     NULL},
+    {"pg_sequence", 2224,
+     "seqrelid:oid seqtypid:oid seqstart:int8 seqincrement:int8 seqmax:int8 seqmin:int8 "
+     "seqcache:int8 seqcycle:bool",
      NULL},
     {"pg_statistic_ext", 3381,
      "oid:oid stxrelid:oid stxname:text stxnamespace:oid stxowner:oid stxstattarget:int4 "

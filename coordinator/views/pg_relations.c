@@ -5,29 +5,54 @@
 
 enum { PAGE_BYTES = 8192 };
 
+static CatalogRelationList list_classes(const CatalogScan *scan)
+{
+    CatalogRelationList classes = list_relations(scan);
+    const CatalogRelationList indexes = list_indexes(scan);
+    LIST_EXTEND(scan->writer->arena, &classes, &indexes);
+    return classes;
+}
+
+/* From relkind to relreplident. psql shows foreign keys only where relhastriggers is true. */
+static void put_class_features(const CatalogScan *scan, const CatalogRelation *relation)
+{
+    const bool is_table = relation->table != NULL && relation->indexed == NULL;
+    const TableDefinition *definition =
+        is_table ? relation->table->definition : &(TableDefinition){0};
+    size_t counts[CONSTRAINT_REFERENCES + 1] = {0};
+    FOR_EACH (constraint, &definition->constraints)
+        counts[constraint->kind]++;
+    put_text(scan->writer, is_table ? "r" : relation->indexed != NULL ? "i" : "v");
+    put_exact(scan->writer, relation_columns(scan, relation).count);
+    put_exact(scan->writer, counts[CONSTRAINT_CHECK]);
+    put_exact(scan->writer, counts[CONSTRAINT_REFERENCES] + definition->child_ids.count > 0);
+    put_text(scan->writer, is_table ? "d" : "n");
+}
+
 static void scan_classes(const CatalogScan *scan)
 {
     RowWriter *writer = scan->writer;
-    const CatalogRelationList relations = list_relations(scan);
+    const CatalogRelationList relations = list_classes(scan);
     FOR_EACH (relation, &relations) {
         const Table *table = relation->table;
         put_exact(writer, relation->oid);
         put_text(writer, relation->name);
         put_exact(writer, relation->schema.oid);
-        put_exact(writer, table != NULL ? OID_ACCESS_METHOD : 0);
+        put_exact(writer, relation->indexed != NULL ? OID_INDEX_METHOD
+                          : table != NULL           ? OID_ACCESS_METHOD
+                                                    : 0);
         put_exact(writer, table != NULL ? (table->disk_bytes + PAGE_BYTES - 1) / PAGE_BYTES : 0);
         put_real(writer, table != NULL ? (double)table->row_count : -1);
+        put_exact(writer, table != NULL && table->indexes.count > 0);
         put_text(writer, relation->schema.oid == OID_TEMPORARY_SCHEMA ? "t" : "p");
-        put_text(writer, table != NULL ? "r" : "v");
-        put_exact(writer, relation_columns(scan, relation).count);
-        put_text(writer, table != NULL ? "d" : "n");
+        put_class_features(scan, relation);
     }
 }
 
 static void scan_attributes(const CatalogScan *scan)
 {
     RowWriter *writer = scan->writer;
-    const CatalogRelationList relations = list_relations(scan);
+    const CatalogRelationList relations = list_classes(scan);
     FOR_EACH (relation, &relations) {
         const TableColumnList columns = relation_columns(scan, relation);
         FOR_EACH (column, &columns) {
@@ -39,6 +64,7 @@ static void scan_attributes(const CatalogScan *scan)
             put_exact(writer, column->type.id == TYPE_ARRAY);
             put_exact(writer, pg_type_modifier(column->type));
             put_exact(writer, column->is_required);
+            put_exact(writer, column->default_value != NULL && relation->indexed == NULL);
             put_exact(writer,
                       pg_type_of(column->type)->id == TYPE_TEXT ? OID_DEFAULT_COLLATION : 0);
         }
@@ -54,6 +80,7 @@ static void scan_tables(const CatalogScan *scan)
         put_text(scan->writer, relation->schema.name);
         put_text(scan->writer, relation->name);
         put_text(scan->writer, scan->session->identity.user);
+        put_exact(scan->writer, relation->table->indexes.count > 0);
     }
 }
 
@@ -91,15 +118,11 @@ static void scan_schema_facts(const CatalogScan *scan)
 static void scan_relation_facts(const CatalogScan *scan)
 {
     RowWriter *writer = scan->writer;
-    const CatalogRelationList relations = list_relations(scan);
+    const CatalogRelationList relations = list_classes(scan);
     FOR_EACH (relation, &relations) {
-        const char *name = identifier_quote_if_needed(writer->arena, relation->name);
-        const char *full_name =
-            arena_format(writer->arena, "%s.%s",
-                         identifier_quote_if_needed(writer->arena, relation->schema.name), name);
         put_exact(writer, relation->oid);
-        put_text(writer, relation->is_visible ? name : full_name);
-        put_text(writer, full_name);
+        put_text(writer, relation_sql_name(writer->arena, relation, !relation->is_visible));
+        put_text(writer, relation_sql_name(writer->arena, relation, true));
         put_exact(writer, relation->is_visible);
         put_exact(writer, relation->table != NULL ? relation->table->disk_bytes : 0);
         put_text(writer, relation_query(scan, relation));
@@ -110,9 +133,9 @@ static const CatalogView views[] = {
     {"pg_class", 1259,
      "oid:oid relname:text relnamespace:oid reltype:oid=0 reloftype:oid=0 relowner:oid=10 "
      "relam:oid relfilenode:oid=0 reltablespace:oid=0 relpages:int8 reltuples:real "
-     "relallvisible:int4=0 reltoastrelid:oid=0 relhasindex:bool=f relisshared:bool=f "
-     "relpersistence:text relkind:text relnatts:int2 relchecks:int2=0 relhasrules:bool=f "
-     "relhastriggers:bool=f relhassubclass:bool=f relrowsecurity:bool=f "
+     "relallvisible:int4=0 reltoastrelid:oid=0 relhasindex:bool relisshared:bool=f "
+     "relpersistence:text relkind:text relnatts:int2 relchecks:int2 relhasrules:bool=f "
+     "relhastriggers:bool relhassubclass:bool=f relrowsecurity:bool=f "
      "relforcerowsecurity:bool=f relispopulated:bool=t relreplident:text relispartition:bool=f "
      "relrewrite:oid=0 relfrozenxid:oid=0 relminmxid:oid=0 relacl:text[]=null "
      "reloptions:text[]=null relpartbound:text=null",
@@ -120,7 +143,7 @@ static const CatalogView views[] = {
     {"pg_attribute", 1249,
      "attrelid:oid attname:text atttypid:oid attstattarget:int4=-1 attlen:int2 attnum:int2 "
      "attndims:int4 attcacheoff:int4=-1 atttypmod:int4 attbyval:bool=null attalign:text=null "
-     "attstorage:text=p attcompression:text= attnotnull:bool atthasdef:bool=f "
+     "attstorage:text=p attcompression:text= attnotnull:bool atthasdef:bool "
      "atthasmissing:bool=f attidentity:text= attgenerated:text= attisdropped:bool=f "
      "attislocal:bool=t attinhcount:int4=0 attcollation:oid attacl:text[]=null "
      "attoptions:text[]=null attfdwoptions:text[]=null attmissingval:text[]=null",
@@ -129,7 +152,7 @@ static const CatalogView views[] = {
      scan_namespaces},
     {"pg_tables", 0,
      "schemaname:text tablename:text tableowner:text tablespace:text=null "
-     "hasindexes:bool=f hasrules:bool=f hastriggers:bool=f rowsecurity:bool=f",
+     "hasindexes:bool hasrules:bool=f hastriggers:bool=f rowsecurity:bool=f",
      scan_tables},
     {"pg_views", 0, "schemaname:text viewname:text viewowner:text definition:text", scan_views},
     {"$relations", 0, "oid:oid name:text full_name:text is_visible:bool bytes:int8 query:text",

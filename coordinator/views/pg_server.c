@@ -9,6 +9,11 @@
 static void scan_access_methods(const CatalogScan *scan)
 {
     put_exact(scan->writer, OID_ACCESS_METHOD);
+    put_text(scan->writer, "columnar");
+    put_text(scan->writer, "t");
+    put_exact(scan->writer, OID_INDEX_METHOD);
+    put_text(scan->writer, "btree"); /* what clients call any sorted index */
+    put_text(scan->writer, "i");
 }
 
 static void scan_databases(const CatalogScan *scan)
@@ -77,8 +82,7 @@ static void scan_session(const CatalogScan *scan)
 }
 
 static const CatalogView views[] = {
-    {"pg_am", 2601, "oid:oid amname:text=columnar amhandler:text=- amtype:text=t",
-     scan_access_methods},
+    {"pg_am", 2601, "oid:oid amname:text amhandler:text=- amtype:text", scan_access_methods},
     {"pg_database", 1262,
      "oid:oid=5 datname:text datdba:oid=10 encoding:int4=6 datlocprovider:text=c "
      "datistemplate:bool=f datallowconn:bool=t datconnlimit:int4=-1 datfrozenxid:oid=0 "

@@ -5,6 +5,7 @@
 #include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/session/run.h"
+#include "coordinator/sql/identifiers.h"
 #include "coordinator/sql/qualified_names.h"
 #include "coordinator/views/views.h"
 #include "storage/transaction.h"
@@ -23,8 +24,7 @@ typedef struct Lister {
     CatalogRelationList relations;
 } Lister;
 
-/* Views and schemas have no stored number, so an OID comes from the name. The older wins a tie. */
-static uint32_t claim_oid(TextSet *claimed, const char *name)
+uint32_t claim_oid(TextSet *claimed, const char *name)
 {
     for (uint64_t hash = hash_bytes(name, strlen(name));; hash++) {
         const uint32_t oid = OID_FIRST_USER_VIEW + (uint32_t)(hash % OID_FIRST_USER_VIEW);
@@ -132,6 +132,33 @@ CatalogRelationList list_relations(const CatalogScan *scan)
     add_user_views(&lister);
     add_system_views(&lister);
     return lister.relations;
+}
+
+CatalogRelationList list_indexes(const CatalogScan *scan)
+{
+    Lister lister = {scan->session->transaction, scan->writer->arena,
+                     session_bind_catalog(scan->session), .schemas = list_schemas(scan)};
+    add_tables(&lister);
+    CatalogRelationList indexes = {0};
+    FOR_EACH (owner, &lister.relations) {
+        FOR_EACH (entries, &owner->table->indexes) {
+            const IndexDefinition *index = (*entries)->index;
+            CatalogRelation relation = user_relation(&lister, index->id, index->name);
+            relation.table = *entries;
+            relation.indexed = owner;
+            LIST_APPEND(lister.arena, &indexes, relation);
+        }
+    }
+    return indexes;
+}
+
+const char *relation_sql_name(Arena *arena, const CatalogRelation *relation, bool has_schema)
+{
+    const char *name = identifier_quote_if_needed(arena, relation->name);
+    if (!has_schema)
+        return name;
+    return arena_format(arena, "%s.%s", identifier_quote_if_needed(arena, relation->schema.name),
+                        name);
 }
 
 static Status expand_nested(void *context, Arena *arena, const char *name, ViewRows *out,

@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "coordinator/bind/catalog/catalog_lookup.h"
+#include "coordinator/bind/catalog/json_object.h"
 #include "coordinator/bind/catalog/object_references.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/functions/function_list.h"
@@ -14,6 +15,7 @@ typedef struct CatalogFunction {
     const char *body;
     /* Applies to the result. May be NULL. */
     Status (*check)(Binder *binder, const ExprList *arguments, const Expr *result);
+    Status (*build)(Binder *binder, const ExprList *arguments, const Expr **out); /* or a body */
 } CatalogFunction;
 
 static Status check_setting(Binder *binder, const ExprList *arguments, const Expr *result)
@@ -41,7 +43,7 @@ static Status check_task(Binder *binder, const ExprList *arguments, const Expr *
 #define OF_SESSION(column) "lookup('$session', 'key', '" column "', 1)"
 #define OF_RELATION(column) "lookup('$relations', 'oid', '" column "', $1::regclass)"
 #define OF_TYPE(column) "lookup('$types', 'oid', '" column "', $1::regtype)"
-/* For comments, defaults, constraints, indexes and extended statistics, of which there are none. */
+/* For comments, sequences, triggers and extended statistics, of which there are none. */
 #define NO_SUCH_OBJECT "NULL::text"
 
 static const char format_type[] = "CASE WHEN $1 IS NOT NULL THEN coalesce(" OF_TYPE(
@@ -73,17 +75,26 @@ static const CatalogFunction functions[] = {
     {"current_schemas", 1, 1,
      .body = "CASE WHEN $1 THEN " OF_SESSION("whole_path") " WHEN NOT $1 THEN " OF_SESSION(
          "path") " END"},
-    {"current_setting", 1, 2, "lookup('pg_settings', 'name', 'setting', lower($1))", check_setting},
+    {"current_setting", 1, 2, .body = "lookup('pg_settings', 'name', 'setting', lower($1))",
+     .check = check_setting},
     {"current_user", 0, 0, .body = OF_SESSION("user")},
-    {"dbms_parallel_execute.task_status", 1, 1, task_status, check_task},
+    {"dbms_parallel_execute.task_status", 1, 1, task_status, .check = check_task},
     {"format_type", 2, 2, .body = format_type},
+    {"json_build_object", 0, 100, .build = build_json_object},
     {"obj_description", 1, 2, .body = NO_SUCH_OBJECT},
     {"pg_backend_pid", 0, 0, .body = OF_SESSION("id")},
+    {"pg_collation_is_visible", 1, 1,
+     .body =
+         "CASE WHEN lookup('pg_collation', 'oid', 'collname', $1::oid) IS NOT NULL THEN true END"},
     {"pg_encoding_to_char", 1, 1, .body = "CASE WHEN $1 = 6 THEN 'UTF8' WHEN $1 <> 6 THEN '' END"},
-    {"pg_get_constraintdef", 1, 2, .body = NO_SUCH_OBJECT},
-    {"pg_get_expr", 2, 3, .body = NO_SUCH_OBJECT},
-    {"pg_get_indexdef", 1, 3, .body = NO_SUCH_OBJECT},
+    {"pg_get_constraintdef", 1, 2, .body = "lookup('$constraints', 'oid', 'definition', $1::oid)"},
+    {"pg_get_expr", 2, 3, .body = "$1::text"},
+    {"pg_get_indexdef", 1, 3,
+     .body =
+         "lookup('$indexes', 'key', 'definition', $1::regclass::oid || ' ' || coalesce($2, 0))"},
+    {"pg_get_serial_sequence", 2, 2, .body = NO_SUCH_OBJECT},
     {"pg_get_statisticsobjdef_columns", 1, 1, .body = NO_SUCH_OBJECT},
+    {"pg_get_triggerdef", 1, 2, .body = NO_SUCH_OBJECT},
     {"pg_get_userbyid", 1, 1,
      .body = "coalesce(lookup('pg_roles', 'oid', 'rolname', $1::oid), "
              "'unknown (OID=' || $1::oid || ')')"},
@@ -115,9 +126,10 @@ void list_catalog_functions(Arena *arena, FunctionEntryList *out)
 {
     for (const CatalogFunction *row = functions; row < functions + COUNT_OF(functions); row++)
         if (strchr(row->name, '.') == NULL) /* a package has a page of its own */
-        LIST_APPEND(arena, out,
-                    (FunctionEntry){"Sessions and the catalog", row->name,
-                                    row->max_arguments > 0 ? "(...)" : "()", "As in PostgreSQL."});
+            LIST_APPEND(arena, out,
+                        (FunctionEntry){"Sessions and the catalog", row->name,
+                                        row->max_arguments > 0 ? "(...)" : "()",
+                                        "As in PostgreSQL."});
 }
 
 bool is_catalog_call(const Binder *binder, const AstExpr *tree)
@@ -172,6 +184,8 @@ Status bind_catalog_call(Binder *binder, Scope *scope, const AstExpr *tree, cons
                           "function %s does not take %zu arguments", function->name, count);
     ExprList arguments = {0};
     TRY(bind_operands(binder, scope, &tree->arguments, &arguments));
+    if (function->build != NULL)
+        return function->build(binder, &arguments, out);
     if (function->body == NULL)
         return bind_empty_set(binder, scope, tree, out);
     if (bind_body(binder, function, &arguments, out) == STATUS_OK)

@@ -273,6 +273,7 @@ Status bind_create_view(Binder *binder, const AstStatement *tree, BoundStatement
 Status bind_drop_view(Binder *binder, const AstStatement *tree, BoundStatement *out)
 {
     out->kind = BOUND_DROP_VIEW;
+    out->cascades = tree->ddl.cascades;
     out->table_name = tree->name.text;
     TRY(refuse_table(binder, &tree->name));
     out->is_skipped = find_view_definition(binder, tree->name.text) == NULL;

@@ -2,6 +2,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+import sqlalchemy
+from psycopg.conninfo import conninfo_to_dict
 
 from tests.harness.launch import Launch
 from tests.harness.server import Server
@@ -26,3 +28,11 @@ def server(launch: Launch, tmp_path: Path) -> Iterator[Server]:
         with started.connect() as connection:
             connection.execute(SCHEMA)
         yield started
+
+
+@pytest.fixture
+def engine(server: Server) -> Iterator[sqlalchemy.Engine]:
+    arguments = conninfo_to_dict(server.conninfo)
+    created = sqlalchemy.create_engine("postgresql+psycopg://", connect_args=arguments)
+    yield created
+    created.dispose()

@@ -1,13 +1,11 @@
 """psycopg 3, and SQLAlchemy and pandas on top of it."""
 
-from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
 import pandas
 import pytest
 import sqlalchemy
-from psycopg.conninfo import conninfo_to_dict
 from psycopg.types import TypeInfo
 
 from tests.harness.server import USER, Server
@@ -17,14 +15,6 @@ SALES = [
     (2, "café", Decimal("-10000.05"), date(1999, 12, 31), 1.5),
     (3, None, None, None, None),
 ]
-
-
-@pytest.fixture
-def engine(server: Server) -> Iterator[sqlalchemy.Engine]:
-    arguments = conninfo_to_dict(server.conninfo)
-    created = sqlalchemy.create_engine("postgresql+psycopg://", connect_args=arguments)
-    yield created
-    created.dispose()
 
 
 @pytest.mark.parametrize("binary", [False, True], ids=["text", "binary"])
