@@ -201,7 +201,7 @@ static Status try_until_settled(Session *session, const Request *request, Comman
         bool is_change;
         if (try_request(session, *request, tag, &is_change, err) == STATUS_OK)
             return STATUS_OK;
-        if (!is_alone || !is_change || !transactions_await_retry(err, attempt))
+        if (!is_alone || !is_change || !transactions_await_retry(session, err, attempt))
             return STATUS_FAILED;
     }
 }

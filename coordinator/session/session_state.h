@@ -41,7 +41,8 @@ struct Session {
     NameList changed_tables; /* for upkeep */
     bool has_written, is_read_only, is_read_only_by_default, is_autocommit_off;
     bool follows_autocommitted_write;
-    bool is_in_block; /* between BEGIN procedure() and its END */
+    bool has_lost_race; /* its commit broke a constraint, but only on top of others' commits */
+    bool is_in_block;   /* between BEGIN procedure() and its END */
 
     Arena queue_arena;
     QueueStatisticsList queues; /* of the last parallel statement */

@@ -33,6 +33,16 @@ void transactions_roll_back(Session *session)
     forget_transaction(session);
 }
 
+static Status check_overtaken(void *context, Error *err)
+{
+    Session *session = context;
+    const Status status = integrity_check_commit(session, err);
+    session->has_lost_race =
+        status != STATUS_OK && (err->sqlstate == SQLSTATE_UNIQUE_VIOLATION ||
+                                err->sqlstate == SQLSTATE_FOREIGN_KEY_VIOLATION);
+    return status;
+}
+
 static Status commit(Session *session, Error *err)
 {
     if (temporary_before_commit(session, err) != STATUS_OK) {
@@ -40,7 +50,7 @@ static Status commit(Session *session, Error *err)
         return STATUS_FAILED;
     }
     if (session->transaction != NULL)
-        transaction_on_overtaken(session->transaction, integrity_check_commit, session);
+        transaction_on_overtaken(session->transaction, check_overtaken, session);
     const Status status =
         session->transaction != NULL ? transaction_commit(session->transaction, err) : STATUS_OK;
     if (status == STATUS_OK)
@@ -66,6 +76,7 @@ static Status refuse_if_failed(const Session *session, Error *err)
 
 Status transactions_enter(Session *session, bool is_control, Error *err)
 {
+    session->has_lost_race = false;
     if (session->transaction_start == 0)
         session->transaction_start = clock_wall_us();
     if (is_control)
@@ -105,9 +116,11 @@ bool transactions_are_unstarted(const Session *session)
            !session->has_written;
 }
 
-bool transactions_await_retry(const Error *failure, unsigned attempt_count)
+bool transactions_await_retry(const Session *session, const Error *failure, unsigned attempt_count)
 {
-    if (failure->sqlstate != SQLSTATE_SERIALIZATION_FAILURE || attempt_count >= MOST_ATTEMPTS)
+    const bool is_conflict =
+        failure->sqlstate == SQLSTATE_SERIALIZATION_FAILURE || session->has_lost_race;
+    if (!is_conflict || attempt_count >= MOST_ATTEMPTS)
         return false;
     const uint64_t pause_ns = hash_integer(clock_now_ns()) % (FIRST_PAUSE_NS << attempt_count);
     nanosleep(&(struct timespec){.tv_nsec = (long)pause_ns}, NULL);

@@ -15,4 +15,4 @@ MUST_CHECK Status transactions_step_outside(Session *session, const char *statem
 bool transactions_are_unstarted(const Session *session);
 /* Whether such a statement should run again, on a new snapshot, after that many attempts have ended
  * in this failure. If so it first pauses, so that rivals do not meet again. */
-bool transactions_await_retry(const Error *failure, unsigned attempt_count);
+bool transactions_await_retry(const Session *session, const Error *failure, unsigned attempt_count);

@@ -67,7 +67,7 @@ static Status process_chunk(const LaneThread *lane, Session *session, const Task
     do {
         if (try_chunk(lane, session, &chunk, &failure) == STATUS_OK)
             return STATUS_OK;
-    } while (transactions_await_retry(&failure, ++attempt_count));
+    } while (transactions_await_retry(session, &failure, ++attempt_count));
     if (session->is_killed)
         return STATUS_OK;
     chunk.status = CHUNK_PROCESSED_WITH_ERROR;

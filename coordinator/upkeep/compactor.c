@@ -163,7 +163,7 @@ Status compactor_compact_now(Session *session, const char *table_name, Thoroughn
     unsigned attempt_count = 0;
     do {
         status = compact_table(session, table_name, thoroughness, &is_done, err);
-    } while (status != STATUS_OK && transactions_await_retry(err, ++attempt_count));
+    } while (status != STATUS_OK && transactions_await_retry(session, err, ++attempt_count));
     pthread_mutex_unlock(&compactor->turn);
     return status;
 }

@@ -165,6 +165,21 @@ def test_autocommitted_update_is_run_again(server: Server, arguments: tuple[int]
         assert connection.execute("SELECT n FROM t").fetchall() == [(75,)]
 
 
+def test_autocommitted_upserts_of_one_key_all_count(server: Server) -> None:
+    def count_keys() -> None:
+        with server.connect() as connection:
+            for key in range(25):
+                connection.execute(
+                    f"INSERT INTO t SELECT {key}, 1 ON CONFLICT (k) DO UPDATE SET n = t.n + 1"
+                )
+
+    with server.connect() as connection, ThreadPoolExecutor() as pool:
+        connection.execute("CREATE TABLE t (k INT PRIMARY KEY, n INT)")
+        for client in [pool.submit(count_keys) for _ in range(3)]:
+            client.result()
+        assert connection.execute("SELECT n, count(*) FROM t GROUP BY n").fetchall() == [(3, 25)]
+
+
 def test_prepared_statement_returns_rows(server: Server) -> None:
     with server.connect() as connection:
         connection.execute("CREATE TABLE t (k INT, s TEXT)")
