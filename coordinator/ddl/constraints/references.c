@@ -174,6 +174,9 @@ Status references_check_commit(Session *session, Arena *arena, const RowChanges 
 
 Status references_check_arrivals(Session *session, Arena *arena, const Table *rows, Error *err)
 {
+    for (uint32_t ordinal = 0; ordinal < rows->columns.count; ordinal++)
+        if (rows->columns.items[ordinal].is_required)
+            TRY(validate_required(session, arena, rows, ordinal, err));
     FOR_EACH (constraint, &rows->definition->constraints) {
         if (constraint->kind == CONSTRAINT_REFERENCES)
             TRY(links_hold_table(session->transaction, constraint->parent_id, err));

@@ -14,7 +14,7 @@ MUST_CHECK Status references_after_edit(Command *command, size_t savepoint, Erro
 MUST_CHECK Status references_check_commit(Session *session, Arena *arena, const RowChanges *changes,
                                           Error *err);
 
-/* After DDL has put `rows` in a table by other means: checks their conditions and references. */
+/* After DDL has put `rows` in a table by other means: checks all but their unique keys. */
 MUST_CHECK Status references_check_arrivals(Session *session, Arena *arena, const Table *rows,
                                             Error *err);
 /* After DDL has taken keys from a table by other means: checks all the rows that refer to it. */

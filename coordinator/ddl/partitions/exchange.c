@@ -20,12 +20,6 @@ static Status check_columns(Binder *binder, const Table *table, const Table *oth
                               "column \"%s\" of table \"%s\" is of type %s, but must be %s",
                               theirs->name, other->name, type_name(theirs->type).text,
                               type_name(own->type).text);
-        if ((own->is_required && theirs->statistics.null_count > 0) ||
-            (theirs->is_required && own->statistics.null_count > 0))
-            return bind_error(
-                binder, position, DATATYPE_MISMATCH,
-                "column \"%s\" is NOT NULL in one table, and may have NULLs in the other",
-                theirs->name);
     }
     return STATUS_OK;
 }
