@@ -16,6 +16,11 @@ bool accept_cascade(TokenReader *reader)
            (reader_accept(reader, "cascade constraints") || reader_accept(reader, "cascade"));
 }
 
+void accept_storage_fate(TokenReader *reader)
+{
+    reader_accept(reader, "drop|reuse storage");
+}
+
 static void read_subject(TokenReader *reader, AstAlteration *alteration)
 {
     LIST_APPEND(reader->parser->arena, &alteration->names, read_name(reader));
@@ -24,6 +29,12 @@ static void read_subject(TokenReader *reader, AstAlteration *alteration)
 static void read_subjects(TokenReader *reader, AstAlteration *alteration)
 {
     alteration->names = read_names(reader);
+}
+
+static void read_truncated(TokenReader *reader, AstAlteration *alteration)
+{
+    read_subjects(reader, alteration);
+    accept_storage_fate(reader);
 }
 
 static void read_additions(TokenReader *reader, AstAlteration *alteration)
@@ -179,7 +190,7 @@ static const Form table_forms[] = {
     {"rename column", AST_ALTER_RENAME_COLUMN, read_renaming},
     {"rename", AST_ALTER_RENAME_COLUMN, read_renaming},
     {"split partition", AST_ALTER_SPLIT_PARTITION, read_split},
-    {"truncate partition|partitions", AST_ALTER_TRUNCATE_PARTITION, read_subjects},
+    {"truncate partition|partitions", AST_ALTER_TRUNCATE_PARTITION, read_truncated},
     {0},
 };
 

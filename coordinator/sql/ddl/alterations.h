@@ -6,3 +6,5 @@ void read_table_alterations(TokenReader *reader);
 void read_index_alteration(TokenReader *reader);
 /* CASCADE [CONSTRAINTS] or RESTRICT. Returns whether it was the first. */
 bool accept_cascade(TokenReader *reader);
+/* DROP STORAGE or REUSE STORAGE. Files are never written again, so both free them. */
+void accept_storage_fate(TokenReader *reader);

@@ -52,6 +52,7 @@ static AstConstraint read_constraint(TokenReader *reader, AstName name, const As
         constraint.kind = is_primary ? AST_CONSTRAINT_PRIMARY_KEY : AST_CONSTRAINT_UNIQUE;
         if (column == NULL)
             constraint.columns = read_names_in_parentheses(reader);
+        reader_accept(reader, "using index"); /* every key has one */
     } else if (reader_accept(reader, "check (")) {
         constraint.kind = AST_CONSTRAINT_CHECK;
         constraint.condition = read_expr(reader);

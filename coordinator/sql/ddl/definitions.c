@@ -73,6 +73,10 @@ static void read_create_table(TokenReader *reader, AstStatement *statement)
     statement->is_conditional = reader_accept(reader, "if not exists");
     statement->name = read_object_name(reader);
     const bool has_elements = !sees_column_names(reader) && reader_accept(reader, "(");
+    if (has_elements && reader_sees(reader, "like"))
+        parser_refuse(reader->parser, reader_peek(reader)->position, "CREATE TABLE (LIKE ...)");
+    if (reader_sees(reader, "partition of"))
+        parser_refuse(reader->parser, reader_peek(reader)->position, "PARTITION OF");
     if (has_elements) {
         do
             read_table_element(reader, &statement->definitions, &statement->ddl.constraints);
@@ -117,6 +121,8 @@ static void read_create_index(TokenReader *reader, AstStatement *statement)
 {
     AstIndex *index = &statement->ddl.index;
     statement->kind = AST_STATEMENT_CREATE_INDEX;
+    if (reader_sees(reader, "concurrently"))
+        parser_refuse(reader->parser, reader_peek(reader)->position, "CREATE INDEX CONCURRENTLY");
     statement->is_conditional = reader_accept(reader, "if not exists");
     if (statement->is_conditional || !reader_sees(reader, "on"))
         statement->name = read_object_name(reader);
@@ -247,7 +253,8 @@ static void read_truncate(TokenReader *reader, AstStatement *statement)
     statement->kind = AST_STATEMENT_TRUNCATE;
     reader_accept(reader, "table");
     read_objects(reader, statement, true);
-    reader_accept(reader, "drop storage");
+    accept_storage_fate(reader);
+    reader_accept(reader, "restart|continue identity");
     statement->ddl.cascades = accept_cascade(reader);
 }
 
