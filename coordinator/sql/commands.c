@@ -1,6 +1,7 @@
 #include "coordinator/sql/commands.h"
 
 #include "common/buffer.h"
+#include "common/object_name.h"
 #include "coordinator/sql/identifiers.h"
 #include "coordinator/sql/token_reader.h"
 #include "coordinator/sql/user_function.h"
@@ -117,6 +118,10 @@ static const char *take_value(Matcher *matcher)
     const char *value = reader_peek(&matcher->reader)->value;
     if (value == NULL)
         return NULL;
+    /* A string may name a task or a service, which would then seem to be in a schema. */
+    if (strchr(value, SCHEMA_SEPARATOR) != NULL)
+        parser_fail(matcher->reader.parser, reader_peek(&matcher->reader)->position,
+                    SQLSTATE_SYNTAX_ERROR, "an argument cannot hold character U+001F");
     reader_advance(&matcher->reader);
     return is_negative ? arena_format(matcher->reader.parser->arena, "-%s", value) : value;
 }
