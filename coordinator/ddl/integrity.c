@@ -6,6 +6,9 @@
 Status integrity_check_statement(Session *session, Arena *arena, const char *table_name,
                                  size_t savepoint, Error *err)
 {
+    /* The outline costs less, and rules out a table without unique keys. */
+    if (!uniqueness_needs_check(transaction_outline_table(session->transaction, arena, table_name)))
+        return STATUS_OK;
     const Table *table = transaction_find_table(session->transaction, table_name);
     if (!uniqueness_needs_check(table))
         return STATUS_OK;
