@@ -69,6 +69,7 @@ static Text dollar_string(Parser *parser)
 }
 %}
 
+%s BEFORE_FROM_FIRST
 %x BLOCK_COMMENT DOLLAR_STRING
 %s IN_OPERATOR
 
@@ -124,8 +125,13 @@ name    \"([^"]|\"\")*
 (?i:between[[:space:]]+symmetric)/[[:space:](] {
                  return phrase(yylval, *yylloc, TOKEN_BETWEEN_SYMMETRIC, "between symmetric");
              }
-    /* nth_value counts from the first row unless told otherwise. */
-")"{blanks}(?i:from[[:space:]]+first)/[[:space:]]+(?i:over|ignore|respect)[[:space:](] { return ')'; }
+    /* nth_value counts from the first row unless told otherwise. One side of a / must have a fixed
+     * length, or Flex keeps a state for each byte of every token in a buffer that cannot grow. */
+")"/{blanks}(?i:from[[:space:]]+first[[:space:]]+(over|ignore|respect))[[:space:](] {
+                 BEGIN(BEFORE_FROM_FIRST);
+                 return ')';
+             }
+<BEFORE_FROM_FIRST>{blanks}(?i:from[[:space:]]+first) { BEGIN(INITIAL); }
 
 {word}       {
                  /* Every keyword's value is an AstName too. */

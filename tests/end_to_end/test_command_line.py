@@ -92,3 +92,8 @@ def test_workers_option_starts_a_job() -> None:
     query = "SELECT count(DISTINCT pid) AS n FROM v$px_node"
     ended = Launch().run("--workers", "3", "--format", "csv", "-c", query)
     assert (ended.returncode, ended.stdout) == (0, "n\n3\n")
+
+
+def test_a_token_may_be_longer_than_the_scanners_buffers() -> None:
+    ended = Launch().run("--format", "csv", stdin=f"SELECT length('{'x' * 3_000_000}') AS n")
+    assert ended.stdout == "n\n3000000\n"
