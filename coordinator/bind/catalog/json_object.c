@@ -28,8 +28,8 @@ static Status build_json_value(Binder *binder, const Expr *value, bool is_key, c
         return STATUS_OK;
     TRY(escape(binder, '\\', "\\\\", out));
     TRY(escape(binder, '"', "\\\"", out));
-    for (char control = 1; control < ' '; control++)
-        TRY(escape(binder, control, arena_format(binder->arena, "\\u%04x", control), out));
+    for (int control = 1; control < ' '; control++)
+        TRY(escape(binder, (char)control, arena_format(binder->arena, "\\u%04x", control), out));
     *out = join(binder, join(binder, literal(binder, "\""), *out), literal(binder, "\""));
     return STATUS_OK;
 }
