@@ -6,8 +6,8 @@
 #include "common/thread.h"
 #include "coordinator/session/transactions.h"
 
-static const uint64_t idle_ns = 500 * 1000 * 1000;
-static const uint64_t patience_ns = 2000 * 1000 * 1000;
+static const uint64_t idle_ns = UINT64_C(500) * 1000 * 1000;
+static const uint64_t patience_ns = UINT64_C(2000) * 1000 * 1000;
 
 struct Compactor {
     Instance *instance;
