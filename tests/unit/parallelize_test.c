@@ -4,6 +4,7 @@
 #include "coordinator/explain/explain.h"
 #include "coordinator/explain/steps.h"
 #include "coordinator/px/plan_nodes.h"
+#include "storage/table.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -54,6 +55,7 @@ static ColumnId define_output(Fixture *fixture, PlanNode *node)
 static PlanNode *scan(Fixture *fixture, const char *name, double rows)
 {
     PlanNode *node = add_node(fixture, PLAN_SCAN, NULL, NULL, rows);
+    node->scan.table = ARENA_NEW(&fixture->arena, Table);
     node->scan.table_name = name;
     define_output(fixture, node);
     return node;
@@ -240,7 +242,7 @@ static const struct {
     {8, joins_and_groups_on_one_key, "",
      "QC (RAND) / HASH UNIQUE / HASH JOIN / HASH / C / HASH JOIN / HASH / B / HASH / A"},
     {8, grouped_full_join, "",
-     "QC (RAND) / HASH UNIQUE / HASH / HASH JOIN FULL OUTER / HASH / B / HASH / A"},
+     "QC (RAND) / HASH UNIQUE / HASH / HASH UNIQUE / HASH JOIN FULL OUTER / HASH / B / HASH / A"},
     {8, keyless_full_join, "", "QC (RAND) / NESTED LOOPS FULL OUTER / 1 WORKER / B / 1 WORKER / A"},
     {8, few_groups, "", "QC (RAND) / HASH UNIQUE / HASH / HASH UNIQUE / A"},
     {8, whole_count, "", "SORT AGGREGATE / QC (RAND) / SORT AGGREGATE / A"},

@@ -12,7 +12,10 @@ static const Table *find_table(void *context, const char *name)
         {.name = "price", .type = {.id = TYPE_DECIMAL, .precision = 8, .scale = 2}},
         {.name = "code", .type = {.id = TYPE_TEXT, .max_length = 3}},
         {.name = "day", .type = {.id = TYPE_DATE}}};
-    static const Table table = {.name = "t", .columns = {columns, COUNT_OF(columns), 0}};
+    static const TableDefinition definition = {.name = "t",
+                                               .columns = {columns, COUNT_OF(columns), 0}};
+    static const Table table = {
+        .name = "t", .columns = {columns, COUNT_OF(columns), 0}, .definition = &definition};
     return strcmp(name, table.name) == 0 ? &table : NULL;
 }
 

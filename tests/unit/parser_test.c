@@ -75,7 +75,7 @@ UNIT_TEST(parser, reads_names_and_strings)
 UNIT_TEST(parser, points_at_mistakes)
 {
     CU_ASSERT(fails_at("SELECT 1 +", SQLSTATE_SYNTAX_ERROR, 11));
-    CU_ASSERT(fails_at("SELECT a, FROM t", SQLSTATE_SYNTAX_ERROR, 11));
+    CU_ASSERT(fails_at("SELECT a, , b FROM t", SQLSTATE_SYNTAX_ERROR, 11));
     CU_ASSERT(fails_at("SELECT 'a''", SQLSTATE_SYNTAX_ERROR, 8));
     CU_ASSERT(fails_at("SELECT 1 /* /* */", SQLSTATE_SYNTAX_ERROR, 10));
     CU_ASSERT(fails_at("SELECT 1; SELECT 2", SQLSTATE_SYNTAX_ERROR, 11));
