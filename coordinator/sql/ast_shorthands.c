@@ -47,3 +47,12 @@ AstExpr *ast_keep(Parser *parser, AstExpr *call, bool is_last, AstOrderList orde
     call->call.is_distinct = false;
     return ast_within_group(parser, call, call->position, order_by);
 }
+
+AstExpr *ast_call_or_row(Parser *parser, AstExpr *call)
+{
+    const bool is_plain = !call->call.is_distinct && !call->call.ignores_nulls &&
+                          call->call.filter == NULL && call->call.order_by.count == 0;
+    if (strcmp(call->name.text, "row") != 0 || call->arguments.count < 2 || !is_plain)
+        return call;
+    return ast_expr(parser, AST_ROW, call->position, call->arguments);
+}

@@ -9,3 +9,5 @@ AstExpr *ast_like_several(Parser *parser, int32_t position, const char *like, bo
                           AstExpr *value, AstExprList patterns);
 /* Oracle's `call KEEP (DENSE_RANK FIRST ORDER BY ...)`, or with LAST. */
 AstExpr *ast_keep(Parser *parser, AstExpr *call, bool is_last, AstOrderList order_by);
+/* ROW(a, b) is parsed as a call. */
+AstExpr *ast_call_or_row(Parser *parser, AstExpr *call);

@@ -801,7 +801,7 @@ primary
     | DEFAULT { $$ = ast_expr(parser, AST_DEFAULT, @1, NO_OPERANDS); }
     | interval
     | special_call
-    | modified_call
+    | modified_call { $$ = ast_call_or_row(parser, $1); }
     | modified_call OVER over { $$ = ast_over(parser, $1, $3); }
     | name { $$ = ast_column(parser, NO_NAME, $1); }
     | name '.' label { $$ = ast_column(parser, $1, $3); }
