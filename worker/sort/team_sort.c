@@ -96,6 +96,11 @@ static Status measure(Pass *pass, Error *err)
         KeySpread spread = {0};
         for (size_t index = 0; index < team->size; index++)
             key_spread_merge(&spread, column, &team->members[index].spreads[side]);
+        /* A cell that needs another pass starts from the run's cursor, and need not compare the
+         * shared bytes again. */
+        if (packing->next.key == pass->run.cursor.key && column->class == CLASS_TEXT &&
+            spread.has_values && spread.common_bytes != NO_DIFFERENCE)
+            pass->run.cursor.depth = spread.common_bytes;
         has_room = key_packing_add(packing, column, &spread);
     }
     const unsigned most_bits = MIN(bit_length(pass->run.count - 1), (unsigned)MOST_CELL_BITS);
