@@ -46,7 +46,7 @@ Status frontend_run(Frontend *client, const Job *job, CommandTag *tag, Error *er
     Delivery delivery = {.job = job};
     const ResultSink sink = {&delivery, begin_rows, write_rows, end_rows};
     /* A change that commits by itself can be run again after a conflict. */
-    const bool commits = client->ends_batch && ast_is_plain_change(job->tree);
+    const bool commits = client->ends_batch && ast_is_repeatable(job->tree);
     const Request request = {.sql = job->sql,
                              .tree = job->tree,
                              .arguments = job->arguments,

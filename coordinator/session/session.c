@@ -173,7 +173,7 @@ static Status run_request(Session *session, Arena *arena, Request *request, Comm
     return status;
 }
 
-static Status try_request(Session *session, Request request, CommandTag *tag, bool *is_change,
+static Status try_request(Session *session, Request request, CommandTag *tag, bool *is_repeatable,
                           Error *err)
 {
     *tag = (CommandTag){.text = ""};
@@ -184,7 +184,7 @@ static Status try_request(Session *session, Request request, CommandTag *tag, bo
     monitor_statement_end(session->monitor, status == STATUS_OK ? NULL : err);
     if (session->transaction != NULL)
         transaction_end_statement(session->transaction);
-    *is_change = request.tree != NULL && ast_is_plain_change(request.tree);
+    *is_repeatable = request.tree != NULL && ast_is_repeatable(request.tree);
     arena_destroy(&arena);
     if (status != STATUS_OK) {
         session_fail(session);
@@ -198,10 +198,10 @@ static Status try_until_settled(Session *session, const Request *request, Comman
 {
     const bool is_alone = !request->is_batched && transactions_are_unstarted(session);
     for (unsigned attempt = 1;; attempt++) {
-        bool is_change;
-        if (try_request(session, *request, tag, &is_change, err) == STATUS_OK)
+        bool is_repeatable;
+        if (try_request(session, *request, tag, &is_repeatable, err) == STATUS_OK)
             return STATUS_OK;
-        if (!is_alone || !is_change || !transactions_await_retry(session, err, attempt))
+        if (!is_alone || !is_repeatable || !transactions_await_retry(session, err, attempt))
             return STATUS_FAILED;
     }
 }

@@ -277,5 +277,16 @@ static inline bool ast_is_plain_change(const AstStatement *statement)
            statement->explain == EXPLAIN_NONE && statement->dml.returning == NULL;
 }
 
+/* Whether it is run again when it loses a conflict. DDL that sorts or rewrites a table is not,
+ * since it takes so long that it would only lose again. */
+static inline bool ast_is_repeatable(const AstStatement *statement)
+{
+    if (statement->kind != AST_STATEMENT_ALTER_TABLE)
+        return statement->kind == AST_STATEMENT_TRUNCATE || ast_is_plain_change(statement);
+    const AstAlterationKind kind = statement->ddl.alterations.items[0].kind;
+    return kind == AST_ALTER_ADD_PARTITION || kind == AST_ALTER_DROP_PARTITION ||
+           kind == AST_ALTER_TRUNCATE_PARTITION || kind == AST_ALTER_EXCHANGE_PARTITION;
+}
+
 /* The item of a statement that is `SELECT expression` and no more, or NULL. */
 const AstExpr *ast_lone_expression(const AstStatement *tree);

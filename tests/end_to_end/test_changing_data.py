@@ -180,6 +180,22 @@ def test_autocommitted_upserts_of_one_key_all_count(server: Server) -> None:
         assert connection.execute("SELECT n, count(*) FROM t GROUP BY n").fetchall() == [(3, 25)]
 
 
+def test_loaders_exchange_their_own_partitions_together(server: Server) -> None:
+    def load(key: int) -> None:
+        with server.connect() as connection:
+            connection.execute(f"CREATE TABLE stage{key} (k INT)")
+            for count in range(1, 9):
+                connection.execute(f"TRUNCATE stage{key}")
+                connection.execute(f"INSERT INTO stage{key} SELECT {key} FROM range({count})")
+                connection.execute(f"ALTER TABLE t EXCHANGE PARTITION p{key} WITH TABLE stage{key}")
+
+    with server.connect() as connection, ThreadPoolExecutor() as pool:
+        partitions = ", ".join(f"PARTITION p{key} VALUES ({key})" for key in range(3))
+        connection.execute(f"CREATE TABLE t (k INT) PARTITION BY LIST (k) ({partitions})")
+        list(pool.map(load, range(3)))
+        assert connection.execute("SELECT count(*), sum(k) FROM t").fetchall() == [(24, 24)]
+
+
 def test_prepared_statement_returns_rows(server: Server) -> None:
     with server.connect() as connection:
         connection.execute("CREATE TABLE t (k INT, s TEXT)")

@@ -179,6 +179,7 @@ static const Form table_forms[] = {
     {"drop primary key", AST_ALTER_DROP_CONSTRAINT, read_cascade},
     {"drop column", AST_ALTER_DROP_COLUMNS, read_dropped},
     {"drop", AST_ALTER_DROP_COLUMNS, read_dropped},
+    {"enable row movement", AST_ALTER_ATTRIBUTES, NULL}, /* which is never disabled */
     {"exchange partition", AST_ALTER_EXCHANGE_PARTITION, read_exchange},
     {"merge partitions", AST_ALTER_MERGE_PARTITIONS, read_merge},
     {"modify", AST_ALTER_MODIFY, read_modifications},
@@ -249,7 +250,7 @@ static void make_degree_call(Parser *parser)
     AstStatement *statement = parser->statement;
     const AstAttributes *others = &statement->ddl.attributes;
     if (others->tablespace.text != NULL || others->logging != AST_LOGGING_ABSENT ||
-        others->storage.position != 0 || statement->is_conditional)
+        others->storage.position != 0 || statement->is_conditional || statement->degree == NULL)
         return;
     statement->kind = AST_STATEMENT_CALL;
     LIST_APPEND(parser->arena, &statement->options,
@@ -265,6 +266,8 @@ void read_table_alterations(TokenReader *reader)
 {
     if (reader_sees(reader, "set schema"))
         parser_refuse(reader->parser, reader_peek(reader)->position, "moving to another schema");
+    if (reader_sees(reader, "disable row movement"))
+        parser_refuse(reader->parser, reader_peek(reader)->position, "DISABLE ROW MOVEMENT");
     const AstAlterationKind first = read_alteration(reader, table_forms);
     if (first == AST_ALTER_ATTRIBUTES)
         make_degree_call(reader->parser);
