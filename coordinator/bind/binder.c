@@ -115,7 +115,8 @@ Binder new_binder(Arena *arena, const BindCatalog *catalog, Arguments arguments,
                     .catalog = catalog,
                     .plan = plan,
                     .arguments = arguments,
-                    .start_time = clock_wall_us()};
+                    .start_time =
+                        catalog->statement_start != 0 ? catalog->statement_start : clock_wall_us()};
 }
 
 static Status run_binder(Binder *binder, const AstStatement *tree, BoundStatement *out)

@@ -47,6 +47,7 @@ typedef struct BindCatalog {
     bool has_temporary;         /* a bare name is first sought in the temporary schema */
     FoundNameList *found_names; /* if given, it gets each name that leads to an object */
     int64_t transaction_start;  /* a TIMESTAMP */
+    int64_t statement_start;    /* likewise, so that binding again gives the same; 0 for now */
     ZoneId zone;                /* the session's */
     Arguments arguments;        /* of the statement, if it has parameters */
     /* One mention of a table, or NULL, and those of its rows that it stands for. */

@@ -105,6 +105,7 @@ BindCatalog session_bind_catalog(Session *session)
 BindCatalog command_catalog(const Command *command)
 {
     BindCatalog catalog = session_bind_catalog(command->session);
+    catalog.statement_start = command->started_at;
     if (command->request != NULL)
         catalog.arguments = command->request->arguments;
     catalog.previewed_key = command->previewed_key;
@@ -118,7 +119,8 @@ void command_begin_inner(Command *command, Session *session, Arena *arena, Comma
                          .arena = arena,
                          .bind = bind,
                          .context = context,
-                         .started_ns = clock_now_ns()};
+                         .started_ns = clock_now_ns(),
+                         .started_at = clock_wall_us()};
     admission_begin(session, arena, &command->ticket);
 }
 

@@ -32,6 +32,7 @@ struct Command {
     FileRange files;
     uint64_t row_count;
     uint64_t started_ns;
+    int64_t started_at;               /* a TIMESTAMP */
     Cascade *cascade;                 /* the statement's edits that bear on foreign keys, or NULL */
     const OrdinalList *previewed_key; /* for its BindCatalog */
 };

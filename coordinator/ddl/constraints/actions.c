@@ -20,7 +20,9 @@ static Status take_fates(void *context, const Batch *rows, bool *is_done, Error 
         const bool is_deleted = !vector_value(&rows->columns[0], row).is_null;
         for (size_t column = 1; column < rows->column_count; column++) {
             Value value = vector_value(&rows->columns[column], row);
-            if (type_class(plan_column_type(plan, plan->root->outputs.items[column])) == CLASS_TEXT && !value.is_null)
+            if (type_class(plan_column_type(plan, plan->root->outputs.items[column])) ==
+                    CLASS_TEXT &&
+                !value.is_null)
                 value.text = text_copy(listing->arena, value.text);
             LIST_APPEND(listing->arena, is_deleted ? &listing->deleted : &listing->updated, value);
         }
@@ -38,16 +40,32 @@ static Status bind_preview(Command *preview, Error *err)
     return STATUS_OK;
 }
 
+/* Whether a second run may give other rows. Limits and windows break ties as the rows arrive. */
+static bool may_vary(const PlanNode *node)
+{
+    const bool is_limited = node->kind == PLAN_LIMIT ||
+                            (node->kind == PLAN_SORT && node->sort.window.limit != NO_LIMIT);
+    return plan_node_is_volatile(node) || node->kind == PLAN_WINDOW ||
+           (is_limited && node->outputs.count > 0);
+}
+
+static Status refuse_varying_keys(Error *err)
+{
+    error_fill(
+        err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED,
+        "choosing keys at random, by a limit or by a window is not supported where a foreign "
+        "key has an ON UPDATE or ON DELETE action");
+    return error_hint(err, "Put the chosen rows in a table first.");
+}
+
 static Status run_preview(Command *preview, Listing *listing, Error *err)
 {
     TRY(command_prepare(preview, err));
     listing->plan = preview->bound.plan;
     const PlanNodeList nodes = plan_nodes(preview->bound.plan);
     FOR_EACH (node, &nodes)
-        if (plan_node_is_volatile(*node))
-            return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                             "a random choice of keys is not supported where a foreign key has an "
-                             "ON UPDATE or ON DELETE action");
+        if (may_vary(*node))
+            return refuse_varying_keys(err);
     return command_dispatch(preview, take_fates, listing, err);
 }
 
@@ -95,8 +113,8 @@ Status bind_action(Binder *binder, const void *context, BoundStatement *out)
     const bool cascades = action->kind == ACTION_CASCADE;
     const bool deletes = cascades && !action->follows_update;
     Target target;
-    const Relation rows =
-        target_scan(binder, action->link.child, deletes ? BOUND_DELETE : BOUND_UPDATE, &target, out);
+    const Relation rows = target_scan(binder, action->link.child,
+                                      deletes ? BOUND_DELETE : BOUND_UPDATE, &target, out);
     KeyedRows children = keyed_rows(binder, &rows, &action->link.reference->columns);
     KeyedRows parents;
     TRY(bind_parent_keys(binder, &action->link, &action->keys, &parents));
