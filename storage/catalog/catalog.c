@@ -1,9 +1,9 @@
 #include "storage/catalog/catalog.h"
 
-#include "storage/transaction.h"
-#include "common/object_name.h"
 #include "common/memory.h"
+#include "common/object_name.h"
 #include "storage/catalog/definition.h"
+#include "storage/transaction.h"
 
 enum { SPACE_SCHEMAS = SPACE_OF_FIRST_ENTRY_KIND + ENTRY_SCHEMA };
 
@@ -46,8 +46,10 @@ void catalog_release(Catalog *catalog)
 
 CatalogObject *catalog_find(const Catalog *catalog, uint32_t space, const char *name)
 {
+    const uint64_t marks = object_name_marks(name);
     FOR_EACH (object, &catalog->objects)
-        if ((*object)->space == space && strcmp((*object)->description->name, name) == 0)
+        if (object_has_marks(*object, marks) && (*object)->space == space &&
+            strcmp((*object)->description->name, name) == 0)
             return *object;
     return NULL;
 }
@@ -68,9 +70,10 @@ CatalogObject *catalog_find_id(const Catalog *catalog, uint32_t id)
 
 CatalogObject *catalog_find_relation(const Catalog *catalog, const char *name)
 {
+    const uint64_t marks = object_name_marks(name);
     FOR_EACH (object, &catalog->objects) {
         const Description *description = (*object)->description;
-        if ((*object)->space <= SPACE_VIEWS &&
+        if (object_has_marks(*object, marks) && (*object)->space <= SPACE_VIEWS &&
             (strcmp(description->name, name) == 0 ||
              definition_find_index(&description->definition, name) != NULL))
             return *object;
@@ -125,7 +128,8 @@ static bool put_object(Catalog *catalog, CatalogObject **slot, const Change *cha
     CatalogObject *object = object_change(source, catalog->registry, change);
     if (object == NULL)
         return false;
-    if ((source == NULL || change->kind == CHANGE_DEFINE) && (has_taken_name(catalog, object) || !has_schema_for(catalog, object->description->name))) {
+    if ((source == NULL || change->kind == CHANGE_DEFINE) &&
+        (has_taken_name(catalog, object) || !has_schema_for(catalog, object->description->name))) {
         object_release(object);
         return false;
     }

@@ -1,7 +1,19 @@
 #include "storage/catalog/object.h"
 
+#include "common/hash.h"
 #include "common/memory.h"
 #include "storage/catalog/definition.h"
+
+enum { MARKS_PER_NAME = 4, MARK_PLACES = 64 };
+
+uint64_t object_name_marks(const char *name)
+{
+    uint64_t hash = hash_bytes(name, strlen(name));
+    uint64_t marks = 0;
+    for (unsigned mark = 0; mark < MARKS_PER_NAME; mark++, hash /= MARK_PLACES)
+        marks |= UINT64_C(1) << hash % MARK_PLACES;
+    return marks;
+}
 
 static void release_description(Description *description)
 {
@@ -20,6 +32,7 @@ static Description *read_description(const Change *change)
     description->name = arena_string(arena, change->name.bytes, change->name.length);
     description->value = arena_string(arena, change->value.bytes, change->value.length);
     description->value_length = change->value.length;
+    description->name_marks = object_name_marks(description->name);
     if (change->space != SPACE_TABLES)
         return description;
     TableDefinition *definition = &description->definition;
@@ -28,6 +41,9 @@ static Description *read_description(const Change *change)
         return NULL;
     }
     description->name = definition->name;
+    description->name_marks = object_name_marks(definition->name);
+    FOR_EACH (index, &definition->indexes)
+        description->name_marks |= object_name_marks(index->name);
     LIST_APPEND(arena, &description->segment_columns, definition->columns);
     FOR_EACH (index, &definition->indexes)
         LIST_APPEND(arena, &description->segment_columns,
@@ -141,6 +157,7 @@ CatalogObject *object_change(const CatalogObject *source, FileRegistry *registry
     object->changed_at = MAX(before->changed_at, change->changed_at);
     object->analyzed_at = MAX(before->analyzed_at, change->analyzed_at);
     object->description = description;
+    object->name_marks = description->name_marks;
     pthread_mutex_init(&object->table_mutex, NULL);
     for (size_t place = 0; place < object_segment_count(object); place++)
         object->segments[place] = inherit_segment(source, registry, description, place, change);

@@ -8,7 +8,8 @@ typedef struct Description {
     atomic_size_t references;
     Arena arena;
     const char *name;
-    const char *value; /* an entry's, or a table's packed definition */
+    uint64_t name_marks; /* object_name_marks of the name, and of each index's */
+    const char *value;   /* an entry's, or a table's packed definition */
     size_t value_length;
     TableDefinition definition;            /* of a table */
     LIST(TableColumnList) segment_columns; /* of its rows, then of each index */
@@ -17,6 +18,7 @@ typedef struct Description {
 typedef struct CatalogObject {
     atomic_size_t references;
     uint32_t id, space, degree;
+    uint64_t name_marks; /* the description's, here so that a search need not visit that */
     int64_t changed_at, analyzed_at;
     Description *description;
 
@@ -27,6 +29,14 @@ typedef struct CatalogObject {
 
     Segment *segments[]; /* one for each of description->segment_columns */
 } CatalogObject;
+
+/* A few bits that a name picks. An object that lacks one of them does not have the name. */
+uint64_t object_name_marks(const char *name);
+
+static inline bool object_has_marks(const CatalogObject *object, uint64_t marks)
+{
+    return (object->name_marks & marks) == marks;
+}
 
 /* What a change other than a drop makes of `source`, which is NULL for CHANGE_PUT. NULL if the
  * change does not fit. */
