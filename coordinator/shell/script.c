@@ -82,6 +82,8 @@ static size_t take_special_line(const Script *script, LineKind kind, size_t end,
         return 0;
     if (kind == LINE_SLASH)
         out->statement.length = script->line_start;
+    else if (kind == LINE_STATEMENT)
+        out->statement.length = end;
     else
         out->command = line;
     return end;

@@ -69,8 +69,8 @@ static bool run_statement(Shell *shell, Text statement, size_t first_line)
 
 static bool run_part(Shell *shell, const ScriptPart *part)
 {
-    if (part->command.length > 0)
-        sqlplus_run(part->command);
+    if (part->command.length > 0 && !sqlplus_run(part->command))
+        shell->must_stop = true;
     return part->statement.length == 0 || run_statement(shell, part->statement, part->first_line);
 }
 

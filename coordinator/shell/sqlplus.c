@@ -45,6 +45,33 @@ static bool abbreviates_any(Text word, const char *const *names, size_t count)
     return false;
 }
 
+static bool is_blank_but_for_semicolon(Text rest)
+{
+    return rest.length == 0 || text_equal(rest, text_of(";"));
+}
+
+/* What follows WHENEVER, if it says to stop at an error and roll back. */
+static bool stops_at_errors(Text rest)
+{
+    const Text event = take_word(&rest);
+    if (!abbreviates(event, "SQLERROR") && !abbreviates(event, "OSERROR"))
+        return false;
+    if (!abbreviates(take_word(&rest), "EXIT"))
+        return false;
+    for (Text word = take_word(&rest); word.length > 0; word = take_word(&rest))
+        if (abbreviates(word, "COMMIT"))
+            return false;
+    return is_blank_but_for_semicolon(rest);
+}
+
+/* What follows SET, if it is all of SET AUTOCOMMIT but a semicolon. */
+static bool sets_autocommit(Text rest)
+{
+    return abbreviates(take_word(&rest), "AUTOCOMMIT") &&
+           abbreviates_any(take_word(&rest), (const char *const[]){"ON", "OFF"}, 2) &&
+           rest.length == 0;
+}
+
 LineKind sqlplus_line_kind(Text line, bool is_mid_statement)
 {
     if (text_equal(without_blanks(line), text_of("/")))
@@ -56,6 +83,13 @@ LineKind sqlplus_line_kind(Text line, bool is_mid_statement)
         return LINE_REMARK;
     if (abbreviates(command, "PROmpt"))
         return LINE_PROMPT;
+    if ((abbreviates(command, "EXIT") || abbreviates(command, "QUIT")) &&
+        is_blank_but_for_semicolon(line))
+        return LINE_EXIT;
+    if (abbreviates(command, "WHENEVER") && stops_at_errors(line))
+        return LINE_DISPLAY;
+    if (abbreviates(command, "SET") && sets_autocommit(line))
+        return LINE_STATEMENT;
     const bool is_display =
         abbreviates(command, "SET")
             ? abbreviates_any(take_word(&line), display_settings, COUNT_OF(display_settings))
@@ -69,7 +103,7 @@ bool sqlplus_line_continues(Text line)
     return line.length >= 2 && memcmp(line.bytes + line.length - 2, " -", 2) == 0;
 }
 
-void sqlplus_run(Text line)
+bool sqlplus_run(Text line)
 {
     const LineKind kind = sqlplus_line_kind(line, false);
     if (kind == LINE_PROMPT)
@@ -80,4 +114,5 @@ void sqlplus_run(Text line)
     else if (kind == LINE_DISPLAY)
         (void)fprintf(stderr, "NOTICE:  SQL*Plus's \"%.*s\" has no effect here\n", (int)line.length,
                       line.bytes);
+    return kind != LINE_EXIT;
 }

@@ -4,15 +4,18 @@
 
 typedef enum {
     LINE_SQL,
-    LINE_SLASH, /* ends a statement */
+    LINE_SLASH,     /* ends a statement */
+    LINE_STATEMENT, /* is one by itself */
+    LINE_EXIT,
     LINE_REMARK,
     LINE_PROMPT,
-    LINE_DISPLAY /* sets how SQL*Plus lays out results */
+    LINE_DISPLAY /* sets how SQL*Plus lays out results, or asks for what pxq does anyway */
 } LineKind;
 
 /* Only a slash counts in the middle of a statement. */
 LineKind sqlplus_line_kind(Text line, bool is_mid_statement);
 /* Whether the command goes on in the next line. */
 bool sqlplus_line_continues(Text line);
-/* Carries out a line for which sqlplus_line_kind gave neither LINE_SQL nor LINE_SLASH. */
-void sqlplus_run(Text line);
+/* Carries out a line for which sqlplus_line_kind gave LINE_EXIT or a later kind. False if it
+ * ends the script. */
+bool sqlplus_run(Text line);

@@ -26,6 +26,7 @@ static const MissingFeature missing_features[] = {
     {"", "rename", "RENAME without ALTER TABLE"},
     {"", "revoke", "REVOKE"},
     {"set", "local", "SET LOCAL"},
+    {"", "whenever", "this form of WHENEVER"},
     {"", "summarize", "SUMMARIZE"},
     {"all", "by", "UNION BY NAME"},
     {"union", "by", "UNION BY NAME"},

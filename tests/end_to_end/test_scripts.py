@@ -31,6 +31,24 @@ def test_sqlplus_lines_need_no_semicolon() -> None:
     assert ended.stderr.count("has no effect") == 2
 
 
+_NIGHTLY_SCRIPT = """WHENEVER SQLERROR EXIT SQL.SQLCODE ROLLBACK
+CREATE TABLE t (k INT);
+SET AUTOCOMMIT OFF
+INSERT INTO t VALUES (1);
+ROLLBACK;
+INSERT INTO t VALUES (2);
+SELECT k FROM t;
+{ending}
+EXIT
+SELECT 3;"""
+
+
+@pytest.mark.parametrize(("ending", "status"), [("COMMIT;", 0), ("", 1)])
+def test_a_sqlplus_script_ends_at_exit(ending: str, status: int) -> None:
+    ended = Launch().run("--format", "csv", "-c", _NIGHTLY_SCRIPT.format(ending=ending))
+    assert (ended.returncode, ended.stdout.splitlines()) == (status, ["k", "2"])
+
+
 @pytest.mark.parametrize("before", ["", "BEGIN; COMMIT;", "BEGIN; ROLLBACK;"])
 def test_a_stray_rollback_stops_the_script_from_running(before: str, tmp_path: Path) -> None:
     script = tmp_path / "undo.sql"
