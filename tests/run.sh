@@ -43,7 +43,8 @@ unit_tests() {
 
 suite unit unit_tests
 suite sql python -m tests.sqllogic
-suite end-to-end python -m pytest --quiet
+# Many of these tests wait for mpirun, so several run at once.
+suite end-to-end python -m pytest --quiet --numprocesses 4 --dist loadfile
 
 echo "== all"
 echo "$passed passed, $failed failed, $skipped skipped"

@@ -2,7 +2,8 @@
 
 _AGGREGATES = {
     "variance": "stddev(reading)",
-    "correlation": "corr(reading, page)",
+    # Where one side never varies, DuckDB gives NaN and the standard NULL.
+    "correlation": "nullif(corr(reading, page), CAST('NaN' AS DOUBLE))",
     "median": "median(reading)",
     "percentile": "quantile_disc(amount, 0.9)",
     # Among values that are equally frequent, engines choose differently.

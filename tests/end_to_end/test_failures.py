@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.support import only_error, series_table
+from tests.end_to_end.support import eventually, only_error, series_table
 from tests.harness.launch import Job, Launch
 from tests.harness.session import Session, StatementError
 from tests.harness.sql_text import literal
@@ -78,7 +78,7 @@ def test_ctrl_c_ends_a_load_and_leaves_no_rows(launch: Launch, tmp_path: Path) -
             time.sleep(0.01)
         job.process.send_signal(signal.SIGINT)
         assert only_error(job.finish()).startswith("57014")
-        assert job.ranks() == []
+        eventually(job.ranks, [])  # mpirun does not wait for the ranks that it kills
     with Session(stored) as session:
         assert session.value("SELECT count(*) FROM t") == "0"
     assert not any(tmp_path.glob("data-*"))

@@ -239,9 +239,10 @@ Status subquery_join_row(Binder *binder, Subquery *subquery)
         subquery->outer->node =
             make_join(binder, JOIN_INNER, subquery->outer->node, subquery->node, NULL);
     }
-    FOR_EACH (value, &subquery->values)
-        *value =
-            expr_if(binder->arena, has_row, *value, nulls.items[value - subquery->values.items]);
+    assert(nulls.count == subquery->values.count);
+    for (size_t index = 0; index < nulls.count; index++)
+        subquery->values.items[index] =
+            expr_if(binder->arena, has_row, subquery->values.items[index], nulls.items[index]);
     return STATUS_OK;
 }
 

@@ -69,6 +69,7 @@ Status declare_default(Binder *binder, const AstStoredExpr *value, TableColumn *
 static NamedColumnList name_columns(Binder *binder, const TableDefinition *definition,
                                     const ColumnList *row)
 {
+    assert(row == NULL || row->count == definition->columns.count);
     NamedColumnList named = {0};
     for (uint32_t ordinal = 0; ordinal < definition->columns.count; ordinal++)
         LIST_APPEND(binder->arena, &named,

@@ -31,6 +31,7 @@ static KeyedRows scan_keys(Binder *binder, const Table *table, const OrdinalList
 
 Status join_by_keys(Binder *binder, JoinKind kind, KeyedRows *left, const KeyedRows *right)
 {
+    assert(right->keys.count >= left->keys.count);
     ExprList conditions = {0};
     for (size_t key = 0; key < left->keys.count; key++) {
         const Expr *equality;
