@@ -226,6 +226,16 @@ static void apply_limits(const Chooser *chooser, Degree *degree)
                              reason));
 }
 
+static bool loads_only_values(const PlanNode *top)
+{
+    if (top->kind != PLAN_LOAD)
+        return false;
+    const PlanNode *source = top->inputs.items[0];
+    while (source->kind == PLAN_PROJECT)
+        source = source->inputs.items[0];
+    return source->kind == PLAN_VALUES;
+}
+
 Degree degree_choose(Plan *plan, const ParallelRequest *request, DirectiveList *directives)
 {
     const PlanNodeList nodes = plan_nodes(plan);
@@ -244,6 +254,12 @@ Degree degree_choose(Plan *plan, const ParallelRequest *request, DirectiveList *
     if (wish.dop == 0 || (wish.source == BY_TABLE && wish.dop == 1))
         wish = higher_wish(wish, wish_of(&chooser, plan->root, OPERATION_QUERY, 1));
 
+    if (wish.dop > 1 && request->load_operation == OPERATION_DML && loads_only_values(top)) {
+        degree.dop = 1;
+        degree.is_serial = true;
+        LIST_APPEND(plan->arena, &degree.notes, "PDML is disabled because VALUES gives every row");
+        return degree;
+    }
     degree.dop = wish.dop;
     degree.is_serial = wish.dop == 1 && !wish.automatic.uses_server;
     LIST_APPEND(plan->arena, &degree.notes, note_for(&chooser, wish));

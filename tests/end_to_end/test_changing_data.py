@@ -196,6 +196,14 @@ def test_loaders_exchange_their_own_partitions_together(server: Server) -> None:
         assert connection.execute("SELECT count(*), sum(k) FROM t").fetchall() == [(24, 24)]
 
 
+def test_insert_of_values_is_serial() -> None:
+    ended = Launch().run(
+        "-c", "CREATE TABLE t (k INT); EXPLAIN INSERT /*+ PARALLEL(4) */ INTO t VALUES (1)"
+    )
+    assert "PX COORDINATOR" not in ended.stdout
+    assert "PDML is disabled because VALUES gives every row" in ended.stdout
+
+
 def test_prepared_statement_returns_rows(server: Server) -> None:
     with server.connect() as connection:
         connection.execute("CREATE TABLE t (k INT, s TEXT)")
