@@ -43,13 +43,29 @@ static NEVER_INLINE bool scan_named_date(Text *text, int32_t *days)
     return calendar_is_valid(date);
 }
 
+/* ISO 8601's basic form, 20110401. */
+static bool scan_compact_date(Text *text, int32_t *days)
+{
+    Text rest = *text;
+    int32_t number;
+    if (!scan_field(&rest, 8, 8, &number))
+        return false;
+    const CivilDate date = {
+        .year = number / 10000, .month = number / 100 % 100, .day = number % 100};
+    if (!calendar_is_valid(date))
+        return false;
+    *text = rest;
+    *days = calendar_days(date);
+    return true;
+}
+
 static bool scan_date(Text *text, int32_t *days)
 {
     CivilDate date;
     const Text whole = *text;
     if (!scan_field(text, 4, 4, &date.year)) {
         *text = whole;
-        return scan_named_date(text, days);
+        return scan_compact_date(text, days) || scan_named_date(text, days);
     }
     const char separator = text->length > 0 && text->bytes[0] == '/' ? '/' : '-';
     if (!scan_byte(text, separator) || !scan_field(text, 1, 2, &date.month) ||
