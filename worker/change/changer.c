@@ -5,8 +5,9 @@
 #include "worker/change/held_updates.h"
 #include "worker/operators/required.h"
 
-/* The updates that a worker's servers hold may take up this fraction of its memory. */
-enum { MEMORY_SHARE = 8, MOST_HELD_UPDATES = 1 << 30 };
+/* The updates that a worker's servers hold may take up this fraction of its memory. Each server has
+ * two buffers for them, and both keep the room of their fullest moment. */
+enum { MEMORY_SHARE = 32, MOST_HELD_UPDATES = 1 << 30 };
 
 typedef struct ChangerLocal {
     RowSet deleted;
