@@ -21,8 +21,8 @@ static void show_schema_separators(char *text)
         va_list arguments;                                        \
         va_start(arguments, format);                              \
         (void)vsnprintf(field, sizeof(field), format, arguments); \
-        va_end(arguments); \
-        show_schema_separators(field);                                        \
+        va_end(arguments);                                        \
+        show_schema_separators(field);                            \
     } while (0)
 
 void error_fill(Error *err, int32_t position, SqlState sqlstate, const char *format, ...)

@@ -39,8 +39,8 @@
     X(INVALID_SAVEPOINT, "3B001")                \
     X(INVALID_CATALOG_NAME, "3D000")             \
     X(INVALID_SCHEMA_NAME, "3F000")              \
-    X(DUPLICATE_SCHEMA, "42P06") \
-    X(RESERVED_NAME, "42939") \
+    X(DUPLICATE_SCHEMA, "42P06")                 \
+    X(RESERVED_NAME, "42939")                    \
     X(INSUFFICIENT_PRIVILEGE, "42501")           \
     X(SYNTAX_ERROR, "42601")                     \
     X(DUPLICATE_COLUMN, "42701")                 \

@@ -48,8 +48,8 @@ MUST_CHECK Status file_truncate(File *file, uint64_t length, Error *err);
 void file_start_sync(File *file, uint64_t offset, uint64_t length);
 MUST_CHECK Status file_sync(File *file, Error *err);
 
-/* Locks belong to an open file, so they end with it or with the process, however that ends. They may
- * lie beyond the end of the file. */
+/* Locks belong to an open file, so they end with it or with the process, however that ends. They
+ * may lie beyond the end of the file. */
 typedef enum { LOCK_SHARED, LOCK_EXCLUSIVE } LockKind;
 enum { TO_THE_END = 0 };
 typedef struct ByteRange {

@@ -53,7 +53,7 @@ static uint32_t roomiest_bin(const AffinityBin *bins, size_t bin_count)
 uint32_t *affinity_homes(Arena *arena, const ExtentList *extents, const uint32_t *ranks,
                          size_t rank_count)
 {
-    if (rank_count == 1)
+    if (rank_count <= 1)
         return ARENA_ZEROED(arena, uint32_t, extents->count);
     const uint64_t share = (extents_row_count(extents) + rank_count - 1) / rank_count;
     AffinityBin *bins = ARENA_ARRAY(arena, AffinityBin, rank_count);

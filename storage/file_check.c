@@ -38,10 +38,9 @@ uint64_t file_check_size(Arena *scratch, const char *directory, uint64_t file_id
     File file = {0};
     uint64_t size = 0;
     Error ignored;
-    const bool is_known =
-        file_open(data_file_path(scratch, directory, file_id), FILE_READ, &file, &ignored) ==
-            STATUS_OK &&
-        file_size(&file, &size, &ignored) == STATUS_OK;
+    const bool is_known = file_open(data_file_path(scratch, directory, file_id), FILE_READ, &file,
+                                    &ignored) == STATUS_OK &&
+                          file_size(&file, &size, &ignored) == STATUS_OK;
     file_close(&file);
     return is_known ? size : 0;
 }

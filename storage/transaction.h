@@ -11,7 +11,8 @@ RETURNS_NONNULL Transaction *transaction_begin(Database *database);
 /* What a session has in the temporary schema; NULL for nothing. */
 typedef struct Catalog TemporaryObjects;
 /* Sees those too. A commit replaces *temporary, and neither logs nor shares what it did to them. */
-RETURNS_NONNULL Transaction *transaction_begin_with(Database *database, TemporaryObjects **temporary);
+RETURNS_NONNULL Transaction *transaction_begin_with(Database *database,
+                                                    TemporaryObjects **temporary);
 /* False only if it sees no temporary object. */
 bool transaction_has_temporary(const Transaction *transaction);
 void temporary_objects_destroy(Database *database, TemporaryObjects *temporary);

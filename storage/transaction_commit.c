@@ -1,8 +1,8 @@
 /* transaction_commit.c: conflicts, claims and the end of a transaction. */
 #include "storage/transaction_state.h"
 
-#include "storage/temporary_objects.h"
 #include "common/object_name.h"
+#include "storage/temporary_objects.h"
 
 /* All that a transaction did to one table or entry. */
 typedef struct Deed {
@@ -72,14 +72,16 @@ static Status rebase(Transaction *transaction, const Catalog *latest, const Deed
     FOR_EACH (deed, deeds)
         TRY(judge_deed(transaction, deed, records, err));
     catalog_release(transaction->changed);
-    transaction->changed = catalog_with_temporary(latest, transaction->has_temporary ? *transaction->temporary : NULL);
+    transaction->changed =
+        catalog_with_temporary(latest, transaction->has_temporary ? *transaction->temporary : NULL);
     bool fits = true;
     FOR_EACH (image, records)
         fits = fits && catalog_apply(transaction->changed, *image, &transaction->scratch);
     FOR_EACH (change, &transaction->staged) {
         arena_reset(&transaction->scratch);
         if (!fits || !catalog_apply(transaction->changed, change->record, &transaction->scratch))
-            return refuse_commit(change->name, "It took the name, changed the schema, or moved the rows.", err);
+            return refuse_commit(change->name,
+                                 "It took the name, changed the schema, or moved the rows.", err);
     }
     return transaction->check != NULL ? transaction->check(transaction->check_context, err)
                                       : STATUS_OK;

@@ -27,7 +27,8 @@ static void consider(Search *search, const NamedColumn *column)
 {
     const bool is_qualified = search->qualifier != NULL && search->qualifier->text != NULL;
     if (!name_matches(search->name, column->name) ||
-        (is_qualified ? !qualifier_matches(search->qualifier, column->table) : column->needs_qualifier))
+        (is_qualified ? !qualifier_matches(search->qualifier, column->table)
+                      : column->needs_qualifier))
         return;
     Lookup *lookup =
         strcmp(search->name->text, column->name) == 0 ? &search->exact : &search->loose;

@@ -1,7 +1,7 @@
 #include "coordinator/explain/predicates.h"
 
-#include "common/object_name.h"
 #include "common/expressions/walk.h"
+#include "common/object_name.h"
 #include "common/types/utf8.h"
 #include "coordinator/px/plan_nodes.h"
 

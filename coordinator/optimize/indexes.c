@@ -1,6 +1,6 @@
 /* indexes.c: chooses, by cost or by hint, the index through which each scan reads. */
-#include "coordinator/optimize/estimates.h"
 #include "common/object_name.h"
+#include "coordinator/optimize/estimates.h"
 #include "coordinator/optimize/index_ranges.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/px/plan_nodes.h"

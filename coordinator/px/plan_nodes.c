@@ -28,6 +28,7 @@ bool plan_node_is_named(const PlanNode *node, const char *name)
         return strcasecmp(object_own_name(node->load.table_name), name) == 0;
     if (node->kind != PLAN_SCAN)
         return false;
-    return strcasecmp(object_own_name(node->scan.alias != NULL ? node->scan.alias : node->scan.table_name), name) ==
-           0;
+    return strcasecmp(
+               object_own_name(node->scan.alias != NULL ? node->scan.alias : node->scan.table_name),
+               name) == 0;
 }

@@ -1,6 +1,6 @@
 /* CREATE FUNCTION and DROP FUNCTION. */
-#include "coordinator/bind/functions/user_functions.h"
 #include "coordinator/bind/catalog/names.h"
+#include "coordinator/bind/functions/user_functions.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/transactions.h"

@@ -19,9 +19,10 @@ extern const ProcedureFamily transaction_procedures;
 extern const ProcedureFamily vacuum_procedures;
 
 static const ProcedureFamily *const families[] = {
-    &calibration_procedures, &client_procedures,      &degree_procedures,     &function_procedures,
-    &schema_procedures, &service_procedures,     &setting_procedures,     &statistics_procedures, &system_procedures,
-    &task_procedures, &trace_procedures,       &transaction_procedures, &vacuum_procedures,
+    &calibration_procedures, &client_procedures,  &degree_procedures,  &function_procedures,
+    &schema_procedures,      &service_procedures, &setting_procedures, &statistics_procedures,
+    &system_procedures,      &task_procedures,    &trace_procedures,   &transaction_procedures,
+    &vacuum_procedures,
 };
 
 static const Procedure *find_procedure(const char *name)

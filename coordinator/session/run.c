@@ -228,12 +228,12 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
 Status statement_run_on_tables(Session *session, Arena *arena, AstStatementKind kind,
                                const NameList *tables, Error *err)
 {
-    if (tables->count == 0)
-        return STATUS_OK;
     AstStatement tree = {.kind = kind, .ddl.cascades = kind == AST_STATEMENT_DROP_TABLE};
     FOR_EACH (table, tables)
         LIST_APPEND(arena, &tree.ddl.names,
                     (AstName){.text = *table, .schema = object_schema(arena, *table)});
+    if (tree.ddl.names.count == 0)
+        return STATUS_OK;
     tree.name = tree.ddl.names.items[0];
     Command command;
     const Request request = {.sql = text_of(""), .tree = &tree};

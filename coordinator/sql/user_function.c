@@ -1,7 +1,7 @@
 #include "coordinator/sql/user_function.h"
 
-#include "coordinator/sql/qualified_names.h"
 #include "common/object_name.h"
+#include "coordinator/sql/qualified_names.h"
 #include "coordinator/sql/token_reader.h"
 
 enum { MAX_PARAMETERS = 100 };
@@ -184,7 +184,8 @@ static void number_parameters(Parser *parser, const AstFunction *function, AstEx
         if (!ast_is_named_argument(tree) || argument != tree->arguments.items)
             number_parameters(parser, function, *argument);
     if (tree->kind != AST_COLUMN ||
-        (tree->qualifier.text != NULL && strcmp(tree->qualifier.text, object_own_name(function->name.text)) != 0))
+        (tree->qualifier.text != NULL &&
+         strcmp(tree->qualifier.text, object_own_name(function->name.text)) != 0))
         return;
     const size_t place = find_parameter(function, tree->name.text);
     if (place < function->parameters.count)

@@ -40,7 +40,8 @@ static Status read_number(const ProcedureCall *call, size_t place, int64_t least
     if (parse_int64(text_of(text), out) && *out >= least && *out <= most)
         return STATUS_OK;
     return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
-                     "\"%s\" is not a whole number from %" PRId64 " to %" PRId64, text, least, most);
+                     "\"%s\" is not a whole number from %" PRId64 " to %" PRId64, text, least,
+                     most);
 }
 
 static Status load_task(TaskCall *own, const char *name, Error *err)
@@ -284,7 +285,8 @@ static Status read_chunk_status(const ProcedureCall *call, ChunkStatus *out, Err
         if (strcmp(text, arena_format(call->arena, "dbms_parallel_execute.%s", names[*out])) == 0)
             return STATUS_OK;
     int64_t number;
-    TRY(read_number(call, CHUNK_STATUS, CHUNK_UNASSIGNED, CHUNK_PROCESSED_WITH_ERROR, &number, err));
+    TRY(read_number(call, CHUNK_STATUS, CHUNK_UNASSIGNED, CHUNK_PROCESSED_WITH_ERROR, &number,
+                    err));
     *out = (ChunkStatus)number;
     return STATUS_OK;
 }
@@ -323,10 +325,10 @@ static Status resume_task(ProcedureCall *call, Error *err)
     return act_on_task(call, resume, err);
 }
 
-#define DEFINE_PROCEDURE(name, action)                    \
-    static Status name(ProcedureCall *call, Error *err)   \
-    {                                                     \
-        return act_on_task(call, action, err);            \
+#define DEFINE_PROCEDURE(name, action)                  \
+    static Status name(ProcedureCall *call, Error *err) \
+    {                                                   \
+        return act_on_task(call, action, err);          \
     }
 DEFINE_PROCEDURE(run_task, start)
 DEFINE_PROCEDURE(drop_task, forget_task)
@@ -334,23 +336,27 @@ DEFINE_PROCEDURE(drop_chunks, forget_chunks)
 DEFINE_PROCEDURE(purge_processed_chunks, forget_processed)
 DEFINE_PROCEDURE(set_chunk_status, mark_chunk)
 
-#define DEFINE_CHUNKING(name, cut)                        \
-    static Status name##_held(TaskCall *own, Error *err)  \
-    {                                                     \
-        return make_chunks(own, cut, err);                \
-    }                                                     \
+#define DEFINE_CHUNKING(name, cut)                       \
+    static Status name##_held(TaskCall *own, Error *err) \
+    {                                                    \
+        return make_chunks(own, cut, err);               \
+    }                                                    \
     DEFINE_PROCEDURE(name, name##_held)
 DEFINE_CHUNKING(create_chunks_by_rowid, cut_by_rowid)
 DEFINE_CHUNKING(create_chunks_by_number_col, cut_by_column)
 DEFINE_CHUNKING(create_chunks_by_sql, cut_by_query)
 
-#define ROW(function, required, ...)                                  \
-    {.name = "dbms_parallel_execute." #function, .tag = "CALL", .run = (function), .parameters = {__VA_ARGS__}, .required_count = (required)}
+#define ROW(function, required, ...)                                                  \
+    {                                                                                 \
+        .name = "dbms_parallel_execute." #function, .tag = "CALL", .run = (function), \
+        .parameters = {__VA_ARGS__}, .required_count = (required)                     \
+    }
 
 static const Procedure procedures[] = {
     ROW(create_chunks_by_number_col, 5, "task_name", "table_owner", "table_name", "table_column",
         "chunk_size"),
-    ROW(create_chunks_by_rowid, 5, "task_name", "table_owner", "table_name", "by_row", "chunk_size"),
+    ROW(create_chunks_by_rowid, 5, "task_name", "table_owner", "table_name", "by_row",
+        "chunk_size"),
     ROW(create_chunks_by_sql, 3, "task_name", "sql_stmt", "by_rowid"),
     ROW(create_task, 1, "task_name", "comment"),
     ROW(drop_chunks, 1, "task_name"),

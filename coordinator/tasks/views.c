@@ -3,8 +3,9 @@
 #include "coordinator/views/owners.h"
 
 static const char *const task_statuses[] = {
-    NULL,         "CREATED",  "CHUNKING",            "CHUNKING_FAILED", "CHUNKED",
-    "PROCESSING", "FINISHED", "FINISHED_WITH_ERROR", "CRASHED"};
+    NULL,      "CREATED",    "CHUNKING", "CHUNKING_FAILED",
+    "CHUNKED", "PROCESSING", "FINISHED", "FINISHED_WITH_ERROR",
+    "CRASHED"};
 static const char *const chunk_statuses[] = {"UNASSIGNED", "ASSIGNED", "PROCESSED",
                                              "PROCESSED_WITH_ERROR"};
 static const char *const chunk_types[] = {"UNDECLARED", "ROWID_RANGE", "NUMBER_RANGE"};

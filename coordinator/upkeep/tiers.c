@@ -31,8 +31,9 @@ static void add_extent(Chooser *chooser, ExtentRef *extent)
 {
     PieceList *pieces = &chooser->pieces;
     if (pieces->count == 0 || extent[-1].load_id != extent->load_id)
-        LIST_APPEND(chooser->arena, pieces,
-                    (Piece){.extents.items = extent, .least_key = INT64_MAX, .most_key = INT64_MIN});
+        LIST_APPEND(
+            chooser->arena, pieces,
+            (Piece){.extents.items = extent, .least_key = INT64_MAX, .most_key = INT64_MIN});
     Piece *piece = &pieces->items[pieces->count - 1];
     piece->extents.count++;
     piece->row_count += extent->row_count;

@@ -40,8 +40,10 @@ static Status list_tables(const ProcedureCall *call, NameList *out, Error *err)
         *out = split_at_commas(call->arena, list);
     FOR_EACH (name, out) {
         const Table *table;
-        const char *dot = transaction_find_table(transaction, *name) == NULL ? strchr(*name, '.') : NULL;
-        const char *schema = dot != NULL ? arena_string(call->arena, *name, (size_t)(dot - *name)) : NULL;
+        const char *dot =
+            transaction_find_table(transaction, *name) == NULL ? strchr(*name, '.') : NULL;
+        const char *schema =
+            dot != NULL ? arena_string(call->arena, *name, (size_t)(dot - *name)) : NULL;
         TRY(procedure_find_table(call, schema, dot != NULL ? dot + 1 : *name, &table, err));
         *name = arena_format(call->arena, "%s", table->name);
     }

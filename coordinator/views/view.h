@@ -40,7 +40,8 @@ void put_exact(RowWriter *writer, Int128 exact);
 void put_real(RowWriter *writer, double real);
 void put_text(RowWriter *writer, const char *text);                /* NULL gives NULL */
 void put_exact_if(RowWriter *writer, bool is_known, Int128 exact); /* else NULL */
-/* Without its schema. A name that needed quotes for its capitals is left as it is. NULL gives NULL. */
+/* Without its schema. A name that needed quotes for its capitals is left as it is. NULL gives NULL.
+ */
 void put_name(RowWriter *writer, const char *name);
 /* Fills the rest of the row. */
 void put_nulls_to_end(RowWriter *writer, size_t column_count);

@@ -136,7 +136,8 @@ int open(const char *path, int flags, ...)
     const bool has_mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE;
     const mode_t mode = has_mode ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    return has_mode && is_watched_path(path) && must_fail(CALL_NAME) ? fail()
-                                                                     : NEXT(open)(path, flags, mode);
+    return has_mode && is_watched_path(path) && must_fail(CALL_NAME)
+               ? fail()
+               : NEXT(open)(path, flags, mode);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

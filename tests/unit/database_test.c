@@ -74,10 +74,10 @@ UNIT_TEST(database, after_a_crash_damage_is_told_from_a_torn_write)
     fixture_commit_series(&fixture, STEP_APPEND, "t", 300, 300);
     const Text both = fixture_closed_log(&fixture);
     const size_t sector = (first.length / SECTOR_BYTES + 1) * SECTOR_BYTES;
-    CU_ASSERT_FATAL(first.length > SECTOR_BYTES * 2 && sector + SECTOR_BYTES < both.length);
+    CU_ASSERT_FATAL(first.length > (size_t)SECTOR_BYTES * 2 && sector + SECTOR_BYTES < both.length);
 
     /* A lost sector that a later commit follows, and one wrong byte of the last commit. */
-    fixture_crash(&fixture, empty, both, SECTOR_BYTES, SECTOR_BYTES * 2);
+    fixture_crash(&fixture, empty, both, SECTOR_BYTES, (size_t)SECTOR_BYTES * 2);
     CU_ASSERT(is_refused(&fixture, SQLSTATE_DATA_CORRUPTED, COMMIT_LOG_NAME));
     fixture_crash(&fixture, empty, both, first.length, first.length + 2);
     CU_ASSERT(is_refused(&fixture, SQLSTATE_DATA_CORRUPTED, COMMIT_LOG_NAME));

@@ -29,7 +29,8 @@ size_t patch_text_bytes(PatchWriter *writer, const ExtentUpdate *update, size_t 
 }
 
 /* A plain vector that can hold the old values and the new, with room for them all. */
-static Vector make_room(Arena *arena, const ExtentUpdate *update, size_t assigned, const Vector *old)
+static Vector make_room(Arena *arena, const ExtentUpdate *update, size_t assigned,
+                        const Vector *old)
 {
     Int128 min = old->min, max = old->max;
     bool has_nulls = old->nulls != NULL;
@@ -128,11 +129,11 @@ Status patch_writer_add(PatchWriter *writer, const ExtentUpdate *update, size_t 
     column_facts_append(&writer->summary.facts[column], &info.facts);
     const uint64_t start = writer->file.written_bytes + writer->file.pending.length;
     TRY(data_file_append(&writer->file, &info, block, err));
-    const ColumnPatch patch = {
-        .file_id = writer->file.file_id,
-        .bytes = writer->file.written_bytes + writer->file.pending.length - start,
-        .index = (uint32_t)writer->patches.count,
-        .column = column};
+    const ColumnPatch patch = {.file_id = writer->file.file_id,
+                               .bytes =
+                                   writer->file.written_bytes + writer->file.pending.length - start,
+                               .index = (uint32_t)writer->patches.count,
+                               .column = column};
     LIST_APPEND(&writer->arena, &writer->patches,
                 (PlacedPatch){update->extent.file_id, update->extent.index, patch});
     return memory_admit(0, err);

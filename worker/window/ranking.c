@@ -66,7 +66,8 @@ static Tile find_tile(int64_t position, int64_t size, int64_t tile_count)
     return (Tile){number, number * small + MIN(number, large_count)};
 }
 
-static Status number_tiles(const WindowOperand *operand, const Chunk *chunk, Vector *out, Error *err)
+static Status number_tiles(const WindowOperand *operand, const Chunk *chunk, Vector *out,
+                           Error *err)
 {
     const uint8_t *nulls = NULL;
     const int64_t *tile_counts = chunk_integers(chunk, operand, &nulls);

@@ -49,7 +49,8 @@ static Status open_function(Binder *binder, const char *name, OpenFunction *out)
             return bind_error(binder, 0, INVALID_FUNCTION_DEFINITION,
                               "function \"%s\" would call itself", function->name.text);
     const size_t count = function->parameters.count;
-    *out = (OpenFunction){binder->function, name,
+    *out = (OpenFunction){binder->function,
+                          name,
                           function,
                           {ARENA_ZEROED(binder->arena, const Expr *, count), count, count}};
     return STATUS_OK;
@@ -188,8 +189,7 @@ static bool may_be_about_types(SqlState sqlstate)
            sqlstate == SQLSTATE_INVALID_PARAMETER_VALUE;
 }
 
-Status check_user_function(Arena *arena, const BindCatalog *catalog, const char *name,
-                           Error *err)
+Status check_user_function(Arena *arena, const BindCatalog *catalog, const char *name, Error *err)
 {
     Binder binder = {
         .arena = arena, .err = err, .catalog = catalog, .plan = ARENA_NEW(arena, Plan)};

@@ -38,7 +38,8 @@ Status alteration_validate(Alteration *alteration, const ConstraintDefinition *c
     Error *err = alteration->binder->err;
     if (constraint->kind == CONSTRAINT_REFERENCES)
         TRY(links_hold_table(command->session->transaction, constraint->parent_id, err));
-    return validate_constraint(command->session, command->arena, alteration->table, constraint, err);
+    return validate_constraint(command->session, command->arena, alteration->table, constraint,
+                               err);
 }
 
 Status alteration_apply(Alteration *alteration)

@@ -19,7 +19,9 @@ MUST_CHECK Status alteration_stage(Alteration *alteration, const uint32_t *sourc
 /* Stages a definition that has the same columns, and checks the rows against what is new in it. */
 MUST_CHECK Status alteration_apply(Alteration *alteration);
 /* Checks the rows against a constraint, and keeps other transactions from undoing that. */
-MUST_CHECK Status alteration_validate(Alteration *alteration, const ConstraintDefinition *constraint);
+MUST_CHECK Status alteration_validate(Alteration *alteration,
+                                      const ConstraintDefinition *constraint);
 
-MUST_CHECK Status alteration_find_column(Alteration *alteration, const AstName *name, uint32_t *ordinal);
+MUST_CHECK Status alteration_find_column(Alteration *alteration, const AstName *name,
+                                         uint32_t *ordinal);
 bool alteration_has_column(const Alteration *alteration, const AstName *name);

@@ -5,7 +5,8 @@
 #include "coordinator/ddl/indexes/statements.h"
 #include "storage/catalog/definition.h"
 
-Status refuse_constraint_name(Binder *binder, const TableDefinition *definition, const AstName *name)
+Status refuse_constraint_name(Binder *binder, const TableDefinition *definition,
+                              const AstName *name)
 {
     if (definition_find_constraint(definition, name->text) == NULL)
         return STATUS_OK;

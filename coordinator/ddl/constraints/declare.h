@@ -11,4 +11,5 @@ MUST_CHECK Status bind_constraints(Binder *binder, const AstConstraintList *tree
 MUST_CHECK Status check_reference_types(const TableDefinition *child, const TableDefinition *parent,
                                         const ConstraintDefinition *reference, Error *err);
 /* 42710 if one of the table's constraints has the name. */
-MUST_CHECK Status refuse_constraint_name(Binder *binder, const TableDefinition *definition, const AstName *name);
+MUST_CHECK Status refuse_constraint_name(Binder *binder, const TableDefinition *definition,
+                                         const AstName *name);

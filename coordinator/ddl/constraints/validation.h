@@ -12,8 +12,8 @@ MUST_CHECK Status validate_constraint(Session *session, Arena *arena, const Tabl
 
 /* Keys of a parent, in the order of a reference's columns. */
 typedef struct ParentKeys {
-    const Table *rows;        /* that have them; if NULL, they are `listed` */
-    const Table *unless_in;   /* if not NULL, those that this still has are left out */
+    const Table *rows;      /* that have them; if NULL, they are `listed` */
+    const Table *unless_in; /* if not NULL, those that this still has are left out */
     size_t listed_count, width;
     const Value *listed; /* row by row; a row may go on after its key */
 } ParentKeys;
