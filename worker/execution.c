@@ -152,7 +152,7 @@ StepStatistics execution_statistics(const Execution *execution, uint32_t node_id
 uint64_t execution_progress(const Execution *execution, const Server *server, uint32_t node_id)
 {
     const Operator *op = execution->by_node_id[node_id];
-    if (op == NULL || op->team_size == 0 || op->placement.team != server->team)
+    if (op == NULL || op->placement.team != server->team || server->index >= op->team_size)
         return 0;
     const OperatorSlot *slot = &op->slots[server->index];
     return slot->has_started ? 1 + slot->rows : 0;
