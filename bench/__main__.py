@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import sys
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,14 @@ from pathlib import Path
 
 from bench.engines import Pxq, start_duckdb
 from bench.measure import Race, load, progress, reference_answers, warm_page_cache
-from bench.options import add_shared_options, check_shared_options, launch_of, machine, versions
+from bench.options import (
+    add_shared_options,
+    check_shared_options,
+    launch_of,
+    machine,
+    prepare_process,
+    versions,
+)
 from bench.report import Report
 from bench.suites import SUITES
 from bench.workload import Request, Workload
@@ -90,8 +96,7 @@ def _run(options: argparse.Namespace, folder: Path) -> Report:
 
 def main() -> int:
     options = _parse_options()
-    # Both engines inherit these cores.
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
+    prepare_process(options)
     folder = (options.folder / f"{options.suite}-{options.scale:g}").resolve()
     folder.mkdir(parents=True, exist_ok=True)
     try:

@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import re
+import signal
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -39,6 +40,12 @@ def check_shared_options(parser: argparse.ArgumentParser, options: argparse.Name
         parser.error(f"{options.data} is not a folder")
     if not options.pxq.is_file():
         parser.error(f"{options.pxq} does not exist")
+
+
+def prepare_process(options: argparse.Namespace) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the engines are ended too
+    # The engines and the clients inherit these cores.
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
 
 
 def launch_of(options: argparse.Namespace) -> Launch:

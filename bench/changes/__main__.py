@@ -1,14 +1,12 @@
 """Times DML, DDL and lookups by key beside DuckDB and PostgreSQL, and checks the answers."""
 
 import argparse
-import os
-import signal
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench.changes import bulk, contest, partitions, single_rows
 from bench.measure import progress
-from bench.options import add_shared_options, check_shared_options, launch_of
+from bench.options import add_shared_options, check_shared_options, launch_of, prepare_process
 from bench.server.figures import Figure, report
 from tests.harness.launch import Launch
 
@@ -60,9 +58,7 @@ def _measure(launch: Launch, options: argparse.Namespace) -> Iterator[Figure]:
 
 def main() -> None:
     options = _parse_options()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are ended too
-    # The engines and the clients inherit these cores.
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
+    prepare_process(options)
     launch = launch_of(options)
     report(launch, options, list(_measure(launch, options)), "changes.json")
 

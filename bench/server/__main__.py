@@ -2,12 +2,10 @@
 with many clients beside DuckDB."""
 
 import argparse
-import os
-import signal
 from pathlib import Path
 
 from bench.measure import progress
-from bench.options import add_shared_options, check_shared_options, launch_of
+from bench.options import add_shared_options, check_shared_options, launch_of, prepare_process
 from bench.server.figures import Figure, report
 from bench.server.latency import idle, parallel, select_one
 from bench.server.throughput import throughput
@@ -43,9 +41,7 @@ def _parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = _parse_options()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are ended too
-    # The servers and the clients inherit these cores.
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
+    prepare_process(options)
     launch = launch_of(options)
     figures: list[Figure] = []
     for name in options.parts or _PARTS:
