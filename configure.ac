@@ -17,7 +17,8 @@ PXQ_REQUIRE_PROGRAM([FLEX], [flex])
 PXQ_REQUIRE_PROGRAM([PROTOC_C], [protoc-c])
 
 PKG_CHECK_MODULES([LIBRARIES],
-  [ompi-c libprotobuf-c hwloc libxxhash liblz4 libedit libutf8proc libpcre2-8 openssl >= 3])
+  [ompi-c libprotobuf-c hwloc libxxhash libedit libutf8proc libpcre2-8 openssl >= 3
+   liblz4 libzstd snappy zlib libbrotlidec libbrotlienc])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs CUnit])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

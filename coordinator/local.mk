@@ -22,3 +22,4 @@ include coordinator/ddl/local.mk
 include coordinator/upkeep/local.mk
 include coordinator/tasks/local.mk
 include coordinator/ddl/tablespaces/local.mk
+include coordinator/bind/files/local.mk

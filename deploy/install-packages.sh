@@ -7,6 +7,7 @@ packages=(
     autoconf automake bison flex gcc libc6-dev make pkg-config protobuf-c-compiler
     libedit-dev libhwloc-dev liblz4-dev libopenmpi-dev libprotobuf-c-dev libutf8proc-dev tzdata
     libpcre2-dev libssl-dev libxxhash-dev openmpi-bin
+    libbrotli-dev libsnappy-dev libzstd-dev zlib1g-dev
     "$@"
 )
 

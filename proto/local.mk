@@ -22,3 +22,4 @@ libproto_a_SOURCES += proto/stored_codec.c proto/stored_codec.h proto/stored_row
 libproto_a_SOURCES += proto/join_bounds.c proto/join_bounds.h
 libproto_a_SOURCES += proto/partition_scheme.c proto/partition_scheme.h
 libproto_a_SOURCES += proto/index_access.h
+libproto_a_SOURCES += proto/source_files.h

@@ -20,3 +20,4 @@ libworker_a_SOURCES += worker/server_meter.c worker/server_meter.h
 include worker/change/local.mk
 libworker_a_SOURCES += worker/operators/required.c worker/operators/required.h
 include worker/index/local.mk
+include worker/spill/local.mk

@@ -207,7 +207,9 @@ static inline bool ast_query_has_clauses(const AstQuery *query)
 
 typedef struct AstOption {
     AstName name;
-    const char *value; /* NULL if the option stands alone */
+    const char *value; /* NULL if the option stands alone, or has a list */
+    NameList items;    /* of a list */
+    NameList keys;     /* one per item, if the list is written {key: item, ...} */
 } AstOption;
 typedef LIST(AstOption) AstOptionList;
 

@@ -184,7 +184,7 @@ static const char *take_rest(Matcher *matcher)
 static void add_argument(Matcher *matcher, const char *name, int32_t position, const char *value)
 {
     LIST_APPEND(matcher->reader.parser->arena, &matcher->arguments,
-                (AstOption){{.text = name, .position = position}, value});
+                (AstOption){{.text = name, .position = position}, .value = value});
 }
 
 /* `item` is what stands between the angle brackets. */

@@ -334,8 +334,8 @@ bare_options: bare_option | bare_options bare_option ;
 
 bare_option
     : bare_option_name { APPEND(STATEMENT->options, (AstOption){.name = $1}); }
-    | bare_option_name STRING { APPEND(STATEMENT->options, (AstOption){$1, $2.bytes}); }
-    | bare_option_name AS STRING { APPEND(STATEMENT->options, (AstOption){$1, $3.bytes}); }
+    | bare_option_name STRING { APPEND(STATEMENT->options, (AstOption){$1, .value = $2.bytes}); }
+    | bare_option_name AS STRING { APPEND(STATEMENT->options, (AstOption){$1, .value = $3.bytes}); }
     ;
 
 bare_option_name: IDENTIFIER | ESCAPE | NULL ;
@@ -345,8 +345,8 @@ options: option | options ',' option ;
 
 option
     : label { APPEND(STATEMENT->options, (AstOption){.name = $1}); }
-    | label setting { APPEND(STATEMENT->options, (AstOption){$1, $2}); }
-    | label '=' setting { APPEND(STATEMENT->options, (AstOption){$1, $3}); }
+    | label setting { APPEND(STATEMENT->options, (AstOption){$1, .value = $2}); }
+    | label '=' setting { APPEND(STATEMENT->options, (AstOption){$1, .value = $3}); }
     ;
 
 setting

@@ -211,7 +211,8 @@ static void read_definition(TokenReader *reader, AstFunction *function)
 
 static void add_argument(Parser *parser, const char *name, const char *value)
 {
-    LIST_APPEND(parser->arena, &parser->statement->options, (AstOption){{.text = name}, value});
+    LIST_APPEND(parser->arena, &parser->statement->options,
+                (AstOption){{.text = name}, .value = value});
 }
 
 void user_function_parse(TokenReader *reader)

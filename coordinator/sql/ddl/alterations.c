@@ -254,11 +254,11 @@ static void make_degree_call(Parser *parser)
         return;
     statement->kind = AST_STATEMENT_CALL;
     LIST_APPEND(parser->arena, &statement->options,
-                (AstOption){{.text = "table"}, statement->name.text});
+                (AstOption){{.text = "table"}, .value = statement->name.text});
     LIST_APPEND(parser->arena, &statement->options,
-                (AstOption){{.text = "degree"}, statement->degree});
+                (AstOption){{.text = "degree"}, .value = statement->degree});
     LIST_APPEND(parser->arena, &statement->options,
-                (AstOption){{.text = "schema"}, statement->name.schema});
+                (AstOption){{.text = "schema"}, .value = statement->name.schema});
     statement->name.text = "alter table parallel";
 }
 

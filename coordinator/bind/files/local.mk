@@ -1,0 +1,2 @@
+libcoordinator_a_SOURCES += coordinator/bind/files/file_options.h
+libcoordinator_a_SOURCES += coordinator/bind/files/formats.h

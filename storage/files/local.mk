@@ -1,0 +1,1 @@
+libstorage_a_SOURCES += storage/files/listing.h
