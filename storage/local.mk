@@ -38,3 +38,4 @@ libstorage_a_SOURCES += storage/file_usage.c storage/file_usage.h
 libstorage_a_SOURCES += storage/entry_fields.c storage/entry_fields.h
 libstorage_a_SOURCES += storage/file_link.c storage/file_link.h
 include storage/files/local.mk
+include storage/parquet/local.mk
