@@ -29,3 +29,4 @@ libcommon_a_SOURCES += common/object_name.c common/object_name.h
 libcommon_a_SOURCES += common/expressions/column_index.c common/expressions/column_index.h
 libcommon_a_SOURCES += common/list_index.c common/list_index.h
 libcommon_a_SOURCES += common/name_list.h
+libcommon_a_SOURCES += common/path_keys.c common/path_keys.h

@@ -2,6 +2,8 @@
 
 #include "common/types/characters.h"
 
+#include <strings.h>
+
 enum { WORD_BITS = 64, LONGEST_NAME_BYTES = 128 };
 
 /* Myers's method: a column of the table is two words of the steps up and down between its cells.
@@ -93,4 +95,16 @@ Status suggestion_hint(const Suggestion *suggestion, Error *err)
     if (suggestion->best == NULL)
         return STATUS_FAILED;
     return error_hint(err, "Did you mean \"%s\"?", suggestion->best);
+}
+
+bool spellings_have(const char *spellings, const char *name)
+{
+    for (const char *spelling = spellings;; spelling++) {
+        const size_t length = strcspn(spelling, "|");
+        if (strncasecmp(spelling, name, length) == 0 && name[length] == '\0')
+            return true;
+        spelling += length;
+        if (*spelling == '\0')
+            return false;
+    }
 }

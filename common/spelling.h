@@ -17,3 +17,6 @@ typedef struct Suggestion {
 void suggestion_offer(Suggestion *suggestion, const char *name);
 /* Gives an error that is filled in the hint "Did you mean ...?", if there is a best name. Fails. */
 MUST_CHECK Status suggestion_hint(const Suggestion *suggestion, Error *err);
+
+/* Whether the name, in any case, is among spellings that have bars between them. */
+bool spellings_have(const char *spellings, const char *name);

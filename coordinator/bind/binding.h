@@ -68,6 +68,7 @@ typedef struct NamedColumn {
     const char *name;
     ColumnId column;
     bool needs_qualifier; /* USING has merged it with another */
+    bool is_hidden;       /* it is found only by a name that no other column has */
 } NamedColumn;
 typedef LIST(NamedColumn) NamedColumnList;
 

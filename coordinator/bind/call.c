@@ -72,6 +72,8 @@ static Status bind_scalar_call(Binder *binder, Scope *scope, const AstExpr *tree
 
 Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Expr **out)
 {
+    if (ast_is_map(tree))
+        return bind_refuse(binder, tree->position, "a struct or a map");
     if (is_window_call(tree)) {
         /* A window reads every row, whatever branch of a CASE each one takes. */
         const Branch *branch = scope->branch;

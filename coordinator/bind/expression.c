@@ -96,6 +96,18 @@ static Status bind_column(Binder *binder, Scope *scope, const AstExpr *tree, con
     return refuse_unknown_column(binder, scope, tree, owner != NULL);
 }
 
+Status bind_type_text(Binder *binder, const char *text, int32_t position, Type *out)
+{
+    AstExpr *cast;
+    const Text spelling = text_of(arena_format(binder->arena, "NULL::%s", text));
+    if (parse_expression(binder->arena, spelling, &cast, binder->err) != STATUS_OK ||
+        cast->kind != AST_CAST || cast->arguments.items[0]->kind != AST_NULL)
+        return bind_error(binder, position, UNDEFINED_OBJECT, "\"%s\" is not a type", text);
+    if (bind_type(binder, &cast->type, out) != STATUS_OK)
+        return bind_fail_at(binder, position);
+    return STATUS_OK;
+}
+
 Status bind_type(Binder *binder, const AstType *tree, Type *out)
 {
     int64_t *modifiers = ARENA_ARRAY(binder->arena, int64_t, tree->modifiers.count + 1);

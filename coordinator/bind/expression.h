@@ -45,6 +45,8 @@ MUST_CHECK Status bind_constant_integer(Binder *binder, Scope *parent, const Ast
                                         const char *clause, Value *out);
 
 MUST_CHECK Status bind_type(Binder *binder, const AstType *tree, Type *out);
+/* A type as an option spells it, such as 'DECIMAL(9, 2)'. */
+MUST_CHECK Status bind_type_text(Binder *binder, const char *text, int32_t position, Type *out);
 
 /* In call.c. */
 MUST_CHECK Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree,

@@ -3,6 +3,7 @@
 #include "coordinator/bind/catalog/reports.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/files/sources.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/recursion/recursion.h"
@@ -18,7 +19,7 @@ static ColumnId define_column(Binder *binder, Relation *relation, const char *ta
                               const char *name, Type type)
 {
     const ColumnId column = plan_add_column(binder->plan, name, type);
-    LIST_APPEND(binder->arena, &relation->columns, (NamedColumn){table, name, column, false});
+    LIST_APPEND(binder->arena, &relation->columns, (NamedColumn){table, name, .column = column});
     return column;
 }
 
@@ -85,9 +86,9 @@ static Status copy_common_table(Binder *binder, const CommonTable *table, int32_
         table->working->reader_count++;
     TRY(duplicate_rows(binder, &original, position, &map, &out->node));
     FOR_EACH (column, &table->relation.columns)
-        LIST_APPEND(
-            binder->arena, &out->columns,
-            (NamedColumn){table->name, column->name, column_map_find(&map, column->column), false});
+        LIST_APPEND(binder->arena, &out->columns,
+                    (NamedColumn){table->name, column->name,
+                                  .column = column_map_find(&map, column->column)});
     return STATUS_OK;
 }
 
@@ -152,6 +153,8 @@ static Status bind_table_function(Binder *binder, Scope *parent, const AstTable 
         *out = scan_no_ancestors(binder, tree);
         return STATUS_OK;
     }
+    if (is_file_call(tree->function))
+        return bind_file_call(binder, tree, out);
     if (is_report_function(name))
         return scan_report(binder, parent, tree->function->name, &tree->function->arguments, out);
     if (is_series_call(tree->function) || strcmp(name, "range") == 0)

@@ -123,7 +123,8 @@ static AstNameList common_names(const Join *join)
     AstNameList names = {0};
     FOR_EACH (column, &left) {
         const AstName name = {column->name, join->position, .is_quoted = false};
-        if (!column->needs_qualifier && columns_find(&right, NULL, &name).column != NULL)
+        const NamedColumn *other = columns_find(&right, NULL, &name).column;
+        if (!column->needs_qualifier && !column->is_hidden && other != NULL && !other->is_hidden)
             LIST_APPEND(join->binder->arena, &names, name);
     }
     return names;

@@ -2,8 +2,8 @@
 
 #include "common/hash.h"
 #include "coordinator/bind/catalog/view.h"
-#include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/files/sources.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "coordinator/bind/suggestions.h"
@@ -12,7 +12,6 @@
 #include "coordinator/ddl/partitions/schemes.h"
 #include "coordinator/ddl/tablespaces/statements.h"
 #include "coordinator/px/declared_degree.h"
-#include "storage/csv/csv_source.h"
 
 #include <strings.h>
 
@@ -160,7 +159,7 @@ Status load_new_rows(Binder *binder, const Table *table, NewRows rows, LoadNode 
     return add_load_checks(binder, table->definition, &rows, binder->plan->root->inputs.items[0]);
 }
 
-/* The columns that are not targets get their defaults. */
+/* The columns that are not targets, or whose value is absent, get their defaults. */
 static Status load_targets(Binder *binder, const Table *table, const Targets *targets,
                            PlanNode *input, const ExprList *values, LoadNode **out)
 {
@@ -227,19 +226,12 @@ Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *
     Targets targets;
     TRY(require_table(binder, &tree->name, out));
     TRY(find_targets(binder, out->table, &tree->columns, &targets));
-    TRY(bind_copy_options(binder, tree, out));
-    PlanNode *node = plan_node_new(binder->plan, PLAN_CSV, NULL, NULL);
-    node->csv.options = out->csv;
-    FOR_EACH (column, &targets.columns) {
-        LIST_APPEND(binder->arena, &node->csv.columns,
-                    plan_add_column(binder->plan, column->name, column->type));
-        LIST_APPEND(binder->arena, &node->csv.is_required, column->is_required);
-    }
-    if (out->path != NULL)
-        TRY(csv_find_files(binder->arena, out->path, &node->csv, binder->err));
-    const ExprList values = column_exprs(binder, &node->csv.columns);
+    out->path = tree->text;
+    CopiedRows rows;
+    TRY(bind_copied_rows(binder, tree, &targets.columns, &rows));
+    const ExprList values = {rows.values, targets.columns.count, targets.columns.count};
     LoadNode *load;
-    return load_targets(binder, out->table, &targets, node, &values, &load);
+    return load_targets(binder, out->table, &targets, rows.node, &values, &load);
 }
 
 static uint64_t hash_column_name(const void *column)

@@ -20,7 +20,7 @@ bool qualifier_matches(const AstName *qualifier, const char *table)
 
 typedef struct Search {
     const AstName *qualifier, *name;
-    Lookup exact, loose;
+    Lookup exact, loose, hidden;
 } Search;
 
 static void consider(Search *search, const NamedColumn *column)
@@ -32,6 +32,8 @@ static void consider(Search *search, const NamedColumn *column)
         return;
     Lookup *lookup =
         strcmp(search->name->text, column->name) == 0 ? &search->exact : &search->loose;
+    if (column->is_hidden)
+        lookup = &search->hidden;
     if (lookup->match_count++ == 0)
         lookup->column = column;
 }
@@ -69,7 +71,9 @@ Lookup scope_find_own(const Scope *scope, const AstName *qualifier, const AstNam
         consider(&search, sorted[first]);
     for (size_t index = scope->by_name.count; index < scope->columns.count; index++)
         consider(&search, &scope->columns.items[index]);
-    return search.exact.column != NULL ? search.exact : search.loose;
+    if (search.exact.column != NULL)
+        return search.exact;
+    return search.loose.column != NULL ? search.loose : search.hidden;
 }
 
 Lookup columns_find(const NamedColumnList *columns, const AstName *qualifier, const AstName *name)
@@ -186,20 +190,23 @@ Status apply_alias(Binder *binder, const AstAlias *alias, Relation *relation)
     if (alias->name.text == NULL)
         return STATUS_OK;
     NamedColumnList renamed = {0};
+    size_t shown_count = 0;
     FOR_EACH (column, &relation->columns) {
         if (column->needs_qualifier)
             continue;
-        NamedColumn named = {alias->name.text, column->name, column->column, false};
-        if (renamed.count < alias->columns.count) {
-            named.name = alias->columns.items[renamed.count].text;
+        NamedColumn named = *column;
+        named.table = alias->name.text;
+        shown_count += !named.is_hidden;
+        if (!named.is_hidden && shown_count <= alias->columns.count) {
+            named.name = alias->columns.items[shown_count - 1].text;
             binder->plan->columns.items[named.column].name = named.name;
         }
         LIST_APPEND(binder->arena, &renamed, named);
     }
-    if (alias->columns.count > renamed.count)
+    if (alias->columns.count > shown_count)
         return bind_error(binder, alias->name.position, INVALID_COLUMN_REFERENCE,
                           "table \"%s\" has %zu columns, but %zu are named", alias->name.text,
-                          renamed.count, alias->columns.count);
+                          shown_count, alias->columns.count);
     relation->columns = renamed;
     return STATUS_OK;
 }

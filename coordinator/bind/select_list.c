@@ -89,8 +89,8 @@ static Status expand_star(Binder *binder, const Scope *scope, const AstExpr *sta
     if (scope->columns.count == 0)
         return bind_error(binder, star->position, SYNTAX_ERROR, "SELECT * needs a FROM clause");
     FOR_EACH (column, &scope->columns)
-        if (table->text != NULL ? qualifier_matches(table, column->table)
-                                : !column->needs_qualifier) {
+        if (!column->is_hidden && (table->text != NULL ? qualifier_matches(table, column->table)
+                                                       : !column->needs_qualifier)) {
             LIST_APPEND(binder->arena, out,
                         (SelectItem){column->name, star->position, .column = column});
             view_note_star_column(binder, column->name);

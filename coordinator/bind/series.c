@@ -370,7 +370,7 @@ Status bind_series(Binder *binder, Scope *parent, const AstTable *tree, Relation
     for (size_t index = 0; index < wanted.count; index++) {
         binder->plan->columns.items[columns[index]].name = names[index];
         LIST_APPEND(binder->arena, &out->columns,
-                    (NamedColumn){table, names[index], columns[index], false});
+                    (NamedColumn){table, names[index], .column = columns[index]});
     }
     return STATUS_OK;
 }

@@ -56,4 +56,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/partitions.c
 libcoordinator_a_SOURCES += coordinator/optimize/index_ranges.c coordinator/optimize/index_ranges.h
 libcoordinator_a_SOURCES += coordinator/optimize/indexes.c
 libcoordinator_a_SOURCES += coordinator/optimize/aggregate_search.c coordinator/optimize/aggregate_search.h
-libcoordinator_a_SOURCES += coordinator/optimize/file_pruning.h
+libcoordinator_a_SOURCES += coordinator/optimize/file_pruning.c coordinator/optimize/file_pruning.h

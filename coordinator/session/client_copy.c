@@ -89,9 +89,9 @@ Status copy_upload_receive(Session *session, Arena *arena, const CopyChannel *ch
     Database *database = session->instance->database;
     out->id = database_reserve_files(database, 1);
     out->file.path = data_file_path(arena, database_directory(database), out->id.first);
-    Receiver receiver = {channel, &session->cancellation, .converter.options = &bound->csv};
-    const Status status =
-        receive(&receiver, out->file.path, csv_input(bound->plan)->columns.count, err);
+    const CsvNode *input = csv_input(bound->plan);
+    Receiver receiver = {channel, &session->cancellation, .converter.options = &input->options};
+    const Status status = receive(&receiver, out->file.path, input->columns.count, err);
     out->file.bytes = receiver.file_bytes;
     file_close(&receiver.file);
     buffer_destroy(&receiver.csv);

@@ -239,6 +239,16 @@ typedef enum {
 /* EXPLAIN_STORE is Oracle's EXPLAIN PLAN FOR, which keeps the plan for DBMS_XPLAN.DISPLAY. */
 typedef enum { EXPLAIN_NONE, EXPLAIN_PLAN, EXPLAIN_STORE, EXPLAIN_ANALYZE } ExplainMode;
 
+/* FROM 'x' is a call of this function, on the text. */
+#define AST_FILE_CALL "$file"
+/* {key: value, ...}, which only a file's option can be, is a call of this on both in turn. */
+#define AST_MAP "{}"
+
+static inline bool ast_is_map(const AstExpr *tree)
+{
+    return tree->kind == AST_FUNCTION && strcmp(tree->name.text, AST_MAP) == 0;
+}
+
 /* `name => value` is a call of this function, on the name as a column and on the value. */
 #define AST_NAMED_ARGUMENT "=>"
 

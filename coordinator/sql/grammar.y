@@ -120,7 +120,8 @@ static void sql_error(const SQL_LTYPE *position, Parser *parser, const char *mes
 %type <AstSelectItemList> select_items
 %type <AstSelectItem> select_item
 %type <AstGroupBy> group_by
-%type <AstExprList> group_items
+%type <AstExprList> group_items map_entries
+%type <AstOption> option_value settings keyed_settings
 %type <AstExpr *> group_item
 %type <AstOrderList> order_by optional_order_by order_items
 %type <AstOrderItem> order_item
@@ -345,8 +346,26 @@ options: option | options ',' option ;
 
 option
     : label { APPEND(STATEMENT->options, (AstOption){.name = $1}); }
-    | label setting { APPEND(STATEMENT->options, (AstOption){$1, .value = $2}); }
-    | label '=' setting { APPEND(STATEMENT->options, (AstOption){$1, .value = $3}); }
+    | label option_value { $2.name = $1; APPEND(STATEMENT->options, $2); }
+    | label '=' option_value { $3.name = $1; APPEND(STATEMENT->options, $3); }
+    ;
+
+option_value
+    : setting { $$ = (AstOption){.value = $1}; }
+    | '*' { $$ = (AstOption){.value = "*"}; }
+    | '(' settings ')' { $$ = $2; }
+    | '[' settings ']' { $$ = $2; }
+    | '{' keyed_settings '}' { $$ = $2; }
+    ;
+
+settings
+    : setting { $$ = (AstOption){0}; APPEND($$.items, $1); }
+    | settings ',' setting { $$ = $1; APPEND($$.items, $3); }
+    ;
+
+keyed_settings
+    : setting ':' setting { $$ = (AstOption){0}; APPEND($$.keys, $1); APPEND($$.items, $3); }
+    | keyed_settings ',' setting ':' setting { $$ = $1; APPEND($$.keys, $3); APPEND($$.items, $5); }
     ;
 
 setting
@@ -609,7 +628,12 @@ single_table
     | query_in_parentheses optional_alias
         { $$ = ast_table(parser, (AstTable){AST_TABLE_QUERY, @1, .alias = $2, .query = $1}); }
     | '(' joined_table ')' alias { $$ = $2; $$->alias = $4; }
-    | STRING { $$ = NULL; parser_refuse(parser, @1, "a file name in FROM"); YYABORT; }
+    | STRING optional_alias
+        {
+            AstExpr *call = ast_function(parser, AST_FILE_CALL, @1,
+                                         OPERANDS(ast_literal(parser, AST_STRING, @1, $1)));
+            $$ = ast_table(parser, (AstTable){AST_TABLE_FUNCTION, @1, .alias = $2, .function = call});
+        }
     ;
 
 joined_table
@@ -810,6 +834,7 @@ primary
     | primary '[' expr ']' { $$ = ast_subscript(parser, @2, $1, $3); }
     | primary '[' slice_bound ':' slice_bound ']' { $$ = ast_slice(parser, @2, $1, $3, $5); }
     | array_literal
+    | '{' map_entries '}' { $$ = ast_function(parser, AST_MAP, @1, $2); }
     | ARRAY array_literal { $$ = $2; $$->position = @1; }
     | ARRAY query_in_parentheses { $$ = ast_subquery(parser, AST_ARRAY, @1, $2); }
     | IDENTIFIER STRING { $$ = ast_typed_literal(parser, $1, @2, $2); }
@@ -826,6 +851,11 @@ primary
 array_literal
     : '[' ']' { $$ = ast_expr(parser, AST_ARRAY, @1, NO_OPERANDS); }
     | '[' exprs ']' { $$ = ast_expr(parser, AST_ARRAY, @1, $2); }
+    ;
+
+map_entries
+    : expr ':' expr { START($$, $1); APPEND($$, $3); }
+    | map_entries ',' expr ':' expr { $$ = $1; APPEND($$, $3); APPEND($$, $5); }
     ;
 
 slice_bound: %empty { $$ = NULL; } | expr ;

@@ -225,8 +225,7 @@ name    \"([^"]|\"\")*
              }
 "->"|"->>"   { return refuse(yyextra, *yylloc, "a JSON operator or a lambda"); }
 "@>"|"<@"|"&&" { return refuse(yyextra, *yylloc, "an operator that compares arrays as sets"); }
-"{"          { return refuse(yyextra, *yylloc, "a struct or a map"); }
-[-+*/%^=(),.:;[\]] { return yytext[0]; }
+[-+*/%^=(),.:;{}[\]] { return yytext[0]; }
 
 "=>"         { return TOKEN_ARROW; }
 "?"          { return refuse(yyextra, *yylloc, "a parameter that is not written as $1"); }

@@ -2,8 +2,6 @@
 
 #include "common/file.h"
 
-#include <glob.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 enum { HEAD_BYTES = 512 };
@@ -92,15 +90,11 @@ static Status check_contents(const char *path, Error *err)
     return check_head(path, (Text){head, length}, err);
 }
 
-static Status add_file(Arena *arena, const char *path, CsvNode *node, Error *err)
+Status csv_add_file(Arena *arena, const char *path, CsvNode *node, Error *err)
 {
     struct stat facts;
     if (stat(path, &facts) != 0)
         return error_system(err, "could not open file \"%s\"", path);
-    if (S_ISDIR(facts.st_mode)) {
-        error_fill(err, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "\"%s\" is a directory", path);
-        return error_hint(err, "Name its files with a pattern, such as '%s/*.csv'.", path);
-    }
     if (!S_ISREG(facts.st_mode)) {
         error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED,
                    "cannot read CSV from \"%s\", which is a pipe or a device", path);
@@ -111,37 +105,4 @@ static Status add_file(Arena *arena, const char *path, CsvNode *node, Error *err
     TRY(path_resolve(arena, path, &file.path, err));
     LIST_APPEND(arena, &node->files, file);
     return STATUS_OK;
-}
-
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-static Status add_matches(Arena *arena, glob_t *matches, CsvNode *node, Error *err)
-{
-    /* By bytes, so that the order of the rows does not depend on the locale. */
-    qsort((void *)matches->gl_pathv, matches->gl_pathc, sizeof(char *), compare_paths);
-    for (size_t index = 0; index < matches->gl_pathc; index++)
-        TRY(add_file(arena, matches->gl_pathv[index], node, err));
-    return STATUS_OK;
-}
-
-Status csv_find_files(Arena *arena, const char *pattern, CsvNode *node, Error *err)
-{
-    struct stat facts;
-    if (stat(pattern, &facts) == 0 || strpbrk(pattern, "*?[~") == NULL)
-        return add_file(arena, pattern, node, err);
-
-    glob_t matches;
-    Status status;
-    const int result = glob(pattern, GLOB_ERR | GLOB_NOSORT | GLOB_TILDE, NULL, &matches);
-    if (result == 0)
-        status = add_matches(arena, &matches, node, err);
-    else if (result == GLOB_NOMATCH)
-        status = error_set(err, SQLSTATE_UNDEFINED_FILE, "no file matches \"%s\"", pattern);
-    else
-        status = error_system(err, "could not list the files that match \"%s\"", pattern);
-    globfree(&matches);
-    return status;
 }

@@ -9,7 +9,5 @@ CsvOptions csv_default_options(void);
 /* Refuses a dialect that cannot be read back, such as one whose delimiter is also its quote. */
 MUST_CHECK Status csv_check_options(const CsvOptions *options, Error *err);
 
-/* Adds to node->files the file at `pattern` or, if there is none, the files that it matches as a
- * glob, sorted by name. Fails if nothing matches, or if a match is not a plain, readable file of
- * uncompressed 8-bit text. */
-MUST_CHECK Status csv_find_files(Arena *arena, const char *pattern, CsvNode *node, Error *err);
+/* Fails unless it is a plain, readable file of uncompressed 8-bit text. */
+MUST_CHECK Status csv_add_file(Arena *arena, const char *path, CsvNode *node, Error *err);

@@ -1,2 +1,2 @@
-libstorage_a_SOURCES += storage/files/listing.h
+libstorage_a_SOURCES += storage/files/listing.c storage/files/listing.h
 libstorage_a_SOURCES += storage/files/compression.c storage/files/compression.h

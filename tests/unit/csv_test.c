@@ -106,7 +106,7 @@ static CsvNode write_file(Arena *arena, const char *directory, CsvOptions option
     CU_ASSERT_FATAL(file_open(path, FILE_CREATE_NEW, &file, &err) == STATUS_OK);
     CU_ASSERT(file_write(&file, 0, contents.bytes, contents.length, &err) == STATUS_OK);
     file_close(&file);
-    CU_ASSERT_FATAL(csv_find_files(arena, path, &node, &err) == STATUS_OK);
+    CU_ASSERT_FATAL(csv_add_file(arena, path, &node, &err) == STATUS_OK);
     return node;
 }
 

@@ -1,5 +1,6 @@
 /* Finding one text in another, splitting it there, and measuring how far two differ. */
 #include "common/expressions/call.h"
+#include "common/path_keys.h"
 #include "common/spelling.h"
 #include "common/types/array.h"
 #include "common/types/characters.h"
@@ -180,6 +181,15 @@ static Status mismatches_row(const Call *call, const Value *arguments, Value *ou
     return STATUS_OK;
 }
 
+static Status path_key_row(const Call *call, const Value *arguments, Value *out, Error *err)
+{
+    (void)err;
+    *out = arguments[0].is_null || arguments[1].is_null
+               ? (Value){.is_null = true}
+               : path_key_value(call->scratch, arguments[0].text, arguments[1].text);
+    return STATUS_OK;
+}
+
 #define TWO_TEXTS .parameters = {PARAMETER_TEXT, PARAMETER_TEXT}
 #define CONTAINS(where) \
     TWO_TEXTS, TYPE_BOOLEAN, run_contains, .resolve = resolve_contains, .variant = (where)
@@ -203,6 +213,9 @@ static const Function rows[] = {
     {"string_split", "string_to_array", TWO_TEXTS, .run_row = split_row,
      .resolve = resolve_text_array, .can_fail = call_always_can_fail,
      .summary = "The fields between delimiters, as an array."},
+    {"path_key", TWO_TEXTS, TYPE_TEXT, .run_row = path_key_row, .handles_nulls = true,
+     .makes_nulls = true,
+     .summary = "The value in a path's `key=value` folder for that key, or NULL."},
     {"levenshtein", "editdist3", TWO_TEXTS, TYPE_INTEGER, .run_row = distance_row,
      .can_fail = call_always_can_fail,
      .summary = "The fewest characters to insert, delete or replace to make one text the other."},

@@ -17,6 +17,9 @@ FileOptions file_options_of_copy(Binder *binder, const AstOptionList *options);
 MUST_CHECK Status file_options_of_arguments(Binder *binder, const AstExpr *const *arguments,
                                             size_t count, FileOptions *out);
 
+/* Fills in the value, or the items and keys, from a constant, a list or a map. */
+MUST_CHECK Status bind_option_value(Binder *binder, const AstExpr *tree, AstOption *out);
+
 /* *out is NULL if it is absent. */
 MUST_CHECK Status file_option_take(FileOptions *options, const char *names, const AstOption **out);
 MUST_CHECK Status file_option_text(FileOptions *options, const char *names, const char **out);

@@ -8,8 +8,9 @@ typedef struct FileRead {
     FileOptions *options; /* the format takes its own */
     const char *alias;    /* for the plan */
     int32_t position;
-    /* For COPY FROM, the columns to fill. A format that can gives exactly these, in this order and
-     * of these types. Otherwise its columns are matched to them by name, and cast. */
+    bool is_text_format; /* the client sends PostgreSQL's, which is then made CSV */
+    /* For COPY FROM, the columns to fill; else NULL. The format may take its names and types from
+     * them. Its columns are then matched to them as target_matching.h says, and cast. */
     const TableColumnList *targets;
 } FileRead;
 
@@ -18,13 +19,13 @@ typedef struct FileRows {
     /* A text column beside the relation's: the `name` of each row's file, constant in a batch. The
      * file-name column and those of key=value folders are made from it. */
     ColumnId file_name;
-    bool fills_targets;
 } FileRows;
 
 typedef struct FileFormat {
     const char *name;       /* for FORMAT, in lower case */
     const char *functions;  /* that read it, with bars between */
     const char *extensions; /* likewise, without the dot; they may be followed by .gz or .zst */
+    const char *magic;      /* how its files start, or NULL */
     /* NULL if it cannot be read. */
     Status (*bind_read)(Binder *binder, const FileRead *read, FileRows *out);
 } FileFormat;
@@ -33,3 +34,4 @@ typedef struct FileFormat {
 const FileFormat *file_format_named(const char *name);
 const FileFormat *file_format_of_function(const char *name);
 const FileFormat *file_format_of_path(const char *path);
+const FileFormat *file_format_of_head(Text head);
