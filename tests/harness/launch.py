@@ -9,8 +9,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from tests.harness.hosts import Hosts
 from tests.harness.paths import PXQ
-from tests.harness.processes import kill_session, session_members
+from tests.harness.processes import kill_session, runs_program, session_members
 
 _MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
 _ALLOW_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
@@ -32,6 +33,7 @@ class Launch:
     timeout_seconds: float = 60
     subcommand: str | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
+    hosts: Hosts | None = None  # over which the workers are spread
 
     def with_settings(self, **settings: object) -> Self:
         return replace(self, settings={**self.settings, **settings})
@@ -41,6 +43,8 @@ class Launch:
 
     def command(self, *arguments: str | Path) -> list[str]:
         words = [*_MPIRUN, "-np", str(self.workers + 1)] if self.workers else []
+        if self.workers and self.hosts is not None:
+            words += self.hosts.mpirun_options(self.workers)
         words.append(str(self.program))
         if self.subcommand is not None:
             words.append(self.subcommand)
@@ -48,7 +52,8 @@ class Launch:
             words += ["-d", str(self.database)]
         for name, value in self.settings.items():
             words += ["--set", f"{name}={value}"]
-        return [*words, *map(str, arguments)]
+        words += map(str, arguments)
+        return words if self.hosts is None else self.hosts.command(0, *words)
 
     def run(self, *arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
         with Job(self, *arguments) as job:
@@ -60,13 +65,14 @@ class Job:
 
     def __init__(self, launch: Launch, *arguments: str | Path) -> None:
         self.launch = launch
+        of_hosts = {} if launch.hosts is None else launch.hosts.environment
         self.process = subprocess.Popen(
             launch.command(*arguments),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, **_ALLOW_ROOT, **launch.environment},
+            env={**os.environ, **_ALLOW_ROOT, **of_hosts, **launch.environment},
             start_new_session=True,
         )
 
@@ -84,7 +90,10 @@ class Job:
     def ranks(self) -> list[int]:
         """The ids of the live pxq processes."""
         launcher = self.process.pid if self.launch.workers else None
-        return [pid for pid in session_members(self.process.pid) if pid != launcher]
+        members = session_members(self.process.pid)
+        return [
+            pid for pid in members if pid != launcher and runs_program(pid, self.launch.program)
+        ]
 
     def finish(self, stdin: str = "") -> subprocess.CompletedProcess[str]:
         """Sends the last of the input and waits for the job to end."""

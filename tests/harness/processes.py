@@ -18,6 +18,12 @@ def session_members(session_id: int) -> list[int]:
     return members
 
 
+def runs_program(pid: int, program: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/exe").samefile(program)
+    return False
+
+
 def kill_session(session_id: int) -> None:
     for pid in session_members(session_id):
         with contextlib.suppress(ProcessLookupError):
