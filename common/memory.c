@@ -47,7 +47,7 @@ static struct {
 } reclaimer_slot = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static SharedTally pool_tally;
-static atomic_size_t used_bytes;
+static atomic_size_t used_bytes, reclaimable_bytes;
 static atomic_size_t limit_bytes = SIZE_MAX / 2;
 
 static _Noreturn void die_without_memory(size_t bytes)
@@ -236,6 +236,17 @@ Tally memory_tally(void)
 size_t memory_in_use(void)
 {
     return atomic_load_explicit(&used_bytes, memory_order_relaxed);
+}
+
+size_t memory_in_demand(void)
+{
+    const size_t used = memory_in_use();
+    return used - MIN(atomic_load_explicit(&reclaimable_bytes, memory_order_relaxed), used);
+}
+
+void memory_set_reclaimable(size_t bytes)
+{
+    atomic_store_explicit(&reclaimable_bytes, bytes, memory_order_relaxed);
 }
 
 void memory_set_reclaimer(MemoryReclaimer *reclaimer, void *context)

@@ -23,9 +23,13 @@ MUST_CHECK Status memory_admit(size_t bytes, Error *err);
 void memory_set_limit(size_t bytes);
 size_t memory_limit(void);
 size_t memory_in_use(void);
+/* What is in use, less what the reclaimer could free. */
+size_t memory_in_demand(void);
 /* Of the blocks that are large enough to come from the pool. */
 Tally memory_tally(void);
 
 /* A cache that frees about `bytes` of what nobody is using, if it can. NULL removes it. */
 typedef void MemoryReclaimer(void *context, size_t bytes);
 void memory_set_reclaimer(MemoryReclaimer *reclaimer, void *context);
+/* The cache says how much it could free, whenever that changes. */
+void memory_set_reclaimable(size_t bytes);

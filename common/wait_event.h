@@ -20,6 +20,8 @@
     EVENT(WAIT_IDLE_SERVER, "PX Idle Wait", "Idle")                        \
     EVENT(WAIT_QUEUE_HEAD, "PX Queuing: statement queue", "Scheduler")     \
     EVENT(WAIT_QUEUE_BEHIND, "enq: JX - SQL statement queue", "Scheduler") \
+    EVENT(WAIT_TEMP_READ, "direct path read temp", "User I/O")             \
+    EVENT(WAIT_TEMP_WRITE, "direct path write temp", "User I/O")           \
     EVENT(WAIT_CLIENT, "SQL*Net message from client", "Idle")
 
 #define WAIT_ENUMERATOR(enumerator, name, wait_class) enumerator,

@@ -102,12 +102,15 @@ const Parameter parameters[] = {
      .max = 1000000 * NS_PER_SECOND,
      .summary = "Milliseconds after which a statement is cancelled; 0 is never."},
     {"temp_directory", FIELD(temp_directory), UNIT_TEXT, .scope = SCOPE_START,
-     .summary = "Where the temporary database goes."},
+     .summary = "Where spilled rows and the temporary database go."},
     {"timezone", FIELD(time_zone), UNIT_TEXT, .initial_text = "UTC", .scope = SCOPE_SESSION,
      .summary = "The zone in which a TIMESTAMPTZ is read and shown, and that the clock is in."},
     {"transaction_isolation", CHOICE(isolation, "repeatable read"), .scope = SCOPE_SESSION,
      .summary = "A transaction reads one snapshot."},
     {"user_dump_dest", FIELD(dump_directory), UNIT_TEXT, .scope = SCOPE_SYSTEM,
      .summary = "Where trace files go; if empty, to trace/ in the database's directory."},
+    {"work_area_limit", FIELD(work_area_limit_bytes), UNIT_BYTES, .min = 1,
+     .max = UINT64_C(1) << 50, .keyword = "AUTO",
+     .summary = "Memory above which one step on one worker spills. AUTO is what others leave."},
 };
 const size_t parameter_count = COUNT_OF(parameters);

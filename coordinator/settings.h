@@ -33,8 +33,9 @@ enum { SETTING_NAME_BYTES = 129, SETTING_PATH_BYTES = 1024 };
 
 /* It owns no memory, so assignment copies it. */
 typedef struct Settings {
-    uint64_t cpu_count;          /* 0: those of the worker's binding */
-    uint64_t memory_limit_bytes; /* 0: the worker's share of its host */
+    uint64_t cpu_count;             /* 0: those of the worker's binding */
+    uint64_t memory_limit_bytes;    /* 0: the worker's share of its host */
+    uint64_t work_area_limit_bytes; /* 0: none */
     uint64_t message_bytes;
     uint64_t statement_timeout_ns;
     uint64_t auto_compaction;

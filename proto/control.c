@@ -38,6 +38,7 @@ Message *database_info_encode(MessageHeader header, const DatabaseInfo *info)
 {
     Wire__Database wire = WIRE__DATABASE__INIT;
     wire.directory = (char *)info->directory;
+    wire.temp_directory = (char *)info->temp_directory;
     wire.is_durable = info->is_durable;
     return protobuf_pack(header, &wire.base);
 }
@@ -48,7 +49,9 @@ Status database_info_decode(Arena *arena, const Message *message, DatabaseInfo *
         protobuf_unpack(arena, &wire__database__descriptor, message_text(message));
     if (wire == NULL)
         return message_refuse(message->header.source, "database name", err);
-    *out = (DatabaseInfo){.directory = wire->directory, .is_durable = wire->is_durable};
+    *out = (DatabaseInfo){.directory = wire->directory,
+                          .temp_directory = wire->temp_directory,
+                          .is_durable = wire->is_durable};
     return STATUS_OK;
 }
 
@@ -150,6 +153,8 @@ Message *report_encode(MessageHeader header, const Report *report)
         wire.steps[index]->rows = statistics->steps.items[index].rows;
         wire.steps[index]->time_ns = statistics->steps.items[index].time_ns;
         wire.steps[index]->method = (char *)statistics->steps.items[index].method;
+        wire.steps[index]->peak_bytes = statistics->steps.items[index].peak_bytes;
+        wire.steps[index]->spilled_bytes = statistics->steps.items[index].spilled_bytes;
     }
     wire.n_queues = statistics->queues.count;
     wire.queues = protobuf_new_list(&arena, &wire__queue_statistics__descriptor, wire.n_queues);
@@ -173,7 +178,11 @@ Status report_decode(Arena *arena, const Message *message, Report *out, Error *e
     for (size_t index = 0; index < wire->n_steps; index++) {
         const Wire__StepStatistics *step = wire->steps[index];
         LIST_APPEND(arena, &out->statistics.steps,
-                    (StepStatistics){step->rows, step->time_ns, step->method});
+                    (StepStatistics){.rows = step->rows,
+                                     .time_ns = step->time_ns,
+                                     .method = step->method,
+                                     .peak_bytes = step->peak_bytes,
+                                     .spilled_bytes = step->spilled_bytes});
     }
     for (size_t index = 0; index < wire->n_queues; index++) {
         if (wire->queues[index]->role >= ROLE_COUNT)

@@ -50,6 +50,7 @@ typedef struct NodeInfo {
 
 typedef struct DatabaseInfo {
     const char *directory;
+    const char *temp_directory; /* empty: each node chooses its own */
     bool is_durable;
 } DatabaseInfo;
 

@@ -400,9 +400,10 @@ typedef struct PlanWorker {
 
 typedef struct RunOptions {
     uint32_t batch_rows, extent_rows, message_bytes;
-    uint64_t memory_limit_bytes; /* 0: each worker's share of its host */
-    bool is_timed;               /* EXPLAIN ANALYZE */
-    bool prefers_direct_reads;   /* in-memory parallel execution is off */
+    uint64_t memory_limit_bytes;    /* 0: each worker's share of its host */
+    uint64_t work_area_limit_bytes; /* 0: none */
+    bool is_timed;                  /* EXPLAIN ANALYZE */
+    bool prefers_direct_reads;      /* in-memory parallel execution is off */
 } RunOptions;
 
 typedef struct Plan {

@@ -576,6 +576,7 @@ static void decode_resources(Decoder *decoder, const Wire__Plan *wire)
                                  .extent_rows = wire->options->extent_rows,
                                  .message_bytes = wire->options->message_bytes,
                                  .memory_limit_bytes = wire->options->memory_limit_bytes,
+                                 .work_area_limit_bytes = wire->options->work_area_limit_bytes,
                                  .prefers_direct_reads = wire->options->prefers_direct_reads,
                                  .is_timed = wire->options->is_timed};
 }

@@ -607,6 +607,7 @@ static void encode_resources(Encoder *encoder, Wire__Plan *wire)
     wire->options->extent_rows = plan->options.extent_rows;
     wire->options->message_bytes = plan->options.message_bytes;
     wire->options->memory_limit_bytes = plan->options.memory_limit_bytes;
+    wire->options->work_area_limit_bytes = plan->options.work_area_limit_bytes;
     wire->options->prefers_direct_reads = plan->options.prefers_direct_reads;
     wire->options->is_timed = plan->options.is_timed;
 }

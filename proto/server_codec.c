@@ -3,6 +3,8 @@
 #include "proto/plan.h"
 #include "proto/protobuf.h"
 
+enum { PROGRESS_FIELDS = sizeof(StepProgress) / sizeof(uint64_t) };
+
 Wire__WaitCounter *wait_counter_encode(Arena *arena, WaitEvent event, WaitCounter counter)
 {
     Wire__WaitCounter *wire = protobuf_new(arena, &wire__wait_counter__descriptor);
@@ -44,8 +46,8 @@ Wire__ServerStatistics **servers_encode(Arena *arena, const ServerStatisticsList
         wire->has_event = server->usage.is_waiting;
         wire->event = server->usage.event;
         wire->waited_ns = server->usage.waited_ns;
-        wire->n_progress = server->node_count;
-        wire->progress = server->progress;
+        wire->n_progress = server->node_count * PROGRESS_FIELDS;
+        wire->progress = (uint64_t *)server->progress;
         encode_waits(arena, &server->usage.waits, wire);
     }
     return list;
@@ -79,8 +81,8 @@ Status servers_decode(Arena *arena, Wire__ServerStatistics *const *wire, size_t 
                                    .process = wire[index]->process,
                                    .team = wire[index]->team,
                                    .number = wire[index]->number,
-                                   .progress = wire[index]->progress,
-                                   .node_count = wire[index]->n_progress};
+                                   .progress = (StepProgress *)wire[index]->progress,
+                                   .node_count = wire[index]->n_progress / PROGRESS_FIELDS};
         if (server.team >= TEAM_COUNT || !decode_usage(wire[index], &server.usage))
             return message_refuse(rank, "account of its servers", err);
         LIST_APPEND(arena, out, server);

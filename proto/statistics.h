@@ -8,6 +8,8 @@ typedef struct StepStatistics {
     uint64_t time_ns; /* summed over servers, without waits; only if the plan is timed */
     /* What the step chose from the data it saw, such as "bitmap"; may be NULL. */
     const char *method;
+    uint64_t peak_bytes;    /* of its work area, on the worker where that was largest */
+    uint64_t spilled_bytes; /* by all workers */
 } StepStatistics;
 
 typedef enum { ROLE_PRODUCER, ROLE_CONSUMER, ROLE_RANGER, ROLE_COUNT } QueueRole;
@@ -46,6 +48,12 @@ typedef struct ServerUsage {
     uint64_t waited_ns;
 } ServerUsage;
 
+/* One thread's part in a step, so far. The servers of a worker share a work area, so the first of
+ * them reports its bytes. It crosses ranks as an array of its fields. */
+typedef struct StepProgress {
+    uint64_t starts, rows, peak_bytes, spilled_bytes;
+} StepProgress;
+
 /* One thread's part in a statement, so far. */
 typedef struct ServerStatistics {
     uint64_t statement_id;
@@ -53,8 +61,7 @@ typedef struct ServerStatistics {
     uint32_t team;   /* a TeamId */
     uint32_t number; /* within its set, from 1, over all the statement's workers */
     ServerUsage usage;
-    /* By node id: 0 if the thread has not started the step, else 1 + the rows that it emitted. */
-    uint64_t *progress;
+    StepProgress *progress; /* by node id */
     size_t node_count;
 } ServerStatistics;
 typedef LIST(ServerStatistics) ServerStatisticsList;

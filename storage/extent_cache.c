@@ -9,7 +9,7 @@
 enum {
     /* Of memory_limit. What is pinned for a whole statement cannot be given back to it. */
     CACHED_PERCENT = 60,
-    STABLE_PERCENT = 30,
+    STABLE_PERCENT = 15,
     /* Eviction sorts every chunk, so it frees at least this fraction of them at a time. */
     EVICTION_SHARE = 16
 };
@@ -21,11 +21,10 @@ typedef struct Resident {
 
 struct ExtentCache {
     Buffer directory;
-    atomic_size_t stable_bytes;
     pthread_mutex_t lock; /* for all below */
     Buffer files;         /* CachedFile *, by id */
     Buffer residents;     /* Resident */
-    size_t cached_bytes;
+    size_t cached_bytes, stable_bytes;
     CachedTable *tables;
     uint64_t exhausted_before; /* all that could be evicted of what was used before this, was */
     bool has_forgotten_files;
@@ -46,6 +45,11 @@ static size_t slot_count(const CachedFile *file)
     return file->footer.extent_count * file->footer.column_count;
 }
 
+static void publish_reclaimable(const ExtentCache *cache)
+{
+    memory_set_reclaimable(cache->cached_bytes - MIN(cache->stable_bytes, cache->cached_bytes));
+}
+
 static void try_to_evict(ExtentCache *cache, ChunkSlot *slot)
 {
     size_t unpinned = 1;
@@ -54,6 +58,7 @@ static void try_to_evict(ExtentCache *cache, ChunkSlot *slot)
     cache->cached_bytes -= slot->chunk->block_bytes;
     memory_free(slot->chunk, slot->chunk->block_bytes);
     slot->chunk = NULL;
+    publish_reclaimable(cache);
 }
 
 static void drop_evicted_residents(ExtentCache *cache)
@@ -341,6 +346,7 @@ bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
         atomic_store(&slot->holders, 2);
         *(Resident *)buffer_extend(&cache->residents, sizeof(Resident)) = (Resident){.slot = slot};
         cache->cached_bytes += chunk->block_bytes;
+        publish_reclaimable(cache);
     }
     pthread_mutex_unlock(&cache->lock);
     return is_admitted;
@@ -348,16 +354,20 @@ bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
 
 bool extent_cache_reserve_stable(ExtentCache *cache, size_t bytes)
 {
-    if (atomic_fetch_add(&cache->stable_bytes, bytes) + bytes <=
-        memory_limit() / 100 * STABLE_PERCENT)
-        return true;
-    extent_cache_release_stable(cache, bytes);
-    return false;
+    pthread_mutex_lock(&cache->lock);
+    const bool has_room = cache->stable_bytes + bytes <= memory_limit() / 100 * STABLE_PERCENT;
+    cache->stable_bytes += has_room ? bytes : 0;
+    publish_reclaimable(cache);
+    pthread_mutex_unlock(&cache->lock);
+    return has_room;
 }
 
 void extent_cache_release_stable(ExtentCache *cache, size_t bytes)
 {
-    atomic_fetch_sub(&cache->stable_bytes, bytes);
+    pthread_mutex_lock(&cache->lock);
+    cache->stable_bytes -= bytes;
+    publish_reclaimable(cache);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 static void add_file_statistics(const CachedFile *file, CacheStatistics *statistics)

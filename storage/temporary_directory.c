@@ -5,8 +5,12 @@
 #include "storage/file_link.h"
 
 #include <fnmatch.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* Only a temporary database has a file of this name. */
@@ -85,4 +89,24 @@ Status temporary_directory_create(Arena *arena, const char *parent, const char *
     if (file_try_lock(lock, LOCK_EXCLUSIVE, (ByteRange){0, 1}, &is_taken, &ignored) != STATUS_OK)
         return STATUS_OK;
     return database_lock_sign(arena, lock, err);
+}
+
+static bool is_writable_disk(const char *directory)
+{
+    struct statfs facts;
+    return directory != NULL && access(directory, W_OK) == 0 && statfs(directory, &facts) == 0 &&
+           facts.f_type != TMPFS_MAGIC && facts.f_type != RAMFS_MAGIC;
+}
+
+Status temporary_file_open(const char *chosen_directory, File *out, Error *err)
+{
+    if (*chosen_directory != '\0') {
+        TRY(directory_create(chosen_directory, err));
+        return file_open_unnamed(chosen_directory, out, err);
+    }
+    const char *const usual[] = {getenv("TMPDIR"), P_tmpdir, "/var/tmp"};
+    for (size_t index = 0; index < COUNT_OF(usual); index++)
+        if (is_writable_disk(usual[index]))
+            return file_open_unnamed(usual[index], out, err);
+    return file_open_unnamed(P_tmpdir, out, err);
 }

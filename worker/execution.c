@@ -144,18 +144,25 @@ StepStatistics execution_statistics(const Execution *execution, uint32_t node_id
         total.rows += slot->rows;
         total.time_ns += slot->time_ns;
     }
-    if (op != NULL)
+    if (op != NULL) {
         total.method = atomic_load(&op->method);
+        total.peak_bytes = op->peak_bytes;
+        total.spilled_bytes = op->spilled_bytes;
+    }
     return total;
 }
 
-uint64_t execution_progress(const Execution *execution, const Server *server, uint32_t node_id)
+StepProgress execution_progress(const Execution *execution, const Server *server, uint32_t node_id)
 {
     const Operator *op = execution->by_node_id[node_id];
     if (op == NULL || op->placement.team != server->team || server->index >= op->team_size)
-        return 0;
+        return (StepProgress){0};
     const OperatorSlot *slot = &op->slots[server->index];
-    return slot->has_started ? 1 + slot->rows : 0;
+    const bool is_first = server->index == 0;
+    return (StepProgress){.starts = slot->has_started,
+                          .rows = slot->rows,
+                          .peak_bytes = is_first ? op->peak_bytes : 0,
+                          .spilled_bytes = is_first ? op->spilled_bytes : 0};
 }
 
 static void destroy_operator(Operator *op)
@@ -200,6 +207,8 @@ static void add_counts(Operator *model, const Operator *copy)
 {
     model->slots[0].rows += copy->slots[0].rows;
     model->slots[0].time_ns += copy->slots[0].time_ns;
+    model->spilled_bytes += copy->spilled_bytes;
+    operator_note_memory(model, copy->peak_bytes);
     operator_note_method(model, atomic_load(&copy->method));
     for (size_t turn = 0; turn < model->node->inputs.count; turn++)
         add_counts(model->inputs[turn], copy->inputs[turn]);

@@ -111,6 +111,13 @@ void operator_count_rows(Operator *op, const Server *server, size_t count)
                           memory_order_relaxed);
 }
 
+void operator_note_memory(Operator *op, uint64_t bytes)
+{
+    uint64_t seen = atomic_load_explicit(&op->peak_bytes, memory_order_relaxed);
+    while (seen < bytes && !atomic_compare_exchange_weak(&op->peak_bytes, &seen, bytes))
+        continue;
+}
+
 const size_t *operator_output_positions(const Operator *op, const ColumnList *layout)
 {
     return column_positions(op->arena, &op->node->outputs, layout);

@@ -79,6 +79,7 @@ struct Operator {
     atomic_size_t barrier_arrivals;
     atomic_bool is_refused; /* the parent has answered FLOW_DONE to some server */
     _Atomic(const char *) method;
+    _Atomic uint64_t peak_bytes, spilled_bytes; /* of its work area, and to its spill files */
 };
 
 /* The state of the team's server `index`. Another server's may be used between barriers. */
@@ -104,6 +105,9 @@ MUST_CHECK Status operator_emit_nothing(const Operator *op, Flow *flow, Error *e
 
 /* Counts rows that leave the operator by another way than operator_emit. */
 void operator_count_rows(Operator *op, const Server *server, size_t count);
+
+/* Raises op->peak_bytes. */
+void operator_note_memory(Operator *op, uint64_t bytes);
 
 /* Where each of node->outputs stands in `layout`, for operator_emit_from. */
 RETURNS_NONNULL const size_t *operator_output_positions(const Operator *op,

@@ -123,7 +123,7 @@ void statement_measure(Statement *statement, Arena *arena, ServerStatisticsList 
     const uint32_t node_count = statement->info.plan->node_count;
     FOR_EACH (task, &statement->tasks) {
         Server *server = &task->server;
-        uint64_t *progress = ARENA_ARRAY(arena, uint64_t, node_count);
+        StepProgress *progress = ARENA_ARRAY(arena, StepProgress, node_count);
         for (uint32_t node_id = 0; node_id < node_count; node_id++)
             progress[node_id] = execution_progress(statement->execution, server, node_id);
         LIST_APPEND(arena, out,
@@ -191,6 +191,7 @@ static StatementInfo describe(const StatementHost *host, const Plan *plan)
                           .rank = transport_rank(host->transport),
                           .worker_index = SIZE_MAX,
                           .directory = host->database.directory,
+                          .temp_directory = host->database.temp_directory,
                           .is_durable = host->database.is_durable,
                           .cache = host->cache};
     info.team_sizes[TEAM_COORDINATOR] = info.rank == COORDINATOR_RANK;

@@ -15,6 +15,7 @@ typedef struct StatementInfo {
     size_t worker_index;           /* in plan->workers, or SIZE_MAX */
     size_t team_sizes[TEAM_COUNT]; /* threads on this node; 0 for a team that is elsewhere */
     const char *directory;         /* of the database */
+    const char *temp_directory;    /* as the parameter has it */
     bool is_durable;               /* false for a temporary database, which needs no syncs */
     ExtentCache *cache;
 } StatementInfo;

@@ -98,6 +98,7 @@ static void add_measurements(const RunStatistics *statistics, PlanLine *line)
     const StepStatistics *own = &statistics->steps.items[line->node_id];
     line->actual_rows = statistics->steps.items[line->counted_node_id].rows;
     line->actual_ns = own->time_ns;
+    line->spilled_bytes = line->is_operator ? own->spilled_bytes : 0;
     if (line->is_operator && own->method != NULL)
         line->method = own->method;
 }

@@ -20,6 +20,7 @@ typedef enum {
     FIELD_TIME,
     FIELD_ACTUAL_ROWS,
     FIELD_ACTUAL_TIME,
+    FIELD_SPILLED,
     FIELD_PARTITION_START,
     FIELD_PARTITION_STOP,
     FIELD_QUEUE,
@@ -43,6 +44,7 @@ static const struct {
     [FIELD_TIME] = {"Time", SHOW_COST},
     [FIELD_ACTUAL_ROWS] = {"A-Rows", .is_number = true, .is_measured = true},
     [FIELD_ACTUAL_TIME] = {"A-Time (ms)", .is_number = true, .is_measured = true},
+    [FIELD_SPILLED] = {"Used-Tmp", .is_number = true, .is_measured = true},
     [FIELD_PARTITION_START] = {"Pstart", SHOW_PARTITIONS, .is_number = true},
     [FIELD_PARTITION_STOP] = {"Pstop", SHOW_PARTITIONS, .is_number = true},
     [FIELD_QUEUE] = {"TQ", SHOW_PARALLEL},
@@ -60,6 +62,7 @@ typedef struct Layout {
     const PlanTable *table;
     unsigned parts;
     NameList *lines;
+    bool has_spilled;
 } Layout;
 
 static void add_rule(Arena *arena, size_t length, NameList *out)
@@ -122,6 +125,8 @@ static TableRow row_of_line(const Layout *layout, size_t id)
         [FIELD_ACTUAL_TIME] = line->is_operator
                                   ? arena_format(arena, "%.2f", (double)line->actual_ns / ns_per_ms)
                                   : "",
+        [FIELD_SPILLED] =
+            line->spilled_bytes > 0 ? format_estimate(arena, (double)line->spilled_bytes) : "",
         [FIELD_PARTITION_START] = line->partition_start,
         [FIELD_PARTITION_STOP] = line->partition_stop,
         [FIELD_QUEUE] = line->queue,
@@ -131,8 +136,18 @@ static TableRow row_of_line(const Layout *layout, size_t id)
     }};
 }
 
+static bool has_spilled(const PlanTable *table)
+{
+    FOR_EACH (line, &table->lines)
+        if (line->spilled_bytes > 0)
+            return true;
+    return false;
+}
+
 static bool shows_field(const Layout *layout, Field field)
 {
+    if (field == FIELD_SPILLED)
+        return layout->has_spilled;
     return (!fields[field].is_measured || layout->table->is_measured) &&
            (fields[field].part & ~layout->parts) == 0;
 }
@@ -199,7 +214,7 @@ void plan_table_format(Arena *arena, const PlanTable *table, unsigned parts, Nam
 {
     const unsigned absent =
         (table->is_parallel ? 0U : SHOW_PARALLEL) | (table->is_partitioned ? 0U : SHOW_PARTITIONS);
-    const Layout layout = {arena, table, parts & ~absent, out};
+    const Layout layout = {arena, table, parts & ~absent, out, has_spilled(table)};
     LIST_APPEND(arena, out, arena_format(arena, "Plan hash value: %" PRIu32, table->hash));
     LIST_APPEND(arena, out, "");
     add_table(&layout);

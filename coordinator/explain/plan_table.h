@@ -16,7 +16,7 @@ typedef struct PlanLine {
     uint32_t node_id, counted_node_id;
     bool is_operator, reads_granules;
     /* If the table is measured. */
-    uint64_t actual_rows, actual_ns;
+    uint64_t actual_rows, actual_ns, spilled_bytes;
     const char *method;
 } PlanLine;
 

@@ -1,5 +1,7 @@
 #include "coordinator/pgwire/spool.h"
 
+#include "storage/temporary_directory.h"
+
 enum { MEMORY_BYTES = 1 << 20, READ_BYTES = 256 << 10 };
 
 static void close_file(Spool *spool)
@@ -18,7 +20,7 @@ void spool_clear(Spool *spool)
 static Status append_to_file(Spool *spool, Text bytes, Error *err)
 {
     if (!file_is_open(&spool->file))
-        TRY(file_open_unnamed(settings_temporary_directory(spool->settings), &spool->file, err));
+        TRY(temporary_file_open(spool->settings->temp_directory, &spool->file, err));
     TRY(file_write(&spool->file, spool->write_offset, bytes.bytes, bytes.length, err));
     spool->write_offset += bytes.length;
     return STATUS_OK;

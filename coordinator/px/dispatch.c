@@ -217,9 +217,10 @@ Status cluster_ask_state(Cluster *cluster, Arena *arena, NodeStateList *out, Err
     return status;
 }
 
-void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable)
+void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable,
+                          const char *temp_directory)
 {
-    const DatabaseInfo info = {directory, is_durable};
+    const DatabaseInfo info = {directory, temp_directory, is_durable};
     tell_every_rank(cluster, database_info_encode(order_header(MESSAGE_USE_DATABASE, 0), &info));
 }
 
@@ -298,6 +299,8 @@ static Status take_report(Run *run, const Message *message, Error *err)
         StepStatistics *total = &run->statistics.steps.items[node_id];
         total->rows += part->rows;
         total->time_ns += part->time_ns;
+        total->peak_bytes = MAX(total->peak_bytes, part->peak_bytes);
+        total->spilled_bytes += part->spilled_bytes;
         if (total->method == NULL)
             total->method = part->method;
     }

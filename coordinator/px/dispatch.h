@@ -34,7 +34,8 @@ uint32_t cluster_instance_of(const Cluster *cluster, uint32_t rank);
 MUST_CHECK Status cluster_ask_state(Cluster *cluster, Arena *arena, NodeStateList *out, Error *err);
 
 /* Call it before the first statement, and never while one runs. `directory` is absolute. */
-void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable);
+void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable,
+                          const char *temp_directory);
 /* Drops files that no statement will read again from every node's cache. */
 void cluster_forget_files(Cluster *cluster, const uint64_t *file_ids, size_t count);
 

@@ -46,7 +46,8 @@ static Status start(Instance *instance, const char *directory, bool is_read_only
         return error_system(err, "could not prepare for SHUTDOWN");
     TRY(open_database(instance, directory, is_read_only, err));
     cluster_use_database(instance->cluster, database_directory(instance->database),
-                         database_is_durable(instance->database));
+                         database_is_durable(instance->database),
+                         instance->settings.temp_directory);
     database_on_files_freed(instance->database, forget_files, instance->cluster);
     TRY(apply_stored_parameters(instance, err));
     instance->admission = admission_create(instance->cluster, &instance->settings);

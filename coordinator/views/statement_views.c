@@ -230,9 +230,9 @@ static void put_operation_and_options(RowWriter *writer, const char *line)
     put_text(writer, line[length] != '\0' ? line + length + 1 : NULL);
 }
 
-static uint64_t progress_at(const ServerStatistics *thread, uint32_t node_id)
+static StepProgress progress_at(const ServerStatistics *thread, uint32_t node_id)
 {
-    return node_id < thread->node_count ? thread->progress[node_id] : 0;
+    return node_id < thread->node_count ? thread->progress[node_id] : (StepProgress){0};
 }
 
 static void put_plan(const Observation *seen, RowWriter *writer, const Monitored *monitored,
@@ -243,16 +243,16 @@ static void put_plan(const Observation *seen, RowWriter *writer, const Monitored
     const PlanTable *plan = &statement->cursor->plan;
     for (size_t id = 0; id < plan->lines.count; id++) {
         const PlanLine *line = &plan->lines.items[id];
-        const bool has_started = progress_at(thread, line->node_id) > 0;
+        const StepProgress own = progress_at(thread, line->node_id);
         put_process(seen, writer, monitored, thread);
         put_exact(writer, id);
         put_operation_and_options(writer, line->operation);
         put_text(writer, line->name[0] != '\0' ? line->name : NULL);
         put_exact(writer, (int64_t)fmin(ceil(line->rows), most_rows));
-        put_exact(writer, has_started);
-        put_exact(writer,
-                  has_started ? MAX(progress_at(thread, line->counted_node_id), 1U) - 1 : 0);
-        put_nulls_to_end(writer, COUNT_OF(plan_columns)); /* memory is not measured by step */
+        put_exact(writer, own.starts);
+        put_exact(writer, own.starts > 0 ? progress_at(thread, line->counted_node_id).rows : 0);
+        put_exact_if(writer, line->is_operator && own.peak_bytes > 0, own.peak_bytes);
+        put_exact_if(writer, line->is_operator && own.spilled_bytes > 0, own.spilled_bytes);
     }
 }
 

@@ -9,6 +9,7 @@ from tests.harness.paths import PXQ
 
 # The sizes share no factor, so batches, extents and messages end at different rows.
 _TINY = {"batch_rows": 13, "extent_rows": 97, "parallel_execution_message_size": 1024}
+_SPILLING = {"work_area_limit": "16kB"}
 _ALWAYS_PARALLEL = {"parallel_min_time_threshold": 0}
 
 
@@ -18,7 +19,7 @@ def _forcing(distribution: str) -> Launch:
 
 CONFIGURATIONS = {
     "single": Launch(),
-    "parallel": Launch(0, {**_TINY, "default_dop": 3}),
+    "parallel": Launch(0, {**_TINY, **_SPILLING, "default_dop": 3}),
     "workers2": Launch(2, _ALWAYS_PARALLEL),
     "workers4": Launch(4, {**_TINY, "default_dop": 7}),
     "hash": _forcing("hash"),

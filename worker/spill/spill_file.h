@@ -1,7 +1,7 @@
 /* spill_file.h: bytes and batches that a step puts on disk, to read back before its statement ends.
  *
  * A step has one file per server, whatever the number of its partitions or runs. The file is in the
- * job's private temporary directory and has no name, so nothing is left however the job ends. It is
+ * temporary directory and has no name, so nobody else can open it and no crash leaves it. It is
  * made on the first write. One server writes it; any may read what has been written. A full disk is
  * SQLSTATE 53100, and names the step. */
 #pragma once
@@ -12,6 +12,7 @@ typedef struct SpillFile SpillFile;
 typedef struct SpillBlock {
     const SpillFile *file;
     uint64_t offset, length;
+    size_t column_count; /* of a batch */
 } SpillBlock;
 typedef LIST(SpillBlock) SpillBlockList;
 
@@ -24,7 +25,8 @@ MUST_CHECK Status spill_write(SpillFile *file, Server *server, Text bytes, Spill
 /* `bytes` has room for block.length. */
 MUST_CHECK Status spill_read(SpillBlock block, Server *server, void *bytes, Error *err);
 
-/* Columns stay narrow and coded, as they do in a table queue. *out lives in the arena. */
+/* A batch has at most BATCH_MAX_ROWS. Its columns stay narrow and coded, as they do in a table
+ * queue. What is read lives in the arena. */
 MUST_CHECK Status spill_write_batch(SpillFile *file, Server *server, const Batch *batch,
                                     SpillBlock *out, Error *err);
 MUST_CHECK Status spill_read_batch(SpillBlock block, Server *server, Arena *arena, Batch *out,
