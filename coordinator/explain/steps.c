@@ -221,9 +221,9 @@ static Step *add_step(StepWriter *writer, Position *position, const PlanNode *no
                        .operation = operation,
                        .name = name,
                        .queue = position->queue,
-                       .in_out = position->placement.is_single_server ? "SCWP"
-                                 : is_parallel(position)              ? "PCWP"
-                                                                      : "",
+                       .in_out = !is_parallel(position)                 ? ""
+                                 : position->placement.is_single_server ? "SCWP"
+                                                                        : "PCWP",
                        .distribution = "",
                        .partition_start = "",
                        .partition_stop = "",
@@ -272,7 +272,7 @@ static void add_source_steps(StepWriter *writer, Position *position, const PlanN
     if (node->inputs.count > 0 || position->is_in_partitions || plan_scan_is_driven(node))
         return;
     const PartitionStep partitions = partitions_of(writer, node);
-    if (position->placement.is_single_server)
+    if (is_parallel(position) && position->placement.is_single_server)
         add_step(writer, position, node, "PX SELECTOR", "")->in_out = "SCWC";
     if (is_parallel(position) && !position->placement.is_single_server)
         show_partitions(add_step(writer, position, node, "PX BLOCK ITERATOR", ""), partitions)
@@ -309,7 +309,9 @@ static void add_subtree(StepWriter *writer, Position position, const PlanNode *n
     const bool has_parallel_parent = is_parallel(&position);
     if (node->kind == PLAN_SEND) {
         position.placement = node->send.placement;
-        position.queue = arena_format(writer->plan->arena, "Q1,%02u", node->send.queue_id);
+        position.queue = is_parallel(&position)
+                             ? arena_format(writer->plan->arena, "Q1,%02u", node->send.queue_id)
+                             : "";
     }
     add_source_steps(writer, &position, node);
     Step *step = add_step(writer, &position, node, operation_of(writer, node, &position),

@@ -20,10 +20,10 @@ typedef struct Finisher {
 } Finisher;
 
 /* A producer's set is never its consumer's, so that both can run at once. */
-static Dfo open_dfo(Plan *plan, PlanNode *top, TeamId consumer)
+static Dfo open_dfo(Plan *plan, PlanNode *top, TeamId consumer, bool is_coordinators)
 {
     Placement *placement = top->kind == PLAN_SEND ? &top->send.placement : &top->materialize;
-    if (plan->workers.count == 0) {
+    if (plan->workers.count == 0 || is_coordinators) {
         placement->team = TEAM_COORDINATOR;
     } else {
         placement->team = consumer == TEAM_SET_1 ? TEAM_SET_2 : TEAM_SET_1;
@@ -32,13 +32,25 @@ static Dfo open_dfo(Plan *plan, PlanNode *top, TeamId consumer)
     return (Dfo){top, *placement};
 }
 
-static void assign_teams(Finisher *finisher, PlanNode *node, Dfo dfo)
+/* As in Oracle, the coordinator itself deals a serial source out to a load or a union. */
+static bool is_fed_by_coordinator(const PlanNode *node, const PlanNode *input)
+{
+    if ((node->kind != PLAN_LOAD && node->kind != PLAN_UNION_ALL) || input->kind != PLAN_RECEIVE)
+        return false;
+    const SendNode *send = &input->inputs.items[0]->send;
+    return send->placement.is_single_server && send->distribution == DISTRIBUTE_ROUND_ROBIN;
+}
+
+static void assign_teams(Finisher *finisher, PlanNode *node, Dfo dfo, bool is_fed)
 {
     if (node->kind == PLAN_SEND || node->kind == PLAN_MATERIALIZE)
-        dfo = open_dfo(finisher->plan, node, dfo.placement.team);
+        dfo = open_dfo(finisher->plan, node, dfo.placement.team, is_fed);
     finisher->dfos[node->id] = dfo;
-    for (size_t turn = 0; turn < node->inputs.count; turn++)
-        assign_teams(finisher, plan_input_in_turn(node, turn), dfo);
+    for (size_t turn = 0; turn < node->inputs.count; turn++) {
+        PlanNode *input = plan_input_in_turn(node, turn);
+        assign_teams(finisher, input, dfo,
+                     node->kind == PLAN_RECEIVE ? is_fed : is_fed_by_coordinator(node, input));
+    }
     if (node->kind == PLAN_SEND)
         node->send.queue_id = finisher->plan->queue_count++;
 }
@@ -102,8 +114,8 @@ void dfo_finish_plan(Plan *plan)
     }
     const Dfo coordinator = {.top = plan->root, .placement.team = TEAM_COORDINATOR};
     FOR_EACH (shared, &plan->shared)
-        assign_teams(&finisher, *shared, coordinator);
-    assign_teams(&finisher, plan->root, coordinator);
+        assign_teams(&finisher, *shared, coordinator, false);
+    assign_teams(&finisher, plan->root, coordinator, false);
     FOR_EACH (node, &nodes)
         keep_reachable_uses(&finisher, *node);
     FOR_EACH (node, &nodes)

@@ -54,7 +54,6 @@ def job() -> Iterator[Session]:
                 "LOAD AS SELECT NEW",
                 "PX RECEIVE",
                 "PX SEND ROUND-ROBIN",
-                "PX SELECTOR",
                 "TABLE ACCESS BY INDEX ROWID",
                 "INDEX RANGE SCAN",
             ],
