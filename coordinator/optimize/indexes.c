@@ -250,7 +250,8 @@ static void take_choice(Chooser *chooser)
 static bool may_drive_probe(const Chooser *chooser, const PlanNode *join)
 {
     if (join == NULL || join->kind != PLAN_JOIN || plan_input_in_turn(join, 1) != chooser->scan ||
-        find_hint(chooser, "USE_HASH") != NULL || find_hint(chooser, "USE_MERGE") != NULL)
+        join->join.is_merge || find_hint(chooser, "USE_HASH") != NULL ||
+        find_hint(chooser, "USE_MERGE") != NULL)
         return false;
     const JoinKind kind = join->join.kind;
     return kind == JOIN_INNER || kind == JOIN_SEMI ||
