@@ -104,6 +104,26 @@ Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flo
     return status;
 }
 
+Status operator_offer_marked(Operator *op, Server *server, const Batch *batch,
+                             const size_t *positions, const uint8_t *marks, size_t count,
+                             bool *is_taken, Error *err)
+{
+    Operator *parent = op->parent;
+    *is_taken = false;
+    if (parent->ops->consume_marked == NULL)
+        return STATUS_OK;
+    const Batch output =
+        batch_project(operator_scratch(op, server), batch, positions, op->node->outputs.count);
+    Operator *caller = charge_time_to(server, parent);
+    arena_reset(operator_scratch(parent, server));
+    const Status status =
+        parent->ops->consume_marked(parent, server, &output, marks, count, is_taken, err);
+    charge_time_to(server, caller);
+    if (*is_taken)
+        operator_count_rows(op, server, count);
+    return status;
+}
+
 void operator_count_rows(Operator *op, const Server *server, size_t count)
 {
     _Atomic uint64_t *rows = &op->slots[server->index].rows;

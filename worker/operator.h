@@ -53,6 +53,10 @@ typedef struct OperatorOps {
      * during the call. *flow comes as FLOW_NEED_INPUT. */
     Status (*consume)(Operator *op, Server *server, size_t turn, const Batch *batch, Flow *flow,
                       Error *err);
+    /* Optional: takes the `count` rows of a batch that are marked, or all if `marks` is NULL, where
+     * that beats being given their numbers. Such a step never answers FLOW_DONE. */
+    Status (*consume_marked)(Operator *op, Server *server, const Batch *batch, const uint8_t *marks,
+                             size_t count, bool *is_taken, Error *err);
     /* For the top of a DFO: whether its rows are wanted nowhere. */
     bool (*is_stopped)(const Operator *op);
     /* Once, if `prepare` was due, after all servers have left, however the statement ended. */
@@ -97,6 +101,11 @@ MUST_CHECK Status operator_pass_through(Operator *op, Server *server, Error *err
  * only ever changed to FLOW_DONE. */
 MUST_CHECK Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flow,
                                 Error *err);
+
+/* Offers the parent's `consume_marked` those columns of a batch. What it leaves must be emitted. */
+MUST_CHECK Status operator_offer_marked(Operator *op, Server *server, const Batch *batch,
+                                        const size_t *positions, const uint8_t *marks, size_t count,
+                                        bool *is_taken, Error *err);
 
 /* Whether a step above has all the rows that it wants. Whoever emits nothing is not told so. */
 bool operator_is_unwanted(const Operator *op);

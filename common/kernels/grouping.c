@@ -25,12 +25,29 @@ static ALWAYS_INLINE void find_runs(const void *restrict values, size_t count,
         runs[i] = run += starts[i];
 }
 
-static ALWAYS_INLINE int64_t total(const void *values, size_t count, size_t width)
+/* Narrow values stay in 32-bit lanes, a half of each at a time, which no batch
+ * can overflow. */
+static ALWAYS_INLINE int64_t total(const void *values, const uint8_t *marks, size_t count,
+                                   size_t width, bool is_marked)
 {
-    int64_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += load_int(values, i, width);
-    return sum;
+    if (width == sizeof(int64_t)) {
+        int64_t sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += load_int(values, i, width) & (is_marked ? -(int64_t)marks[i] : -1);
+        return sum;
+    }
+    uint32_t wrapped = 0;
+    int32_t upper = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t value =
+            (int32_t)load_int(values, i, width) & (is_marked ? -(int32_t)marks[i] : -1);
+        wrapped += (uint32_t)value;
+        if (width == sizeof(int32_t))
+            upper += value >> 16;
+    }
+    if (width < sizeof(int32_t))
+        return (int32_t)wrapped;
+    return (int64_t)upper * 65536 + (wrapped - ((uint32_t)upper << 16));
 }
 
 /* A pass per group, in 32-bit lanes, which a batch of two-byte values cannot overflow. */
@@ -163,7 +180,11 @@ static bool sum_reals(const double *restrict values, const uint32_t *restrict gr
     }                                                                                           \
     static int64_t total_##width(const void *values, size_t count)                              \
     {                                                                                           \
-        return total(values, count, width);                                                     \
+        return total(values, NULL, count, width, false);                                        \
+    }                                                                                           \
+    static int64_t total_marked_##width(const void *values, const uint8_t *marks, size_t count) \
+    {                                                                                           \
+        return total(values, marks, count, width, true);                                        \
     }                                                                                           \
     DEFINE_FOLD(sum_##width, sum(values, groups, count, group_count, states, width))            \
     DEFINE_FOLD(sum_runs_##width, sum_runs(values, groups, count, group_count, states, width))  \
@@ -183,6 +204,7 @@ const GroupingKernels KERNEL_TABLE(grouping_kernels) = {
     .pack = BY_WIDTH(pack),
     .find_runs = BY_WIDTH(find_runs),
     .total = BY_WIDTH(total),
+    .total_marked = BY_WIDTH(total_marked),
     .sum = BY_WIDTH(sum),
     .min = BY_WIDTH(min),
     .max = BY_WIDTH(max),

@@ -17,6 +17,8 @@ typedef struct GroupingKernels {
     void (*find_runs[WIDTH_COUNT - 1])(const void *values, size_t count, uint32_t *runs,
                                        uint8_t *starts);
     int64_t (*total[WIDTH_COUNT - 1])(const void *values, size_t count);
+    int64_t (*total_marked[WIDTH_COUNT - 1])(const void *values, const uint8_t *marks,
+                                             size_t count);
     FoldKernel *sum[WIDTH_COUNT - 1], *min[WIDTH_COUNT - 1], *max[WIDTH_COUNT - 1];
     /* As `sum` into fresh states, where `groups` came from find_runs. */
     FoldKernel *sum_runs[WIDTH_COUNT - 1];

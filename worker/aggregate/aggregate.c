@@ -9,6 +9,7 @@
 #include "common/memory.h"
 #include "common/vectors/row_buffer.h"
 #include "worker/aggregate/group_table.h"
+#include "worker/aggregate/totals.h"
 #include "worker/execution.h"
 
 enum {
@@ -30,6 +31,7 @@ typedef struct Aggregation {
     ExprList exprs; /* the keys, then the arguments */
     const size_t *positions;
     size_t expected_groups, partition_count;
+    bool has_only_totals;
     atomic_size_t partitions_taken;
     atomic_bool has_partitions;
 } Aggregation;
@@ -76,6 +78,7 @@ static void aggregate_prepare(Operator *op)
                                                 : expr_boolean(op->arena, true));
         LIST_APPEND(op->arena, &layout, aggregate->column);
     }
+    shared->has_only_totals = totals_suit(node);
     shared->positions = operator_output_positions(op, &layout);
     shared->expected_groups = (size_t)MIN(op->node->estimated_rows, 1e12);
     const size_t wanted = MIN(shared->expected_groups / CACHED_GROUPS, (size_t)MOST_PARTITIONS);
@@ -276,23 +279,46 @@ static Status add_rows(Grouper *grouper, Batch *rows, Error *err)
     return review_table(grouper, err);
 }
 
+/* And the keys, which come first. */
+static Status compute_arguments(const Grouper *grouper, const Batch *batch, Batch *out, Error *err)
+{
+    Arena *scratch = operator_scratch(grouper->op, grouper->server);
+    *out = *batch;
+    out->column_count = grouper->shared->exprs.count;
+    out->columns = ARENA_ARRAY(scratch, Vector, out->column_count);
+    return evaluator_run(grouper->local->evaluator, batch, scratch, out->columns, err);
+}
+
 static Status aggregate_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                                 Flow *flow, Error *err)
 {
     (void)turn;
     Grouper grouper = grouper_for(op, server);
     AggregationLocal *local = grouper.local;
-    Arena *scratch = operator_scratch(op, server);
     arena_reset(&local->scratch);
-    Batch rows = *batch;
-    rows.column_count = grouper.shared->exprs.count;
-    rows.columns = ARENA_ARRAY(scratch, Vector, rows.column_count);
-    TRY(evaluator_run(local->evaluator, batch, scratch, rows.columns, err));
+    Batch rows;
+    TRY(compute_arguments(&grouper, batch, &rows, err));
     TRY(add_rows(&grouper, &rows, err));
     *flow = grouper.flow;
     if (local->rows_set_aside > MAX(local->compaction_rows, (size_t)FIRST_COMPACTION_ROWS))
         return compact_partitions(&grouper, err);
     return STATUS_OK;
+}
+
+static Status aggregate_consume_marked(Operator *op, Server *server, const Batch *batch,
+                                       const uint8_t *marks, size_t count, bool *is_taken,
+                                       Error *err)
+{
+    Grouper grouper = grouper_for(op, server);
+    if (!grouper.shared->has_only_totals)
+        return STATUS_OK;
+    Arena *scratch = operator_scratch(op, server);
+    arena_reset(&grouper.local->scratch);
+    Batch arguments;
+    TRY(compute_arguments(&grouper, batch, &arguments, err));
+    Batch totals;
+    *is_taken = totals_of(&op->node->aggregate, &arguments, marks, count, scratch, &totals);
+    return *is_taken ? merge_into_table(&grouper, &totals, err) : STATUS_OK;
 }
 
 static Status merge_alone(Grouper *grouper, Error *err)
@@ -398,4 +424,5 @@ const OperatorOps aggregate_ops = {.state_bytes = sizeof(Aggregation),
                                    .prepare = aggregate_prepare,
                                    .produce = aggregate_produce,
                                    .consume = aggregate_consume,
+                                   .consume_marked = aggregate_consume_marked,
                                    .destroy = aggregate_destroy};

@@ -30,12 +30,13 @@ static Status filter_consume(Operator *op, Server *server, size_t turn, const Ba
     const Filter *filter = op->state;
     const FilterLocal *local = operator_local(op, server->index);
     Arena *scratch = operator_scratch(op, server);
-    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->row_count + SELECTION_SLACK);
-    size_t count;
-    TRY(sieve_apply(local->sieve, batch, NULL, scratch, rows, &count, err));
+    Survivors survivors = {.rows =
+                               ARENA_ARRAY(scratch, uint32_t, batch->row_count + SELECTION_SLACK)};
+    TRY(sieve_apply(local->sieve, batch, scratch, &survivors, err));
+    survivors_list(&survivors, batch->row_count);
     Batch output = batch_project(scratch, batch, filter->positions, op->node->outputs.count);
-    if (count < batch->row_count)
-        output = batch_select(scratch, &output, rows, count);
+    if (survivors.count < batch->row_count)
+        output = batch_select(scratch, &output, survivors.rows, survivors.count);
     return operator_emit(op, server, &output, flow, err);
 }
 

@@ -7,7 +7,10 @@
 #include "worker/operators/partition_filter.h"
 #include "worker/operators/sieve.h"
 
-enum { BATCHES_PER_WINDOW = 4 };
+enum {
+    BATCHES_PER_WINDOW = 4,
+    SPARSEST_MARKS = 3 /* with fewer than one row in this many, fetching them is cheaper */
+};
 
 typedef struct Scan {
     GranuleQueue *granules;
@@ -94,6 +97,32 @@ static bool may_have_any(const ScanLocal *local, const RowSet *set, size_t first
     return row_set_count_between(set, ids.base + least, ids.base + most) > 0;
 }
 
+/* Those of the window that starts at row `first`. Unless all, they are in local->window_rows. */
+static Status emit_survivors(Operator *op, Server *server, const Batch *window, size_t first,
+                             size_t count, Flow *flow, Error *err)
+{
+    const Scan *scan = op->state;
+    ScanLocal *local = operator_local(op, server->index);
+    Arena *scratch = operator_scratch(op, server);
+    if (count == window->row_count) {
+        TRY(emit_pending(op, server, flow, err));
+        return operator_emit_from(op, server, window, scan->positions, flow, err);
+    }
+    if (local->pending_count == 0 && 2 * count >= op->plan->options.batch_rows) {
+        const Batch survivors = batch_select(scratch, window, local->window_rows, count);
+        return operator_emit_from(op, server, &survivors, scan->positions, flow, err);
+    }
+    Vector numbers =
+        vector_of_exact(local->window_rows, sizeof(uint32_t), first, first + window->row_count);
+    numbers.base = (int64_t)first;
+    vector_copy_integers(&numbers, count, sizeof(uint32_t),
+                         local->pending_rows + local->pending_count);
+    local->pending_count += count;
+    if (2 * local->pending_count >= op->plan->options.batch_rows)
+        return emit_pending(op, server, flow, err);
+    return operator_emit_nothing(op, flow, err);
+}
+
 static Status scan_window(Operator *op, Server *server, size_t first, size_t row_count, Flow *flow,
                           Error *err)
 {
@@ -104,31 +133,23 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     Arena *scratch = operator_scratch(op, server);
     arena_reset(scratch);
     const Batch window = batch_slice(scratch, &local->extent, first, row_count);
-    uint8_t *visible = mark_visible(op, local, scratch, first, row_count);
-    if (visible != NULL && window.column_count == 0 && op->node->conditions.count == 0) {
-        const Batch counted = {.row_count = movement_kernels()->count_marks(visible, row_count),
-                               .sequence = window.sequence};
-        return operator_emit_from(op, server, &counted, scan->positions, flow, err);
+    Survivors survivors = {.marks = mark_visible(op, local, scratch, first, row_count),
+                           .rows = local->window_rows};
+    TRY(sieve_apply(local->sieve, &window, scratch, &survivors, err));
+    const size_t count = survivors.count;
+    if (op->node->outputs.count == 0) {
+        const Batch counted = {.row_count = count, .sequence = window.sequence};
+        return count > 0 ? operator_emit_from(op, server, &counted, scan->positions, flow, err)
+                         : operator_emit_nothing(op, flow, err);
     }
-    size_t count;
-    TRY(sieve_apply(local->sieve, &window, visible, scratch, local->window_rows, &count, err));
-    if (count == row_count) {
-        TRY(emit_pending(op, server, flow, err));
-        return operator_emit_from(op, server, &window, scan->positions, flow, err);
-    }
-    if (local->pending_count == 0 && 2 * count >= op->plan->options.batch_rows) {
-        const Batch survivors = batch_select(scratch, &window, local->window_rows, count);
-        return operator_emit_from(op, server, &survivors, scan->positions, flow, err);
-    }
-    Vector numbers =
-        vector_of_exact(local->window_rows, sizeof(uint32_t), first, first + row_count);
-    numbers.base = (int64_t)first;
-    vector_copy_integers(&numbers, count, sizeof(uint32_t),
-                         local->pending_rows + local->pending_count);
-    local->pending_count += count;
-    if (2 * local->pending_count >= op->plan->options.batch_rows)
-        return emit_pending(op, server, flow, err);
-    return operator_emit_nothing(op, flow, err);
+    bool is_taken = false;
+    if (!survivors.is_listed && count * SPARSEST_MARKS >= row_count)
+        TRY(operator_offer_marked(op, server, &window, scan->positions, survivors.marks, count,
+                                  &is_taken, err));
+    if (is_taken)
+        return operator_emit_nothing(op, flow, err);
+    survivors_list(&survivors, row_count);
+    return emit_survivors(op, server, &window, first, count, flow, err);
 }
 
 /* Reads the columns, unless no row of the extent can pass. */

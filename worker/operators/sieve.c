@@ -40,14 +40,6 @@ struct Sieve {
     size_t batch_count;
 };
 
-/* The rows of a batch that have passed so far: all, or the marked ones, or the listed ones. */
-typedef struct Survivors {
-    size_t count;
-    uint8_t *marks;
-    bool is_listed;
-    uint32_t *rows;
-} Survivors;
-
 static bool has_calls(const Expr *expr)
 {
     bool found = expr->kind == EXPR_CALL || expr->kind == EXPR_CAST || expr->kind == EXPR_CASE;
@@ -174,10 +166,11 @@ static Status mark_rows(Step *step, const Batch *input, Arena *scratch, uint8_t 
     return STATUS_OK;
 }
 
-static void list_survivors(Survivors *survivors, size_t row_count)
+void survivors_list(Survivors *survivors, size_t row_count)
 {
-    if (!survivors->is_listed)
-        movement_kernels()->marks_to_rows(survivors->marks, row_count, 0, survivors->rows);
+    if (survivors->is_listed || survivors->count == 0 || survivors->count == row_count)
+        return;
+    movement_kernels()->marks_to_rows(survivors->marks, row_count, 0, survivors->rows);
     survivors->is_listed = true;
 }
 
@@ -196,7 +189,7 @@ static Status test_whole_batch(Step *step, const Batch *input, Arena *scratch, S
 static Status test_survivors(Step *step, const Batch *input, Arena *scratch, Survivors *survivors,
                              Error *err)
 {
-    list_survivors(survivors, input->row_count);
+    survivors_list(survivors, input->row_count);
     const Batch selected = batch_select(scratch, input, survivors->rows, survivors->count);
     uint8_t *marks;
     TRY(mark_rows(step, &selected, scratch, &marks, err));
@@ -219,18 +212,15 @@ static Status apply_step(Step *step, const Batch *batch, Arena *scratch, Survivo
     return STATUS_OK;
 }
 
-Status sieve_apply(Sieve *sieve, const Batch *batch, uint8_t *candidates, Arena *scratch,
-                   uint32_t *rows, size_t *count, Error *err)
+Status sieve_apply(Sieve *sieve, const Batch *batch, Arena *scratch, Survivors *survivors,
+                   Error *err)
 {
-    Survivors survivors = {.count = batch->row_count, .marks = candidates, .rows = rows};
-    if (candidates != NULL)
-        survivors.count = movement_kernels()->count_marks(candidates, batch->row_count);
+    survivors->count = survivors->marks != NULL
+                           ? movement_kernels()->count_marks(survivors->marks, batch->row_count)
+                           : batch->row_count;
     FOR_EACH (step, &sieve->steps)
-        if (survivors.count > 0 && !step->is_proved && step->resting_reviews == 0)
-            TRY(apply_step(step, batch, scratch, &survivors, err));
-    if (survivors.count > 0 && survivors.count < batch->row_count)
-        list_survivors(&survivors, batch->row_count);
-    *count = survivors.count;
+        if (survivors->count > 0 && !step->is_proved && step->resting_reviews == 0)
+            TRY(apply_step(step, batch, scratch, survivors, err));
     if (++sieve->batch_count % BATCHES_PER_REVIEW == 1)
         review_steps(sieve);
     return STATUS_OK;

@@ -14,8 +14,16 @@ MUST_CHECK Status sieve_create(const Operator *op, Server *server, const ColumnL
  * must pass are skipped. Returns false if no row can pass. */
 bool sieve_expect(Sieve *sieve, const ValueBounds *bounds);
 
-/* Sets *count to the number of rows that pass. Unless that is all of them, their numbers are
- * written to `rows`, which has room for the batch and SELECTION_SLACK more. If `candidates` is
- * given, only the rows that it marks are tested. */
-MUST_CHECK Status sieve_apply(Sieve *sieve, const Batch *batch, uint8_t *candidates, Arena *scratch,
-                              uint32_t *rows, size_t *count, Error *err);
+/* The rows of a batch that have passed: all, or the marked ones, or the listed ones. */
+typedef struct Survivors {
+    size_t count;
+    uint8_t *marks; /* NULL for all; out of date once they are listed */
+    bool is_listed;
+    uint32_t *rows; /* has room for the batch and SELECTION_SLACK more */
+} Survivors;
+
+/* *survivors comes with its `rows`, and with `marks` if only some rows are to be tested. */
+MUST_CHECK Status sieve_apply(Sieve *sieve, const Batch *batch, Arena *scratch,
+                              Survivors *survivors, Error *err);
+/* Unless all the batch's rows have passed, fills in `rows`. */
+void survivors_list(Survivors *survivors, size_t row_count);
