@@ -2,8 +2,10 @@
 
 #include "common/clock.h"
 #include "common/hash.h"
+#include "common/thread.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -102,8 +104,31 @@ Status file_link_check(const char *directory, const char *path, Error *err)
     return status;
 }
 
+static void *close_descriptor(void *descriptor)
+{
+    close((int)(intptr_t)descriptor);
+    return NULL;
+}
+
+/* Whoever last lets go of a file frees its pages and blocks, which takes a while for a large one.
+ */
+static void let_go_in_background(int descriptor)
+{
+    enum { SLOW_BYTES = 16 << 20 };
+    struct stat facts;
+    pthread_t thread;
+    Error ignored;
+    if (fstat(descriptor, &facts) == 0 && facts.st_size >= SLOW_BYTES &&
+        thread_start("pxq_remove", close_descriptor, (void *)(intptr_t)descriptor, &thread,
+                     &ignored) == STATUS_OK)
+        pthread_detach(thread);
+    else
+        close(descriptor);
+}
+
 void file_link_remove(const char *directory, const char *path)
 {
+    const int descriptor = open(path, O_PATH | O_CLOEXEC);
     Arena arena = {0};
     const char *target = read_target(&arena, path);
     if (target != NULL && is_own(&arena, directory, target)) {
@@ -112,4 +137,6 @@ void file_link_remove(const char *directory, const char *path)
     }
     file_remove(path);
     arena_destroy(&arena);
+    if (descriptor >= 0)
+        let_go_in_background(descriptor);
 }
