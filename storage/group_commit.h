@@ -2,8 +2,8 @@
  *
  * 1. A commit is judged against the *tip*, the catalog after every commit before it, and joins the
  *    queue. That happens one commit at a time, and never waits for the disk.
- * 2. Whoever finds nobody writing logs the whole queue, and then publishes its last catalog. So a
- *    snapshot holds only what is durable.
+ * 2. The first in the queue logs all of it, once nobody else is writing, and then publishes its
+ * last catalog. So a snapshot holds only what is durable. Each of the others is woken just once.
  * 3. If that fails, so do all the commits that have joined since, which were built on it. The tip
  *    goes back to the published catalog.
  *

@@ -122,12 +122,35 @@ void transaction_list_entries(Transaction *transaction, EntryKind kind, Arena *a
     }
 }
 
-static bool apply_record(Transaction *transaction, Text record)
+static Catalog *own_catalog(Transaction *transaction)
 {
     if (transaction->changed == NULL)
         transaction->changed = catalog_copy(transaction->snapshot);
+    return transaction->changed;
+}
+
+static bool apply_record(Transaction *transaction, Text record)
+{
     arena_reset(&transaction->scratch);
-    return catalog_apply(transaction->changed, record, &transaction->scratch);
+    return catalog_apply(own_catalog(transaction), record, &transaction->scratch);
+}
+
+static bool only_adds_loose_rows(const Change *change)
+{
+    FOR_EACH (segment, &change->segments)
+        if (!segment_change_only_adds_loose_rows(segment))
+            return false;
+    return change->kind == CHANGE_EDIT;
+}
+
+/* What is applied is what recovery would read back, but a small insert is spared that round trip.
+ */
+static bool apply_staged(Transaction *transaction, const Change *change, Text record)
+{
+    if (!only_adds_loose_rows(change))
+        return apply_record(transaction, record);
+    arena_reset(&transaction->scratch);
+    return catalog_apply_change(own_catalog(transaction), change);
 }
 
 Status transaction_stage(Transaction *transaction, Change change, StagedChange staged, Error *err)
@@ -139,7 +162,7 @@ Status transaction_stage(Transaction *transaction, Change change, StagedChange s
     staged.name = arena_string(arena, staged.name, strlen(staged.name));
     staged.record = text_copy(arena, change_pack(&transaction->scratch, &change));
     staged.touched = staged.touched.length > 0 ? text_copy(arena, staged.touched) : text_of("");
-    if (!apply_record(transaction, staged.record))
+    if (!apply_staged(transaction, &change, staged.record))
         return error_set(err, SQLSTATE_INTERNAL_ERROR, "a change does not fit \"%s\"", staged.name);
     transaction->has_temporary |= object_is_temporary(staged.name);
     LIST_APPEND(arena, &transaction->staged, staged);

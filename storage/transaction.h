@@ -27,6 +27,8 @@ typedef Status CommitCheck(void *context, Error *err);
 void transaction_on_overtaken(Transaction *transaction, CommitCheck *check, void *context);
 /* For that check: whether the others changed the table's rows or definition. */
 bool transaction_was_overtaken_on(const Transaction *transaction, uint32_t table_id);
+/* Whether it changes rows of a table that has an index or a constraint, or is referred to. */
+bool transaction_changes_keys(const Transaction *transaction);
 
 size_t transaction_savepoint(Transaction *transaction);
 /* Undoes the changes staged since the savepoint, which stays usable. */

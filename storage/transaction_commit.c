@@ -200,6 +200,21 @@ bool transaction_was_overtaken_on(const Transaction *transaction, uint32_t table
     return (effects_of_others(transaction, table_id) & ~EFFECT_MOVES) != 0;
 }
 
+bool transaction_changes_keys(const Transaction *transaction)
+{
+    FOR_EACH (change, &transaction->staged) {
+        const CatalogObject *object = (change->effects & EFFECT_CHANGES_ROWS) != 0
+                                          ? catalog_find_id(transaction->changed, change->id)
+                                          : NULL;
+        if (object == NULL)
+            continue;
+        const TableDefinition *table = &object->description->definition;
+        if (table->indexes.count + table->constraints.count + table->child_ids.count > 0)
+            return true;
+    }
+    return false;
+}
+
 Status transaction_commit(Transaction *transaction, Error *err)
 {
     const Status status =

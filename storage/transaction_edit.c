@@ -183,10 +183,7 @@ static Status rearrange_extents(Editor *editor, Error *err)
 
 static bool is_empty(const SegmentChange *change)
 {
-    const size_t part_count = change->removed.count + change->removed_loose.count +
-                              change->added.count + change->patched_extents.count +
-                              change->store.loose_rows.count + change->store.deleted.count;
-    return part_count + change->estimates.length == 0 && !change->removes_all;
+    return segment_change_only_adds_loose_rows(change) && change->store.loose_rows.count == 0;
 }
 
 static unsigned effects_of(const TableEdit *edit, const SegmentChangeList *segments)

@@ -106,6 +106,8 @@ Status check_value_count(Binder *binder, const TableColumnList *targets, size_t 
 Status cast_for_column(Binder *binder, const TableColumn *target, int32_t position,
                        const Expr **value)
 {
+    if (type_equal((*value)->type, target->type))
+        return STATUS_OK;
     if (!type_can_cast((*value)->type, target->type, CAST_ASSIGNMENT))
         return bind_error(binder, position, DATATYPE_MISMATCH,
                           "column \"%s\" is of type %s, but the value is of type %s", target->name,

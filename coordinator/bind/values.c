@@ -115,7 +115,9 @@ Status bind_values(Binder *binder, Scope *parent, const AstQuery *tree,
         columns = out->node->outputs;
     }
     FOR_EACH (column, &columns) {
-        const char *name = arena_format(binder->arena, "column%zu", out->columns.count + 1);
+        const char *name = targets != NULL
+                               ? targets->items[out->columns.count].name
+                               : arena_format(binder->arena, "column%zu", out->columns.count + 1);
         binder->plan->columns.items[*column].name = name;
         LIST_APPEND(binder->arena, &out->columns, (NamedColumn){.name = name, .column = *column});
     }

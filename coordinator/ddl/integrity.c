@@ -36,6 +36,8 @@ static Status check_overtaken(Session *session, Arena *arena, Error *err)
 
 Status integrity_check_commit(void *session, Error *err)
 {
+    if (!transaction_changes_keys(((Session *)session)->transaction))
+        return STATUS_OK;
     Arena arena = {0};
     const Status status = check_overtaken(session, &arena, err);
     arena_destroy(&arena);

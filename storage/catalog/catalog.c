@@ -142,18 +142,21 @@ static bool put_object(Catalog *catalog, CatalogObject **slot, const Change *cha
     return true;
 }
 
-bool catalog_apply(Catalog *catalog, Text record, Arena *scratch)
+bool catalog_apply_change(Catalog *catalog, const Change *change)
 {
-    Change change;
-    if (!change_unpack(scratch, record, &change))
-        return false;
-    CatalogObject **slot = find_slot(catalog, change.id);
+    CatalogObject **slot = find_slot(catalog, change->id);
     if (slot == NULL)
-        return change.kind == CHANGE_PUT && put_object(catalog, NULL, &change);
-    if (change.kind != CHANGE_DROP)
-        return put_object(catalog, slot, &change);
+        return change->kind == CHANGE_PUT && put_object(catalog, NULL, change);
+    if (change->kind != CHANGE_DROP)
+        return put_object(catalog, slot, change);
     if ((*slot)->space == SPACE_SCHEMAS && has_members(catalog, *slot))
         return false;
     remove_object(catalog, slot);
     return true;
+}
+
+bool catalog_apply(Catalog *catalog, Text record, Arena *scratch)
+{
+    Change change;
+    return change_unpack(scratch, record, &change) && catalog_apply_change(catalog, &change);
 }

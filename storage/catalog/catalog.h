@@ -30,3 +30,4 @@ CatalogObject *catalog_find_relation(const Catalog *catalog, const char *name);
 /* For a catalog with one reference. False, with nothing changed, if the record is malformed or
  * does not fit, as when a name is taken. */
 bool catalog_apply(Catalog *catalog, Text record, Arena *scratch);
+bool catalog_apply_change(Catalog *catalog, const Change *change);

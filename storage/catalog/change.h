@@ -23,6 +23,15 @@ typedef struct SegmentChange {
 } SegmentChange;
 typedef LIST(SegmentChange) SegmentChangeList;
 
+/* It may add none. */
+static inline bool segment_change_only_adds_loose_rows(const SegmentChange *change)
+{
+    const size_t other_parts = change->removed.count + change->removed_loose.count +
+                               change->added.count + change->patched_extents.count +
+                               change->store.deleted.count + change->estimates.length;
+    return other_parts == 0 && !change->removes_all;
+}
+
 /* These numbers are stored. */
 typedef enum {
     CHANGE_PUT, /* makes an object, in place of any that has its id */

@@ -2,12 +2,21 @@
 
 #include "common/memory.h"
 
-enum { LEAST_CAPACITY = 16 };
+#include <pthread.h>
+
+enum { LEAST_CAPACITY = 16, TOLERATED_WASTE_BYTES = 256 << 10 };
+
+/* The bytes of the rows of several arrays, those of versions that are gone included. */
+typedef struct LooseValues {
+    atomic_size_t references, bytes;
+    pthread_mutex_t mutex;
+    Arena arena;
+} LooseValues;
 
 struct LooseArray {
     atomic_size_t references, taken;
     size_t capacity;
-    Arena values; /* used only by whoever has taken the last places */
+    LooseValues *values;
     LooseRow rows[];
 };
 
@@ -18,9 +27,42 @@ static size_t array_bytes(size_t capacity)
 
 static void store_rows(LooseArray *array, size_t first, const LooseRowList *rows)
 {
-    FOR_EACH (row, rows)
+    LooseValues *values = array->values;
+    size_t bytes = 0;
+    pthread_mutex_lock(&values->mutex);
+    FOR_EACH (row, rows) {
         array->rows[first++] =
-            (LooseRow){row->id, row->partition, text_copy(&array->values, row->values)};
+            (LooseRow){row->id, row->partition, text_copy(&values->arena, row->values)};
+        bytes += row->values.length;
+    }
+    pthread_mutex_unlock(&values->mutex);
+    values->bytes += bytes;
+}
+
+/* The rows' bytes stay where they are, unless most of what lies with them is waste. */
+static void copy_rows(const LooseRows *source, LooseArray *array)
+{
+    const LooseRowList earlier = loose_rows_list(source);
+    if (earlier.count > 0 &&
+        source->array->values->bytes <= 3 * source->bytes + TOLERATED_WASTE_BYTES) {
+        array->values = source->array->values;
+        array->values->references++;
+        memcpy(array->rows, earlier.items, earlier.count * sizeof(LooseRow));
+        return;
+    }
+    array->values = memory_allocate_zeroed(sizeof(LooseValues));
+    array->values->references = 1;
+    pthread_mutex_init(&array->values->mutex, NULL);
+    store_rows(array, 0, &earlier);
+}
+
+static void release_values(LooseValues *values)
+{
+    if (atomic_fetch_sub(&values->references, 1) > 1)
+        return;
+    arena_destroy(&values->arena);
+    pthread_mutex_destroy(&values->mutex);
+    memory_free(values, sizeof *values);
 }
 
 /* An array that starts with the source's rows, and whose next `count` places are the caller's. */
@@ -37,8 +79,7 @@ static LooseArray *take_places(const LooseRows *source, size_t count)
     const size_t capacity = MAX(2 * end, (size_t)LEAST_CAPACITY);
     array = memory_allocate(array_bytes(capacity));
     *array = (LooseArray){.references = 1, .taken = end, .capacity = capacity};
-    const LooseRowList earlier = loose_rows_list(source);
-    store_rows(array, 0, &earlier);
+    copy_rows(source, array);
     return array;
 }
 
@@ -113,7 +154,7 @@ void loose_rows_release(LooseRows *rows)
     LooseArray *array = rows->array;
     memory_free(rows->facts, rows->column_count * sizeof(ColumnFacts));
     if (array != NULL && atomic_fetch_sub(&array->references, 1) == 1) {
-        arena_destroy(&array->values);
+        release_values(array->values);
         memory_free(array, array_bytes(array->capacity));
     }
     *rows = (LooseRows){0};
