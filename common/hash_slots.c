@@ -26,6 +26,6 @@ void hash_slots_grow(HashSlots *table, size_t entry_count)
 
 void hash_slots_destroy(HashSlots *table)
 {
-    memory_free(table->slots, (table->mask + 1) * sizeof(uint64_t));
+    memory_free(table->slots, hash_slots_memory(table));
     *table = (HashSlots){0};
 }

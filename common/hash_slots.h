@@ -14,6 +14,11 @@ typedef bool EntryMatches(const void *context, uint32_t entry);
 void hash_slots_grow(HashSlots *table, size_t entry_count);
 void hash_slots_destroy(HashSlots *table);
 
+static inline size_t hash_slots_memory(const HashSlots *table)
+{
+    return table->slots != NULL ? (table->mask + 1) * sizeof(uint64_t) : 0;
+}
+
 /* Makes room for this many entries in all. */
 static inline void hash_slots_reserve(HashSlots *table, size_t entry_count)
 {

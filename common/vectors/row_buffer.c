@@ -267,6 +267,18 @@ size_t row_buffer_bytes(const RowBuffer *buffer)
     return bytes;
 }
 
+size_t row_buffer_memory(const RowBuffer *buffer)
+{
+    size_t bytes = 0;
+    for (size_t index = 0; index < buffer->column_count; index++) {
+        const Column *column = &buffer->columns[index];
+        bytes += column->values.capacity + column->nulls.capacity;
+        if (vector_class(&column->shape) == CLASS_TEXT)
+            bytes += arena_bytes(&column->text_bytes) + text_coder_memory(&column->coder);
+    }
+    return bytes;
+}
+
 Batch row_buffer_view(const RowBuffer *buffer, Arena *arena)
 {
     Vector *columns = ARENA_ARRAY(arena, Vector, buffer->column_count);

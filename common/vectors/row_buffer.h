@@ -21,6 +21,8 @@ void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *b
 
 size_t row_buffer_row_count(const RowBuffer *buffer);
 size_t row_buffer_bytes(const RowBuffer *buffer);
+/* What it has allocated: with its spare room, and without text that it only refers to. */
+size_t row_buffer_memory(const RowBuffer *buffer);
 
 /* All the rows, to be sliced or selected from; valid until the buffer changes. No vector has
  * `rows`. Those of an empty buffer have no meaningful form. */

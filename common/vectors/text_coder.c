@@ -82,6 +82,13 @@ Vector text_coder_vector(const TextCoder *coder, Arena *arena, const void *codes
     return vector;
 }
 
+size_t text_coder_memory(const TextCoder *coder)
+{
+    const TextSet *set = &coder->set;
+    return coder->translation.capacity + set->entries.capacity + hash_slots_memory(&set->index) +
+           arena_bytes(&set->bytes);
+}
+
 void text_coder_destroy(TextCoder *coder)
 {
     text_set_destroy(&coder->set);

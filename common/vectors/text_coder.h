@@ -15,4 +15,5 @@ typedef struct TextCoder {
 void text_coder_encode(TextCoder *coder, const Vector *vector, size_t count, uint32_t *codes);
 /* Text with those codes, stored as plain integers. Valid until the coder next changes. */
 Vector text_coder_vector(const TextCoder *coder, Arena *arena, const void *codes, uint8_t width);
+size_t text_coder_memory(const TextCoder *coder);
 void text_coder_destroy(TextCoder *coder);

@@ -36,6 +36,12 @@ void accumulator_destroy(Accumulator *accumulator)
     arena_destroy(&accumulator->text_bytes);
 }
 
+size_t accumulator_memory(const Accumulator *accumulator)
+{
+    return accumulator->states.capacity + accumulator->empties.capacity +
+           arena_bytes(&accumulator->text_bytes);
+}
+
 static size_t state_bytes(const Accumulator *accumulator)
 {
     if (accumulator->class == CLASS_TEXT)

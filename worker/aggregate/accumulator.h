@@ -30,6 +30,7 @@ Accumulator accumulator_create(AggregateKind kind, TypeClass class);
 /* Forgets the groups. */
 void accumulator_clear(Accumulator *accumulator);
 void accumulator_destroy(Accumulator *accumulator);
+size_t accumulator_memory(const Accumulator *accumulator);
 
 /* Starts with one group that has no rows yet. */
 void accumulator_add_empty_group(Accumulator *accumulator);

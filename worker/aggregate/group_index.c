@@ -19,7 +19,8 @@ GroupIndex group_index_create(Arena *arena, const PlanColumn *keys, size_t key_c
                               size_t expected_groups)
 {
     GroupIndex index = {.packer = key_packer_create(arena, keys, key_count),
-                        .expected_groups = expected_groups};
+                        .expected_groups = expected_groups,
+                        .most_array_bytes = SIZE_MAX};
     key_packer_reserve(&index.packer, MIN(expected_groups, (size_t)MOST_PRESIZED_GROUPS));
     return index;
 }
@@ -30,6 +31,15 @@ void group_index_destroy(GroupIndex *index)
     buffer_destroy(&index->words);
     buffer_destroy(&index->direct);
     hash_slots_destroy(&index->slots);
+}
+
+size_t group_index_memory(const GroupIndex *index)
+{
+    size_t bytes =
+        index->words.capacity + index->direct.capacity + hash_slots_memory(&index->slots);
+    for (size_t key = 0; key < index->packer.key_count; key++)
+        bytes += text_coder_memory(&index->packer.coders[key]);
+    return bytes;
 }
 
 static void find_direct(GroupIndex *index, const uint64_t *keys, size_t count, uint32_t *groups,
@@ -166,12 +176,13 @@ static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count
 static bool suits_array(const GroupIndex *index)
 {
     const size_t bits = index->packer.layout.bit_count;
+    if (bits > MOST_DIRECT_BITS || sizeof(uint32_t) << bits > index->most_array_bytes)
+        return false;
     /* Where texts keep coming, an array that is sized for what is expected would soon be outgrown.
      */
     const bool is_settled = key_packer_most_texts(&index->packer) <= SETTLED_TEXTS;
     const size_t groups = MAX(is_settled ? index->expected_groups : 0, index->group_count);
-    return bits <= FREE_DIRECT_BITS ||
-           (bits <= MOST_DIRECT_BITS && (size_t)1 << bits <= groups * ENTRIES_PER_GROUP);
+    return bits <= FREE_DIRECT_BITS || (size_t)1 << bits <= groups * ENTRIES_PER_GROUP;
 }
 
 /* Finding the old keys again in their order gives them the numbers they had. */

@@ -7,8 +7,9 @@
 typedef struct GroupIndex {
     KeyPacker packer;
     size_t expected_groups, group_count;
-    Buffer words;  /* the packed key of each group */
-    Buffer direct; /* by packed key, its group plus one; empty if hashing */
+    size_t most_array_bytes; /* its owner may lower it */
+    Buffer words;            /* the packed key of each group */
+    Buffer direct;           /* by packed key, its group plus one; empty if hashing */
     HashSlots slots;
     size_t batches_until_run_search;
 } GroupIndex;
@@ -17,6 +18,7 @@ typedef struct GroupIndex {
 GroupIndex group_index_create(Arena *arena, const PlanColumn *keys, size_t key_count,
                               size_t expected_groups);
 void group_index_destroy(GroupIndex *index);
+size_t group_index_memory(const GroupIndex *index);
 
 /* The group of each of at least one row. */
 uint32_t *group_index_find(GroupIndex *index, const Vector *keys, size_t count, Arena *scratch);

@@ -3,7 +3,8 @@
 #include "common/kernels/grouping.h"
 #include "common/kernels/movement.h"
 
-GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_t expected_groups)
+GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_t expected_groups,
+                              size_t spare_bytes)
 {
     GroupTable table = {.key_count = node->keys.count,
                         .aggregate_count = node->aggregates.count,
@@ -15,7 +16,9 @@ GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_
         if (!keys[index].has_range && key->expr->kind == EXPR_COLUMN)
             keys[index] = plan->columns.items[key->expr->column];
     }
-    table.index = group_index_create(&table.arena, keys, table.key_count, expected_groups);
+    table.index = group_index_create(&table.arena, keys, table.key_count,
+                                     MIN(expected_groups, spare_bytes / sizeof(uint32_t)));
+    table.index.most_array_bytes = spare_bytes;
     table.accumulators = ARENA_ARRAY(&table.arena, Accumulator, table.aggregate_count);
     for (size_t index = 0; index < table.aggregate_count; index++) {
         const Aggregate *aggregate = &node->aggregates.items[index];
@@ -34,6 +37,14 @@ void group_table_destroy(GroupTable *table)
         accumulator_destroy(&table->accumulators[index]);
     arena_destroy(&table->arena);
     *table = (GroupTable){0};
+}
+
+size_t group_table_memory(const GroupTable *table)
+{
+    size_t bytes = group_index_memory(&table->index);
+    for (size_t index = 0; index < table->aggregate_count; index++)
+        bytes += accumulator_memory(&table->accumulators[index]);
+    return bytes;
 }
 
 static Status accumulate(GroupTable *table, const Batch *rows, bool is_merge, Grouping grouping,

@@ -12,9 +12,12 @@ typedef struct GroupTable {
     size_t group_count, rows_added;
 } GroupTable;
 
-/* Without keys it has one group from the start. A zeroed table may be destroyed too. */
-GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_t expected_groups);
+/* Without keys it has one group from the start. A zeroed table may be destroyed too.
+ * `spare_bytes` bounds what it takes ahead of its groups, as an array does. */
+GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_t expected_groups,
+                              size_t spare_bytes);
 void group_table_destroy(GroupTable *table);
+size_t group_table_memory(const GroupTable *table);
 
 /* The aggregates' columns hold their arguments or, if `is_merge`, their results for other rows. */
 MUST_CHECK Status group_table_add(GroupTable *table, const Batch *rows, bool is_merge,

@@ -5,3 +5,4 @@ libworker_a_SOURCES += worker/aggregate/group_table.c worker/aggregate/group_tab
 libworker_a_SOURCES += worker/aggregate/key_packer.c worker/aggregate/key_packer.h
 libworker_a_SOURCES += worker/aggregate/text_states.c worker/aggregate/text_states.h
 libworker_a_SOURCES += worker/aggregate/totals.c worker/aggregate/totals.h
+libworker_a_SOURCES += worker/aggregate/aggregate_state.h worker/aggregate/group_merge.c

@@ -230,9 +230,11 @@ Status index_search(Operator *scan, Server *server, const RowSet **out, Error *e
                   unpack_key(&search, range->high, new_values(&search)));
     *out = NULL;
     if (access->join_keys.count > 0) {
-        const Batch *build = &((const Join *)scan->parent->state)->table.rows;
-        if (build->row_count >
-            FREE_LOOKUPS + extents_row_count(&scan->node->scan.extents) / ROWS_PER_LOOKUP) {
+        const JoinTable *table = &((const Join *)scan->parent->state)->table;
+        const Batch *build = &table->rows;
+        if (table->is_part ||
+            build->row_count >
+                FREE_LOOKUPS + extents_row_count(&scan->node->scan.extents) / ROWS_PER_LOOKUP) {
             operator_note_method(scan, "full scan, for too many keys");
             return STATUS_OK;
         }

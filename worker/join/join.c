@@ -3,6 +3,10 @@
 #include "common/expressions/walk.h"
 #include "worker/join/join_state.h"
 #include "worker/join/key_filter.h"
+#include "worker/recursion/recursion.h"
+
+/* A table that needs at most this fraction of its work area is kept until the statement ends. */
+enum { LASTING_SHARE = 16 };
 
 static Keep keep_for(JoinKind kind, bool is_left)
 {
@@ -84,6 +88,7 @@ static void prepare_table(Operator *op, const ColumnList *used)
     table->flags_matches = table->needs_rows = build->keep != KEEP_NONE;
     FOR_EACH (column, &build->columns)
         table->needs_rows |= column_position(used, *column) != SIZE_MAX;
+    table->area = work_area_create(op);
     table->keys = ARENA_ZEROED(op->arena, BuildKey, op->node->join.keys.count);
     table->buffers = ARENA_ARRAY(op->arena, RowBuffer *, op->team_size);
     for (size_t index = 0; index < op->team_size; index++)
@@ -111,6 +116,7 @@ static void join_prepare(Operator *op)
                                .probe_layout = &join->sides[PROBE].columns,
                                .retires_matches = !join->emits_pairs && join->table.flags_matches};
     range_plan_prepare(&join->ranges, op);
+    join->may_spill = !recursion_streams_through(op);
 }
 
 /* The keys that the table has not compared, and then the join's conditions. */
@@ -128,9 +134,26 @@ static Evaluator *create_pair_test(const Operator *op, bool skips_bounds, Arena 
     return tests.count > 0 ? evaluator_create(arena, &tests, &join->layout) : NULL;
 }
 
-static Status emit_kept_build_rows(Operator *op, Server *server, Error *err)
+Status join_open_table(Operator *op, Server *server, Error *err)
 {
     Join *join = op->state;
+    JoinLocal *local = operator_local(op, server->index);
+    Arena *arena = &local->table_arena;
+    TRY(join_table_build(&join->table, op, server, err));
+    local->pair_test = create_pair_test(op, false, arena);
+    TRY(range_index_build(&local->ranges, &join->ranges, &join->table, op, server, arena, err));
+    if (local->ranges.is_built)
+        local->range_pair_test = create_pair_test(op, local->ranges.is_exact, arena);
+    join_charge_table(op, server);
+    return STATUS_OK;
+}
+
+Status join_finish_table(Operator *op, Server *server, Error *err)
+{
+    Join *join = op->state;
+    if (join->sides[BUILD].keep == KEEP_NONE)
+        return STATUS_OK;
+    TRY(operator_barrier(op, server, err));
     const Batch *rows = &join->table.rows;
     const size_t slice_rows = op->plan->options.batch_rows;
     Arena *scratch = operator_scratch(op, server);
@@ -147,6 +170,39 @@ static Status emit_kept_build_rows(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+/* The last server to end its build input sees all the rows, and decides for the team. */
+static Status end_build(Operator *op, Server *server, Error *err)
+{
+    Join *join = op->state;
+    JoinTable *table = &join->table;
+    if (atomic_fetch_add(&join->builders_ended, 1) + 1 == op->team_size) {
+        const size_t share = work_area_share(table->area);
+        const bool was_spilling = join_is_spilling(&join->spill);
+        const size_t need = join_held_rows_need(op, operator_scratch(op, server));
+        table->is_part = was_spilling || (join->may_spill && need > share);
+        table->is_lasting = !table->is_part && need <= share / LASTING_SHARE;
+        if (table->is_part)
+            join_spill_begin(op);
+    }
+    TRY(operator_barrier(op, server, err));
+    return table->is_part ? join_spill_end_build(op, server, err)
+                          : join_open_table(op, server, err);
+}
+
+/* The last server to end makes room for the steps that run later. */
+static Status end_probe(Operator *op, Server *server, Error *err)
+{
+    Join *join = op->state;
+    TRY(join_is_spilling(&join->spill) ? join_spill_end_probe(op, server, err)
+                                       : join_finish_table(op, server, err));
+    if (atomic_fetch_add(&join->probers_ended, 1) + 1 < op->team_size)
+        return STATUS_OK;
+    if (!join->table.is_lasting)
+        join_clear_table(op);
+    join_spill_release(op);
+    return STATUS_OK;
+}
+
 static Status join_produce(Operator *op, Server *server, Error *err)
 {
     Join *join = op->state;
@@ -155,16 +211,18 @@ static Status join_produce(Operator *op, Server *server, Error *err)
         local->side_evaluators[turn] = evaluator_create(&server->arena, &join->sides[turn].exprs,
                                                         &op->inputs[turn]->node->outputs);
     TRY(operator_run_input(op, server, BUILD, err));
-    TRY(join_table_build(&join->table, op, server, err));
-    local->pair_test = create_pair_test(op, false, &server->arena);
-    TRY(range_index_build(&local->ranges, &join->ranges, &join->table, op, server, err));
-    if (local->ranges.is_built)
-        local->range_pair_test = create_pair_test(op, local->ranges.is_exact, &server->arena);
+    TRY(end_build(op, server, err));
     TRY(operator_run_input(op, server, PROBE, err));
-    if (join->sides[BUILD].keep == KEEP_NONE)
-        return STATUS_OK;
-    TRY(operator_barrier(op, server, err));
-    return emit_kept_build_rows(op, server, err);
+    return end_probe(op, server, err);
+}
+
+/* The buffers must have room to double. */
+static void hold_build_rows(Operator *op, const Server *server, const Batch *rows)
+{
+    Join *join = op->state;
+    join_hold_rows(op, server, rows);
+    if (join->may_spill && work_area_is_over(join->table.area, join->buffer_bytes))
+        join_spill_begin(op);
 }
 
 static Status join_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
@@ -172,7 +230,10 @@ static Status join_consume(Operator *op, Server *server, size_t turn, const Batc
 {
     Join *join = op->state;
     const Keep probe_keep = join->sides[PROBE].keep;
-    if (turn == PROBE && join->table.rows.row_count == 0 &&
+    const bool is_spilling = join_is_spilling(&join->spill);
+    if (is_spilling && turn == BUILD)
+        TRY(join_spill_held_rows(op, server, err));
+    if (turn == PROBE && !is_spilling && join->table.rows.row_count == 0 &&
         (probe_keep == KEEP_NONE || probe_keep == KEEP_MATCHED)) {
         *flow = FLOW_DONE;
         return STATUS_OK;
@@ -183,19 +244,27 @@ static Status join_consume(Operator *op, Server *server, size_t turn, const Batc
     side.column_count = join->sides[turn].columns.count;
     side.columns = ARENA_ARRAY(scratch, Vector, side.column_count);
     TRY(evaluator_run(local->side_evaluators[turn], batch, scratch, side.columns, err));
+    if (is_spilling)
+        return join_spill_consume(op, server, turn, &side, flow, err);
     if (turn == PROBE)
         return join_probe(op, server, &side, flow, err);
-    row_buffer_append(join->table.buffers[server->index], &side);
+    hold_build_rows(op, server, &side);
     return STATUS_OK;
 }
 
 static void join_destroy(Operator *op)
 {
     Join *join = op->state;
+    join_spill_release(op);
+    if (join->spill.keys != NULL)
+        build_keys_clear(join->spill.keys, &op->node->join, false);
     join_table_destroy(&join->table, op);
     team_sort_destroy(join->ranges.team_sort);
-    for (size_t index = 0; index < op->team_size; index++)
-        arena_destroy(&((JoinLocal *)operator_local(op, index))->pair_scratch);
+    for (size_t index = 0; index < op->team_size; index++) {
+        JoinLocal *local = operator_local(op, index);
+        arena_destroy(&local->table_arena);
+        arena_destroy(&local->pair_scratch);
+    }
 }
 
 const OperatorOps join_ops = {.state_bytes = sizeof(Join),

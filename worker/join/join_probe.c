@@ -255,30 +255,37 @@ static Status probe_spans(Probe *probe, Span *spans, size_t count, Arena *scratc
     return STATUS_OK;
 }
 
-Status join_probe(Operator *op, Server *server, const Batch *batch, Flow *flow, Error *err)
+Status join_match(Operator *op, Server *server, const Batch *batch, uint8_t *matches, Flow *flow,
+                  Error *err)
 {
     Join *join = op->state;
     Arena *scratch = operator_scratch(op, server);
     Probe probe = {op, server, join, operator_local(op, server->index), batch, .flow = flow};
-    if (join->sides[PROBE].keep != KEEP_NONE)
-        probe.matches = ARENA_ZEROED(scratch, uint8_t, batch->row_count);
+    probe.matches = matches;
     Candidates found = join_table_look_up(&join->table, &op->node->join, batch->columns,
                                           batch->row_count, scratch);
     probe.pair_test = probe.local->pair_test;
     Span *spans = NULL;
     size_t span_count = 0;
-    if (range_index_search(&probe.local->ranges, batch, &found, scratch, &spans, &span_count)) {
-        TRY(probe_spans(&probe, spans, span_count, scratch, err));
-    } else if (join->table.has_long_chains) {
-        TRY(probe_chains(&probe, &found, scratch, err));
-    } else {
-        const Pairs pairs = {found.count, found.probe_rows, found.build_rows,
-                             found.count == batch->row_count};
-        TRY(handle_pairs(&probe, pairs, err));
-    }
-    if (probe.matches == NULL || *flow == FLOW_DONE)
+    if (range_index_search(&probe.local->ranges, batch, &found, scratch, &spans, &span_count))
+        return probe_spans(&probe, spans, span_count, scratch, err);
+    if (join->table.has_long_chains)
+        return probe_chains(&probe, &found, scratch, err);
+    const Pairs pairs = {found.count, found.probe_rows, found.build_rows,
+                         found.count == batch->row_count};
+    return handle_pairs(&probe, pairs, err);
+}
+
+Status join_probe(Operator *op, Server *server, const Batch *batch, Flow *flow, Error *err)
+{
+    const Join *join = op->state;
+    uint8_t *matches = join->sides[PROBE].keep != KEEP_NONE
+                           ? ARENA_ZEROED(operator_scratch(op, server), uint8_t, batch->row_count)
+                           : NULL;
+    TRY(join_match(op, server, batch, matches, flow, err));
+    if (matches == NULL || *flow == FLOW_DONE)
         return STATUS_OK;
-    return join_emit_kept(op, server, PROBE, batch, probe.matches, flow, err);
+    return join_emit_kept(op, server, PROBE, batch, matches, flow, err);
 }
 
 Status join_emit_kept(Operator *op, Server *server, size_t turn, const Batch *rows,

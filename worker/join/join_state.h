@@ -1,12 +1,11 @@
-/* join_state.h: what join.c and join_probe.c share.
+/* join_state.h: what the files of the join operator share.
  *
  * Inside a join, a row is the probe side's columns, then the build side's, then the mark. Each side
  * starts with its keys, and carries only the columns that the conditions or the outputs use. */
 #pragma once
 #include "common/expressions/evaluator.h"
+#include "worker/join/join_spill.h"
 #include "worker/join/range_index.h"
-
-enum { BUILD, PROBE }; /* the turns of the inputs */
 
 /* Which rows of a side are emitted on their own, apart from any pairs. */
 typedef enum { KEEP_NONE, KEEP_MATCHED, KEEP_UNMATCHED, KEEP_ALL } Keep;
@@ -27,7 +26,11 @@ typedef struct Join {
     bool emits_pairs;
     JoinTable table;
     RangePlan ranges;
+    atomic_size_t buffer_bytes; /* the memory of the table's buffers, until they are merged */
     atomic_size_t build_rows_taken;
+    atomic_size_t builders_ended, probers_ended;
+    bool may_spill;
+    JoinSpill spill;
 } Join;
 
 typedef struct JoinLocal {
@@ -35,13 +38,42 @@ typedef struct JoinLocal {
     Evaluator *pair_test; /* NULL if every candidate matches */
     RangeIndex ranges;
     Evaluator *range_pair_test; /* likewise, for the pairs that `ranges` gives */
+    Arena table_arena;          /* for those three, which last as long as the table */
     Arena pair_scratch;
+    size_t charged_bytes; /* to the work area */
+    JoinSpillLocal spill;
 } JoinLocal;
 
-/* `probe` has the probe side's columns. */
+/* Every server calls these two: past a barrier after the table's last rows, and after its last
+ * probe. The second emits the build rows that the join keeps. */
+MUST_CHECK Status join_open_table(Operator *op, Server *server, Error *err);
+MUST_CHECK Status join_finish_table(Operator *op, Server *server, Error *err);
+
+/* In join_probe.c. `probe` has the probe side's columns. */
+
+/* Emits the pairs, and sets the flag of each row that has a match. `matches` may have flags from
+ * other tables, and is NULL if the join keeps no probe rows. */
+MUST_CHECK Status join_match(Operator *op, Server *server, const Batch *probe, uint8_t *matches,
+                             Flow *flow, Error *err);
+/* Emits the pairs, and the probe rows that the join keeps. */
 MUST_CHECK Status join_probe(Operator *op, Server *server, const Batch *probe, Flow *flow,
                              Error *err);
 
 /* Emits the rows of one side that its Keep asks for, given which have matched. */
 MUST_CHECK Status join_emit_kept(Operator *op, Server *server, size_t turn, const Batch *rows,
                                  const uint8_t *matches, Flow *flow, Error *err);
+
+/* In join_memory.c. */
+
+/* The memory that building a table takes at its peak, with that of its buffers. */
+size_t join_table_need(const Operator *op, size_t buffer_bytes, size_t row_count,
+                       KeyRange first_key);
+/* The same for the rows in the buffers, which no server is changing. */
+size_t join_held_rows_need(const Operator *op, Arena *scratch);
+/* Adds build rows to the server's buffer, or empties it. */
+void join_hold_rows(Operator *op, const Server *server, const Batch *rows);
+void join_drop_rows(Operator *op, size_t server_index);
+/* Charges the server's part of the built table, in place of its buffer. */
+void join_charge_table(Operator *op, const Server *server);
+/* Frees the table, which no server is using, and leaves it ready for other rows. */
+void join_clear_table(Operator *op);

@@ -7,8 +7,6 @@
 #include "common/kernels/bitmap.h"
 #include "common/kernels/movement.h"
 #include "common/memory.h"
-#include "worker/exchange/all_gather.h"
-#include "worker/join/key_filter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,27 +64,9 @@ static Status merge_columns(Builder *builder, Error *err)
     return STATUS_OK;
 }
 
-static bool is_plain_exact(const JoinKey *key)
+static KeyUses key_uses(const JoinTable *table)
 {
-    return type_class(key->sides[0]->type) == CLASS_EXACT && !key->nulls_match;
-}
-
-static bool merges_filter(const Builder *builder, const JoinKey *key)
-{
-    return key->filter_id != 0 && builder->join->is_build_partial &&
-           operator_workers(builder->op).worker_count > 1;
-}
-
-static Status agree_on_range(Builder *builder, KeyRange *range, Error *err)
-{
-    const Text *parts;
-    TRY(all_gather(builder->op, builder->server, (Text){(const char *)range, sizeof *range}, &parts,
-                   err));
-    const ScanReaders workers = operator_workers(builder->op);
-    for (size_t worker = 0; worker < workers.worker_count; worker++)
-        if (worker != workers.own_index)
-            *range = key_range_merge(*range, *(const KeyRange *)parts[worker].bytes);
-    return STATUS_OK;
+    return table->is_part ? KEYS_FOR_INDEX : KEYS_FOR_INDEX | KEYS_FOR_FILTERS;
 }
 
 static Status create_key_sets(Builder *builder, Error *err)
@@ -94,31 +74,20 @@ static Status create_key_sets(Builder *builder, Error *err)
     JoinTable *table = builder->table;
     row_buffers_finish_merge(table->buffers, builder->op->team_size);
     table->rows = row_buffer_view(table->buffers[0], &table->arena);
-    batch_mark_stable(&table->rows);
-    for (size_t index = 0; index < builder->join->keys.count; index++) {
-        const JoinKey *key = &builder->join->keys.items[index];
-        BuildKey *built = &table->keys[index];
-        built->range.is_wide = !is_plain_exact(key);
-        if (built->range.is_wide)
-            continue;
-        built->range =
-            key_range_of(&table->rows.columns[index], table->rows.row_count, builder->scratch);
-        if (merges_filter(builder, key))
-            TRY(agree_on_range(builder, &built->range, err));
-        if (!built->range.is_wide && (key->filter_id != 0 || key_range_is_dense(built->range)))
-            built->set = key_set_create(built->range);
-    }
-    return STATUS_OK;
+    if (table->is_lasting)
+        batch_mark_stable(&table->rows);
+    build_keys_start(table->keys, builder->join);
+    build_keys_cover(table->keys, builder->join, &table->rows, builder->scratch);
+    return build_keys_create_sets(table->keys, key_uses(table), table->area, builder->op,
+                                  builder->server, err);
 }
 
 static void add_keys(Builder *builder, const Vector *keys, size_t first, size_t count)
 {
     (void)first;
-    for (size_t index = 0; index < builder->join->keys.count; index++) {
-        KeySet *set = &builder->table->keys[index].set;
-        if (set->words != NULL)
-            key_set_add(set, &keys[index], count, builder->crew_size > 1, builder->scratch);
-    }
+    build_keys_add(builder->table->keys, builder->join,
+                   &(Batch){(Vector *)keys, builder->join->keys.count, count, 0},
+                   builder->crew_size > 1, builder->scratch);
 }
 
 static Status fill_key_sets(Builder *builder, Error *err)
@@ -126,46 +95,11 @@ static Status fill_key_sets(Builder *builder, Error *err)
     return for_own_slices(builder, add_keys, err);
 }
 
-static Status merge_key_set(Builder *builder, BuildKey *key, Error *err)
+static void choose_lead_key(JoinTable *table, size_t key_count)
 {
-    const size_t word_count = key_set_word_count(&key->set);
-    const Text *parts;
-    TRY(all_gather(builder->op, builder->server,
-                   (Text){(const char *)key->set.words, word_count * sizeof(uint64_t)}, &parts,
-                   err));
-    key->merged_set = key_set_create(key->range);
-    for (size_t worker = 0; worker < operator_workers(builder->op).worker_count; worker++)
-        movement_kernels()->or_marks((uint8_t *)key->merged_set.words,
-                                     (const uint8_t *)parts[worker].bytes, parts[worker].length);
-    return STATUS_OK;
-}
-
-static Status publish_filter(Builder *builder, const JoinKey *key, BuildKey *built, Error *err)
-{
-    KeySet keys = built->set;
-    if (keys.words != NULL && merges_filter(builder, key)) {
-        TRY(merge_key_set(builder, built, err));
-        keys = built->merged_set;
-    }
-    /* A bitmap without gaps says no more than its bounds. */
-    if (!keys.is_hashed && built->distinct_count == keys.bit_count &&
-        built->merged_set.words == NULL)
-        keys = (KeySet){0};
-    key_filter_publish(execution_filter(builder->op->execution, key->filter_id),
-                       builder->op->statement, built->range, keys);
-    return STATUS_OK;
-}
-
-static void count_distinct_keys(JoinTable *table, size_t key_count)
-{
-    for (size_t index = 0; index < key_count; index++) {
-        BuildKey *key = &table->keys[index];
-        if (key->set.words != NULL && !key->set.is_hashed)
-            key->distinct_count =
-                bitmap_kernels()->count(key->set.words, key_set_word_count(&key->set), NULL);
-        if (key->distinct_count > table->keys[table->lead_key].distinct_count)
+    for (size_t index = 0; index < key_count; index++)
+        if (table->keys[index].distinct_count > table->keys[table->lead_key].distinct_count)
             table->lead_key = index;
-    }
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -214,8 +148,11 @@ static JoinMethod choose_method(const JoinTable *table, size_t key_count, Arena 
     if (key_count == 1 && !table->needs_rows &&
         (lead->distinct_count == row_count || !table->counts_copies))
         return METHOD_BITMAP;
-    return lead->set.bit_count <= FREE_HEADS + HEADS_PER_ROW * row_count ? METHOD_ARRAY
-                                                                         : METHOD_RANKED;
+    const size_t head_count = lead->set.bit_count;
+    const bool fits = head_count <= lead->distinct_count ||
+                      !work_area_is_over(table->area, (head_count + row_count) * sizeof(uint32_t));
+    return fits && head_count <= FREE_HEADS + HEADS_PER_ROW * row_count ? METHOD_ARRAY
+                                                                        : METHOD_RANKED;
 }
 
 static void size_index(JoinTable *table)
@@ -243,13 +180,11 @@ static Status create_index(Builder *builder, Error *err)
     JoinTable *table = builder->table;
     const size_t key_count = builder->join->keys.count;
     const size_t row_count = table->rows.row_count;
-    count_distinct_keys(table, key_count);
-    for (size_t index = 0; index < key_count; index++)
-        if (builder->join->keys.items[index].filter_id != 0)
-            TRY(publish_filter(builder, &builder->join->keys.items[index], &table->keys[index],
-                               err));
-    table->method =
-        builder->join->is_merge ? METHOD_MERGE : choose_method(table, key_count, builder->scratch);
+    TRY(build_keys_finish_sets(table->keys, key_uses(table), builder->op, builder->server, err));
+    choose_lead_key(table, key_count);
+    table->method = builder->join->is_merge && !table->is_part
+                        ? METHOD_MERGE
+                        : choose_method(table, key_count, builder->scratch);
     operator_note_method(builder->op, names[table->method]);
     size_index(table);
     TRY(memory_admit(table->head_count * sizeof(uint32_t) + table->slot_mask * sizeof(uint64_t),
@@ -392,9 +327,7 @@ static Status run_phases(Builder *builder, Error *err)
 
 Status join_table_build(JoinTable *table, Operator *op, Server *server, Error *err)
 {
-    atomic_fetch_add(&table->arrived_rows, row_buffer_row_count(table->buffers[server->index]));
-    TRY(operator_barrier(op, server, err));
-    if (table->arrived_rows > MOST_BUILD_ROWS)
+    if (table->row_count > MOST_BUILD_ROWS)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "a join's build side has more than %d rows on one worker",
                          MOST_BUILD_ROWS);
@@ -403,19 +336,31 @@ Status join_table_build(JoinTable *table, Operator *op, Server *server, Error *e
                        .op = op,
                        .server = server,
                        .scratch = operator_scratch(op, server),
-                       .crew_size = table->arrived_rows < SHARED_BUILD_ROWS ? 1 : op->team_size};
+                       .crew_size = table->row_count < SHARED_BUILD_ROWS ? 1 : op->team_size};
     if (server->index < builder.crew_size)
         TRY(run_phases(&builder, err));
     return operator_barrier(op, server, err);
+}
+
+void join_table_clear(JoinTable *table, const Operator *op)
+{
+    build_keys_clear(table->keys, &op->node->join, !table->is_part);
+    arena_destroy(&table->arena);
+    *table = (JoinTable){.buffers = table->buffers,
+                         .column_count = table->column_count,
+                         .flags_matches = table->flags_matches,
+                         .needs_rows = table->needs_rows,
+                         .counts_copies = table->counts_copies,
+                         .is_part = table->is_part,
+                         .area = table->area,
+                         .keys = table->keys};
 }
 
 void join_table_destroy(JoinTable *table, const Operator *op)
 {
     for (size_t index = 0; index < op->team_size; index++)
         row_buffer_destroy(table->buffers[index]);
-    for (size_t index = 0; index < op->node->join.keys.count; index++) {
-        key_set_destroy(&table->keys[index].set);
-        key_set_destroy(&table->keys[index].merged_set);
-    }
+    build_keys_clear(table->keys, &op->node->join, false);
     arena_destroy(&table->arena);
+    work_area_destroy(table->area);
 }

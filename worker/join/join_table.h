@@ -6,7 +6,9 @@
 #include "common/vectors/row_buffer.h"
 #include "partitioning/row_order.h"
 #include "worker/execution.h"
-#include "worker/join/key_set.h"
+#include "worker/join/build_keys.h"
+
+enum { BUILD, PROBE }; /* the turns of the inputs */
 
 typedef enum {
     METHOD_LOOP,   /* no keys: all the rows are one chain */
@@ -17,24 +19,20 @@ typedef enum {
     METHOD_HASH    /* open addressing; the rows of a chain have one hash, so perhaps one key */
 } JoinMethod;
 
-typedef struct BuildKey {
-    KeyRange range;
-    KeySet set;        /* this worker's keys, where they serve the index or a filter */
-    KeySet merged_set; /* every worker's, for the filter of a partial build */
-    size_t distinct_count;
-} BuildKey;
-
 typedef struct JoinTable {
     /* Set by the join before the build. */
     RowBuffer **buffers; /* one per server: the keys, then the other columns */
     size_t column_count;
     bool flags_matches;
-    bool needs_rows;    /* something reads or flags the build rows that match */
-    bool counts_copies; /* each of several equal build rows gives its own result */
-
-    atomic_size_t arrived_rows;
-    Batch rows;
+    bool needs_rows;         /* something reads or flags the build rows that match */
+    bool counts_copies;      /* each of several equal build rows gives its own result */
+    bool is_part;            /* of the build rows, in no order: it makes no filters */
+    bool is_lasting;         /* it stays until the statement ends, so its texts need no copying */
+    atomic_size_t row_count; /* of all the buffers */
+    WorkArea *area;
     BuildKey *keys;
+
+    Batch rows;
     JoinMethod method;
     size_t lead_key;      /* the one key that a method other than HASH has compared */
     bool has_long_chains; /* else `links` may be absent */
@@ -47,8 +45,11 @@ typedef struct JoinTable {
     Arena arena;
 } JoinTable;
 
-/* Every server of the team calls it once its build input has ended. Publishes the filters. */
+/* Every server of the team calls it, past a barrier after the last rows. Publishes the filters. */
 MUST_CHECK Status join_table_build(JoinTable *table, Operator *op, Server *server, Error *err);
+/* Frees the index, so that the buffers may be filled anew. Filters stay, since scans in other DFOs
+ * may still be using them. */
+void join_table_clear(JoinTable *table, const Operator *op);
 void join_table_destroy(JoinTable *table, const Operator *op);
 
 /* Probe rows, in rising order, that may still have matches. */

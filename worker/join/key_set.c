@@ -4,7 +4,6 @@
 #include "common/memory.h"
 
 enum {
-    MOST_BITS = 1 << 30,
     /* Clearing an exact bitmap may cost this much, and this much more for each key. */
     FREE_BITS = 1 << 23,
     DENSE_BITS_PER_KEY = 1024,
@@ -14,7 +13,8 @@ enum {
 
 KeyRange key_range_of(const Vector *keys, size_t count, Arena *scratch)
 {
-    KeyRange range = {.min = INT64_MAX, .max = INT64_MIN, .count = count};
+    KeyRange range = {
+        .min = INT64_MAX, .max = INT64_MIN, .count = count, .most_bits = KEY_SET_MOST_BITS};
     range.is_wide = count > 0 && !vector_fits_int64(keys);
     if (count > 0 && !range.is_wide) {
         const uint8_t width = width_for_range(keys->min, keys->max);
@@ -27,13 +27,14 @@ KeyRange key_range_of(const Vector *keys, size_t count, Arena *scratch)
 KeyRange key_range_merge(KeyRange first, KeyRange second)
 {
     return (KeyRange){MIN(first.min, second.min), MAX(first.max, second.max),
-                      first.count + second.count, first.is_wide | second.is_wide};
+                      first.count + second.count, first.is_wide | second.is_wide,
+                      MIN(first.most_bits, second.most_bits)};
 }
 
 bool key_range_is_dense(KeyRange range)
 {
     const Int128 span = (Int128)range.max - range.min;
-    return !range.is_wide && span < MOST_BITS &&
+    return !range.is_wide && span < range.most_bits &&
            span < FREE_BITS + (Int128)DENSE_BITS_PER_KEY * range.count;
 }
 
@@ -42,7 +43,7 @@ KeySet key_set_create(KeyRange range)
     KeySet set = {.min = range.min, .is_hashed = !key_range_is_dense(range)};
     if (set.is_hashed)
         set.bit_count = (uint32_t)power_of_two_above(
-            MIN(MAX(range.count, (uint64_t)1024) * HASHED_BITS_PER_KEY, (uint64_t)MOST_BITS));
+            MIN(MAX(range.count, (uint64_t)1024) * HASHED_BITS_PER_KEY, range.most_bits / 2 + 1));
     else if (range.min <= range.max)
         set.bit_count = (uint32_t)(range.max - range.min + 1);
     set.words = memory_allocate_zeroed(key_set_word_count(&set) * sizeof(uint64_t));
@@ -51,7 +52,7 @@ KeySet key_set_create(KeyRange range)
 
 void key_set_destroy(KeySet *set)
 {
-    memory_free(set->words, key_set_word_count(set) * sizeof(uint64_t));
+    memory_free(set->words, key_set_memory(set));
     *set = (KeySet){0};
 }
 

@@ -3,11 +3,14 @@
 #pragma once
 #include "common/vectors/vector.h"
 
+enum { KEY_SET_MOST_BITS = 1 << 30 };
+
 /* What decides a set's shape. Workers that merge their sets agree on it first. */
 typedef struct KeyRange {
     int64_t min, max; /* min > max if there are no keys */
     uint64_t count;
-    uint64_t is_wide; /* some key may need more than 64 bits, so the rest means nothing */
+    uint64_t is_wide;   /* some key may need more than 64 bits, so the rest means nothing */
+    uint64_t most_bits; /* that the bitmap may have */
 } KeyRange;
 
 typedef struct KeySet {
@@ -28,6 +31,11 @@ void key_set_destroy(KeySet *set);
 static inline size_t key_set_word_count(const KeySet *set)
 {
     return set->bit_count / 64 + 1;
+}
+
+static inline size_t key_set_memory(const KeySet *set)
+{
+    return set->words != NULL ? key_set_word_count(set) * sizeof(uint64_t) : 0;
 }
 
 /* The bit of each key: bit_count or more if it is NULL or out of range. In the arena. */

@@ -8,3 +8,6 @@ libworker_a_SOURCES += worker/join/join_state.h
 libworker_a_SOURCES += worker/join/join_merge.c
 libworker_a_SOURCES += worker/join/range_index.c worker/join/range_index.h
 libworker_a_SOURCES += worker/join/range_scores.c worker/join/range_search.c
+libworker_a_SOURCES += worker/join/build_keys.c worker/join/build_keys.h
+libworker_a_SOURCES += worker/join/join_memory.c worker/join/join_passes.c
+libworker_a_SOURCES += worker/join/join_spill.c worker/join/join_spill.h

@@ -232,7 +232,7 @@ static Status build_by_size(RangeIndex *index, Crew *team, Error *err)
 }
 
 Status range_index_build(RangeIndex *index, RangePlan *plan, const JoinTable *table, Operator *op,
-                         Server *server, Error *err)
+                         Server *server, Arena *arena, Error *err)
 {
     *index = (RangeIndex){.plan = plan, .table = table};
     if (plan->bounds[BOUND_UPPER].condition == NULL ||
@@ -243,16 +243,16 @@ Status range_index_build(RangeIndex *index, RangePlan *plan, const JoinTable *ta
                  .server = server,
                  .index = server->index,
                  .size = op->team_size,
-                 .arena = &server->arena,
+                 .arena = arena,
                  .sorter = &sorter,
                  .team_sort = &plan->team_sort,
                  .notes = plan->notes};
     const Status status = build_by_size(index, &team, err);
     run_sorter_destroy(&sorter);
-    ExprList *values = ARENA_NEW(&server->arena, ExprList);
+    ExprList *values = ARENA_NEW(arena, ExprList);
     for (size_t bound = 0; bound < BOUND_COUNT; bound++)
         if (plan->bounds[bound].condition != NULL)
-            LIST_APPEND(&server->arena, values, plan->bounds[bound].probe);
-    index->probe_values = evaluator_create(&server->arena, values, plan->probe_layout);
+            LIST_APPEND(arena, values, plan->bounds[bound].probe);
+    index->probe_values = evaluator_create(arena, values, plan->probe_layout);
     return status;
 }

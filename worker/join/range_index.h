@@ -47,9 +47,10 @@ void range_plan_prepare(RangePlan *plan, Operator *op);
 /* Whether the index, if it is exact, sees to this condition. */
 bool range_plan_covers(const RangePlan *plan, const Expr *condition);
 
-/* Every server calls it once the table is built. It does nothing unless the chains are long. */
+/* Every server calls it once the table is built, with an arena that lasts as long as the table. It
+ * does nothing unless the chains are long. */
 MUST_CHECK Status range_index_build(RangeIndex *index, RangePlan *plan, const JoinTable *table,
-                                    Operator *op, Server *server, Error *err);
+                                    Operator *op, Server *server, Arena *arena, Error *err);
 
 /* In range_scores.c. */
 

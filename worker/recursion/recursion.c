@@ -4,6 +4,8 @@
  * The step then runs once, so its join tables are built once, and the working scan of each server
  * goes on feeding it until the backlog is empty. Any other step is run afresh for each round, by
  * one server. */
+#include "worker/recursion/recursion.h"
+
 #include "worker/execution.h"
 #include "worker/recursion/backlog.h"
 
@@ -67,6 +69,18 @@ static void recursion_prepare(Operator *op)
         local->read = row_buffer_create(node->outputs.count);
     }
     operator_note_method(op, state->streams ? "streaming" : "round by round");
+}
+
+bool recursion_streams_through(const Operator *op)
+{
+    for (const Operator *above = op->parent; above != NULL; above = above->parent) {
+        if (above->node->kind != PLAN_RECURSION || above->state == NULL)
+            continue;
+        bool streams = ((const Recursion *)above->state)->streams;
+        if (count_readers(op->node, above->node->union_all.recursion, &streams) > 0 && streams)
+            return true;
+    }
+    return false;
 }
 
 static Status recursion_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
