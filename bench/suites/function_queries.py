@@ -8,12 +8,18 @@ _AGGREGATES = {
     "percentile": "quantile_disc(amount, 0.9)",
     # Among values that are equally frequent, engines choose differently.
     "mode": "sign(mode(page) + 1)",
+    "mode_text": "sign(length(mode(country)))",
     "sketch": "sign(approx_count_distinct(email))",
     "arg_max": "arg_max(page, id)",
+    "arg_max_text": "length(arg_max(message, id))",
+    "arg_min_by_text": "length(arg_min(message, message))",
+    # Without an order, any row may be the first.
+    "first": "sign(first(page) + 1)",
     "first_text": "length(first(message ORDER BY id))",
     "bits": "bit_xor(id) + count_if(page < 100)",
     "string_list": "length(string_agg(country, ','))",
     "ordered_list": "length(string_agg(country, ',' ORDER BY reading))",
+    "array_list": "len(array_agg(page))",
 }
 _GROUPS = {"one": "", "few": "GROUP BY channel", "many": "GROUP BY account_key"}
 
@@ -37,6 +43,11 @@ _SCALARS = {
     "regex_replace": r"""strlen(regexp_replace('https://www.' || email || '/' || message
         || '?from=' || message, '^https?://(?:www\.)?([^/]+)/.*$', '\1'))""",
     "regex_replace_all": "strlen(regexp_replace(message, '[aeiou]+', '-', 'g'))",
+    "array_element": "[page, channel, id][1 + channel % 3]",
+    "array_search": "list_contains([page, channel, id], 7)::INTEGER",
+    "array_editing": "len(list_concat([page, channel], [coupon])[2:])",
+    "array_of_texts": "strlen(array_to_string([country, email], '/'))",
+    "array_of_fields": "len(string_split(message, ' ')) + strlen(string_split(email, '@')[2])",
     "random": "(random() < 1)::INTEGER",
 }
 

@@ -51,6 +51,8 @@ CREATE VIEW visits AS
 """
 
 _QUERIES = {
+    "table_count": "SELECT count(*) FROM events",
+    "table_extremes": "SELECT min(page), max(amount), max(happened), count(id) FROM events",
     "group_few_integers": """SELECT channel, count(*), sum(amount), min(page), max(page)
         FROM events GROUP BY channel""",
     "group_few_texts": """SELECT country, channel, count(*), avg(amount)
@@ -107,6 +109,10 @@ _QUERIES = {
         sum(amount) AS total FROM events e WHERE e.account_key = a.account_key) l WHERE tier < 3""",
     "lateral_top": """SELECT count(*), sum(amount) FROM accounts a, LATERAL (SELECT amount
         FROM events e WHERE e.account_key = a.account_key ORDER BY amount DESC LIMIT 2) l""",
+    "unnest_fields": """SELECT count(*), sum(strlen(word))
+        FROM (SELECT unnest(string_split(message, ' ')) AS word FROM events WHERE channel < 2) w""",
+    "unnest_lists": """SELECT count(*), sum(page) FROM (SELECT unnest(pages) AS page
+        FROM (SELECT array_agg(page) AS pages FROM events GROUP BY happened) g) u""",
     "sample_share": """SELECT count(*) > 0, max(channel) >= 0
         FROM events TABLESAMPLE BERNOULLI (20 PERCENT)""",
     "sample_rows": "SELECT count(*), max(channel) >= 0 FROM events USING SAMPLE 1000 ROWS",
