@@ -16,7 +16,7 @@ typedef union Bound {
 /* From weakest to strongest. Only exact values without NULLs have an order. */
 typedef enum { ORDER_NONE, ORDER_NEVER_FALLS, ORDER_RISES } ValueOrder;
 
-/* Zeroed, it describes no rows. */
+/* Zeroed, it describes no rows. A chunk's bounds are values that it has, and scans rely on that. */
 typedef struct ColumnFacts {
     Bound min, max; /* if value_count is not 0 */
     uint64_t value_count, null_count;

@@ -24,6 +24,7 @@ Accumulator accumulator_create(AggregateKind kind, TypeClass class)
 void accumulator_clear(Accumulator *accumulator)
 {
     accumulator->group_count = accumulator->states.length = accumulator->empties.length = 0;
+    accumulator->best_leads.length = 0;
     accumulator->is_wide = false;
     accumulator->sum_bound = 0;
     arena_reset(&accumulator->text_bytes);
@@ -33,13 +34,14 @@ void accumulator_destroy(Accumulator *accumulator)
 {
     buffer_destroy(&accumulator->states);
     buffer_destroy(&accumulator->empties);
+    buffer_destroy(&accumulator->best_leads);
     arena_destroy(&accumulator->text_bytes);
 }
 
 size_t accumulator_memory(const Accumulator *accumulator)
 {
     return accumulator->states.capacity + accumulator->empties.capacity +
-           arena_bytes(&accumulator->text_bytes);
+           accumulator->best_leads.capacity + arena_bytes(&accumulator->text_bytes);
 }
 
 static size_t state_bytes(const Accumulator *accumulator)
@@ -273,16 +275,32 @@ static void note_values(Accumulator *accumulator, Grouping grouping)
         empties[grouping.groups[row]] = 0;
 }
 
+/* What the rows add. Where one value can stand for them all, the grouping is cut to one row. */
+static Vector contributions(AggregateKind kind, const Vector *values, Grouping *grouping,
+                            Arena *scratch)
+{
+    const size_t count = grouping->row_count;
+    const bool is_one_group = grouping->group_count == 1 && values->nulls == NULL && count > 0;
+    if (is_one_group && (kind == AGGREGATE_COUNT_ROWS || kind == AGGREGATE_COUNT)) {
+        grouping->row_count = 1;
+        return vector_constant(scratch, CLASS_EXACT, (Value){.exact = (Int128)count});
+    }
+    if (is_one_group && vector_is_constant(values) && aggregate_ignores_repeats(kind))
+        grouping->row_count = 1;
+    return aggregate_each_row(kind, values, count, scratch);
+}
+
 Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_merge,
                        Grouping grouping, Arena *scratch, Error *err)
 {
-    Vector input = is_merge
-                       ? *values
-                       : aggregate_each_row(accumulator->kind, values, grouping.row_count, scratch);
+    Vector input =
+        is_merge ? *values : contributions(accumulator->kind, values, &grouping, scratch);
     if (!accumulator->is_wide && input.form == FORM_EXACT && !vector_fits_int64(&input) &&
         !is_bitwise(accumulator->kind))
         widen(accumulator);
     add_groups(accumulator, grouping.group_count, input.nulls != NULL);
+    if (vector_is_constant(&input) && input.nulls != NULL && input.nulls[0] != 0)
+        return STATUS_OK;
     if (input.nulls != NULL)
         input = without_nulls(&input, &grouping, scratch);
     if (grouping.row_count == 0)

@@ -24,6 +24,7 @@ typedef struct Accumulator {
     UInt128 sum_bound; /* of the magnitude of any narrow sum */
     bool has_infinite_input;
     Arena text_bytes;
+    Buffer best_leads; /* for contests.c */
 } Accumulator;
 
 Accumulator accumulator_create(AggregateKind kind, TypeClass class);

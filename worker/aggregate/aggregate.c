@@ -25,6 +25,14 @@ static Grouper grouper_for(Operator *op, Server *server)
     return (Grouper){op, server, op->state, operator_local(op, server->index), FLOW_NEED_INPUT};
 }
 
+static const Expr *evaluated_argument(Arena *arena, const Aggregate *aggregate)
+{
+    if (aggregate->argument == NULL)
+        return expr_boolean(arena, true);
+    return aggregate_is_contest(aggregate) ? expr_null(arena, aggregate->argument->type)
+                                           : aggregate->argument;
+}
+
 static void aggregate_prepare(Operator *op)
 {
     Aggregation *shared = op->state;
@@ -35,9 +43,7 @@ static void aggregate_prepare(Operator *op)
         LIST_APPEND(op->arena, &layout, key->column);
     }
     FOR_EACH (aggregate, &node->aggregates) {
-        LIST_APPEND(op->arena, &shared->exprs,
-                    aggregate->argument != NULL ? aggregate->argument
-                                                : expr_boolean(op->arena, true));
+        LIST_APPEND(op->arena, &shared->exprs, evaluated_argument(op->arena, aggregate));
         LIST_APPEND(op->arena, &layout, aggregate->column);
     }
     shared->has_only_totals = totals_suit(node);
@@ -125,6 +131,7 @@ static Status bypass_table(Grouper *grouper, Batch *rows, Error *err)
 {
     AggregationLocal *local = grouper->local;
     const AggregateNode *node = &grouper->op->node->aggregate;
+    TRY(contests_fill_columns(local->contests, rows, &local->scratch, err));
     Vector *argument = rows->columns + node->keys.count;
     FOR_EACH (aggregate, &node->aggregates) {
         *argument = aggregate_each_row(aggregate->kind, argument, rows->row_count, &local->scratch);
@@ -135,9 +142,10 @@ static Status bypass_table(Grouper *grouper, Batch *rows, Error *err)
 }
 
 /* Only the first and the last run of a sorted batch can go on in other batches. */
-static Status add_sorted_rows(Grouper *grouper, const Batch *rows, Error *err)
+static Status add_sorted_rows(Grouper *grouper, Batch *rows, Error *err)
 {
     AggregationLocal *local = grouper->local;
+    TRY(contests_fill_columns(local->contests, rows, &local->scratch, err));
     Batch runs;
     TRY(group_table_fold_runs(&local->run_table, rows, &local->scratch, &runs, err));
     const uint32_t ends[] = {0, (uint32_t)runs.row_count - 1};
@@ -159,6 +167,7 @@ static Status add_rows(Grouper *grouper, Batch *rows, Error *err)
     if (local->rows_to_bypass > 0)
         return bypass_table(grouper, rows, err);
     TRY(group_table_add(&local->table.groups, rows, false, &local->scratch, err));
+    TRY(contests_add_leaders(local->contests, &local->table.groups, &local->scratch, err));
     return review_table(grouper, err);
 }
 
@@ -181,6 +190,7 @@ static Status aggregate_consume(Operator *op, Server *server, size_t turn, const
     arena_reset(&local->scratch);
     Batch rows;
     TRY(compute_arguments(&grouper, batch, &rows, err));
+    TRY(contests_evaluate(local->contests, batch, operator_scratch(op, server), err));
     TRY(add_rows(&grouper, &rows, err));
     *flow = grouper.flow;
     return grouper_review_partitions(&grouper, err);
@@ -219,6 +229,7 @@ static Status aggregate_produce(Operator *op, Server *server, Error *err)
     const AggregateNode *node = &op->node->aggregate;
     local->evaluator =
         evaluator_create(&server->arena, &shared->exprs, &op->inputs[0]->node->outputs);
+    local->contests = contests_create(&server->arena, node, &op->inputs[0]->node->outputs);
     grouper_renew_table(&grouper, &local->table,
                         node->is_input_sorted ? 0 : shared->expected_groups);
     if (node->is_input_sorted)

@@ -1,6 +1,7 @@
 /* aggregate_state.h: what the two phases of GROUP BY share: aggregate.c, and group_merge.c. */
 #pragma once
 #include "common/expressions/evaluator.h"
+#include "worker/aggregate/contests.h"
 #include "worker/aggregate/group_table.h"
 #include "worker/spill/hash_partitions.h"
 
@@ -25,6 +26,7 @@ typedef struct ChargedTable {
 
 typedef struct AggregationLocal {
     Evaluator *evaluator;
+    Contests *contests;
     ChargedTable table, merge_table;
     GroupTable run_table;
     HashPartitions *partitions; /* absent until needed */

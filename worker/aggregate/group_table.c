@@ -66,6 +66,7 @@ Status group_table_add(GroupTable *table, const Batch *rows, bool is_merge, Aren
     }
     grouping.group_count = table->group_count;
     table->rows_added += rows->row_count;
+    table->last_grouping = grouping;
     return accumulate(table, rows, is_merge, grouping, scratch, err);
 }
 

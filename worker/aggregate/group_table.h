@@ -10,6 +10,7 @@ typedef struct GroupTable {
     GroupIndex index;
     Accumulator *accumulators;
     size_t group_count, rows_added;
+    Grouping last_grouping; /* of the last rows added, in their scratch arena */
 } GroupTable;
 
 /* Without keys it has one group from the start. A zeroed table may be destroyed too.

@@ -6,3 +6,4 @@ libworker_a_SOURCES += worker/aggregate/key_packer.c worker/aggregate/key_packer
 libworker_a_SOURCES += worker/aggregate/text_states.c worker/aggregate/text_states.h
 libworker_a_SOURCES += worker/aggregate/totals.c worker/aggregate/totals.h
 libworker_a_SOURCES += worker/aggregate/aggregate_state.h worker/aggregate/group_merge.c
+libworker_a_SOURCES += worker/aggregate/contests.c worker/aggregate/contests.h

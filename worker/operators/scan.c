@@ -5,6 +5,7 @@
 #include "storage/table.h"
 #include "worker/index/index_search.h"
 #include "worker/operators/partition_filter.h"
+#include "worker/operators/scan_summary.h"
 #include "worker/operators/sieve.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct Scan {
     const RowSet *only_rows; /* those that the plan or an index names; NULL for all */
     const size_t *positions;
     size_t window_rows;
+    SummaryUse summary_use;
 } Scan;
 
 typedef struct ScanLocal {
@@ -42,6 +44,7 @@ static void scan_prepare(Operator *op)
         scan->granules =
             granule_queue_for_scan(op->arena, op->plan, op->node, operator_workers(op));
     scan->positions = operator_output_positions(op, &node->columns);
+    scan->summary_use = scan_summary_use(op);
     scan->window_rows =
         MIN((size_t)op->plan->options.batch_rows * BATCHES_PER_WINDOW, (size_t)BATCH_MAX_ROWS);
 }
@@ -152,7 +155,7 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     return emit_survivors(op, server, &window, first, count, flow, err);
 }
 
-/* Reads the columns, unless no row of the extent can pass. */
+/* Reads the bounds, and says whether any row of the extent can pass. */
 static Status open_extent(const Operator *op, ScanLocal *local, const Granule *granule,
                           bool *is_wanted, Error *err)
 {
@@ -168,8 +171,13 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
         TRY(extent_reader_bounds(local->reader, node->ordinals.items[column],
                                  &local->bounds[column], err));
     *is_wanted = *is_wanted && sieve_expect(local->sieve, local->bounds);
-    if (!*is_wanted)
-        return STATUS_OK;
+    return STATUS_OK;
+}
+
+static Status read_columns(const Operator *op, ScanLocal *local, const ExtentRef *extent,
+                           Error *err)
+{
+    const ScanNode *node = &op->node->scan;
     for (size_t column = 0; column < node->columns.count; column++)
         TRY(extent_reader_column(
             local->reader, node->ordinals.items[column],
@@ -191,6 +199,12 @@ static Status scan_granule(Operator *op, Server *server, const Granule *granule,
     TRY(open_extent(op, local, granule, &is_wanted, err));
     if (!is_wanted)
         return STATUS_OK;
+    if (!local->has_deleted && scan->only_rows == NULL && sieve_passes_all(local->sieve) &&
+        scan_summary_covers(op, scan->summary_use, local->bounds, scan->positions,
+                            granule->row_count))
+        return scan_summary_emit(op, server, local->bounds, scan->positions, granule->row_count,
+                                 flow, err);
+    TRY(read_columns(op, local, &granule->extent, err));
     local->extent.sequence = granule->sequence;
     const size_t end = (size_t)granule->first_row + granule->row_count;
     for (size_t first = granule->first_row; first < end && *flow != FLOW_DONE;

@@ -146,6 +146,14 @@ bool sieve_expect(Sieve *sieve, const ValueBounds *bounds)
     return true;
 }
 
+bool sieve_passes_all(const Sieve *sieve)
+{
+    FOR_EACH (step, &sieve->steps)
+        if (!step->is_proved)
+            return false;
+    return true;
+}
+
 static StepCosts costs_of(const Step *step, const Batch *input)
 {
     if (step->filter != NULL)

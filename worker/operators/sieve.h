@@ -14,6 +14,9 @@ MUST_CHECK Status sieve_create(const Operator *op, Server *server, const ColumnL
  * must pass are skipped. Returns false if no row can pass. */
 bool sieve_expect(Sieve *sieve, const ValueBounds *bounds);
 
+/* Whether every row within those bounds passes. */
+bool sieve_passes_all(const Sieve *sieve);
+
 /* The rows of a batch that have passed: all, or the marked ones, or the listed ones. */
 typedef struct Survivors {
     size_t count;
