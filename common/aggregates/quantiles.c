@@ -401,6 +401,8 @@ static Status resolve_summary(Resolution *resolution, Error *err)
 static const Function rows[] = {
     {"$packed", .parameters = {PARAMETER_ANY}, TYPE_TEXT, run_packed,
      .summary = "A list of one value."},
+    {"$packed_for_mode", .parameters = {PARAMETER_ANY, PARAMETER_ANY}, TYPE_TEXT, run_packed,
+     .summary = "The same, where only a $mode in that direction reads the whole list."},
     {"$quantile_disc", SUMMARY(DISCRETE), .summary = "The first value that reaches a fraction."},
     {"$quantile_cont", SUMMARY(CONTINUOUS), .summary = "The value interpolated at a fraction."},
     {"$mode", SUMMARY(MODE), .optional_count = 1, .summary = "The most frequent value."},

@@ -2,11 +2,12 @@
  *
  * With one distinct argument, a lower aggregate groups by it too, and carries the plain aggregates
  * as partial results. With several, each gets such a pair over the shared input, and the pairs,
- * which have the same groups, are joined. */
+ * which have the same groups, are joined. Modes may take the same road: see modes.h. */
 #include "common/expressions/build.h"
 #include "common/expressions/walk.h"
 #include "coordinator/optimize/aggregates.h"
 #include "coordinator/optimize/conditions.h"
+#include "coordinator/optimize/modes.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/optimize/plan_copy.h"
@@ -28,15 +29,19 @@ static PlanNode *split_in_two_levels(Optimizer *optimizer, PlanNode *node)
     PlanNode *lower = plan_node_new(optimizer->plan, PLAN_AGGREGATE, node->inputs.items[0], NULL);
     FOR_EACH (key, &node->aggregate.keys)
         key->expr = aggregate_add_key(optimizer, lower, key->expr);
+    AssignmentList modes = {0};
     FOR_EACH (aggregate, &node->aggregate.aggregates) {
-        if (aggregate->is_distinct)
+        if (aggregate->is_distinct && aggregate_is_mode(aggregate))
+            LIST_APPEND(optimizer->arena, &modes, rank_by_count(optimizer, lower, aggregate));
+        else if (aggregate->is_distinct)
             aggregate->argument = aggregate_add_key(optimizer, lower, aggregate->argument);
         else
             aggregate_add_partial(optimizer, lower, aggregate);
         aggregate->is_distinct = false;
     }
     node->inputs.items[0] = node_refresh_outputs(optimizer, lower);
-    return node;
+    return modes.count == 0 ? node
+                            : node_project(optimizer, node_refresh_outputs(optimizer, node), modes);
 }
 
 /* Returns the index of the new shared subplan. */
@@ -98,7 +103,8 @@ PlanNode *rewrite_distinct_aggregates(Optimizer *optimizer, PlanNode *node)
         *input = rewrite_distinct_aggregates(optimizer, *input);
     if (node->kind != PLAN_AGGREGATE)
         return node;
-    const ExprList arguments = distinct_arguments(optimizer, &node->aggregate);
+    ExprList arguments = distinct_arguments(optimizer, &node->aggregate);
+    choose_counted_modes(optimizer, node, &arguments);
     if (arguments.count <= 1)
         return arguments.count == 0 ? node : split_in_two_levels(optimizer, node);
 
@@ -107,7 +113,7 @@ PlanNode *rewrite_distinct_aggregates(Optimizer *optimizer, PlanNode *node)
     FOR_EACH (argument, &arguments) {
         PlanNode *part = part_for(optimizer, &node->aggregate, *argument, joined == NULL);
         read_shared(optimizer, part, index);
-        split_in_two_levels(optimizer, part);
+        part = split_in_two_levels(optimizer, part);
         joined = joined == NULL ? part : join_part(optimizer, &node->aggregate, joined, part);
     }
     return joined;

@@ -57,3 +57,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/index_ranges.c coordinator/opti
 libcoordinator_a_SOURCES += coordinator/optimize/indexes.c
 libcoordinator_a_SOURCES += coordinator/optimize/aggregate_search.c coordinator/optimize/aggregate_search.h
 libcoordinator_a_SOURCES += coordinator/optimize/file_pruning.c coordinator/optimize/file_pruning.h
+libcoordinator_a_SOURCES += coordinator/optimize/modes.c coordinator/optimize/modes.h

@@ -27,6 +27,7 @@ void optimize(Plan *plan, OptimizerOptions options)
     Optimizer optimizer = {plan, plan->arena, .rewrites = !options.skips_optional_rewrites,
                            .hints = options.hints};
 
+    run(&optimizer, note_scan_statistics);
     run(&optimizer, rewrite_distinct_aggregates);
     order_shared_plans(&optimizer);
     if (optimizer.rewrites) {

@@ -22,6 +22,11 @@ static Status take_value(AggregateCall *call, size_t other_argument_count)
     return require_order(binder, call->arguments.items[0], call->tree->position);
 }
 
+static const Expr *is_descending(const AggregateCall *call)
+{
+    return call->keys.count > 0 ? call->keys.items[1] : expr_boolean(call->binder->arena, false);
+}
+
 /* `fraction` is NULL for a step that takes none. */
 static Status summarize(const AggregateCall *call, const char *last_step, const Expr *value,
                         const Expr *fraction, const Expr **out)
@@ -29,8 +34,7 @@ static Status summarize(const AggregateCall *call, const char *last_step, const 
     Arena *arena = call->binder->arena;
     const Expr *items[] = {
         aggregate_fold(call, AGGREGATE_CONCATENATE, expr_call(arena, "$packed", value, NULL)),
-        expr_null(arena, value->type),
-        call->keys.count > 0 ? call->keys.items[1] : expr_boolean(arena, false), fraction};
+        expr_null(arena, value->type), is_descending(call), fraction};
     const ExprList arguments = {items, .count = COUNT_OF(items) - (fraction == NULL)};
     return build_call(arena, last_step, &arguments, call->tree->position, out, call->binder->err);
 }
@@ -111,5 +115,18 @@ Status expand_median(AggregateCall *call, const Expr **out)
 Status expand_mode(AggregateCall *call, const Expr **out)
 {
     TRY(take_value(call, 0));
-    return summarize(call, "$mode", call->arguments.items[0], NULL, out);
+    const Expr *value = call->arguments.items[0];
+    /* Windows and grouping sets merge lists, so theirs must keep every value. */
+    if (call->tree->call.window != NULL || call->node->aggregate.sets != NULL ||
+        call->tree->call.is_distinct || value->type.id == TYPE_BINARY)
+        return summarize(call, "$mode", value, NULL, out);
+    Arena *arena = call->binder->arena;
+    const Expr *none = expr_null(arena, value->type);
+    const Expr *packed = expr_call(arena, "$packed_for_mode",
+                                   expr_if(arena, call->filter, value, none), is_descending(call));
+    call->filter = expr_boolean(arena, true);
+    const Expr *items[] = {aggregate_fold(call, AGGREGATE_CONCATENATE, packed), none,
+                           is_descending(call)};
+    return build_call(arena, "$mode", &(ExprList){items, .count = COUNT_OF(items)},
+                      call->tree->position, out, call->binder->err);
 }
