@@ -5,3 +5,5 @@ libcommon_a_SOURCES += common/aggregates/moments.c common/aggregates/moments.h
 libcommon_a_SOURCES += common/aggregates/packing.c common/aggregates/packing.h
 libcommon_a_SOURCES += common/aggregates/quantiles.c
 libcommon_a_SOURCES += common/aggregates/statistics.c common/aggregates/statistics.h
+libcommon_a_SOURCES += common/aggregates/items.c common/aggregates/items.h
+libcommon_a_SOURCES += common/aggregates/ranked.c

@@ -27,6 +27,13 @@ Status resolve_text_array(Resolution *resolution, Error *err)
     return STATUS_OK;
 }
 
+Status resolve_by_model(Resolution *resolution, Error *err)
+{
+    (void)err;
+    resolution->call->type = expr_argument(resolution->call, 1)->type;
+    return STATUS_OK;
+}
+
 Vector call_integer_results(const Call *call, const int64_t *results)
 {
     int64_t min, max;

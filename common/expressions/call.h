@@ -65,6 +65,8 @@ Vector call_integer_results(const Call *call, const int64_t *results);
 
 /* For the `resolve` of a row that gives an array of texts. */
 MUST_CHECK Status resolve_text_array(Resolution *resolution, Error *err);
+/* For that of a row whose result has the type of its second argument. */
+MUST_CHECK Status resolve_by_model(Resolution *resolution, Error *err);
 /* For the `can_fail` of a row. */
 bool call_always_can_fail(const Expr *call);
 
@@ -83,7 +85,8 @@ MUST_CHECK Status call_join_texts(const Call *call, const Text *parts, size_t co
 
 extern const struct FunctionFamily statistic_functions, sketch_functions, quantile_functions,
     real_functions, integer_functions, search_functions, rewriting_functions, template_functions,
-    digest_functions, conditional_functions, array_editing_functions;
+    digest_functions, conditional_functions, array_editing_functions, array_making_functions,
+    array_subscript_functions, ranked_functions;
 
 /* The registry is these, in this order. */
 typedef struct FunctionFamily {

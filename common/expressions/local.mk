@@ -56,3 +56,5 @@ libcommon_a_SOURCES += common/expressions/functions/templates.c
 libcommon_a_SOURCES += common/expressions/functions/text_rewriting.c
 libcommon_a_SOURCES += common/expressions/functions/text_search.c
 libcommon_a_SOURCES += common/expressions/functions/array_editing.c
+libcommon_a_SOURCES += common/expressions/functions/array_making.c
+libcommon_a_SOURCES += common/expressions/functions/array_subscripts.c

@@ -1,6 +1,6 @@
 #include "common/types/array.h"
 
-#include "common/types/format.h"
+#include "common/types/array_elements.h"
 #include "common/types/parse.h"
 #include "common/types/scanner.h"
 #include "common/types/utf8.h"
@@ -10,7 +10,7 @@ static bool is_punctuation(char byte)
     return byte == '{' || byte == '}' || byte == ',' || byte == '"';
 }
 
-static Text unescape(Arena *arena, Text text)
+Text array_unescape(Arena *arena, Text text)
 {
     if (memchr(text.bytes, '\\', text.length) == NULL)
         return text;
@@ -47,7 +47,7 @@ static bool scan_element(Arena *arena, Text *rest, Value *out)
     const bool is_quoted = scan_byte(rest, '"');
     const Text element = scan_element_bytes(rest, is_quoted);
     *out = (Value){.is_null = !is_quoted && scan_is_word(element, "NULL"),
-                   .text = unescape(arena, element)};
+                   .text = array_unescape(arena, element)};
     const bool is_whole = is_quoted ? scan_byte(rest, '"') : element.length > 0;
     *rest = scan_trim(*rest);
     return is_whole;
@@ -100,48 +100,14 @@ Text array_element_text(Type element, Value value, char *space)
     return format_value(element, value, space);
 }
 
-static bool needs_quotes(Text text)
-{
-    for (size_t offset = 0; offset < text.length; offset++) {
-        const char byte = text.bytes[offset];
-        if (is_punctuation(byte) || byte == '\\' || scan_is_space(byte))
-            return true;
-    }
-    return text.length == 0 || scan_is_word(text, "NULL");
-}
-
-static void append_element(Buffer *out, Text text)
-{
-    if (!needs_quotes(text)) {
-        buffer_append(out, text.bytes, text.length);
-        return;
-    }
-    buffer_append_string(out, "\"");
-    for (size_t offset = 0; offset < text.length; offset++) {
-        if (text.bytes[offset] == '"' || text.bytes[offset] == '\\')
-            buffer_append_string(out, "\\");
-        buffer_append(out, &text.bytes[offset], 1);
-    }
-    buffer_append_string(out, "\"");
-}
-
 Text array_write(Arena *arena, Type element, const Value *elements, size_t count)
 {
-    Buffer written = {0};
-    buffer_append_string(&written, "{");
-    for (size_t index = 0; index < count; index++) {
-        char space[FORMAT_MAX_BYTES];
-        if (index > 0)
-            buffer_append_string(&written, ",");
-        if (elements[index].is_null)
-            buffer_append_string(&written, "NULL");
-        else if (element.id == TYPE_BINARY)
-            append_element(&written, format_printable(arena, element, elements[index], space));
-        else
-            append_element(&written, array_element_text(element, elements[index], space));
-    }
-    buffer_append_string(&written, "}");
-    const Text array = text_copy(arena, (Text){written.bytes, written.length});
-    buffer_destroy(&written);
+    size_t room = ARRAY_END_BYTES;
+    for (size_t index = 0; index < count; index++)
+        room += array_element_room(element, elements[index]);
+    Text array = {arena_allocate(arena, room), 0};
+    for (size_t index = 0; index < count; index++)
+        array_append_element(arena, &array, element, elements[index]);
+    array_close(&array);
     return array;
 }

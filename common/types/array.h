@@ -8,10 +8,14 @@
 
 typedef LIST(Value) ElementList;
 
-/* The elements as texts or NULLs, which lie in the arena or in `array`. */
+/* These two take any form that a user may write. See array_elements.h for the one form.
+ * The elements as texts or NULLs, which lie in the arena or in `array`. */
 MUST_CHECK Status array_split(Arena *arena, Text array, ElementList *out, Error *err);
 /* The elements as values of `element`. */
 MUST_CHECK Status array_read(Arena *arena, Text array, Type element, ElementList *out, Error *err);
+
+/* Drops the backslashes that escape. The text must not end in one of them. */
+Text array_unescape(Arena *arena, Text text);
 
 /* An element that is not NULL as an array shows it, but for quotes. See format_value. */
 Text array_element_text(Type element, Value value, char *space);

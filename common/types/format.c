@@ -9,16 +9,38 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each writer returns the end of what it wrote. */
+enum { WORD_DIGITS = 8, WORD_LIMIT = 100000000 };
+#define ZERO_DIGITS UINT64_C(0x3030303030303030)
 
-/* Exactly `count` digits. */
+/* The digits of a number below WORD_LIMIT, as the bytes of a little-endian word. Each step divides
+ * every lane at once, by multiplying. */
+static ALWAYS_INLINE uint64_t word_of_digits(uint32_t number)
+{
+    const uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+    const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (pairs - 10 * tens) << 8 | ZERO_DIGITS;
+}
+
+static ALWAYS_INLINE void store_word(char *out, uint64_t word)
+{
+    memcpy(out, &word, sizeof word);
+}
+
+/* Each writer returns the end of what it wrote, and may spoil WORD_DIGITS bytes after it. */
+
+/* Exactly `count` digits, which is at least 1. */
 static char *write_digits(char *out, UInt128 number, unsigned count)
 {
-    char *cursor = out + count;
-    for (; number > UINT64_MAX; number /= 10)
-        *--cursor = (char)('0' + number % 10);
-    for (uint64_t rest = (uint64_t)number; cursor > out; rest /= 10)
-        *--cursor = (char)('0' + rest % 10);
+    if (count > WORD_DIGITS) {
+        const UInt128 upper =
+            number > UINT64_MAX ? number / WORD_LIMIT : (uint64_t)number / WORD_LIMIT;
+        out = write_digits(out, upper, count - WORD_DIGITS);
+        number -= upper * WORD_LIMIT;
+        count = WORD_DIGITS;
+    }
+    store_word(out, word_of_digits((uint32_t)number) >> 8 * (WORD_DIGITS - count));
     return out + count;
 }
 
@@ -76,11 +98,15 @@ static char *write_real(char *out, double real, int plain_digits)
     return write_digits(out, (UInt128)abs(leading_exponent), abs(leading_exponent) < 100 ? 2 : 3);
 }
 
-static char *write_date(char *out, int32_t days)
+static ALWAYS_INLINE char *write_date(char *out, int32_t days)
 {
     const CivilDate date = calendar_date(days);
-    out = write_pair(write_pair(out, (uint32_t)date.year / 100), (uint32_t)date.year % 100);
-    return write_field(write_field(out, '-', date.month), '-', date.day);
+    const uint64_t word =
+        word_of_digits((uint32_t)(date.year * 10000 + date.month * 100 + date.day));
+    store_word(out, word);
+    store_word(out + 4, word >> 32 << 8 | '-');
+    store_word(out + 7, word >> 48 << 8 | '-');
+    return out + 10;
 }
 
 /* The hours may be any number. */
@@ -177,6 +203,53 @@ Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES])
         end = write_decimal(space, value.exact, type.scale, type.trims_zeros);
     }
     return (Text){space, (size_t)(end - space)};
+}
+
+/* As write_decimal, for a magnitude below WORD_LIMIT and a scale below WORD_DIGITS. */
+static ALWAYS_INLINE char *write_short_decimal(char *out, bool is_negative, uint32_t magnitude,
+                                               unsigned scale)
+{
+    *out = '-';
+    out += is_negative;
+    const uint64_t word = word_of_digits(magnitude);
+    const unsigned whole_digits = WORD_DIGITS - scale;
+    const uint64_t units_mark = UINT64_C(1) << 8 * (whole_digits - 1);
+    const unsigned zeros = (unsigned)__builtin_ctzll((word ^ ZERO_DIGITS) | units_mark) / 8;
+    store_word(out, word >> 8 * zeros);
+    out += whole_digits - zeros;
+    if (scale == 0)
+        return out;
+    store_word(out, word >> 8 * whole_digits << 8 | '.');
+    return out + 1 + scale;
+}
+
+static ALWAYS_INLINE char *write_number(char *out, int64_t value, unsigned scale, bool trims_zeros)
+{
+    const uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    if (magnitude >= WORD_LIMIT || scale >= WORD_DIGITS || (trims_zeros && scale > 0))
+        return write_decimal(out, value, scale, trims_zeros);
+    return write_short_decimal(out, value < 0, (uint32_t)magnitude, scale);
+}
+
+void format_integers(Type type, const int64_t *values, size_t count, char *space, Text *out)
+{
+    /* Numbers and dates lie close together, so that fewer cache lines hold them. */
+    if (type_is_exact_number(type)) {
+        for (size_t row = 0; row < count; row++) {
+            char *end = write_number(space, values[row], type.scale, type.trims_zeros);
+            out[row] = (Text){space, (size_t)(end - space)};
+            space = end;
+        }
+    } else if (type.id == TYPE_DATE) {
+        for (size_t row = 0; row < count; row++) {
+            char *end = write_date(space, (int32_t)values[row]);
+            out[row] = (Text){space, (size_t)(end - space)};
+            space = end;
+        }
+    } else {
+        for (size_t row = 0; row < count; row++, space += FORMAT_MAX_BYTES)
+            out[row] = format_value(type, (Value){.exact = values[row]}, space);
+    }
 }
 
 Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MAX_BYTES])

@@ -231,9 +231,27 @@ static const Expr *value_at(Binder *binder, const Series *series, const Expr *in
     if (is_of_times(series))
         return time_at(binder, series, index);
     const Expr *offset = expr_call(arena, "*", index, series->bounds[STEP]);
-    const Expr *value = expr_cast(arena, expr_call(arena, "+", series->bounds[START], offset),
-                                  type_of(TYPE_BIGINT));
-    return series->array != NULL ? expr_call(arena, "array_element", series->array, value) : value;
+    return expr_cast(arena, expr_call(arena, "+", series->bounds[START], offset),
+                     type_of(TYPE_BIGINT));
+}
+
+/* The array is computed and indexed before its row is repeated. The element is NULL past its end.
+ */
+static const Expr *element_at(Binder *binder, const Expr *array, const Expr *index,
+                              Lockstep *lockstep)
+{
+    Arena *arena = binder->arena;
+    const Expr *indexed = expr_call(arena, "$indexed", array, NULL);
+    if (indexed->kind != EXPR_CONSTANT)
+        indexed =
+            plan_column_expr(binder->plan, add_assignment(binder, &lockstep->arrays, indexed));
+    const Expr *arguments[] = {indexed, expr_null(arena, type_element_of(array->type)), index};
+    const Expr *element = NULL;
+    expect_built(build_call(arena, "$indexed_element",
+                            &(ExprList){arguments, .count = COUNT_OF(arguments)}, 0, &element,
+                            binder->err),
+                 binder->err);
+    return element;
 }
 
 static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockstep *lockstep)
@@ -246,7 +264,8 @@ static const Expr *add_to_lockstep(Binder *binder, const Series *series, Lockste
     const Expr *index = plan_column_expr(binder->plan, indexes->column);
     const Expr *length =
         plan_column_expr(binder->plan, add_assignment(binder, &lockstep->lengths, series->length));
-
+    if (series->array != NULL)
+        return element_at(binder, series->array, index, lockstep);
     const Expr *value = value_at(binder, series, index);
     return expr_if(arena, expr_compare(arena, COMPARE_LESS, index, length), value,
                    expr_null(arena, value->type));
@@ -273,8 +292,9 @@ Status bind_series_item(Binder *binder, Scope *scope, const AstExpr *call, const
 static PlanNode *repeat_by_lengths(Binder *binder, const Lockstep *lockstep, PlanNode *rows)
 {
     PlanNode *measured = plan_node_new(binder->plan, PLAN_PROJECT, rows, NULL);
-    measured->project = lockstep->lengths;
     Arena *arena = binder->arena;
+    LIST_EXTEND(arena, &measured->project, &lockstep->lengths);
+    LIST_EXTEND(arena, &measured->project, &lockstep->arrays);
     const Expr *longest = NULL;
     bool is_constant = true;
     FOR_EACH (length, &lockstep->lengths) {

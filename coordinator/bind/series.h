@@ -16,6 +16,7 @@ MUST_CHECK Status bind_series(Binder *binder, Scope *parent, const AstTable *tre
 typedef struct Lockstep {
     PlanNode *indexes;
     AssignmentList lengths; /* per row, of each series */
+    AssignmentList arrays;  /* per row, those that are unnested */
     AssignmentList draws;   /* the random values of each repeated row */
 } Lockstep;
 

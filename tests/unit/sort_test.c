@@ -1,9 +1,9 @@
 #include "worker/sort/sort_keys.h"
 
 #include "common/hash.h"
+#include "common/radix_sort.h"
 #include "partitioning/range_bounds.h"
 #include "tests/unit/unit.h"
-#include "worker/sort/radix_sort.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "worker/sort/run_sorter.h"
 
-#include "worker/sort/radix_sort.h"
+#include "common/radix_sort.h"
 
 enum {
     /* Runs this short are sorted by comparing their rows. */

@@ -1,6 +1,7 @@
 /* Functions that search an array or make another from it, and the slices of arrays and texts. */
 #include "common/expressions/call.h"
 #include "common/types/array.h"
+#include "common/types/array_elements.h"
 #include "common/types/utf8.h"
 
 enum { GIVES_POSITION, GIVES_TRUTH };
@@ -11,17 +12,15 @@ static Type element_type(const Call *call)
     return type_element_of(expr_argument(call->expr, 0)->type);
 }
 
-static Status read_elements(const Call *call, Value array, ElementList *out, Error *err)
+/* NULL equals itself. */
+static Status element_equals(const Call *call, Text written, Value value, bool *out, Error *err)
 {
-    return array_read(call->scratch, array.text, element_type(call), out, err);
-}
-
-/* NULL equals itself and is the largest. */
-static int compare_elements(Type type, Value left, Value right)
-{
-    if (left.is_null || right.is_null)
-        return left.is_null - right.is_null;
-    return value_compare(type_class(type), left, right);
+    const Type type = element_type(call);
+    Value element;
+    TRY(array_element_value(call->scratch, written, type, &element, err));
+    *out = element.is_null || value.is_null ? element.is_null == value.is_null
+                                            : value_compare(type_class(type), element, value) == 0;
+    return STATUS_OK;
 }
 
 static Status resolve_same_array(Resolution *resolution, Error *err)
@@ -43,10 +42,30 @@ static Status resolve_search(Resolution *resolution, Error *err)
     return STATUS_OK;
 }
 
+/* Searches the elements of ARRAY[...] without writing it. */
+static const Expr *is_among(Arena *arena, const Expr *value, const ExprList *elements)
+{
+    ExprList matches = {0};
+    FOR_EACH (element, elements)
+        LIST_APPEND(arena, &matches,
+                    expr_compare(arena, COMPARE_NOT_DISTINCT,
+                                 expr_cast(arena, *element, value->type), value));
+    return expr_if(arena, expr_is_null(arena, value), expr_null(arena, type_of(TYPE_BOOLEAN)),
+                   expr_connect(arena, EXPR_OR, &matches));
+}
+
 /* A constant array is an IN list, which scans understand. */
 static Status resolve_containment(Resolution *resolution, Error *err)
 {
+    const Expr *given = expr_argument(resolution->call, 0);
+    /* A value with no parts can be repeated. */
+    const bool is_plain = expr_argument(resolution->call, 1)->arguments.count == 0;
     TRY(resolve_search(resolution, err));
+    if (is_plain && expr_is_call(given, "$array")) {
+        resolution->replacement =
+            is_among(resolution->arena, expr_argument(resolution->call, 1), &given->arguments);
+        return STATUS_OK;
+    }
     Arena *arena = resolution->arena;
     const Expr *array = expr_argument(resolution->call, 0);
     const Expr *value = expr_argument(resolution->call, 1);
@@ -86,16 +105,14 @@ static Status search_row(const Call *call, const Value *arguments, Value *out, E
     out->is_null = arguments[0].is_null;
     if (out->is_null)
         return STATUS_OK;
-    ElementList elements;
-    TRY(read_elements(call, arguments[0], &elements, err));
-    size_t index = 0;
-    while (index < elements.count &&
-           compare_elements(element_type(call), elements.items[index], arguments[1]) != 0)
-        index++;
+    Int128 place = 0;
+    bool is_found = false;
+    for (Text rest = array_elements(arguments[0].text); rest.length > 0 && !is_found; place++)
+        TRY(element_equals(call, array_take_element(&rest), arguments[1], &is_found, err));
     if (call_variant(call) == GIVES_TRUTH)
-        *out = (Value){.exact = index < elements.count};
+        *out = (Value){.exact = is_found};
     else
-        *out = (Value){.exact = (Int128)index + 1, .is_null = index == elements.count};
+        *out = (Value){.exact = place, .is_null = !is_found};
     return STATUS_OK;
 }
 
@@ -104,13 +121,17 @@ static Status removal_row(const Call *call, const Value *arguments, Value *out, 
     out->is_null = arguments[0].is_null;
     if (out->is_null)
         return STATUS_OK;
-    ElementList elements;
-    TRY(read_elements(call, arguments[0], &elements, err));
-    size_t kept = 0;
-    FOR_EACH (element, &elements)
-        if (compare_elements(element_type(call), *element, arguments[1]) != 0)
-            elements.items[kept++] = *element;
-    out->text = array_write(call->scratch, element_type(call), elements.items, kept);
+    TRY(call_start_text(call, arguments[0].text.length + ARRAY_END_BYTES, &out->text, err));
+    for (Text rest = array_elements(arguments[0].text); rest.length > 0;) {
+        const Text written = array_take_element(&rest);
+        bool is_removed;
+        TRY(element_equals(call, written, arguments[1], &is_removed, err));
+        if (!is_removed) {
+            text_append(&out->text, ",", 1);
+            text_extend(&out->text, written);
+        }
+    }
+    array_close(&out->text);
     return STATUS_OK;
 }
 
@@ -128,11 +149,14 @@ static Span span_between(Int128 first, Int128 last, size_t count)
 
 static Status slice_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
-    ElementList elements;
-    TRY(read_elements(call, arguments[0], &elements, err));
-    const Span span = span_between(arguments[1].exact, arguments[2].exact, elements.count);
-    out->text = array_write(call->scratch, element_type(call),
-                            span.count > 0 ? elements.items + span.start : NULL, span.count);
+    const Span span =
+        span_between(arguments[1].exact, arguments[2].exact, array_count(arguments[0].text));
+    Text rest = array_elements(arguments[0].text);
+    array_take_elements(&rest, span.start);
+    const Text kept = array_take_elements(&rest, span.count);
+    TRY(call_start_text(call, kept.length + ARRAY_END_BYTES, &out->text, err));
+    text_extend(&out->text, kept);
+    array_close(&out->text);
     return STATUS_OK;
 }
 

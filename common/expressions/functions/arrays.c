@@ -1,6 +1,6 @@
 /* Functions of arrays. */
 #include "common/expressions/call.h"
-#include "common/types/array.h"
+#include "common/types/array_elements.h"
 
 #include <inttypes.h>
 
@@ -11,66 +11,47 @@ static Type element_type(const Call *call, size_t argument)
     return type_element_of(expr_argument(call->expr, argument)->type);
 }
 
-static Status resolve_construction(Resolution *resolution, Error *err)
-{
-    Expr *call = resolution->call;
-    TRY(build_common_type(resolution->arena, call->arguments.items, call->arguments.count, "ARRAY",
-                          resolution->position, err));
-    const Type element = call->arguments.count > 0 ? expr_argument(call, 0)->type : (Type){0};
-    if (element.id == TYPE_ARRAY)
-        return error_at(err, resolution->position, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                        "an array of more than one dimension is not supported");
-    call->type = type_array_of(element);
-    return STATUS_OK;
-}
-
-static Status construction_row(const Call *call, const Value *arguments, Value *out, Error *err)
+static Status run_cardinality(Call *call, Vector *out, Error *err)
 {
     (void)err;
-    out->text = array_write(call->scratch, type_element_of(call->expr->type), arguments,
-                            call_argument_count(call));
-    return STATUS_OK;
-}
-
-static Status resolve_element(Resolution *resolution, Error *err)
-{
-    (void)err;
-    resolution->call->type = type_element_of(expr_argument(resolution->call, 0)->type);
-    return STATUS_OK;
-}
-
-static Status element_row(const Call *call, const Value *arguments, Value *out, Error *err)
-{
-    out->is_null = true;
-    if (arguments[0].is_null || arguments[1].is_null)
-        return STATUS_OK;
-    ElementList elements;
-    TRY(array_read(call->scratch, arguments[0].text, call->expr->type, &elements, err));
-    const Int128 place = array_place(arguments[1].exact, elements.count);
-    if (place >= 1 && place <= (Int128)elements.count)
-        *out = elements.items[place - 1];
-    return STATUS_OK;
-}
-
-static Status cardinality_row(const Call *call, const Value *arguments, Value *out, Error *err)
-{
-    ElementList elements;
-    TRY(array_split(call->scratch, arguments[0].text, &elements, err));
-    out->exact = (Int128)elements.count;
+    const Text *arrays = call_texts(call, 0);
+    int64_t *counts = ARENA_ARRAY(call->scratch, int64_t, call->count);
+    for (size_t row = 0; row < call->count; row++)
+        counts[row] = (int64_t)array_count(arrays[row]);
+    *out = call_integer_results(call, counts);
     return STATUS_OK;
 }
 
 /* An empty array has no dimension, and so no bounds. */
 static Status bound_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
+    (void)err;
     out->is_null = arguments[0].is_null || arguments[1].is_null || arguments[1].exact != 1;
     if (out->is_null)
         return STATUS_OK;
-    TRY(cardinality_row(call, arguments, out, err));
+    out->exact = (Int128)array_count(arguments[0].text);
     out->is_null = out->exact == 0;
     if (call_variant(call) == BOUND_LOWER)
         out->exact = 1;
     return STATUS_OK;
+}
+
+static void join_elements(Arena *scratch, Text array, Text delimiter, Value filler, Text *joined)
+{
+    Text rest = array_elements(array);
+    if (rest.length > 0 && delimiter.length == 1 &&
+        array_swap_separators(text_after(rest, 1), ',', delimiter.bytes[0], joined))
+        return;
+    for (bool is_first = true; rest.length > 0;) {
+        const Text written = array_take_element(&rest);
+        const bool is_null = array_element_is_null(written);
+        if (is_null && filler.is_null)
+            continue;
+        if (!is_first)
+            text_extend(joined, delimiter);
+        text_extend(joined, is_null ? filler.text : array_element_unquoted(scratch, written));
+        is_first = false;
+    }
 }
 
 static Status to_string_row(const Call *call, const Value *arguments, Value *out, Error *err)
@@ -79,17 +60,14 @@ static Status to_string_row(const Call *call, const Value *arguments, Value *out
     if (out->is_null)
         return STATUS_OK;
     const Value filler = call_argument_count(call) > 2 ? arguments[2] : (Value){.is_null = true};
-    ElementList elements;
-    TRY(array_split(call->scratch, arguments[0].text, &elements, err));
-    LIST(Text) parts = {0};
-    FOR_EACH (element, &elements) {
-        if (element->is_null && filler.is_null)
-            continue;
-        if (parts.count > 0)
-            LIST_APPEND(call->scratch, &parts, arguments[1].text);
-        LIST_APPEND(call->scratch, &parts, element->is_null ? filler.text : element->text);
-    }
-    return call_join_texts(call, parts.items, parts.count, &out->text, err);
+    const Text array = arguments[0].text;
+    /* For each element, beyond the comma that it has. */
+    const Int128 added =
+        (Int128)arguments[1].text.length - 1 + (filler.is_null ? 0 : filler.text.length);
+    const Int128 room = array.length + (added > 0 ? added * array_count(array) : 0);
+    TRY(call_start_text(call, room + ARRAY_SWAP_SLACK, &out->text, err));
+    join_elements(call->scratch, array, arguments[1].text, filler, &out->text);
+    return STATUS_OK;
 }
 
 static Status resolve_concatenation(Resolution *resolution, Error *err)
@@ -126,13 +104,13 @@ static Status any_row(const Call *call, const Value *arguments, Value *out, Erro
     if (out->is_null)
         return STATUS_OK;
     const Type type = element_type(call, 1);
-    ElementList elements;
-    TRY(array_read(call->scratch, arguments[1].text, type, &elements, err));
-    FOR_EACH (element, &elements) {
-        if (arguments[0].is_null || element->is_null) {
+    for (Text rest = array_elements(arguments[1].text); rest.length > 0;) {
+        Value element;
+        TRY(array_element_value(call->scratch, array_take_element(&rest), type, &element, err));
+        if (arguments[0].is_null || element.is_null) {
             out->is_null = true;
         } else if (comparison_holds((Comparison)arguments[2].exact,
-                                    value_compare(type_class(type), arguments[0], *element))) {
+                                    value_compare(type_class(type), arguments[0], element))) {
             *out = (Value){.exact = true};
             break;
         }
@@ -162,22 +140,16 @@ static Status series_length_row(const Call *call, const Value *arguments, Value 
     GIVES_NULLS, .variant = (which)
 
 static const Function rows[] = {
-    {"$array", .parameters = {PARAMETER_ANY}, .run_row = construction_row,
-     .resolve = resolve_construction, .optional_count = 1, .is_variadic = true,
-     .handles_nulls = true, .summary = "ARRAY[...]."},
-    {"array_element", "list_extract", .parameters = {PARAMETER_ARRAY, PARAMETER_INTEGER},
-     .run_row = element_row, .resolve = resolve_element, GIVES_NULLS,
-     .summary = "array[index]; NULL outside the array. -1 is the last."},
-    {"cardinality", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, .run_row = cardinality_row,
+    {"cardinality", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, run_cardinality,
      .summary = "The number of elements."},
     {"array_length", "array_upper", BOUND(BOUND_UPPER),
      .summary = "The last index in a dimension; NULL for an empty array."},
-    {"array_length", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, .run_row = cardinality_row,
+    {"array_length", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, run_cardinality,
      .summary = "The number of elements."},
-    {"length", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, .run_row = cardinality_row,
+    {"length", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, run_cardinality,
      .summary = "The number of elements."},
-    {"char_length", "len", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER,
-     .run_row = cardinality_row, .summary = "The number of elements."},
+    {"char_length", "len", .parameters = {PARAMETER_ARRAY}, TYPE_INTEGER, run_cardinality,
+     .summary = "The number of elements."},
     {"array_lower", BOUND(BOUND_LOWER),
      .summary = "The first index in a dimension; NULL for an empty array."},
     {"array_to_string", .parameters = {PARAMETER_ARRAY, PARAMETER_TEXT, PARAMETER_TEXT}, TYPE_TEXT,

@@ -2,7 +2,7 @@
 #include "common/expressions/call.h"
 #include "common/path_keys.h"
 #include "common/spelling.h"
-#include "common/types/array.h"
+#include "common/types/array_elements.h"
 #include "common/types/characters.h"
 
 static int64_t position_of(Text text, const char *found)
@@ -139,17 +139,38 @@ static Status run_split_part(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
-static Status split_row(const Call *call, const Value *arguments, Value *out, Error *err)
+static Text split_text(Text text, Text delimiter, Text array)
 {
-    ElementList fields = {0};
-    Text rest = arguments[0].text;
-    TRY(call_admit_text(call, rest.length, err));
-    for (bool has_more = true; has_more;) {
-        Value field = {0};
-        has_more = take_field(&rest, arguments[1].text, &field.text);
-        LIST_APPEND(call->scratch, &fields, field);
+    Text plain = array;
+    text_append(&plain, ",", 1);
+    if (delimiter.length == 1 && array_swap_separators(text, delimiter.bytes[0], ',', &plain)) {
+        array_close(&plain);
+        return plain;
     }
-    out->text = array_write(call->scratch, type_of(TYPE_TEXT), fields.items, fields.count);
+    for (bool has_more = true; has_more;) {
+        Text field;
+        has_more = take_field(&text, delimiter, &field);
+        array_append_text(&array, field);
+    }
+    array_close(&array);
+    return array;
+}
+
+static Status run_split(Call *call, Vector *out, Error *err)
+{
+    const Text *texts = call_texts(call, 0);
+    const Text *delimiters = call_texts(call, 1);
+    Text *arrays = ARENA_ARRAY(call->scratch, Text, call->count);
+    size_t room = 0;
+    for (size_t row = 0; row < call->count; row++) {
+        TRY(call_admit_text(call, texts[row].length, err));
+        /* An empty field takes three bytes for the one of its delimiter, and no other more. */
+        room += 3 * (texts[row].length + 1) + ARRAY_END_BYTES;
+    }
+    const char *next = arena_allocate(call->scratch, room + ARRAY_SWAP_SLACK);
+    for (size_t row = 0; row < call->count; next += arrays[row++].length)
+        arrays[row] = split_text(texts[row], delimiters[row], (Text){next, 0});
+    *out = vector_of_texts(arrays);
     return STATUS_OK;
 }
 
@@ -210,9 +231,8 @@ static const Function rows[] = {
     {"split_part", .parameters = {PARAMETER_TEXT, PARAMETER_TEXT, PARAMETER_INTEGER}, TYPE_TEXT,
      run_split_part,
      .summary = "The nth field between delimiters, from the end if negative; else an empty text."},
-    {"string_split", "string_to_array", TWO_TEXTS, .run_row = split_row,
-     .resolve = resolve_text_array, .can_fail = call_always_can_fail,
-     .summary = "The fields between delimiters, as an array."},
+    {"string_split", "string_to_array", TWO_TEXTS, .run = run_split, .resolve = resolve_text_array,
+     .can_fail = call_always_can_fail, .summary = "The fields between delimiters, as an array."},
     {"path_key", TWO_TEXTS, TYPE_TEXT, .run_row = path_key_row, .handles_nulls = true,
      .makes_nulls = true,
      .summary = "The value in a path's `key=value` folder for that key, or NULL."},

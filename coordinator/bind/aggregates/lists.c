@@ -37,14 +37,17 @@ static const Expr *list_item(Binder *binder, const Expr *value, const Expr *deli
     return with_keys(binder, "$item", (ExprList){parts, .count = COUNT_OF(parts)}, keys);
 }
 
-static Status gather_items(AggregateCall *call, const Expr *delimiter, const Expr **out)
+/* A list of `text`, which is computed from the call's value. */
+static Status gather_items(AggregateCall *call, const Expr *text, const Expr *delimiter,
+                           const Expr **out)
 {
     const Expr *value = call->arguments.items[0];
     TRY(charge_expr(call->binder, value, 2, call->tree->position));
     if (call->tree->call.is_distinct && call->keys.count == 0)
         add_order_key(call->binder, &call->keys, value, false, false);
     *out = aggregate_fold(call, AGGREGATE_CONCATENATE,
-                          list_item(call->binder, value, delimiter, &call->keys));
+                          list_item(call->binder, text, delimiter, &call->keys));
+    *out = expr_call(call->binder->arena, "$string_of_items", *out, NULL);
     return STATUS_OK;
 }
 
@@ -64,9 +67,7 @@ Status expand_string_list(AggregateCall *call, const Expr **out)
         return STATUS_OK;
     }
     aggregate_skip_nulls(call, call->arguments.items[0]);
-    TRY(gather_items(call, delimiter, out));
-    *out = expr_call(arena, "$string_of_items", *out, NULL);
-    return STATUS_OK;
+    return gather_items(call, call->arguments.items[0], delimiter, out);
 }
 
 Status expand_array_list(AggregateCall *call, const Expr **out)
@@ -74,8 +75,12 @@ Status expand_array_list(AggregateCall *call, const Expr **out)
     Arena *arena = call->binder->arena;
     const Expr *empty;
     TRY(empty_array_of(call->binder, call->arguments.items[0], call->tree->position, &empty));
-    TRY(gather_items(call, expr_text(arena, text_of("")), out));
-    *out = expr_call(arena, "$array_of_items", *out, empty);
+    const Expr *element = expr_call(arena, "$element", call->arguments.items[0], NULL);
+    if (call->keys.count == 0 && !call->tree->call.is_distinct)
+        *out = aggregate_fold(call, AGGREGATE_CONCATENATE, element);
+    else
+        TRY(gather_items(call, element, expr_text(arena, text_of("")), out));
+    *out = expr_call(arena, "$array_of_elements", *out, empty);
     return STATUS_OK;
 }
 
@@ -158,11 +163,13 @@ Status bind_array_subquery(Binder *binder, Scope *scope, const AstExpr *tree, co
     TRY(empty_array_of(binder, value, tree->position, &empty));
 
     rows.node = plan_node_new(binder->plan, PLAN_AGGREGATE, rows.node, NULL);
-    const Expr *item = list_item(binder, value, expr_text(arena, text_of("")), &keys);
+    const Expr *item = list_item(binder, expr_call(arena, "$element", value, NULL),
+                                 expr_text(arena, text_of("")), &keys);
     *out = add_aggregate(binder, rows.node, (Aggregate){AGGREGATE_CONCATENATE, .argument = item});
     rows.columns.items[0].column = (*out)->column;
     Subquery subquery = subquery_of(binder, scope, &rows, &(ExprList){0}, tree->position);
     TRY(subquery_join_scalar(binder, &subquery, out));
-    *out = expr_coalesce(arena, expr_call(arena, "$array_of_items", *out, empty), empty);
+    *out = expr_call(arena, "$string_of_items", *out, NULL);
+    *out = expr_coalesce(arena, expr_call(arena, "$array_of_elements", *out, empty), empty);
     return STATUS_OK;
 }

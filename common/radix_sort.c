@@ -1,7 +1,7 @@
 /* Items that fit the cache are sorted by two digits at the top of their range, lower digit first.
  * Those have many more values than there are items, so few ties are left, and the short loops and
  * mispredicted branches of a recursive sort are rare. */
-#include "worker/sort/radix_sort.h"
+#include "common/radix_sort.h"
 
 #include <string.h>
 
