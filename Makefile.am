@@ -15,6 +15,8 @@ LDADD = $(LAYERS) $(KERNEL_ARCHIVES) $(LIBRARIES_LIBS) -lm
 
 bin_PROGRAMS = pxq
 pxq_SOURCES = main.c
+# Ranks compare this id as they start.
+pxq_LDFLAGS = -Wl,--build-id
 
 include common/local.mk
 include proto/local.mk

@@ -2,18 +2,21 @@
  * speaks to the user and gives an exit status, so that a launcher shows each once. */
 #include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
-#include "coordinator/shell/launcher.h"
 #include "coordinator/shell/serve.h"
 #include "coordinator/shell/shell.h"
+#include "coordinator/shell/supervision.h"
+#include "coordinator/shell/supervisor.h"
+#include "proto/transport/launcher.h"
 #include "worker/service.h"
 
 #include <stdlib.h>
 
-/* Leaves without closing the transport, which would wait for the other ranks. The launcher then
- * ends them. */
+/* Leaves without closing the transport, which would wait for the other ranks. They find that this
+ * one has gone. */
 static _Noreturn void abandon_job(const Error *err)
 {
     error_report_print(err, text_of(""), 1);
+    supervision_report(SHELL_FAILURE);
     _Exit(SHELL_FAILURE);
 }
 
@@ -34,6 +37,7 @@ static ExitStatus run_rank(Transport *transport, const ShellOptions *options)
 {
     Service *service = NULL;
     Error err;
+    transport_set_timeout(transport, options->settings.node_timeout_ns);
     if (service_start(transport, (uint32_t)options->settings.cpu_count, &service, &err) !=
         STATUS_OK)
         abandon_job(&err);
@@ -50,9 +54,10 @@ static Status read_call(Arena *arena, int count, char **arguments, const Transpo
                         ShellOptions *options, Error *err)
 {
     TRY(options_parse(arena, count, arguments, options, err));
-    if (options->worker_count > 0 && transport_size(transport) > 1)
+    if (options_start_launcher(options) && transport_size(transport) > 1)
         return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "--workers starts its own mpirun, and cannot be used under a launcher");
+                         "%s starts its own launcher, and cannot be used under one",
+                         options->worker_count > 0 ? "--workers" : "launch");
     return STATUS_OK;
 }
 
@@ -71,20 +76,34 @@ static ExitStatus answer_call(Arena *arena, int count, char **arguments, Transpo
             options_print_information(options.action);
         return SHELL_SUCCESS;
     }
-    if (options.worker_count > 0 && launcher_exec(arena, &options, &err) != STATUS_OK)
+    if (!options_start_launcher(&options))
+        return run_rank(transport, &options);
+    ExitStatus status = SHELL_FAILURE;
+    if (supervisor_run(arena, &options, &status, &err) != STATUS_OK)
         abandon_job(&err);
-    return run_rank(transport, &options);
+    return status;
 }
 
 int main(int count, char **arguments)
 {
     Transport *transport = NULL;
     Error err;
-    if (transport_open(&transport, &err) != STATUS_OK)
+    const bool is_first = launcher_started_this_first();
+    if (transport_open(&transport, &err) != STATUS_OK) {
+        /* The first process meets the same fault, or finds that this one has gone. */
+        if (!is_first)
+            return SHELL_SUCCESS;
+        Error ignored;
+        const Status joined = supervision_join(&ignored);
+        (void)joined;
+        abandon_job(&err);
+    }
+    if (is_first && supervision_join(&err) != STATUS_OK)
         abandon_job(&err);
     Arena arena = {0};
     const ExitStatus status = answer_call(&arena, count, arguments, transport);
     arena_destroy(&arena);
-    transport_close(transport);
+    supervision_report(status);
+    transport_close(transport, (int)status);
     return (int)status;
 }

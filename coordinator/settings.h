@@ -38,6 +38,7 @@ typedef struct Settings {
     uint64_t work_area_limit_bytes; /* 0: none */
     uint64_t message_bytes;
     uint64_t statement_timeout_ns;
+    uint64_t node_timeout_ns;
     uint64_t auto_compaction;
 
     ParallelSetting parallel[OPERATION_COUNT];

@@ -3,7 +3,7 @@
  * The coordinator numbers statements from 1, and sends each rank its STARTs in that order. A
  * statement is over when every rank that got START has answered REPORT, which it does exactly once,
  * after its last thread has left. On a failure the coordinator sends the others CANCEL, and still
- * waits for their reports. */
+ * waits for their reports. Losing a rank that got START is such a failure. */
 #pragma once
 #include "proto/statistics.h"
 #include "proto/transport/message.h"
@@ -12,8 +12,9 @@ enum { COORDINATOR_RANK = 0 };
 
 typedef enum {
     /* Coordinator to worker. */
-    MESSAGE_HELLO,     /* answered by NODE_INFO */
-    MESSAGE_ASK_STATE, /* answered by NODE_STATE, under the same id */
+    MESSAGE_HELLO,     /* answered by NODE_INFO, under the same id */
+    MESSAGE_ASK_STATE, /* answered by NODE_STATE, likewise */
+    MESSAGE_FIND_FILE, /* a terminated path; answered by FILE_FOUND, likewise */
     MESSAGE_USE_DATABASE,
     MESSAGE_FORGET_FILES,
     MESSAGE_CONFIGURE,
@@ -24,7 +25,9 @@ typedef enum {
     /* Worker to coordinator. */
     MESSAGE_NODE_INFO,
     MESSAGE_NODE_STATE,
-    MESSAGE_RESULT, /* a batch */
+    MESSAGE_FILE_FOUND, /* `amount` is 0, or an errno */
+    MESSAGE_NODE_LOST,  /* made by the coordinator, in the name of the rank */
+    MESSAGE_RESULT,     /* a batch */
     MESSAGE_REPORT,
     /* Worker to worker; `subject` is a table queue. */
     MESSAGE_ROWS,   /* a batch */

@@ -77,6 +77,14 @@ void database_discard_files(Database *database, FileRange files)
     pthread_mutex_unlock(&database->mutex);
 }
 
+/* Discarding gives back only the ids at the very end, and these now lie behind a gap. */
+void database_retire_reserved_files(Database *database)
+{
+    pthread_mutex_lock(&database->mutex);
+    database->next_file_id++;
+    pthread_mutex_unlock(&database->mutex);
+}
+
 static void release_files(Database *database, const FileIdList *files)
 {
     if (database->retention != NULL) {

@@ -40,3 +40,6 @@ FileRange database_reserve_files(Database *database, uint64_t count);
 /* Deletes those of a statement's files that its transaction has not taken. Call it once the servers
  * have stopped, and before the transaction ends. */
 void database_discard_files(Database *database, FileRange files);
+/* No id that has been reserved so far is given again, since a server that is out of reach may still
+ * create its file. The next job deletes any such file. */
+void database_retire_reserved_files(Database *database);

@@ -4,9 +4,10 @@
 #include "worker/service.h"
 
 #include "common/memory.h"
-#include "worker/host_memory.h"
+#include "worker/allocation.h"
 #include "worker/statement_life.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -94,7 +95,7 @@ static void start_statement(Service *service, const Message *start)
                    report_encode(reply_header(service, MESSAGE_REPORT, id), &report));
 }
 
-static void introduce(const Service *service)
+static void introduce(const Service *service, uint64_t id)
 {
     char host_name[HOST_NAME_MAX + 1] = "";
     gethostname(host_name, sizeof host_name);
@@ -102,7 +103,7 @@ static void introduce(const Service *service)
                            .pid = (uint32_t)getpid(),
                            .cpus = (uint32_t)service->topology.cpus.count};
     transport_send(service->host.transport, COORDINATOR_RANK,
-                   node_info_encode(reply_header(service, MESSAGE_NODE_INFO, 0), &info));
+                   node_info_encode(reply_header(service, MESSAGE_NODE_INFO, id), &info));
 }
 
 static void tell_state(Service *service, uint64_t id)
@@ -121,6 +122,13 @@ static void tell_state(Service *service, uint64_t id)
     transport_send(service->host.transport, COORDINATOR_RANK,
                    node_state_encode(reply_header(service, MESSAGE_NODE_STATE, id), &state));
     arena_destroy(&arena);
+}
+
+static void find_file(const Service *service, const Message *question)
+{
+    MessageHeader header = reply_header(service, MESSAGE_FILE_FOUND, question->header.statement_id);
+    header.amount = access(question->body, R_OK) == 0 ? 0 : (uint64_t)errno;
+    transport_send(service->host.transport, COORDINATOR_RANK, message_create(header, 0));
 }
 
 static void close_database(Service *service)
@@ -167,10 +175,13 @@ static Status obey(Service *service, const Message *message, Error *err)
 {
     switch (message->header.kind) {
     case MESSAGE_HELLO:
-        introduce(service);
+        introduce(service, message->header.statement_id);
         return STATUS_OK;
     case MESSAGE_ASK_STATE:
         tell_state(service, message->header.statement_id);
+        return STATUS_OK;
+    case MESSAGE_FIND_FILE:
+        find_file(service, message);
         return STATUS_OK;
     case MESSAGE_USE_DATABASE:
         return use_database(service, message, err);
@@ -209,8 +220,8 @@ Status service_start(Transport *transport, uint32_t cpu_count, Service **out, Er
     service->host =
         (StatementHost){.transport = transport,
                         .pool = server_pool_create(&service->topology),
-                        .default_memory_limit_bytes =
-                            host_memory_bytes() / 100 * MEMORY_PERCENT / topology.host_workers,
+                        .default_memory_limit_bytes = allocation_memory_bytes() / 100 *
+                                                      MEMORY_PERCENT / topology.host_workers,
                         .withdraw = withdraw,
                         .context = service};
     memory_set_limit(service->host.default_memory_limit_bytes);

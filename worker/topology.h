@@ -15,6 +15,9 @@ typedef struct Topology {
     hwloc_topology_t machine;
     CpuList cpus;        /* empty on a rank 0 that leaves its host to other ranks */
     size_t host_workers; /* the ranks of this host that have CPUs */
+    /* The binding is wider than the allocation. Which CPUs other jobs use is then unknown, so the
+     * list gives only a number, and no thread is pinned. */
+    bool shares_cpus_with_others;
 } Topology;
 
 /* Every rank calls it at start-up. A `cpu_count` other than 0 is the length of the list, which

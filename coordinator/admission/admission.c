@@ -121,13 +121,33 @@ void admission_configure(Admission *admission, const Settings *settings)
     pthread_mutex_unlock(&admission->lock);
 }
 
-void admission_set_active(Admission *admission, size_t index, bool is_active)
+static void change_membership(Admission *admission, size_t index, bool is_active)
 {
-    pthread_mutex_lock(&admission->lock);
     admission->membership_version += admission->queue.nodes[index].is_active != is_active;
     admission->queue.nodes[index].is_active = is_active;
-    send_orders(admission, index);
     retest_head(admission);
+}
+
+Status admission_set_active(Admission *admission, size_t index, bool is_active, Error *err)
+{
+    pthread_mutex_lock(&admission->lock);
+    const bool is_lost = admission->queue.nodes[index].is_lost;
+    if (!is_lost) {
+        change_membership(admission, index, is_active);
+        send_orders(admission, index);
+    }
+    pthread_mutex_unlock(&admission->lock);
+    if (!is_lost)
+        return STATUS_OK;
+    error_fill(err, 0, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE, "node %zu is lost", index + 1);
+    return error_hint(err, "Only a new job can bring a lost node back.");
+}
+
+void admission_lose_node(Admission *admission, size_t index)
+{
+    pthread_mutex_lock(&admission->lock);
+    admission->queue.nodes[index].is_lost = true;
+    change_membership(admission, index, false);
     pthread_mutex_unlock(&admission->lock);
 }
 
@@ -137,7 +157,8 @@ AdmissionNode *admission_nodes(Admission *admission, Arena *arena)
     pthread_mutex_lock(&admission->lock);
     for (size_t index = 0; index < admission->queue.node_count; index++) {
         const QueueNode *node = &admission->queue.nodes[index];
-        nodes[index] = (AdmissionNode){node->is_active, node->target, node->max, node->busy};
+        nodes[index] =
+            (AdmissionNode){node->is_active, node->is_lost, node->target, node->max, node->busy};
     }
     pthread_mutex_unlock(&admission->lock);
     return nodes;

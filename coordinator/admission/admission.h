@@ -40,11 +40,14 @@ MUST_CHECK Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_s
 void admission_end(AdmissionTicket *ticket);
 
 typedef struct AdmissionNode {
-    bool is_active;
+    bool is_active, is_lost;
     uint32_t servers_target, max_servers, busy_servers;
 } AdmissionNode;
 
 /* One for each of cluster_workers, in the arena. */
 RETURNS_NONNULL AdmissionNode *admission_nodes(Admission *admission, Arena *arena);
-/* `index` is into cluster_workers. Statements that run on a node finish there. */
-void admission_set_active(Admission *admission, size_t index, bool is_active);
+/* `index` is into cluster_workers. Statements that run on a node finish there. It fails for a
+ * node that is lost. */
+MUST_CHECK Status admission_set_active(Admission *admission, size_t index, bool is_active,
+                                       Error *err);
+void admission_lose_node(Admission *admission, size_t index);

@@ -157,8 +157,7 @@ static Status set_node_active(ProcedureCall *call, bool is_active, Error *err)
     size_t node;
     TRY(procedure_argument(call, 0, &number, err));
     TRY(require_node(call->session, &number, &node, err));
-    admission_set_active(call->session->instance->admission, node, is_active);
-    return STATUS_OK;
+    return admission_set_active(call->session->instance->admission, node, is_active, err);
 }
 
 static Status drain_node(ProcedureCall *call, Error *err)

@@ -14,6 +14,7 @@ typedef struct QueueNode {
     uint32_t cpus; /* at least 1 */
     uint32_t target, max, busy;
     bool is_active;
+    bool is_lost; /* and so never active again */
 } QueueNode;
 
 typedef enum { CLAIM_IDLE, CLAIM_WAITING, CLAIM_RUNNING } ClaimState;

@@ -5,20 +5,13 @@
 #include "common/memory.h"
 #include "coordinator/monitor/monitor.h"
 #include "coordinator/px/constant_row.h"
+#include "coordinator/px/mailbox.h"
 #include "proto/batch_codec.h"
 #include "proto/control.h"
 #include "proto/plan_codec.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-
-/* For the replies of one statement, or with id 0 for those of none. */
-typedef struct Mailbox Mailbox;
-struct Mailbox {
-    Mailbox *next;
-    uint64_t statement_id;
-    MessageQueue messages;
-};
 
 struct Cluster {
     Transport *transport;
@@ -29,8 +22,12 @@ struct Cluster {
     uint64_t last_statement_id;
     _Atomic uint64_t question_count;
 
-    pthread_mutex_t mailbox_lock;
-    Mailbox *mailboxes;
+    Mailroom mailroom;
+
+    pthread_mutex_t loss_lock; /* over the rest */
+    bool *is_lost;             /* by rank */
+    LossObserver *loss_observer;
+    void *loss_context;
 };
 
 typedef struct Run {
@@ -39,6 +36,7 @@ typedef struct Run {
     Mailbox mailbox;
     LIST(uint32_t) ranks; /* that take part */
     size_t awaited_reports;
+    bool *has_reported; /* by rank */
     uint64_t owed_credit;
     bool is_ending; /* CANCEL has gone out, and what comes now does not matter */
     Status status;
@@ -47,72 +45,6 @@ typedef struct Run {
     RunStatistics statistics;
     Arena scratch;
 } Run;
-
-static void sort_into_mailbox(void *context, Message *message)
-{
-    Cluster *cluster = context;
-    pthread_mutex_lock(&cluster->mailbox_lock);
-    Mailbox *mailbox = cluster->mailboxes;
-    while (mailbox != NULL && mailbox->statement_id != message->header.statement_id)
-        mailbox = mailbox->next;
-    if (mailbox != NULL)
-        message_queue_push(&mailbox->messages, message);
-    else
-        message_release(message);
-    pthread_mutex_unlock(&cluster->mailbox_lock);
-}
-
-static void open_mailbox(Cluster *cluster, Mailbox *mailbox, uint64_t statement_id)
-{
-    pthread_mutex_lock(&cluster->mailbox_lock);
-    *mailbox = (Mailbox){.next = cluster->mailboxes, .statement_id = statement_id};
-    cluster->mailboxes = mailbox;
-    pthread_mutex_unlock(&cluster->mailbox_lock);
-}
-
-static void close_mailbox(Cluster *cluster, Mailbox *mailbox)
-{
-    pthread_mutex_lock(&cluster->mailbox_lock);
-    Mailbox **link = &cluster->mailboxes;
-    while (*link != mailbox)
-        link = &(*link)->next;
-    *link = mailbox->next;
-    pthread_mutex_unlock(&cluster->mailbox_lock);
-    message_queue_clear(&mailbox->messages);
-}
-
-/* NULL if none has come. */
-static Message *take_message(Cluster *cluster, Mailbox *mailbox)
-{
-    transport_poll(cluster->transport);
-    pthread_mutex_lock(&cluster->mailbox_lock);
-    Message *message = message_queue_pop(&mailbox->messages);
-    pthread_mutex_unlock(&cluster->mailbox_lock);
-    return message;
-}
-
-static void sleep_on_mailbox(Cluster *cluster, const Mailbox *mailbox, uint64_t epoch)
-{
-    transport_sleep(cluster->transport, transport_bell(PORT_COORDINATOR, mailbox->statement_id),
-                    epoch);
-}
-
-static uint64_t mailbox_epoch(const Cluster *cluster, const Mailbox *mailbox)
-{
-    return transport_epoch(cluster->transport,
-                           transport_bell(PORT_COORDINATOR, mailbox->statement_id));
-}
-
-static Message *await_message(Cluster *cluster, Mailbox *mailbox)
-{
-    for (;;) {
-        const uint64_t epoch = mailbox_epoch(cluster, mailbox);
-        Message *message = take_message(cluster, mailbox);
-        if (message != NULL)
-            return message;
-        sleep_on_mailbox(cluster, mailbox, epoch);
-    }
-}
 
 static MessageHeader order_header(MessageKind kind, uint64_t statement_id)
 {
@@ -128,29 +60,86 @@ static void tell_every_rank(Cluster *cluster, Message *message)
     message_release(message);
 }
 
-static Status collect_node_infos(Cluster *cluster, Mailbox *mailbox, NodeInfo *infos, Error *err)
+Status cluster_ask(Cluster *cluster, Message *question, AnswerReader *read, void *context,
+                   Error *err)
 {
-    for (uint32_t awaited = transport_size(cluster->transport); awaited > 0; awaited--) {
-        Message *message = await_message(cluster, mailbox);
-        const Status status =
-            node_info_decode(&cluster->arena, message, &infos[message->header.source], err);
-        message_release(message);
-        TRY(status);
+    const uint32_t size = transport_size(cluster->transport);
+    bool *is_settled = memory_allocate_zeroed(size * sizeof(bool));
+    /* Statements are numbered upwards from 1, so the two never meet. */
+    question->header.statement_id = UINT64_MAX - cluster->question_count++;
+    Mailbox mailbox;
+    mailbox_open(&mailbox, &cluster->mailroom, question->header.statement_id);
+    tell_every_rank(cluster, question);
+    Status status = STATUS_OK;
+    for (uint32_t awaited = size; awaited > 0 && status == STATUS_OK;) {
+        Message *answer = mailbox_await(&mailbox);
+        awaited -= !is_settled[answer->header.source];
+        is_settled[answer->header.source] = true;
+        if (answer->header.kind != MESSAGE_NODE_LOST)
+            status = read(context, answer, err);
+        message_release(answer);
     }
-    return STATUS_OK;
+    mailbox_close(&mailbox);
+    memory_free(is_settled, size * sizeof(bool));
+    return status;
+}
+
+/* Room for every rank's answer, by rank. */
+typedef struct Answers {
+    Arena *arena;
+    void *items;
+} Answers;
+
+static Status read_node_info(void *context, const Message *answer, Error *err)
+{
+    const Answers *infos = context;
+    return node_info_decode(infos->arena, answer, (NodeInfo *)infos->items + answer->header.source,
+                            err);
+}
+
+static void tell_observer(const Cluster *cluster, uint32_t rank)
+{
+    if (cluster->loss_observer != NULL)
+        cluster->loss_observer(cluster->loss_context,
+                               &cluster->workers.items[cluster_instance_of(cluster, rank) - 1]);
+}
+
+/* The observer comes first, so that a statement which starts again is kept off the node. */
+static void note_loss(void *context, uint32_t rank)
+{
+    Cluster *cluster = context;
+    pthread_mutex_lock(&cluster->loss_lock);
+    cluster->is_lost[rank] = true;
+    tell_observer(cluster, rank);
+    pthread_mutex_unlock(&cluster->loss_lock);
+    mailroom_announce_loss(&cluster->mailroom, rank);
+}
+
+void cluster_observe_losses(Cluster *cluster, LossObserver *observer, void *context)
+{
+    pthread_mutex_lock(&cluster->loss_lock);
+    cluster->loss_observer = observer;
+    cluster->loss_context = context;
+    FOR_EACH (worker, &cluster->workers)
+        if (cluster->is_lost[worker->rank])
+            tell_observer(cluster, worker->rank);
+    pthread_mutex_unlock(&cluster->loss_lock);
 }
 
 static Status find_workers(Cluster *cluster, Error *err)
 {
     const uint32_t size = transport_size(cluster->transport);
     NodeInfo *infos = ARENA_ZEROED(&cluster->arena, NodeInfo, size);
-    TRY(transport_listen(cluster->transport, PORT_COORDINATOR, sort_into_mailbox, cluster, err));
-    Mailbox mailbox;
-    open_mailbox(cluster, &mailbox, 0);
-    tell_every_rank(cluster, message_create(order_header(MESSAGE_HELLO, 0), 0));
-    const Status status = collect_node_infos(cluster, &mailbox, infos, err);
-    close_mailbox(cluster, &mailbox);
-    for (uint32_t rank = 0; rank < size; rank++)
+    cluster->is_lost = ARENA_ZEROED(&cluster->arena, bool, size);
+    TRY(transport_listen(cluster->transport, PORT_COORDINATOR, mailroom_sort, &cluster->mailroom,
+                         err));
+    transport_on_loss(cluster->transport, note_loss, cluster);
+    TRY(cluster_ask(cluster, message_create(order_header(MESSAGE_HELLO, 0), 0), read_node_info,
+                    &(Answers){&cluster->arena, infos}, err));
+    for (uint32_t rank = 0; rank < size; rank++) {
+        if (infos[rank].host_name == NULL)
+            return error_set(err, SQLSTATE_CONNECTION_FAILURE,
+                             "rank %u was lost as the job was starting", rank);
         if (infos[rank].cpus > 0)
             LIST_APPEND(&cluster->arena, &cluster->workers,
                         (ClusterWorker){.inst_id = (uint32_t)cluster->workers.count + 1,
@@ -158,7 +147,8 @@ static Status find_workers(Cluster *cluster, Error *err)
                                         .host_name = infos[rank].host_name,
                                         .pid = infos[rank].pid,
                                         .cpus = infos[rank].cpus});
-    return status;
+    }
+    return STATUS_OK;
 }
 
 Status cluster_open(Transport *transport, Cluster **out, Error *err)
@@ -166,7 +156,8 @@ Status cluster_open(Transport *transport, Cluster **out, Error *err)
     Cluster *cluster = memory_allocate_zeroed(sizeof(Cluster));
     cluster->transport = transport;
     pthread_mutex_init(&cluster->order_lock, NULL);
-    pthread_mutex_init(&cluster->mailbox_lock, NULL);
+    pthread_mutex_init(&cluster->loss_lock, NULL);
+    mailroom_init(&cluster->mailroom, transport);
     if (find_workers(cluster, err) != STATUS_OK) {
         cluster_close(cluster);
         return STATUS_FAILED;
@@ -178,11 +169,18 @@ Status cluster_open(Transport *transport, Cluster **out, Error *err)
 void cluster_close(Cluster *cluster)
 {
     tell_every_rank(cluster, message_create(order_header(MESSAGE_SHUT_DOWN, 0), 0));
+    transport_on_loss(cluster->transport, NULL, NULL);
     transport_stop_listening(cluster->transport, PORT_COORDINATOR);
-    pthread_mutex_destroy(&cluster->mailbox_lock);
+    mailroom_destroy(&cluster->mailroom);
+    pthread_mutex_destroy(&cluster->loss_lock);
     pthread_mutex_destroy(&cluster->order_lock);
     arena_destroy(&cluster->arena);
     memory_free(cluster, sizeof(Cluster));
+}
+
+bool cluster_has_other_hosts(const Cluster *cluster)
+{
+    return transport_has_other_hosts(cluster->transport);
 }
 
 const ClusterWorkerList *cluster_workers(const Cluster *cluster)
@@ -198,23 +196,24 @@ uint32_t cluster_instance_of(const Cluster *cluster, uint32_t rank)
     return 0;
 }
 
+static Status read_node_state(void *context, const Message *answer, Error *err)
+{
+    const Answers *states = context;
+    return node_state_decode(states->arena, answer,
+                             (NodeState *)states->items + answer->header.source, err);
+}
+
 Status cluster_ask_state(Cluster *cluster, Arena *arena, NodeStateList *out, Error *err)
 {
     const uint32_t size = transport_size(cluster->transport);
-    *out = (NodeStateList){ARENA_ZEROED(arena, NodeState, size), size, size};
-    /* Statements are numbered upwards from 1, so the two never meet. */
-    const uint64_t id = UINT64_MAX - cluster->question_count++;
-    Mailbox mailbox;
-    open_mailbox(cluster, &mailbox, id);
-    tell_every_rank(cluster, message_create(order_header(MESSAGE_ASK_STATE, id), 0));
-    Status status = STATUS_OK;
-    for (uint32_t awaited = size; awaited > 0 && status == STATUS_OK; awaited--) {
-        Message *message = await_message(cluster, &mailbox);
-        status = node_state_decode(arena, message, &out->items[message->header.source], err);
-        message_release(message);
-    }
-    close_mailbox(cluster, &mailbox);
-    return status;
+    NodeState *states = ARENA_ZEROED(arena, NodeState, size);
+    TRY(cluster_ask(cluster, message_create(order_header(MESSAGE_ASK_STATE, 0), 0), read_node_state,
+                    &(Answers){arena, states}, err));
+    *out = (NodeStateList){.items = states, .capacity = size};
+    for (uint32_t rank = 0; rank < size; rank++)
+        if (states[rank].pid != 0)
+            states[out->count++] = states[rank];
+    return STATUS_OK;
 }
 
 void cluster_use_database(Cluster *cluster, const char *directory, bool is_durable,
@@ -290,6 +289,7 @@ static Status take_report(Run *run, const Message *message, Error *err)
 {
     Report report;
     run->awaited_reports--;
+    run->has_reported[message->header.source] = true;
     TRY(report_decode(run->arena, message, &report, err));
     if (report.failure != NULL)
         end_early(run, report.failure);
@@ -310,8 +310,35 @@ static Status take_report(Run *run, const Message *message, Error *err)
     return STATUS_OK;
 }
 
+static bool takes_part(const Run *run, uint32_t rank)
+{
+    FOR_EACH (participant, &run->ranks)
+        if (*participant == rank)
+            return true;
+    return false;
+}
+
+/* Even a rank that has reported fails the run, since its rows may not all have arrived. */
+static Status take_loss(Run *run, uint32_t rank, Error *err)
+{
+    if (!takes_part(run, rank))
+        return STATUS_OK;
+    run->awaited_reports -= !run->has_reported[rank];
+    if (!run->is_ending && run->request->has_lost_node != NULL)
+        *run->request->has_lost_node = true;
+    const ClusterWorker *worker =
+        &run->cluster->workers.items[cluster_instance_of(run->cluster, rank) - 1];
+    error_fill(err, 0, SQLSTATE_SERIALIZATION_FAILURE, "node %u was lost while the statement ran",
+               worker->inst_id);
+    error_fill_detail(err, "Its process %u on host %s has died or cannot be reached.", worker->pid,
+                      worker->host_name);
+    return error_hint(err, "Run the statement again. It will use the nodes that are left.");
+}
+
 static Status take_reply(Run *run, const Message *message, Error *err)
 {
+    if (message->header.kind == MESSAGE_NODE_LOST)
+        return take_loss(run, message->header.source, err);
     if (message->header.kind == MESSAGE_REPORT)
         return take_report(run, message, err);
     return run->is_ending ? STATUS_OK : take_result(run, message, err);
@@ -329,7 +356,7 @@ static void sleep_for_reply(Run *run, uint64_t epoch)
     SessionMonitor *monitor = run->request->plan->set_count > 0 ? run->request->monitor : NULL;
     if (monitor != NULL)
         monitor_wait_begin(monitor, run->is_ending ? WAIT_SIGNAL_ACK : WAIT_EXECUTE_REPLY);
-    sleep_on_mailbox(run->cluster, &run->mailbox, epoch);
+    mailbox_sleep(&run->mailbox, epoch);
     if (monitor != NULL)
         monitor_wait_end(monitor);
 }
@@ -338,10 +365,10 @@ static void await_reports(Run *run)
 {
     Error err;
     while (run->awaited_reports > 0) {
-        const uint64_t epoch = mailbox_epoch(run->cluster, &run->mailbox);
+        const uint64_t epoch = mailbox_epoch(&run->mailbox);
         if (cancellation_check(run->request->cancellation, &err) != STATUS_OK)
             end_early(run, &err);
-        Message *message = take_message(run->cluster, &run->mailbox);
+        Message *message = mailbox_take(&run->mailbox);
         if (message == NULL)
             sleep_for_reply(run, epoch);
         else if (take_reply(run, message, &err) != STATUS_OK)
@@ -366,10 +393,11 @@ static void start(Run *run, Message *plan_message)
     const size_t remote_count = run->ranks.count;
     LIST_APPEND(run->arena, &run->ranks, COORDINATOR_RANK);
     run->awaited_reports = run->ranks.count;
+    run->has_reported = ARENA_ZEROED(run->arena, bool, transport_size(cluster->transport));
 
     pthread_mutex_lock(&cluster->order_lock);
     const uint64_t id = ++cluster->last_statement_id;
-    open_mailbox(cluster, &run->mailbox, id);
+    mailbox_open(&run->mailbox, &cluster->mailroom, id);
     if (run->request->monitor != NULL)
         monitor_report_dispatch(run->request->monitor, id);
     if (plan_message != NULL)
@@ -411,7 +439,7 @@ Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
 
     start(&run, plan_message);
     await_reports(&run);
-    close_mailbox(cluster, &run.mailbox);
+    mailbox_close(&run.mailbox);
     arena_destroy(&run.scratch);
 
     if (run.statistics.queues.count > 0)

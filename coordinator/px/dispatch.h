@@ -25,12 +25,24 @@ MUST_CHECK Status cluster_open(Transport *transport, Cluster **out, Error *err);
 /* Tells every rank to stop. No statement may be running. */
 void cluster_close(Cluster *cluster);
 
-/* There is at least one. */
+/* There is at least one. Those that are lost stay listed. */
 RETURNS_NONNULL const ClusterWorkerList *cluster_workers(const Cluster *cluster);
+bool cluster_has_other_hosts(const Cluster *cluster);
+
+/* Is told once of each lost worker, before any statement fails for it. It runs on a thread that is
+ * delivering messages, so it must not wait for one. */
+typedef void LossObserver(void *context, const ClusterWorker *worker);
+/* NULL removes it. It is told of earlier losses at once. */
+void cluster_observe_losses(Cluster *cluster, LossObserver *observer, void *context);
 
 /* The INST_ID of a rank. A coordinator that is no worker is instance 0. */
 uint32_t cluster_instance_of(const Cluster *cluster, uint32_t rank);
-/* Asks every rank what it is doing. *out is by rank, and lives in the arena. */
+
+typedef Status AnswerReader(void *context, const Message *answer, Error *err);
+/* Takes the question, and reads the answer of every rank that is not lost, until one fails. */
+MUST_CHECK Status cluster_ask(Cluster *cluster, Message *question, AnswerReader *read,
+                              void *context, Error *err);
+/* Asks what they are doing. *out is in order of rank, and lives in the arena. */
 MUST_CHECK Status cluster_ask_state(Cluster *cluster, Arena *arena, NodeStateList *out, Error *err);
 
 /* Call it before the first statement, and never while one runs. `directory` is absolute. */
@@ -62,6 +74,7 @@ typedef struct RunRequest {
     void *context;
     Cancellation *cancellation; /* may be NULL */
     SessionMonitor *monitor;    /* may be NULL */
+    bool *has_lost_node;        /* may be NULL; set if that is why the run fails, with 40001 */
 } RunRequest;
 
 /* Returns when the statement has ended on every node, and reports the first cause of a failure.

@@ -16,3 +16,5 @@ libcoordinator_a_SOURCES += coordinator/px/parallel_request.h
 libcoordinator_a_SOURCES += coordinator/px/local_sorts.c coordinator/px/local_sorts.h
 libcoordinator_a_SOURCES += coordinator/px/constant_row.c coordinator/px/constant_row.h
 libcoordinator_a_SOURCES += coordinator/px/partition_wise.c coordinator/px/partition_wise.h
+libcoordinator_a_SOURCES += coordinator/px/mailbox.c coordinator/px/mailbox.h
+libcoordinator_a_SOURCES += coordinator/px/shared_directory.c coordinator/px/shared_directory.h

@@ -146,6 +146,17 @@ void command_end(Command *command)
     copy_upload_discard(&command->upload, database);
 }
 
+void command_restart(Command *command)
+{
+    const Command failed = *command;
+    command->upload = (CopyUpload){0};
+    command_end(command);
+    command_begin(command, failed.session, failed.arena, failed.request);
+    command->upload = failed.upload;
+    command->started_ns = failed.started_ns;
+    command->started_at = failed.started_at;
+}
+
 static Operation operation_of(BoundKind kind)
 {
     switch (kind) {
@@ -243,8 +254,12 @@ Status command_dispatch(Command *command, ResultConsumer *consume, void *context
 {
     Session *session = command->session;
     const bool is_inner = command->request == NULL;
-    const RunRequest request = {command->bound.plan, consume, context, &session->cancellation,
-                                is_inner ? NULL : session->monitor};
+    const RunRequest request = {command->bound.plan,
+                                consume,
+                                context,
+                                &session->cancellation,
+                                is_inner ? NULL : session->monitor,
+                                &session->has_lost_node};
     TRY(cluster_run(session->instance->cluster, &request, command->arena, &command->statistics,
                     err));
     admission_end(&command->ticket);

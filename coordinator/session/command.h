@@ -42,6 +42,8 @@ void command_begin_inner(Command *command, Session *session, Arena *arena, Comma
                          void *context);
 /* Gives back the servers, and deletes the files that the transaction has not taken. */
 void command_end(Command *command);
+/* Ends a statement's command and begins it again, with the same upload and starting time. */
+void command_restart(Command *command);
 
 BindCatalog command_catalog(const Command *command);
 

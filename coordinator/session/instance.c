@@ -3,10 +3,12 @@
 #include "common/memory.h"
 #include "coordinator/admission/admission.h"
 #include "coordinator/monitor/monitor.h"
+#include "coordinator/px/shared_directory.h"
 #include "coordinator/session/timeouts.h"
 #include "coordinator/upkeep/compactor.h"
 #include "storage/transaction.h"
 
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -39,18 +41,45 @@ static Status open_database(Instance *instance, const char *directory, bool is_r
                         : database_open(directory, &instance->database, err);
 }
 
+/* A temporary database does no harm until it gets a table, and queries of files never need one. */
+static Status check_directory(const Instance *instance, Error *err)
+{
+    if (shared_directory_check(instance->cluster, instance->database, err) == STATUS_OK)
+        return STATUS_OK;
+    if (database_is_durable(instance->database))
+        return STATUS_FAILED;
+    (void)fprintf(
+        stderr,
+        "WARNING:  %s, so statements that use tables will fail\n"
+        "HINT:   Give -d, or set temp_directory, on a file system that every host sees.\n",
+        err->message);
+    return STATUS_OK;
+}
+
+static void lose_node(void *context, const ClusterWorker *worker)
+{
+    Instance *instance = context;
+    database_retire_reserved_files(instance->database);
+    admission_lose_node(instance->admission, worker->inst_id - 1);
+    (void)fprintf(
+        stderr, "WARNING:  node %u is lost: process %u on host %s has died or cannot be reached\n",
+        worker->inst_id, worker->pid, worker->host_name);
+}
+
 static Status start(Instance *instance, const char *directory, bool is_read_only, Error *err)
 {
     instance->shutdown_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (instance->shutdown_event < 0)
         return error_system(err, "could not prepare for SHUTDOWN");
     TRY(open_database(instance, directory, is_read_only, err));
+    TRY(check_directory(instance, err));
     cluster_use_database(instance->cluster, database_directory(instance->database),
                          database_is_durable(instance->database),
                          instance->settings.temp_directory);
     database_on_files_freed(instance->database, forget_files, instance->cluster);
     TRY(apply_stored_parameters(instance, err));
     instance->admission = admission_create(instance->cluster, &instance->settings);
+    cluster_observe_losses(instance->cluster, lose_node, instance);
     instance->compactor = compactor_create(instance);
     return STATUS_OK;
 }
@@ -75,6 +104,7 @@ void instance_close(Instance *instance)
 {
     compactor_destroy(instance->compactor);
     watchdog_destroy(instance);
+    cluster_observe_losses(instance->cluster, NULL, NULL);
     admission_destroy(instance->admission);
     database_close(instance->database);
     if (instance->shutdown_event >= 0)

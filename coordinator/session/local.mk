@@ -27,3 +27,4 @@ libcoordinator_a_SOURCES += coordinator/session/verification.c coordinator/sessi
 libcoordinator_a_SOURCES += coordinator/session/function_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/schema_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/temporary.c coordinator/session/temporary.h
+libcoordinator_a_SOURCES += coordinator/session/rerun.c coordinator/session/rerun.h

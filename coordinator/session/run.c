@@ -15,12 +15,14 @@
 #include "coordinator/session/constant_insert.h"
 #include "coordinator/session/copy_out.h"
 #include "coordinator/session/procedure.h"
+#include "coordinator/session/rerun.h"
 #include "coordinator/session/temporary.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/session/upkeep.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static const char *const plan_column_name = "plan_table_output";
 
@@ -189,7 +191,6 @@ static Status carry_out(Command *command, const CommandKind *kind, Error *err)
 
 static Status execute(Command *command, CommandTag *tag, Error *err)
 {
-    TRY(receive_upload(command, err));
     TRY(command->bind(command, err));
     const BoundStatement *bound = &command->bound;
     const bool skips_creation = bound->is_skipped && bound->kind == BOUND_CREATE_TABLE_AS;
@@ -212,12 +213,34 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     return STATUS_OK;
 }
 
+/* What has gone to a pipe or a device cannot be taken back. */
+static bool writes_to_stream(const BoundStatement *bound)
+{
+    struct stat target;
+    return bound->kind == BOUND_COPY_TO && bound->path != NULL && stat(bound->path, &target) == 0 &&
+           !S_ISREG(target.st_mode) && !S_ISDIR(target.st_mode);
+}
+
+static Status execute_until_settled(Command *command, Rerun *rerun, CommandTag *tag, Error *err)
+{
+    TRY(receive_upload(command, err));
+    while (execute(command, tag, err) != STATUS_OK) {
+        if (!rerun_is_due(rerun, err) || writes_to_stream(&command->bound))
+            return STATUS_FAILED;
+        command_restart(command);
+        rerun_undo(rerun);
+    }
+    return STATUS_OK;
+}
+
 Status statement_run(Session *session, Arena *arena, const Request *request, CommandTag *tag,
                      Error *err)
 {
     Command command;
-    command_begin(&command, session, arena, request);
-    const Status status = execute(&command, tag, err);
+    Rerun rerun;
+    rerun_begin(&rerun, session, arena, request);
+    command_begin(&command, session, arena, &rerun.request);
+    const Status status = execute_until_settled(&command, &rerun, tag, err);
     if (session->settings.client_min_messages == MESSAGES_NOTICE)
         tag->notice = space_notice(request->tree);
     command_end(&command);

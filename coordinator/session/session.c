@@ -2,6 +2,7 @@
 #include "coordinator/admission/services.h"
 #include "coordinator/monitor/monitor.h"
 #include "coordinator/session/procedure.h"
+#include "coordinator/session/rerun.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/session_settings.h"
 #include "coordinator/session/timeouts.h"
@@ -120,12 +121,22 @@ void session_resume(Session *session)
 static Status run_procedure(Session *session, Arena *arena, const Request *request, CommandTag *tag,
                             Error *err)
 {
-    ProcedureCall call = {.session = session, .arena = arena, .sink = request->sink, .tag = tag};
+    Rerun rerun;
+    rerun_begin(&rerun, session, arena, request);
+    ProcedureCall call = {
+        .session = session, .arena = arena, .sink = rerun.request.sink, .tag = tag};
     const Procedure *procedure = NULL;
     TRY(procedure_resolve(request->tree, &procedure, &call, err));
-    TRY(transactions_enter(session, procedure->controls_transaction, err));
-    (void)snprintf(tag->text, sizeof tag->text, "%s", procedure->tag);
-    return procedure->run(&call, err);
+    for (;;) {
+        TRY(transactions_enter(session, procedure->controls_transaction, err));
+        (void)snprintf(tag->text, sizeof tag->text, "%s", procedure->tag);
+        if (procedure->run(&call, err) == STATUS_OK)
+            return STATUS_OK;
+        /* A COMMIT that has failed has also ended its transaction. */
+        if (procedure->controls_transaction || !rerun_is_due(&rerun, err))
+            return STATUS_FAILED;
+        rerun_undo(&rerun);
+    }
 }
 
 static Status run_tree(Session *session, Arena *arena, const Request *request, CommandTag *tag,

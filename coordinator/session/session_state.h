@@ -42,6 +42,7 @@ struct Session {
     bool has_written, is_read_only, is_read_only_by_default, is_autocommit_off;
     bool follows_autocommitted_write;
     bool has_lost_race; /* its commit broke a constraint, but only on top of others' commits */
+    bool has_lost_node; /* the statement has failed for that reason */
     bool is_in_block;   /* between BEGIN procedure() and its END */
 
     Arena queue_arena;

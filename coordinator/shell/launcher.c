@@ -1,56 +1,51 @@
 #include "coordinator/shell/launcher.h"
 
 #include "common/file.h"
+#include "proto/transport/launcher.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
+static void append_words(Arena *arena, NameList *command, const char *const *words, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        LIST_APPEND(arena, command, words[index]);
+}
 
-static const char terminal_variable[] = "PXQ_RELAYED_TERMINAL";
-/* The process id of an mpirun whose standard output is a pipe. */
-static const char pipe_variable[] = "PXQ_PIPED_LAUNCHER";
-
-Status launcher_exec(Arena *arena, const ShellOptions *options, Error *err)
+static Status write_workers_command(Arena *arena, const ShellOptions *options, NameList *out,
+                                    Error *err)
 {
     const char *program = NULL;
     TRY(path_resolve(arena, "/proc/self/exe", &program, err));
-    const char *ranks = arena_format(arena, "%u", options->worker_count + 1);
+    LIST_APPEND(arena, out, "mpirun");
+    launcher_add_recovery_options(arena, out);
     /* Workers divide the cores among themselves, and the coordinator takes none. --quiet leaves
      * out mpirun's own account of a failed statement's exit status. */
-    const char *const launch[] = {
-        "mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np",
-        ranks,    program};
-    NameList words = {0};
-    for (size_t index = 0; index < COUNT_OF(launch); index++)
-        LIST_APPEND(arena, &words, launch[index]);
-    LIST_EXTEND(arena, &words, &options->rank_arguments);
-    LIST_APPEND(arena, &words, NULL);
-    if (isatty(STDIN_FILENO))
-        (void)setenv(terminal_variable, "1", 1);
-    struct stat output;
-    if (fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode))
-        (void)setenv(pipe_variable, arena_format(arena, "%d", getpid()), 1);
-    (void)execvp(launch[0], (char *const *)words.items);
-    return error_system(err, "could not start mpirun");
+    static const char *const flags[] = {
+        "--quiet", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np"};
+    append_words(arena, out, flags, COUNT_OF(flags));
+    LIST_APPEND(arena, out, arena_format(arena, "%u", options->worker_count + 1));
+    LIST_APPEND(arena, out, program);
+    LIST_EXTEND(arena, out, &options->rank_arguments);
+    return STATUS_OK;
 }
 
-bool launcher_relays_terminal(void)
+static void write_given_command(Arena *arena, const ShellOptions *options, NameList *out)
 {
-    return getenv(terminal_variable) != NULL;
+    /* The job is to outlive a task's death, a task's end and a node's failure. */
+    static const char *const srun_flags[] = {"--kill-on-bad-exit=0", "--wait=0", "--no-kill"};
+    const NameList *given = &options->launch_words;
+    LIST_APPEND(arena, out, given->items[0]);
+    if (options->launches_srun)
+        append_words(arena, out, srun_flags, COUNT_OF(srun_flags));
+    else
+        launcher_add_recovery_options(arena, out);
+    append_words(arena, out, given->items + 1, given->count - 1);
 }
 
-void launcher_take_over_pipe(void)
+Status launcher_command(Arena *arena, const ShellOptions *options, NameList *out, Error *err)
 {
-    const char *launcher = getenv(pipe_variable);
-    if (launcher == NULL || strtol(launcher, NULL, 10) != getppid())
-        return;
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/1", getppid());
-    const int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor >= 0) {
-        (void)dup2(descriptor, STDOUT_FILENO);
-        (void)close(descriptor);
-    }
+    if (options->worker_count > 0)
+        TRY(write_workers_command(arena, options, out, err));
+    else
+        write_given_command(arena, options, out);
+    LIST_APPEND(arena, out, NULL);
+    return STATUS_OK;
 }

@@ -12,3 +12,5 @@ libcoordinator_a_SOURCES += coordinator/shell/table_format.c coordinator/shell/t
 libcoordinator_a_SOURCES += coordinator/shell/sqlplus.c coordinator/shell/sqlplus.h
 libcoordinator_a_SOURCES += coordinator/shell/rollback_check.c coordinator/shell/rollback_check.h
 libcoordinator_a_SOURCES += coordinator/shell/check.c coordinator/shell/check.h
+libcoordinator_a_SOURCES += coordinator/shell/supervision.c coordinator/shell/supervision.h
+libcoordinator_a_SOURCES += coordinator/shell/supervisor.c coordinator/shell/supervisor.h

@@ -1,5 +1,6 @@
 #include "coordinator/shell/options.h"
 
+#include "common/text.h"
 #include "config.h"
 
 #include <getopt.h>
@@ -44,6 +45,7 @@ static const char usage[] =
     "       pxq serve [OPTION]...\n"
     "       pxq check -d DIR [OPTION]...\n"
     "       mpirun -np RANKS --bind-to none pxq [serve | check] [OPTION]...\n"
+    "       pxq launch {mpirun | srun} [LAUNCHER'S OPTION]... pxq [serve | check] [OPTION]...\n"
     "\n"
     "  -d DIR            the database, created if absent; without it, a temporary one\n"
     "  -c SQL            run these statements\n"
@@ -70,6 +72,8 @@ static const char usage[] =
     "\n"
     "check verifies every checksum of a database on all workers, also beside its writer. It names\n"
     "each damaged or missing file, and then exits with 1. It accepts --set and --workers.\n"
+    "\n"
+    "launch runs a launcher so that the job outlives a worker, and exits with pxq's own status.\n"
     "\n"
     "Parameters:\n";
 
@@ -212,9 +216,24 @@ static Status check_combination(const ShellOptions *options, const char *script_
     return STATUS_OK;
 }
 
+static Status parse_launch(Arena *arena, int count, char **words, ShellOptions *out, Error *err)
+{
+    const char *launcher = count > 0 ? basename(words[0]) : "";
+    out->launches_srun = strcmp(launcher, "srun") == 0;
+    /* Distributions add suffixes, as in mpirun.openmpi. */
+    if (!out->launches_srun && !text_starts_with(text_of(launcher), text_of("mpirun")) &&
+        !text_starts_with(text_of(launcher), text_of("mpiexec")))
+        return wrong_call(err, "launch takes a command that starts with mpirun or srun");
+    for (int index = 0; index < count; index++)
+        LIST_APPEND(arena, &out->launch_words, words[index]);
+    return STATUS_OK;
+}
+
 Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out, Error *err)
 {
     *out = (ShellOptions){.settings = settings_defaults()};
+    if (count > 1 && strcmp(arguments[1], "launch") == 0)
+        return parse_launch(arena, count - 2, arguments + 2, out, err);
     optind = 1;
     const char *script_option = NULL;
     const char *serving_option = NULL;

@@ -26,11 +26,18 @@ typedef struct ShellOptions {
     Settings settings;
     uint32_t worker_count;   /* 0 unless --workers asks for a launcher */
     NameList rank_arguments; /* all but --workers, for the ranks that it starts */
+    NameList launch_words;   /* what follows `launch`: a launcher and its arguments */
+    bool launches_srun;
 } ShellOptions;
 
 /* *out refers to the arena and to `arguments`. */
 MUST_CHECK Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out,
                                 Error *err);
+
+static inline bool options_start_launcher(const ShellOptions *options)
+{
+    return options->worker_count > 0 || options->launch_words.count > 0;
+}
 
 /* Prints what --help or --version asks for. */
 void options_print_information(ShellAction action);

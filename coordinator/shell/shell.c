@@ -7,11 +7,11 @@
 #include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/interrupts.h"
-#include "coordinator/shell/launcher.h"
 #include "coordinator/shell/printer.h"
 #include "coordinator/shell/prompt.h"
 #include "coordinator/shell/rollback_check.h"
 #include "coordinator/shell/sqlplus.h"
+#include "coordinator/shell/supervision.h"
 
 #include <pwd.h>
 #include <stdio.h>
@@ -154,7 +154,7 @@ static void run_input(Shell *shell)
         FOR_EACH (source, &shell->options->sources)
             if (!shell->must_stop)
                 run_source(shell, source);
-    } else if (isatty(STDIN_FILENO) || launcher_relays_terminal()) {
+    } else if (isatty(STDIN_FILENO) || supervision_relays_terminal()) {
         run_prompt(shell, isatty(STDIN_FILENO));
     } else {
         run_descriptor(shell, STDIN_FILENO, "standard input");
@@ -200,7 +200,6 @@ ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
         options_report_wrong_call(&err);
         return SHELL_WRONG_CALL;
     }
-    launcher_take_over_pipe();
     Shell shell = {.options = options, .printer.format = options->format};
     if (interrupts_install(&err) != STATUS_OK ||
         check_open_instance(options, cluster, &shell.instance, &err) != STATUS_OK) {

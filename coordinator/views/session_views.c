@@ -39,6 +39,13 @@ static const ViewColumn node_columns[] = {
     {"cpus", TYPE_INTEGER},    {"status", TYPE_TEXT},
 };
 
+static const char *node_status(const AdmissionNode *node)
+{
+    if (node->is_lost)
+        return "LOST";
+    return node->is_active ? "ACTIVE" : "DRAINED";
+}
+
 static Status scan_nodes(Session *session, RowWriter *writer, Error *err)
 {
     (void)err;
@@ -48,8 +55,7 @@ static Status scan_nodes(Session *session, RowWriter *writer, Error *err)
         put_text(writer, worker->host_name);
         put_exact(writer, worker->pid);
         put_exact(writer, worker->cpus);
-        /* None is LOST: the loss of a worker ends the job. */
-        put_text(writer, nodes[worker->inst_id - 1].is_active ? "ACTIVE" : "DRAINED");
+        put_text(writer, node_status(&nodes[worker->inst_id - 1]));
     }
     return STATUS_OK;
 }

@@ -52,10 +52,21 @@ void doorbell_ring(Doorbell *doorbell, uint32_t bells)
     errno = saved_errno;
 }
 
+void doorbell_wake_all(Doorbell *doorbell)
+{
+    doorbell_arm(doorbell, UINT32_MAX);
+    doorbell_ring(doorbell, UINT32_MAX);
+}
+
+/* The kernel tells only the first process that tries the mutex. */
 bool doorbell_is_abandoned(Doorbell *doorbell)
 {
+    if (atomic_load(&doorbell->is_abandoned))
+        return true;
     const int outcome = pthread_mutex_trylock(&doorbell->life);
-    if (outcome == 0)
+    if (outcome == EOWNERDEAD)
+        atomic_store(&doorbell->is_abandoned, true);
+    if (outcome == 0 || outcome == EOWNERDEAD)
         pthread_mutex_unlock(&doorbell->life);
     return outcome == EOWNERDEAD;
 }

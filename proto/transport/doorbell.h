@@ -17,7 +17,8 @@ enum { CACHE_LINE_BYTES = 64 };
 typedef struct Doorbell {
     atomic_uint sequence; /* the futex */
     atomic_uint armed_bells;
-    pthread_mutex_t life; /* robust, and held while the rank listens */
+    pthread_mutex_t life; /* robust, and held while the rank is in the job */
+    atomic_bool is_abandoned;
     char gap[CACHE_LINE_BYTES];
     /* Read between batches, so apart from the words that every sleep writes. */
     atomic_uint_fast64_t announced; /* messages that ranks of this host have begun to send here */
@@ -33,6 +34,9 @@ uint32_t doorbell_arm(Doorbell *doorbell, uint32_t bells);
 void doorbell_wait(Doorbell *doorbell, uint32_t bells, uint32_t ticket, uint64_t timeout_ns);
 /* Async-signal-safe. */
 void doorbell_ring(Doorbell *doorbell, uint32_t bells);
+
+/* Also wakes a sleeper whose bell was disarmed by a ringer that then died. */
+void doorbell_wake_all(Doorbell *doorbell);
 
 /* Whether the owner died while it held `life`. */
 bool doorbell_is_abandoned(Doorbell *doorbell);

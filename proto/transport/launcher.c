@@ -1,5 +1,6 @@
 #include "proto/transport/launcher.h"
 
+#include <mpi.h>
 #include <stdlib.h>
 
 /* 0 if the variable is not set. */
@@ -9,20 +10,47 @@ static long environment_count(const char *name)
     return value == NULL ? 0 : strtol(value, NULL, 10);
 }
 
-Status launcher_detect(bool *is_launched, Error *err)
+bool launcher_is_mpirun(void)
 {
-    const long mpirun_ranks = environment_count("OMPI_COMM_WORLD_SIZE");
-    const long srun_tasks = environment_count("SLURM_STEP_NUM_TASKS");
-    if (mpirun_ranks > 0) {
-        *is_launched = mpirun_ranks > 1;
+    return environment_count("OMPI_COMM_WORLD_SIZE") > 0;
+}
+
+/* mpirun starts its own daemons with srun, whose variables its ranks then inherit. */
+bool launcher_is_srun(void)
+{
+    return !launcher_is_mpirun() && environment_count("SLURM_STEP_NUM_TASKS") > 0;
+}
+
+bool launcher_started_this_first(void)
+{
+    if (launcher_is_mpirun())
+        return environment_count("OMPI_COMM_WORLD_RANK") == 0;
+    return environment_count(launcher_is_srun() ? "SLURM_PROCID" : "PMI_RANK") == 0;
+}
+
+Status launcher_check_size(uint32_t size, Error *err)
+{
+    if (size > 1 || launcher_is_mpirun())
         return STATUS_OK;
-    }
-    *is_launched = getenv("PMIX_RANK") != NULL && srun_tasks != 1;
-    if (srun_tasks <= 1 || *is_launched)
+    const long task_count =
+        environment_count(launcher_is_srun() ? "SLURM_STEP_NUM_TASKS" : "PMI_SIZE");
+    if (task_count <= 1)
         return STATUS_OK;
     error_fill(err, 0, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-               "srun started %ld tasks that cannot reach each other", srun_tasks);
-    return error_hint(err, "Run srun with --mpi=pmix.");
+               "%s started %ld tasks that cannot reach each other",
+               launcher_is_srun() ? "srun" : "the launcher of another MPI", task_count);
+    return error_hint(err, "Use srun --mpi=pmix, or the mpirun of Open MPI %d.",
+                      OMPI_MAJOR_VERSION);
+}
+
+Status launcher_detect(bool *is_launched, Error *err)
+{
+    if (launcher_is_mpirun())
+        *is_launched = environment_count("OMPI_COMM_WORLD_SIZE") > 1;
+    else
+        *is_launched =
+            getenv("PMIX_RANK") != NULL && environment_count("SLURM_STEP_NUM_TASKS") != 1;
+    return *is_launched ? STATUS_OK : launcher_check_size(1, err);
 }
 
 static bool is_single_host(void)
@@ -47,7 +75,12 @@ void launcher_configure_mpi(void)
     }
 }
 
-bool launcher_has_bound_process(void)
+void launcher_add_recovery_options(Arena *arena, NameList *words)
 {
-    return environment_count("OMPI_MCA_orte_bound_at_launch") != 0;
+    if (OMPI_MAJOR_VERSION < 5) {
+        LIST_APPEND(arena, words, "--enable-recovery");
+        return;
+    }
+    LIST_APPEND(arena, words, "--with-ft");
+    LIST_APPEND(arena, words, "ulfm");
 }

@@ -7,6 +7,8 @@
  *    poll call MPI, and only then does a sleep have a timeout.
  * 3. Some transfers need their sender inside MPI. A rank that stays owed through two polls nudges
  *    the host's other ranks, whose listeners then drive their sends.
+ * 4. A rank may die between announcing and sending. So messages are counted by sender too, and
+ *    after a loss only those of the living are owed.
  *
  * Between hosts there is no doorbell. Busy threads poll at intervals, and the listener sleeps for a
  * sixteenth of the time that the rank has been idle. */
@@ -16,7 +18,8 @@
 #include "common/memory.h"
 #include "common/thread.h"
 #include "proto/transport/launcher.h"
-#include "proto/transport/mpi_link.h"
+#include "proto/transport/time_limit.h"
+#include "proto/transport/watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,8 +32,10 @@ enum {
     SHORTEST_PAUSE_NS = 20000,
     BUSY_PAUSE_NS = 100000, /* the longest while a transfer between hosts is under way */
     LONGEST_PAUSE_NS = 1000000,
-    WATCH_INTERVAL_NS = 250000000,
-    TIMER_SLACK_NS = 1000
+    IDLE_PAUSE_NS = 250000000,
+    TIMER_SLACK_NS = 1000,
+    START_SECONDS = 180,
+    END_SECONDS = 30
 };
 
 typedef struct Recipient {
@@ -45,6 +50,7 @@ typedef struct Epoch {
 
 struct Transport {
     MpiLink *link; /* NULL in a job of one rank */
+    Watch *watch;
     JobLayout job;
     Doorbell *doorbell; /* this rank's */
     bool has_remote_ranks;
@@ -54,7 +60,12 @@ struct Transport {
 
     pthread_mutex_t delivery_lock;  /* keeps messages in order from MPI to their handlers */
     atomic_uint_fast64_t delivered; /* of the announced messages */
+    atomic_uint_fast64_t *delivered_by; /* the same, by sender */
     bool was_stalled;
+    LossHandler *loss_handler;
+    void *loss_context;
+    bool *is_loss_reported; /* by rank */
+    uint32_t reported_loss_count;
     atomic_bool is_transferring;
     atomic_uint_fast64_t polled_at_ns, active_at_ns;
 
@@ -102,9 +113,23 @@ static void hand_over(Transport *transport, Message *message)
     transport_ring(transport, transport_bell(header.port, header.statement_id));
 }
 
+static bool is_owed_by_the_living(const Transport *transport)
+{
+    const JobLayout *job = &transport->job;
+    for (uint32_t index = 0; index < job->host_size; index++) {
+        const uint32_t sender = job->host_ranks[index];
+        if (atomic_load(&job->announced_by[job->rank][sender]) !=
+                atomic_load(&transport->delivered_by[sender]) &&
+            !mpi_link_has_lost(transport->link, sender))
+            return true;
+    }
+    return false;
+}
+
 static bool is_owed(const Transport *transport)
 {
-    return atomic_load(&transport->doorbell->announced) != atomic_load(&transport->delivered);
+    return atomic_load(&transport->doorbell->announced) != atomic_load(&transport->delivered) &&
+           (mpi_link_loss_count(transport->link) == 0 || is_owed_by_the_living(transport));
 }
 
 static bool is_called_for(const Transport *transport)
@@ -120,6 +145,20 @@ static void nudge_host(const Transport *transport)
             atomic_store(&doorbell->is_nudged, true);
             doorbell_ring(doorbell, bell_mask(LISTENER_BELL));
         }
+    }
+}
+
+static void report_losses(Transport *transport)
+{
+    if (transport->loss_handler == NULL ||
+        transport->reported_loss_count == mpi_link_loss_count(transport->link))
+        return;
+    for (uint32_t rank = 0; rank < transport->job.size; rank++) {
+        if (!mpi_link_has_lost(transport->link, rank) || transport->is_loss_reported[rank])
+            continue;
+        transport->is_loss_reported[rank] = true;
+        transport->reported_loss_count++;
+        transport->loss_handler(transport->loss_context, rank);
     }
 }
 
@@ -141,10 +180,13 @@ static void deliver(Transport *transport)
     transport->was_stalled = is_stalled;
 
     for (Message *message; (message = message_queue_pop(&arrived)) != NULL;) {
-        if (transport->job.doorbells[message->header.source] != NULL)
+        if (transport->job.doorbells[message->header.source] != NULL) {
+            atomic_fetch_add(&transport->delivered_by[message->header.source], 1);
             atomic_fetch_add(&transport->delivered, 1);
+        }
         hand_over(transport, message);
     }
+    report_losses(transport);
 }
 
 static void deliver_in_turn(Transport *transport)
@@ -212,23 +254,11 @@ void transport_send(Transport *transport, uint32_t rank, Message *message)
         send_to_other_host(transport, rank, message);
         return;
     }
+    atomic_fetch_add(&transport->job.announced_by[rank][header.source], 1);
     atomic_fetch_add(&doorbell->announced, 1);
     mpi_link_send(transport->link, rank, message);
     const Bell bell = transport_bell(header.port, header.statement_id);
     doorbell_ring(doorbell, bell_mask(header.is_urgent ? LISTENER_BELL : bell));
-}
-
-/* Launchers do not all end a job whose rank has died, and nothing can go on without it. */
-static void exit_if_host_rank_died(const Transport *transport)
-{
-    for (uint32_t rank = 0; rank < transport->job.size; rank++) {
-        Doorbell *doorbell = transport->job.doorbells[rank];
-        if (doorbell != NULL && rank != transport->job.rank && doorbell_is_abandoned(doorbell)) {
-            (void)fprintf(stderr, "pxq: rank %u stops because rank %u has died\n",
-                          transport->job.rank, rank);
-            _Exit(EXIT_FAILURE);
-        }
-    }
 }
 
 static void *listen_until_closed(void *argument)
@@ -236,22 +266,15 @@ static void *listen_until_closed(void *argument)
     Transport *transport = argument;
     Doorbell *doorbell = transport->doorbell;
     prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
-    pthread_mutex_lock(&doorbell->life);
-    uint64_t watched_at_ns = 0;
     for (;;) {
         const uint32_t ticket = doorbell_arm(doorbell, bell_mask(LISTENER_BELL));
         if (atomic_load(&transport->is_closing))
             break;
         deliver_in_turn(transport);
-        if (clock_now_ns() - watched_at_ns >= WATCH_INTERVAL_NS) {
-            exit_if_host_rank_died(transport);
-            watched_at_ns = clock_now_ns();
-        }
         const bool must_poll = transport->has_remote_ranks || is_owed(transport);
         doorbell_wait(doorbell, bell_mask(LISTENER_BELL), ticket,
-                      must_poll ? back_off_ns(transport) : WATCH_INTERVAL_NS);
+                      must_poll ? back_off_ns(transport) : IDLE_PAUSE_NS);
     }
-    pthread_mutex_unlock(&doorbell->life);
     return NULL;
 }
 
@@ -276,19 +299,41 @@ void transport_stop_listening(Transport *transport, Port port)
     pthread_mutex_unlock(&transport->delivery_lock);
 }
 
+void transport_on_loss(Transport *transport, LossHandler *handler, void *context)
+{
+    pthread_mutex_lock(&transport->delivery_lock);
+    transport->loss_handler = handler;
+    transport->loss_context = context;
+    pthread_mutex_unlock(&transport->delivery_lock);
+}
+
+static Status join_job(MpiLink **link, JobLayout *job, Watch **watch, Error *err)
+{
+    time_limit_set(START_SECONDS, "pxq: some rank has not joined the job in three minutes\n",
+                   EXIT_FAILURE);
+    const Status status = mpi_link_open(link, job, err);
+    time_limit_clear();
+    TRY(status);
+    return watch_start(*link, job, watch, err);
+}
+
 Status transport_open(Transport **out, Error *err)
 {
     bool is_launched = false;
     MpiLink *link = NULL;
+    Watch *watch = NULL;
     JobLayout job = {.size = 1, .host_size = 1};
     TRY(launcher_detect(&is_launched, err));
     if (is_launched)
-        TRY(mpi_link_open(&link, &job, err));
+        TRY(join_job(&link, &job, &watch, err));
 
     Transport *transport = memory_allocate_zeroed(sizeof(Transport));
     transport->link = link;
+    transport->watch = watch;
     transport->job = job;
     transport->has_remote_ranks = job.host_size < job.size;
+    transport->delivered_by = memory_allocate_zeroed(job.size * sizeof(atomic_uint_fast64_t));
+    transport->is_loss_reported = memory_allocate_zeroed(job.size * sizeof(bool));
     doorbell_init(&transport->lone_doorbell);
     transport->doorbell = is_launched ? job.doorbells[job.rank] : &transport->lone_doorbell;
     pthread_mutex_init(&transport->delivery_lock, NULL);
@@ -296,7 +341,17 @@ Status transport_open(Transport **out, Error *err)
     return STATUS_OK;
 }
 
-void transport_close(Transport *transport)
+static void leave_job(Transport *transport, int exit_status)
+{
+    (void)fflush(NULL);
+    if (!watch_finish(transport->watch))
+        _Exit(exit_status);
+    time_limit_set(END_SECONDS, "", exit_status);
+    mpi_link_close(transport->link);
+    time_limit_clear();
+}
+
+void transport_close(Transport *transport, int exit_status)
 {
     if (transport->has_listener) {
         atomic_store(&transport->is_closing, true);
@@ -304,8 +359,10 @@ void transport_close(Transport *transport)
         pthread_join(transport->listener, NULL);
     }
     if (transport->link != NULL)
-        mpi_link_close(transport->link);
+        leave_job(transport, exit_status);
     pthread_mutex_destroy(&transport->delivery_lock);
+    memory_free(transport->delivered_by, transport->job.size * sizeof(atomic_uint_fast64_t));
+    memory_free(transport->is_loss_reported, transport->job.size * sizeof(bool));
     memory_free(transport, sizeof(Transport));
 }
 
@@ -319,16 +376,24 @@ uint32_t transport_size(const Transport *transport)
     return transport->job.size;
 }
 
-bool transport_is_bound_by_launcher(void)
+bool transport_has_other_hosts(const Transport *transport)
 {
-    return launcher_has_bound_process();
+    return transport->has_remote_ranks;
 }
 
-HostParts transport_gather_on_host(Transport *transport, Arena *arena, Text own)
+void transport_set_timeout(Transport *transport, uint64_t timeout_ns)
+{
+    if (transport->watch != NULL)
+        watch_set_timeout(transport->watch, timeout_ns);
+}
+
+Status transport_gather_on_host(Transport *transport, Arena *arena, Text own, HostParts *out,
+                                Error *err)
 {
     if (transport->link != NULL)
-        return mpi_link_gather_on_host(transport->link, arena, own);
+        return mpi_link_gather_on_host(transport->link, arena, own, out, err);
     Text *part = ARENA_NEW(arena, Text);
     *part = text_copy(arena, own);
-    return (HostParts){.count = 1, .ranks = &transport->job.rank, .parts = part};
+    *out = (HostParts){.count = 1, .ranks = &transport->job.rank, .parts = part};
+    return STATUS_OK;
 }

@@ -3,7 +3,10 @@
  * Sending never blocks, and messages from one rank to another arrive in order. Each goes to the
  * handler of its port: on the sender's thread if the rank is its own, which involves no MPI, and
  * otherwise on whichever thread polls. Busy threads poll between batches, sleeping threads poll
- * when their doorbell rings, and a listener thread looks after an idle rank. */
+ * when their doorbell rings, and a listener thread looks after an idle rank.
+ *
+ * A rank that dies or cannot be reached is lost (watch.h). From then on, messages to it and from it
+ * are dropped. */
 #pragma once
 #include "common/error.h"
 #include "common/text.h"
@@ -14,14 +17,16 @@ typedef struct Transport Transport;
 /* Joins the job if a launcher started this process, and is otherwise the one rank of a job that
  * needs no MPI. Call it once, before any thread starts. */
 MUST_CHECK Status transport_open(Transport **out, Error *err);
-/* Every rank calls it, once nothing else uses the transport. */
-void transport_close(Transport *transport);
+/* Every rank calls it, once nothing else uses the transport. MPI cannot be ended once a rank is
+ * lost, so then the process exits here, with `exit_status`. */
+void transport_close(Transport *transport, int exit_status);
 
 uint32_t transport_rank(const Transport *transport);
 uint32_t transport_size(const Transport *transport);
+bool transport_has_other_hosts(const Transport *transport);
 
-/* Whether the launcher chose this process's cores. */
-bool transport_is_bound_by_launcher(void);
+/* The silence after which a rank of another host is lost. Every rank gives the same. */
+void transport_set_timeout(Transport *transport, uint64_t timeout_ns);
 
 /* The ranks on this host, in rising order, each with the bytes that it gave. */
 typedef struct HostParts {
@@ -31,7 +36,7 @@ typedef struct HostParts {
 } HostParts;
 
 /* For start-up: every rank calls it before transport_listen, and it blocks. */
-HostParts transport_gather_on_host(Transport *transport, Arena *arena, Text own);
+MUST_CHECK Status transport_gather_on_host(Transport *transport, Arena *arena, Text own, HostParts *out, Error *err);
 
 /* Takes the message. It may send, but must not poll or sleep. */
 typedef void MessageHandler(void *context, Message *message);
@@ -39,6 +44,11 @@ typedef void MessageHandler(void *context, Message *message);
 MUST_CHECK Status transport_listen(Transport *transport, Port port, MessageHandler *handler,
                                    void *context, Error *err);
 void transport_stop_listening(Transport *transport, Port port);
+
+/* Is told once of each lost rank, after that rank's last message, under a MessageHandler's rules. */
+typedef void LossHandler(void *context, uint32_t rank);
+/* NULL removes it. It also hears of the losses that no handler has been told of. */
+void transport_on_loss(Transport *transport, LossHandler *handler, void *context);
 
 /* Takes one reference to the message. Hold no lock that the port's handler takes. */
 void transport_send(Transport *transport, uint32_t rank, Message *message);

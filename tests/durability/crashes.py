@@ -1,5 +1,5 @@
 """kill -9 at random moments loses no acknowledged commit, and leaves none in part. A round is one
-kill, of one rank or of all."""
+kill, of one rank or of all. The jobs run under a plain mpirun, which ends them either way."""
 
 import contextlib
 import os
@@ -31,12 +31,15 @@ class Clerk:
     number: int
     acknowledged: int = 0
 
+    def commit_pair(self, connection: Connection) -> None:
+        row = f"{self.number}, {self.acknowledged + 1}"
+        connection.execute(f"INSERT INTO journal VALUES ({row}, 1), ({row}, -1)")
+        self.acknowledged += 1
+
     def write(self, connection: Connection, is_killed: threading.Event) -> None:
         try:
             while True:
-                row = f"{self.number}, {self.acknowledged + 1}"
-                connection.execute(f"INSERT INTO journal VALUES ({row}, 1), ({row}, -1)")
-                self.acknowledged += 1
+                self.commit_pair(connection)
         except psycopg.Error:
             if not is_killed.is_set():
                 raise

@@ -34,6 +34,7 @@ class Launch:
     subcommand: str | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
     hosts: Hosts | None = None  # over which the workers are spread
+    is_supervised: bool = False  # under `pxq launch`, so that the job outlives a worker
 
     def with_settings(self, **settings: object) -> Self:
         return replace(self, settings={**self.settings, **settings})
@@ -53,6 +54,8 @@ class Launch:
         for name, value in self.settings.items():
             words += ["--set", f"{name}={value}"]
         words += map(str, arguments)
+        if self.workers and self.is_supervised:
+            words = [str(self.program), "launch", *words]
         return words if self.hosts is None else self.hosts.command(0, *words)
 
     def run(self, *arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:

@@ -42,7 +42,7 @@ static void node_stop(Node *node)
 {
     cluster_close(node->cluster);
     service_destroy(node->service);
-    transport_close(node->transport);
+    transport_close(node->transport, 0);
     memory_set_limit(node->previous_memory_limit);
 }
 

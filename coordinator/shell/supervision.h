@@ -1,0 +1,22 @@
+/* supervision.h: the connection between rank 0 and its supervisor (supervisor.h).
+ *
+ * It is a Unix socket without a file, named in the environment, and each end requires the other to
+ * have its own user id. The supervisor sends those of its standard streams that are no terminals,
+ * so that no launcher relays them. Rank 0 sends its exit status, and hangs up by ending. */
+#pragma once
+#include "coordinator/shell/options.h"
+
+#include <sys/types.h>
+
+/* Also names the socket in the environment. */
+MUST_CHECK Status supervision_listen(int *listener, Error *err);
+/* Gives the connection, or -1 for a caller that is turned away. */
+int supervision_accept(int listener, pid_t *coordinator);
+/* False when the coordinator has ended. */
+bool supervision_read_status(int connection, ExitStatus *out);
+
+/* For rank 0. Without a supervisor they do nothing. */
+MUST_CHECK Status supervision_join(Error *err);
+void supervision_report(ExitStatus status);
+/* Whether standard input is the launcher's pipe from the supervisor's terminal. */
+bool supervision_relays_terminal(void);
