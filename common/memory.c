@@ -1,6 +1,7 @@
 /* Small blocks come from malloc. Others are rounded up to one of eight sizes per doubling and kept
  * on free lists, because a fresh page costs more than most of what a query does with it. Medium
- * blocks are cut from slabs and stay in the pool; large ones are mappings of their own. */
+ * blocks are cut from slabs and stay in the pool; large ones are mappings of their own.
+ * Before the process would grow past the limit, free blocks give their pages back. */
 #include "common/memory.h"
 
 #include <pthread.h>
@@ -21,7 +22,15 @@ enum {
     /* Free large blocks may take up this fraction of the limit. */
     IDLE_SHARE = 12,
     /* Beyond this fraction, they make way for each new mapping. */
-    YIELDING_IDLE_SHARE = 48
+    YIELDING_IDLE_SHARE = 48,
+    /* Under a small limit both fractions are too little for a step that spills again and again. */
+    LEAST_IDLE_BYTES = 48 << 20,
+    /* For code, stacks and libraries, which are not counted; but at most a fraction of the limit.
+     */
+    UNCOUNTED_BYTES = 32 << 20,
+    UNCOUNTED_SHARE = 8,
+    /* The reclaimer frees this fraction of the limit more, for what others allocate meanwhile. */
+    HEADROOM_SHARE = 16
 };
 
 typedef struct FreeBlock {
@@ -36,8 +45,10 @@ typedef struct SizeClass {
 static struct {
     pthread_mutex_t lock;
     FreeBlock *free_lists[SIZE_CLASS_COUNT];
+    FreeBlock *emptied_lists[SIZE_CLASS_COUNT]; /* medium blocks whose pages have gone back */
     char *slab;
-    size_t slab_bytes_left, idle_large_bytes;
+    size_t slab_bytes_left;
+    size_t idle_large_bytes, idle_medium_bytes; /* on the free lists */
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static struct {
@@ -97,65 +108,120 @@ static void *cut_from_slab(size_t bytes)
     return block;
 }
 
-/* Unmaps free blocks of other sizes, so the process does not grow while the pool holds plenty. */
-static void make_way(size_t bytes)
+/* What counted memory may take up if the whole process is to stay within the limit. */
+static size_t resident_goal(void)
 {
-    FreeBlock *released = NULL;
-    pthread_mutex_lock(&pool.lock);
-    for (size_t index = SIZE_CLASS_COUNT - 1, freed = 0;
-         freed < bytes && pool.idle_large_bytes > memory_limit() / YIELDING_IDLE_SHARE;) {
-        FreeBlock *block = pool.free_lists[index];
+    const size_t limit = memory_limit();
+    return limit - MIN(limit / UNCOUNTED_SHARE, (size_t)UNCOUNTED_BYTES);
+}
+
+static size_t idle_allowance(size_t share)
+{
+    return MAX(memory_limit() / share, (size_t)LEAST_IDLE_BYTES);
+}
+
+static size_t *idle_counter(size_t block_bytes)
+{
+    return block_bytes > MEDIUM_BYTES ? &pool.idle_large_bytes : &pool.idle_medium_bytes;
+}
+
+static void push_block(FreeBlock **list, FreeBlock *block)
+{
+    block->next = *list;
+    *list = block;
+}
+
+static FreeBlock *pop_block(FreeBlock **list)
+{
+    FreeBlock *block = *list;
+    if (block != NULL)
+        *list = block->next;
+    return block;
+}
+
+/* Under the lock. Takes about `bytes` off the free lists, the largest blocks first. */
+static FreeBlock *take_idle_blocks(size_t bytes, size_t least_block_bytes)
+{
+    FreeBlock *taken = NULL;
+    const size_t least_index = size_class_of(least_block_bytes).index;
+    for (size_t index = SIZE_CLASS_COUNT - 1, total = 0; total < bytes && index >= least_index;) {
+        FreeBlock *block = pop_block(&pool.free_lists[index]);
         if (block == NULL) {
             index--;
             continue;
         }
-        pool.free_lists[index] = block->next;
-        pool.idle_large_bytes -= block->bytes;
-        freed += block->bytes;
-        block->next = released;
-        released = block;
+        *idle_counter(block->bytes) -= block->bytes;
+        total += block->bytes;
+        push_block(&taken, block);
     }
+    return taken;
+}
+
+/* A medium block keeps its address, and the pages that hold its header or a neighbour. */
+static void give_back(FreeBlock *block)
+{
+    if (block->bytes > MEDIUM_BYTES) {
+        munmap(block, block->bytes + PAGE_BYTES);
+        return;
+    }
+    char *body = (char *)(block + 1);
+    char *first_page = body + -(uintptr_t)body % PAGE_BYTES;
+    const size_t length = (size_t)((char *)block + block->bytes - first_page);
+    madvise(first_page, length - length % PAGE_BYTES, MADV_DONTNEED);
+    pthread_mutex_lock(&pool.lock);
+    push_block(&pool.emptied_lists[size_class_of(block->bytes).index], block);
     pthread_mutex_unlock(&pool.lock);
-    for (FreeBlock *next; released != NULL; released = next) {
-        next = released->next;
-        munmap(released, released->bytes + PAGE_BYTES);
-    }
+}
+
+/* Before `bytes` of fresh pages are touched, so the process does not grow while the pool holds
+ * plenty. They are already counted as used. */
+static void make_way(size_t bytes)
+{
+    FreeBlock *released = NULL;
+    pthread_mutex_lock(&pool.lock);
+    const size_t resident = memory_in_use() + pool.idle_large_bytes + pool.idle_medium_bytes;
+    const size_t allowed = idle_allowance(YIELDING_IDLE_SHARE);
+    if (resident > resident_goal())
+        released = take_idle_blocks(resident - resident_goal(), 3 * (size_t)PAGE_BYTES);
+    else if (bytes > MEDIUM_BYTES && pool.idle_large_bytes > allowed)
+        released = take_idle_blocks(MIN(bytes, pool.idle_large_bytes - allowed), MEDIUM_BYTES + 1);
+    pthread_mutex_unlock(&pool.lock);
+    while (released != NULL)
+        give_back(pop_block(&released));
 }
 
 static void *take_from_pool(SizeClass size)
 {
-    const bool is_large = size.bytes > MEDIUM_BYTES;
     tally_allocate(&pool_tally);
     pthread_mutex_lock(&pool.lock);
-    FreeBlock *block = pool.free_lists[size.index];
-    if (block != NULL) {
-        pool.free_lists[size.index] = block->next;
-        pool.idle_large_bytes -= is_large ? size.bytes : 0;
-    } else if (!is_large) {
+    FreeBlock *block = pop_block(&pool.free_lists[size.index]);
+    const bool is_fresh = block == NULL;
+    if (!is_fresh)
+        *idle_counter(size.bytes) -= size.bytes;
+    else if (pool.emptied_lists[size.index] != NULL)
+        block = pop_block(&pool.emptied_lists[size.index]);
+    else if (size.bytes <= MEDIUM_BYTES)
         block = cut_from_slab(size.bytes);
-    }
     pthread_mutex_unlock(&pool.lock);
-    if (block != NULL)
-        return block;
-    make_way(size.bytes);
-    return map_huge_pages(size.bytes);
+    if (is_fresh)
+        make_way(size.bytes);
+    return block != NULL ? (void *)block : map_huge_pages(size.bytes);
 }
 
 static void return_to_pool(FreeBlock *block, SizeClass size)
 {
-    const size_t large_bytes = size.bytes > MEDIUM_BYTES ? size.bytes : 0;
     tally_free(&pool_tally);
+    block->bytes = size.bytes;
     pthread_mutex_lock(&pool.lock);
-    const bool is_kept =
-        large_bytes == 0 || pool.idle_large_bytes + large_bytes <= memory_limit() / IDLE_SHARE;
+    const bool is_kept = size.bytes <= MEDIUM_BYTES ||
+                         pool.idle_large_bytes + size.bytes <= idle_allowance(IDLE_SHARE);
     if (is_kept) {
-        *block = (FreeBlock){pool.free_lists[size.index], size.bytes};
-        pool.free_lists[size.index] = block;
-        pool.idle_large_bytes += large_bytes;
+        push_block(&pool.free_lists[size.index], block);
+        *idle_counter(size.bytes) += size.bytes;
     }
     pthread_mutex_unlock(&pool.lock);
     if (!is_kept)
-        munmap(block, size.bytes + PAGE_BYTES);
+        give_back(block);
 }
 
 void *memory_allocate(size_t bytes)
@@ -194,23 +260,22 @@ void memory_free(void *block, size_t bytes)
         return_to_pool(block, size_class_of(bytes));
 }
 
-static size_t shortfall_for(size_t bytes)
+static size_t excess_over(size_t bound, size_t bytes)
 {
     const size_t wanted = memory_in_use() + bytes;
-    const size_t limit = memory_limit();
-    return wanted > limit ? wanted - limit : 0;
+    return wanted > bound ? wanted - bound : 0;
 }
 
 Status memory_admit(size_t bytes, Error *err)
 {
-    if (LIKELY(shortfall_for(bytes) == 0))
+    const size_t excess = excess_over(resident_goal(), bytes);
+    if (LIKELY(excess == 0))
         return STATUS_OK;
-    /* Asking for more than is missing leaves room for what other threads allocate meanwhile. */
     pthread_mutex_lock(&reclaimer_slot.lock);
     if (reclaimer_slot.reclaim != NULL)
-        reclaimer_slot.reclaim(reclaimer_slot.context, shortfall_for(bytes) + memory_limit() / 16);
+        reclaimer_slot.reclaim(reclaimer_slot.context, excess + memory_limit() / HEADROOM_SHARE);
     pthread_mutex_unlock(&reclaimer_slot.lock);
-    if (shortfall_for(bytes) == 0)
+    if (excess_over(memory_limit(), bytes) == 0)
         return STATUS_OK;
     error_fill(err, 0, SQLSTATE_OUT_OF_MEMORY, "the statement needs more memory than the limit");
     error_fill_detail(err, "A worker needed %zu MB, and memory_limit is %zu MB.",

@@ -1,12 +1,14 @@
 /* The sort operator. Each server collects rows in a buffer of its own. Few rows are then sorted and
- * emitted by server 0 alone, after one barrier; many are merged and sorted by the whole team. */
+ * emitted by server 0 alone, after one barrier; many are merged and sorted by the whole team.
+ * If any server has had to spill, all do, and the rows come back through merged_output.c. */
 #include "common/memory.h"
 #include "worker/join/key_filter.h"
+#include "worker/sort/merged_output.h"
 #include "worker/sort/presorted.h"
 #include "worker/sort/team_sort.h"
 #include "worker/sort/top_n.h"
 
-enum { ALONE_MOST_ROWS = 8192, SLICES_PER_SERVER = 4, WORKER_SEQUENCE_SHIFT = 32 };
+enum { ALONE_MOST_ROWS = 8192, SLICES_PER_SERVER = 4 };
 
 typedef struct SortState {
     SortKeys keys;
@@ -18,6 +20,8 @@ typedef struct SortState {
     RowBuffer **buffers; /* by server; the first ends up with every row */
     KeyColumn *key_columns;
     TeamSort *team; /* NULL unless the team is sorting */
+    ExternalSort *external;
+    MergedOutput *merged;
     Batch view;
     const uint32_t *order;
     atomic_size_t columns_taken, keys_taken, slices_taken;
@@ -29,7 +33,7 @@ typedef struct SortLocal {
     Presorted presorted;
     Arena arena; /* key columns and the order */
     /* What the server had when its input ended. */
-    size_t row_count, bytes;
+    size_t row_count, bytes, weight;
 } SortLocal;
 
 static void prepare_filter(Operator *op)
@@ -69,16 +73,10 @@ static void prepare(Operator *op)
         local->presorted.is_given_up = node->keys.count == 0;
         sort->buffers[index] = row_buffer_create(layout->count);
     }
+    const SortShape shape = {sort->keys, layout->count, RUN_SORTER_ROW_BYTES};
+    sort->external = external_sort_create(op, shape, sort->is_top_n ? sort->end_wanted : SIZE_MAX);
+    sort->merged = merged_output_create(op, sort->keys, sort->output_positions);
     prepare_filter(op);
-}
-
-static Status check_row_count(size_t row_count, Error *err)
-{
-    if (row_count <= ROW_BUFFER_MAX_ROWS)
-        return STATUS_OK;
-    error_fill(err, 0, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "a worker cannot sort more than %zu rows",
-               ROW_BUFFER_MAX_ROWS);
-    return error_hint(err, "Use more workers, or add a LIMIT.");
 }
 
 static void publish_bound(KeyFilter *filter, const KeyColumn *bound)
@@ -105,14 +103,21 @@ static Status consume(Operator *op, Server *server, size_t turn, const Batch *ba
     const Batch rows = top_n_filter(&local->top, scratch, batch);
     if (rows.row_count == 0)
         return STATUS_OK;
-    TRY(check_row_count(row_buffer_row_count(*buffer) + rows.row_count, err));
     TRY(memory_admit(0, err));
     row_buffer_append(*buffer, &rows);
-    if (sort->is_top_n && top_n_is_full(&local->top, *buffer)) {
-        TRY(memory_admit(row_buffer_row_count(*buffer) * RUN_SORTER_ROW_BYTES, err));
+    const size_t row_count = row_buffer_row_count(*buffer);
+    const bool is_over =
+        external_sort_claim(sort->external, server, external_sort_weigh(sort->external, *buffer)) ||
+        row_count > ROW_BUFFER_MAX_ROWS / op->team_size - BATCH_MAX_ROWS;
+    if (sort->is_top_n &&
+        (is_over ? row_count >= 2 * sort->end_wanted : top_n_is_full(&local->top, *buffer))) {
+        TRY(memory_admit(row_count * RUN_SORTER_ROW_BYTES, err));
         top_n_cut(&local->top, buffer, &local->sorter, scratch);
         publish_bound(sort->filter, local->top.bound);
         local->presorted.is_given_up = true;
+    } else if (is_over) {
+        local->presorted.is_given_up = true;
+        return external_sort_spill(sort->external, server, buffer, err);
     }
     presorted_note(&local->presorted, scratch, sort->keys, &rows);
     return STATUS_OK;
@@ -123,17 +128,9 @@ static Status emit_places(Operator *op, Server *server, size_t first, size_t end
                           Flow *flow, Error *err)
 {
     const SortState *sort = op->state;
-    Arena *scratch = operator_scratch(op, server);
-    const size_t batch_rows = op->plan->options.batch_rows;
-    for (; first < end && *flow != FLOW_DONE; first += batch_rows) {
-        TRY(statement_check(op->statement, err));
-        arena_reset(scratch);
-        Batch batch =
-            batch_select(scratch, &sort->view, sort->order + first, MIN(end - first, batch_rows));
-        batch.sequence = operator_workers(op).own_index << WORKER_SEQUENCE_SHIFT | slice;
-        TRY(operator_emit_from(op, server, &batch, sort->output_positions, flow, err));
-    }
-    return STATUS_OK;
+    return emit_sorted_rows(op, server,
+                            &(SortedSpan){sort->view, sort->order + first, end - first, slice},
+                            sort->output_positions, flow, err);
 }
 
 static Status emit_whole(Operator *op, Server *server, const SortJob *job, Error *err)
@@ -235,15 +232,10 @@ static Status sort_together(Operator *op, Server *server, const SortJob *job, Er
     return server->index == 0 ? emit_whole(op, server, job, err) : STATUS_OK;
 }
 
-static Status produce(Operator *op, Server *server, Error *err)
+static Status sort_in_memory(Operator *op, Server *server, Error *err)
 {
     const SortState *sort = op->state;
-    SortLocal *local = operator_local(op, server->index);
-    TRY(operator_run_input(op, server, 0, err));
-    local->row_count = row_buffer_row_count(sort->buffers[server->index]);
-    local->bytes = row_buffer_bytes(sort->buffers[server->index]);
-    TRY(operator_barrier(op, server, err));
-
+    const SortLocal *local = operator_local(op, server->index);
     SortJob job = {.keys = sort->key_columns, .key_count = sort->keys.list->count};
     size_t merged_bytes = 0;
     for (size_t index = 0; index < op->team_size; index++) {
@@ -253,9 +245,9 @@ static Status produce(Operator *op, Server *server, Error *err)
     }
     job.first_wanted = MIN(op->node->sort.window.offset, job.row_count);
     job.end_wanted = MIN(sort->end_wanted, job.row_count);
-    TRY(check_row_count(job.row_count, err));
     if (job.first_wanted == job.end_wanted)
         return STATUS_OK;
+    external_sort_claim(sort->external, server, (WorkClaim){.allocated = local->weight});
     if (server->index == 0) {
         operator_note_method(op, local->top.bound != NULL ? "top-N" : "radix");
         TRY(memory_admit(merged_bytes, err));
@@ -265,17 +257,58 @@ static Status produce(Operator *op, Server *server, Error *err)
     return server->index == 0 ? sort_alone(op, server, &job, err) : STATUS_OK;
 }
 
+static Status sort_on_disk(Operator *op, Server *server, Error *err)
+{
+    const SortState *sort = op->state;
+    const MergePlan *plan = NULL;
+    operator_note_method(op, "external merge");
+    TRY(external_sort_spill(sort->external, server, &sort->buffers[server->index], err));
+    TRY(external_sort_plan(sort->external, server, NO_WHOLE_KEYS, &plan, err));
+    return merged_output_run(sort->merged, server, plan, err);
+}
+
+/* The steps above have copied what they keep, and may need the room. */
+static void free_rows(Operator *op)
+{
+    SortState *sort = op->state;
+    merged_output_destroy(sort->merged);
+    for (size_t index = 0; index < op->team_size; index++) {
+        SortLocal *local = operator_local(op, index);
+        run_sorter_destroy(&local->sorter);
+        arena_destroy(&local->arena);
+        row_buffer_destroy(sort->buffers[index]);
+        sort->buffers[index] = NULL;
+    }
+}
+
+static Status produce(Operator *op, Server *server, Error *err)
+{
+    SortState *sort = op->state;
+    SortLocal *local = operator_local(op, server->index);
+    TRY(operator_run_input(op, server, 0, err));
+    const RowBuffer *buffer = sort->buffers[server->index];
+    const WorkClaim claim = external_sort_weigh(sort->external, buffer);
+    local->row_count = row_buffer_row_count(buffer);
+    local->bytes = row_buffer_bytes(buffer);
+    local->weight = claim.allocated + claim.promised;
+    TRY(operator_barrier(op, server, err));
+    TRY(external_sort_has_spilled(sort->external) ? sort_on_disk(op, server, err)
+                                                  : sort_in_memory(op, server, err));
+    if (external_sort_leave(sort->external))
+        free_rows(op);
+    return STATUS_OK;
+}
+
 static void destroy(Operator *op)
 {
     SortState *sort = op->state;
     team_sort_destroy(sort->team);
+    external_sort_destroy(sort->external);
+    free_rows(op);
     for (size_t index = 0; index < op->team_size; index++) {
         SortLocal *local = operator_local(op, index);
-        run_sorter_destroy(&local->sorter);
         top_n_destroy(&local->top);
         presorted_destroy(&local->presorted);
-        arena_destroy(&local->arena);
-        row_buffer_destroy(sort->buffers[index]);
     }
 }
 

@@ -13,10 +13,11 @@ enum {
 
 struct WorkArea {
     Operator *op;
-    _Atomic int64_t held_bytes;
+    _Atomic int64_t held_bytes, promised_bytes; /* the first includes the second */
 };
 
 static atomic_int holder_count;
+static atomic_size_t all_promised_bytes;
 
 WorkArea *work_area_create(Operator *op)
 {
@@ -39,13 +40,30 @@ void work_area_add(WorkArea *area, int64_t bytes)
     const int64_t after = before + bytes;
     if ((before > 0) != (after > 0))
         atomic_fetch_add(&holder_count, after > 0 ? 1 : -1);
-    operator_note_memory(area->op, (uint64_t)MAX(after, 0));
+    operator_note_memory(area->op, (uint64_t)MAX(after - atomic_load(&area->promised_bytes), 0));
 }
 
 void work_area_update(WorkArea *area, size_t *recorded_bytes, size_t bytes)
 {
     work_area_add(area, (int64_t)bytes - (int64_t)*recorded_bytes);
     *recorded_bytes = bytes;
+}
+
+static void add_promise(WorkArea *area, int64_t bytes)
+{
+    atomic_fetch_add(&area->promised_bytes, bytes);
+    atomic_fetch_add(&all_promised_bytes, (size_t)bytes);
+}
+
+void work_area_claim(WorkArea *area, WorkClaim *recorded, WorkClaim claim)
+{
+    const int64_t promised = (int64_t)claim.promised - (int64_t)recorded->promised;
+    if (promised > 0)
+        add_promise(area, promised);
+    work_area_add(area, (int64_t)claim.allocated - (int64_t)recorded->allocated + promised);
+    if (promised < 0)
+        add_promise(area, promised);
+    *recorded = claim;
 }
 
 static size_t held_by(const WorkArea *area)
@@ -56,7 +74,7 @@ static size_t held_by(const WorkArea *area)
 size_t work_area_share(const WorkArea *area)
 {
     const size_t percent_bytes = memory_limit() / 100;
-    const size_t demand = memory_in_demand();
+    const size_t demand = memory_in_demand() + atomic_load(&all_promised_bytes);
     const size_t of_others = demand - MIN(held_by(area), demand);
     const size_t planned = percent_bytes * PLANNED_PERCENT;
     const size_t left = planned - MIN(of_others, planned);

@@ -17,6 +17,15 @@ void work_area_destroy(WorkArea *area);
 void work_area_add(WorkArea *area, int64_t bytes);
 /* As work_area_add, for a part of the step that has gone from *recorded_bytes to `bytes`. */
 void work_area_update(WorkArea *area, size_t *recorded_bytes, size_t bytes);
+
+/* One server's part of a step. What it has promised is not allocated yet, but will be needed to
+ * finish, so other steps must leave room for it. */
+typedef struct WorkClaim {
+    size_t allocated, promised;
+} WorkClaim;
+/* Replaces *recorded, which must go back to zero before the area is destroyed. */
+void work_area_claim(WorkArea *area, WorkClaim *recorded, WorkClaim claim);
+
 /* Whether the step should spill rather than allocate `bytes` more. Cheap enough for each batch. */
 bool work_area_is_over(const WorkArea *area, size_t bytes);
 /* What the step can count on while it reads back what it spilled, over all its servers and
