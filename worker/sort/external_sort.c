@@ -175,7 +175,8 @@ static Status combine_runs(Spiller *spiller, const RunOutput *output, size_t cou
     return status;
 }
 
-/* Combines runs until a block of each of the team's fits in a slice. */
+/* Combines runs until a block of each of the team's fits in a slice. Without keys runs do not
+ * overlap, and must keep the order in which they came. */
 static Status reduce_runs(ExternalSort *sort, Server *server, Error *err)
 {
     Spiller *spiller = &sort->spillers[server->index];
@@ -185,7 +186,7 @@ static Status reduce_runs(ExternalSort *sort, Server *server, Error *err)
     for (;;) {
         const SpilledRun *runs = spiller->runs.items;
         const size_t overlap = overlap_of(runs, spiller->runs.count);
-        if (spiller->runs.count < 2 || overlap <= allowed)
+        if (spiller->runs.count < 2 || sort->shape.keys.list->count == 0 || overlap <= allowed)
             return STATUS_OK;
         const size_t most_taken =
             MIN(overlap - allowed + runs[0].heaviest_block, output.merge_weight);

@@ -12,3 +12,6 @@ libworker_a_SOURCES += worker/window/sheet.c worker/window/sheet.h
 libworker_a_SOURCES += worker/window/window.c
 EXTRA_DIST += worker/window/README.md
 libworker_a_SOURCES += worker/window/text_runs.c worker/window/text_runs.h
+libworker_a_SOURCES += worker/window/compute.c worker/window/compute.h
+libworker_a_SOURCES += worker/window/parts.c worker/window/parts.h
+libworker_a_SOURCES += worker/window/spilled_window.c worker/window/spilled_window.h

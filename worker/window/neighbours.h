@@ -1,15 +1,18 @@
-/* neighbours.h: one partition that lies across the workers, each having a range of its order.
- * Peers are on one worker. The workers first lend each other the rows at the ends of their ranges,
- * for frames and offsets that reach over. Then they tell each other their totals, for unbounded
- * frames. One crew of every worker calls both steps in turn, with or without rows. */
+/* neighbours.h: one partition that lies across the workers, each having a part (see parts.h). One
+ * server of every worker calls both steps in turn, with or without rows. */
 #pragma once
-#include "common/expressions/evaluator.h"
-#include "worker/window/calls.h"
+#include "worker/window/compute.h"
 
-/* Extends the sheet, which is sorted and a view of `buffer`, and says where its own rows stand. */
-MUST_CHECK Status neighbours_borrow_rows(Crew *crew, RowBuffer *buffer, Sheet *sheet, Error *err);
+/* Gives a part for each worker, in the crew's arena, with its ends and its count of rows. */
+MUST_CHECK Status neighbours_share_ends(const Crew *crew, uint64_t row_count, const Batch *ends,
+                                        PartList *out, Error *err);
 
-/* *merger takes the results of the calls over this worker's rows to those over everybody's.
- * `states` is NULL if the sheet has no rows. */
-MUST_CHECK Status neighbours_share_totals(Crew *crew, Sheet *sheet, CallState *states,
-                                          Evaluator **merger, Error *err);
+/* Fills in the rest of each part's own totals. */
+MUST_CHECK Status neighbours_share_totals(const Crew *crew, const Totals *own, PartList *parts,
+                                          Error *err);
+
+/* As compute_states with both steps, for a crew whose sheet is all its worker's rows and a view of
+ * `buffer`. *merger is for compute_rows. */
+MUST_CHECK Status neighbours_compute_states(Crew *crew, const WindowShape *shape, RowBuffer *buffer,
+                                            Sheet *sheet, CallState **states, Evaluator **merger,
+                                            Error *err);

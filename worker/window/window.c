@@ -1,17 +1,25 @@
 /* The window operator. Each server scatters its rows into buckets by the hash of their partition.
  * A bucket is then sorted, computed and emitted by one server, within its cache; one that is too
- * large for that, by the whole team. See README.md. */
+ * large for that, by the whole team. Rows that outgrow the work area go through an external sort
+ * instead. See README.md. */
 #include "common/memory.h"
 #include "worker/execution.h"
 #include "worker/window/neighbours.h"
 #include "worker/window/rank_filter.h"
+#include "worker/window/spilled_window.h"
 
-enum { AIMED_BUCKET_ROWS = 32768, MOST_BUCKETS = 128, ALONE_MOST_ROWS = 8192 };
+enum {
+    AIMED_BUCKET_ROWS = 32768,
+    MOST_BUCKETS = 128,
+    ALONE_MOST_ROWS = 8192,
+    CALL_ROW_BYTES = 16, /* about what a call's structures take for a row */
+    BUCKETS_WEIGHED_PER_BATCH = 16
+};
 
 typedef struct WindowState {
-    SortKeys keys;
-    const ColumnList *layout;
-    const size_t *output_positions; /* in the layout followed by the calls */
+    WindowShape shape;
+    ExternalSort *external;
+    SpilledWindow *spilled;
     size_t bucket_count;
     RowBuffer **buffers; /* by bucket and then server, or NULL once done with */
     CrewNote *notes;
@@ -22,6 +30,8 @@ typedef struct WindowState {
 typedef struct WindowLocal {
     RowBuffer **buckets;
     size_t *row_counts; /* of those, when its input ended */
+    size_t batch_count;
+    RowBuffer *run; /* once the server is spilling, its rows go here instead */
     RankFilter filter;
     RunSorter sorter;
     Arena arena;
@@ -43,17 +53,22 @@ static void prepare(Operator *op)
 {
     WindowState *window = op->state;
     const WindowNode *node = &op->node->window;
-    window->layout = &op->node->inputs.items[0]->outputs;
+    window->shape.layout = &op->node->inputs.items[0]->outputs;
     ColumnList keys = {0};
     FOR_EACH (key, &node->keys)
         LIST_APPEND(op->arena, &keys, key->column);
-    window->keys = (SortKeys){&node->keys, column_positions(op->arena, &keys, window->layout)};
+    window->shape.keys =
+        (SortKeys){&node->keys, column_positions(op->arena, &keys, window->shape.layout)};
     ColumnList given = {0};
-    LIST_EXTEND(op->arena, &given, window->layout);
+    LIST_EXTEND(op->arena, &given, window->shape.layout);
     FOR_EACH (call, &node->calls)
         LIST_APPEND(op->arena, &given, call->column);
-    window->output_positions = operator_output_positions(op, &given);
+    window->shape.output_positions = operator_output_positions(op, &given);
 
+    const SortShape sorted = {window->shape.keys, window->shape.layout->count,
+                              RUN_SORTER_ROW_BYTES + node->calls.count * CALL_ROW_BYTES};
+    window->external = external_sort_create(op, sorted, SIZE_MAX);
+    window->spilled = spilled_window_create(op, &window->shape);
     window->notes = ARENA_ARRAY(op->arena, CrewNote, 2 * op->team_size);
     window->bucket_count = choose_bucket_count(op);
     window->buffers = ARENA_ARRAY(op->arena, RowBuffer *, window->bucket_count * op->team_size);
@@ -63,10 +78,73 @@ static void prepare(Operator *op)
         local->row_counts = ARENA_ARRAY(op->arena, size_t, window->bucket_count);
         for (size_t bucket = 0; bucket < window->bucket_count; bucket++)
             window->buffers[bucket * op->team_size + index] = local->buckets[bucket] =
-                row_buffer_create(window->layout->count);
+                row_buffer_create(window->shape.layout->count);
         if (node->is_partial)
             local->filter = rank_filter_create(&local->arena, op->plan, node);
     }
+}
+
+static Status add_to_run(const WindowState *window, Server *server, WindowLocal *local,
+                         const Batch *batch, Error *err)
+{
+    row_buffer_append(local->run, batch);
+    if (external_sort_claim(window->external, server,
+                            external_sort_weigh(window->external, local->run)))
+        return external_sort_spill(window->external, server, &local->run, err);
+    return STATUS_OK;
+}
+
+/* Moves the server's buckets to disk, in as few runs as may be. */
+static Status start_spilling(Operator *op, Server *server, Error *err)
+{
+    const WindowState *window = op->state;
+    WindowLocal *local = operator_local(op, server->index);
+    for (size_t bucket = 0; bucket < window->bucket_count; bucket++) {
+        RowBuffer **rows = &window->buffers[bucket * op->team_size + server->index];
+        if (local->run == NULL) {
+            local->run = *rows;
+        } else {
+            const Batch view = row_buffer_view(*rows, operator_scratch(op, server));
+            TRY(add_to_run(window, server, local, &view, err));
+            row_buffer_destroy(*rows);
+        }
+        *rows = NULL;
+    }
+    return external_sort_spill(window->external, server, &local->run, err);
+}
+
+/* A server works on one bucket at a time, which has the rows of the whole team. */
+static WorkClaim weigh_buckets(const Operator *op, const WindowLocal *local)
+{
+    const WindowState *window = op->state;
+    WorkClaim all = {0};
+    size_t most_promised = 0;
+    for (size_t bucket = 0; bucket < window->bucket_count; bucket++) {
+        const WorkClaim claim = external_sort_weigh(window->external, local->buckets[bucket]);
+        all.allocated += claim.allocated;
+        all.promised += claim.promised;
+        most_promised = MAX(most_promised, claim.allocated + claim.promised);
+    }
+    all.promised = MIN(all.promised, most_promised * op->team_size);
+    return all;
+}
+
+static void add_to_buckets(const Operator *op, WindowLocal *local, const Batch *batch,
+                           const Batch *keys, Arena *scratch)
+{
+    const WindowState *window = op->state;
+    if (window->bucket_count == 1) {
+        row_buffer_append(local->buckets[0], batch);
+        return;
+    }
+    /* Table queues route by other bits of the same hash. */
+    const uint64_t *hashes =
+        vectors_hash(scratch, keys->columns, op->node->window.partition_count, batch->row_count);
+    const uint32_t bucket_count = (uint32_t)window->bucket_count;
+    uint32_t *targets = ARENA_ARRAY(scratch, uint32_t, batch->row_count);
+    for (size_t row = 0; row < batch->row_count; row++)
+        targets[row] = (uint16_t)(hashes[row] >> 16) * bucket_count >> 16;
+    row_buffers_scatter(local->buckets, bucket_count, batch, targets, scratch);
 }
 
 static Status consume(Operator *op, Server *server, size_t turn, const Batch *batch, Flow *flow,
@@ -77,85 +155,36 @@ static Status consume(Operator *op, Server *server, size_t turn, const Batch *ba
     const WindowNode *node = &op->node->window;
     WindowLocal *local = operator_local(op, server->index);
     Arena *scratch = operator_scratch(op, server);
-    const Batch keys = batch_project(scratch, batch, window->keys.positions, node->keys.count);
+    const Batch keys =
+        batch_project(scratch, batch, window->shape.keys.positions, node->keys.count);
     if (node->is_partial) {
         const Batch kept = rank_filter_apply(&local->filter, batch, keys.columns, scratch);
         if (kept.row_count == 0)
             return operator_emit_nothing(op, flow, err);
-        return operator_emit_from(op, server, &kept, window->output_positions, flow, err);
+        return operator_emit_from(op, server, &kept, window->shape.output_positions, flow, err);
     }
-    if (window->bucket_count == 1) {
-        row_buffer_append(local->buckets[0], batch);
-        return STATUS_OK;
-    }
-    /* Table queues route by other bits of the same hash. */
-    const uint64_t *hashes =
-        vectors_hash(scratch, keys.columns, node->partition_count, batch->row_count);
-    const uint32_t bucket_count = (uint32_t)window->bucket_count;
-    uint32_t *targets = ARENA_ARRAY(scratch, uint32_t, batch->row_count);
-    for (size_t row = 0; row < batch->row_count; row++)
-        targets[row] = (uint16_t)(hashes[row] >> 16) * bucket_count >> 16;
-    row_buffers_scatter(local->buckets, bucket_count, batch, targets, scratch);
+    if (local->run != NULL)
+        return add_to_run(window, server, local, batch, err);
+    add_to_buckets(op, local, batch, &keys, scratch);
+    const bool is_due =
+        ++local->batch_count % (window->bucket_count / BUCKETS_WEIGHED_PER_BATCH + 1) == 0;
+    if (is_due && external_sort_claim(window->external, server, weigh_buckets(op, local)))
+        return start_spilling(op, server, err);
     return STATUS_OK;
-}
-
-static Status emit_chunk(Crew *crew, const Chunk *chunk, CallState *states, Evaluator *merger,
-                         Flow *flow, Error *err)
-{
-    const Sheet *sheet = chunk->sheet;
-    const size_t input_count = sheet->view.column_count;
-    const size_t call_count = crew->op->node->window.calls.count;
-    const Batch batch = {ARENA_ARRAY(chunk->scratch, Vector, input_count + call_count),
-                         input_count + call_count, .row_count = chunk->count};
-    for (size_t column = 0; column < input_count; column++)
-        batch.columns[column] = sheet_fetch(sheet, chunk->scratch, &sheet->view.columns[column],
-                                            (Places){chunk->first, chunk->count});
-    Vector *results = batch.columns + input_count;
-    for (size_t call = 0; call < call_count; call++)
-        TRY(call_compute(&states[call], chunk, &results[call], err));
-    if (merger != NULL) {
-        const Batch own = {arena_copy(chunk->scratch, results, call_count * sizeof *results),
-                           call_count, .row_count = chunk->count};
-        TRY(evaluator_run(merger, &own, chunk->scratch, results, err));
-    }
-    const WindowState *window = crew->op->state;
-    return operator_emit_from(crew->op, crew->server, &batch, window->output_positions, flow, err);
-}
-
-static bool needs_peers(const WindowNode *node)
-{
-    FOR_EACH (call, &node->calls)
-        if (window_call_needs_peers(call))
-            return true;
-    return false;
 }
 
 static Status compute_sheet(Crew *crew, RowBuffer *buffer, Flow *flow, Error *err)
 {
     const WindowState *window = crew->op->state;
-    const WindowNode *node = &crew->op->node->window;
-    Sheet sheet = {.view = row_buffer_view(buffer, crew->arena), .layout = window->layout};
-    sheet.own.count = sheet.view.row_count;
-    TRY(crew_sort(crew, window->keys, &sheet.view, &sheet.order, err));
-    if (node->spans_workers)
-        TRY(neighbours_borrow_rows(crew, buffer, &sheet, err));
+    Sheet sheet;
     CallState *states = NULL;
-    if (sheet.own.count > 0) {
-        TRY(sheet_divide(&sheet, crew, window->keys, node->partition_count, needs_peers(node),
-                         err));
-        TRY(calls_prepare(crew, &sheet, &states, err));
-    }
     Evaluator *merger = NULL;
-    if (node->spans_workers)
-        TRY(neighbours_share_totals(crew, &sheet, states, &merger, err));
-    Places share = crew_share_of(crew, sheet.own.count);
-    share.first += sheet.own.first;
-    while (states != NULL && share.count > 0 && *flow != FLOW_DONE) {
-        const Places places = places_take(&share, crew->op->plan->options.batch_rows);
-        const Chunk chunk = sheet_chunk(&sheet, crew_scratch(crew), places);
-        TRY(emit_chunk(crew, &chunk, states, merger, flow, err));
-    }
-    return STATUS_OK;
+    TRY(compute_order(crew, &window->shape, buffer, &sheet, err));
+    if (crew->op->node->window.spans_workers)
+        TRY(neighbours_compute_states(crew, &window->shape, buffer, &sheet, &states, &merger, err));
+    else
+        TRY(compute_states(crew, &window->shape, &sheet, &states, err));
+    return compute_rows(crew, &window->shape, &sheet, states, merger, flow, err);
 }
 
 static Status compute_bucket(Crew *crew, size_t bucket, Error *err)
@@ -164,7 +193,7 @@ static Status compute_bucket(Crew *crew, size_t bucket, Error *err)
     const WindowState *window = op->state;
     WindowLocal *local = operator_local(op, crew->server->index);
     RowBuffer **buffers = window->buffers + bucket * op->team_size;
-    for (size_t column = crew->index; column < window->layout->count; column += crew->size)
+    for (size_t column = crew->index; column < window->shape.layout->count; column += crew->size)
         row_buffers_merge_column(buffers, op->team_size, column);
     TRY(crew_wait(crew, err));
     if (crew->index == 0)
@@ -206,28 +235,33 @@ static Status limit_lone_rows(const Operator *op, size_t *out, Error *err)
     return STATUS_OK;
 }
 
+static Crew crew_of_one(Operator *op, Server *server, CrewNote own_notes[2])
+{
+    WindowLocal *local = operator_local(op, server->index);
+    return (Crew){.op = op,
+                  .server = server,
+                  .size = 1,
+                  .arena = &local->arena,
+                  .sorter = &local->sorter,
+                  .notes = own_notes};
+}
+
 static Status compute_buckets(Operator *op, Server *server, Error *err)
 {
     WindowState *window = op->state;
-    WindowLocal *local = operator_local(op, server->index);
+    const WindowLocal *local = operator_local(op, server->index);
     size_t lone_rows = 0;
     TRY(limit_lone_rows(op, &lone_rows, err));
-    Crew crew = {.op = op,
-                 .server = server,
-                 .index = server->index,
-                 .size = op->team_size,
-                 .arena = &local->arena,
-                 .sorter = &local->sorter,
-                 .team_sort = &window->team_sort,
-                 .notes = window->notes};
+    Crew crew = crew_of_one(op, server, window->notes);
+    crew.index = server->index;
+    crew.size = op->team_size;
+    crew.team_sort = &window->team_sort;
     for (size_t bucket = 0; bucket < window->bucket_count; bucket++)
         if (bucket_rows(op, bucket) > lone_rows)
             TRY(compute_bucket(&crew, bucket, err));
 
     CrewNote own_notes[2];
-    crew.index = 0;
-    crew.size = 1;
-    crew.notes = own_notes;
+    crew = crew_of_one(op, server, own_notes);
     size_t bucket;
     while ((bucket = atomic_fetch_add(&window->buckets_taken, 1)) < window->bucket_count) {
         const size_t rows = bucket_rows(op, bucket);
@@ -238,6 +272,18 @@ static Status compute_buckets(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+static Status compute_spilled(Operator *op, Server *server, Error *err)
+{
+    const WindowState *window = op->state;
+    WindowLocal *local = operator_local(op, server->index);
+    operator_note_method(op, "external merge");
+    TRY(local->run == NULL ? start_spilling(op, server, err)
+                           : external_sort_spill(window->external, server, &local->run, err));
+    CrewNote own_notes[2];
+    Crew crew = crew_of_one(op, server, own_notes);
+    return spilled_window_run(window->spilled, window->external, &crew, err);
+}
+
 static Status produce(Operator *op, Server *server, Error *err)
 {
     const WindowState *window = op->state;
@@ -245,10 +291,12 @@ static Status produce(Operator *op, Server *server, Error *err)
     TRY(operator_run_input(op, server, 0, err));
     if (op->node->window.is_partial)
         return STATUS_OK;
-    for (size_t bucket = 0; bucket < window->bucket_count; bucket++)
+    for (size_t bucket = 0; local->run == NULL && bucket < window->bucket_count; bucket++)
         local->row_counts[bucket] = row_buffer_row_count(local->buckets[bucket]);
     TRY(operator_barrier(op, server, err));
-    TRY(compute_buckets(op, server, err));
+    TRY(external_sort_has_spilled(window->external) ? compute_spilled(op, server, err)
+                                                    : compute_buckets(op, server, err));
+    external_sort_leave(window->external);
     run_sorter_destroy(&local->sorter);
     arena_destroy(&local->arena);
     return STATUS_OK;
@@ -258,12 +306,15 @@ static void destroy(Operator *op)
 {
     const WindowState *window = op->state;
     team_sort_destroy(window->team_sort);
+    spilled_window_destroy(window->spilled);
+    external_sort_destroy(window->external);
     for (size_t index = 0; index < window->bucket_count * op->team_size; index++)
         row_buffer_destroy(window->buffers[index]);
     for (size_t index = 0; index < op->team_size; index++) {
         WindowLocal *local = operator_local(op, index);
         if (op->node->window.is_partial)
             rank_filter_destroy(&local->filter);
+        row_buffer_destroy(local->run);
         run_sorter_destroy(&local->sorter);
         arena_destroy(&local->arena);
     }
