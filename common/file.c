@@ -150,6 +150,12 @@ Status file_truncate(File *file, uint64_t length, Error *err)
     return STATUS_OK;
 }
 
+void file_discard(const File *file, uint64_t offset, uint64_t length)
+{
+    (void)fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+                    (off_t)length);
+}
+
 void file_start_sync(File *file, uint64_t offset, uint64_t length)
 {
     /* A failed write-back is reported by file_sync. */

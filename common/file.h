@@ -44,6 +44,8 @@ MUST_CHECK Status file_read_all(const char *path, Buffer *out, Error *err);
 MUST_CHECK Status file_write(File *file, uint64_t offset, const void *bytes, size_t length,
                              Error *err);
 MUST_CHECK Status file_truncate(File *file, uint64_t length, Error *err);
+/* Frees a range's room on the device, where the file system can. It may then read as zeros. */
+void file_discard(const File *file, uint64_t offset, uint64_t length);
 /* Starts writing a range to the device, so that a later file_sync has less to wait for. */
 void file_start_sync(File *file, uint64_t offset, uint64_t length);
 MUST_CHECK Status file_sync(File *file, Error *err);

@@ -1,15 +1,18 @@
 /* shared_result.c: a subplan that is run once and read several times. Each server keeps the rows
  * that it made, in pieces; readers of any team wait until the last server has finished. */
-#include "common/vectors/row_buffer.h"
 #include "worker/execution.h"
-
-enum { PIECE_ROWS = 1 << 15 };
+#include "worker/spill/shelf.h"
 
 typedef struct Materialized {
+    WorkArea *area;
     atomic_size_t servers_finished;
 } Materialized;
 
-typedef LIST(RowBuffer *) Pieces;
+typedef struct Maker {
+    Shelf shelf;
+    RowBuffer *rows; /* that are not in a piece yet */
+    PieceList pieces;
+} Maker;
 
 typedef struct SharedScan {
     Operator *source;
@@ -17,23 +20,36 @@ typedef struct SharedScan {
     atomic_size_t pieces_taken;
 } SharedScan;
 
+static void materialize_prepare(Operator *op)
+{
+    Materialized *state = op->state;
+    state->area = work_area_create(op);
+    for (size_t index = 0; index < op->team_size; index++)
+        *(Maker *)operator_local(op, index) =
+            (Maker){.shelf = {.op = op, .area = state->area},
+                    .rows = row_buffer_create(op->inputs[0]->node->outputs.count)};
+}
+
+static Status end_piece(Maker *maker, Server *server, Error *err)
+{
+    return shelf_add(&maker->shelf, server, &maker->rows, &server->arena, &maker->pieces, err);
+}
+
 static Status materialize_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                                   Flow *flow, Error *err)
 {
     (void)turn;
     (void)flow;
-    (void)err;
-    Pieces *pieces = operator_local(op, server->index);
-    if (pieces->count == 0 || row_buffer_row_count(pieces->items[pieces->count - 1]) >= PIECE_ROWS)
-        LIST_APPEND(&server->arena, pieces, row_buffer_create(batch->column_count));
-    row_buffer_append(pieces->items[pieces->count - 1], batch);
-    return STATUS_OK;
+    Maker *maker = operator_local(op, server->index);
+    row_buffer_append(maker->rows, batch);
+    return shelf_is_due(&maker->shelf, maker->rows) ? end_piece(maker, server, err) : STATUS_OK;
 }
 
 static Status materialize_produce(Operator *op, Server *server, Error *err)
 {
     Materialized *state = op->state;
     TRY(operator_run_input(op, server, 0, err));
+    TRY(end_piece(operator_local(op, server->index), server, err));
     atomic_fetch_add(&state->servers_finished, 1);
     statement_signal(op->statement);
     return STATUS_OK;
@@ -41,9 +57,13 @@ static Status materialize_produce(Operator *op, Server *server, Error *err)
 
 static void materialize_destroy(Operator *op)
 {
-    for (size_t index = 0; index < op->team_size; index++)
-        FOR_EACH (piece, (Pieces *)operator_local(op, index))
-            row_buffer_destroy(*piece);
+    for (size_t index = 0; index < op->team_size; index++) {
+        Maker *maker = operator_local(op, index);
+        row_buffer_destroy(maker->rows);
+        pieces_destroy(&maker->pieces);
+        shelf_destroy(&maker->shelf);
+    }
+    work_area_destroy(((Materialized *)op->state)->area);
 }
 
 static void shared_scan_prepare(Operator *op)
@@ -62,12 +82,12 @@ static bool is_materialized(void *context)
     return source->team_size == 0 || atomic_load(&state->servers_finished) == source->team_size;
 }
 
-static const RowBuffer *find_piece(const Operator *source, size_t number)
+static const Piece *find_piece(const Operator *source, size_t number)
 {
     for (size_t index = 0; index < source->team_size; index++) {
-        const Pieces *pieces = operator_local(source, index);
+        const PieceList *pieces = &((const Maker *)operator_local(source, index))->pieces;
         if (number < pieces->count)
-            return pieces->items[number];
+            return &pieces->items[number];
         number -= pieces->count;
     }
     return NULL;
@@ -80,20 +100,23 @@ static Status shared_scan_produce(Operator *op, Server *server, Error *err)
     TRY(server_wait(server, WAIT_EXECUTION_MESSAGE, is_materialized, scan->source, err));
     for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
         const size_t number = atomic_fetch_add(&scan->pieces_taken, 1);
-        const RowBuffer *piece = find_piece(scan->source, number);
+        const Piece *piece = find_piece(scan->source, number);
         if (piece == NULL)
             break;
         arena_reset(scratch);
-        Batch rows = row_buffer_view(piece, scratch);
+        Batch rows;
+        TRY(piece_read(piece, server, scratch, &rows, err));
         rows.sequence = number;
-        batch_mark_stable(&rows);
+        if (piece->rows != NULL)
+            batch_mark_stable(&rows);
         TRY(operator_emit_from(op, server, &rows, scan->positions, &flow, err));
     }
     return STATUS_OK;
 }
 
 const OperatorOps materialize_ops = {.state_bytes = sizeof(Materialized),
-                                     .local_bytes = sizeof(Pieces),
+                                     .local_bytes = sizeof(Maker),
+                                     .prepare = materialize_prepare,
                                      .produce = materialize_produce,
                                      .consume = materialize_consume,
                                      .destroy = materialize_destroy};

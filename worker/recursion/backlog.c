@@ -8,10 +8,11 @@ enum { BATCHES_PER_PIECE = 2 };
 
 struct Backlog {
     Statement *statement;
-    size_t column_count, piece_rows, server_count;
+    WorkArea *area;
+    size_t piece_rows, server_count;
 
     pthread_mutex_t queue_lock;
-    Buffer queue; /* of RowBuffer pointers, from `taken_count` on */
+    Buffer queue; /* of Piece, from `taken_count` on */
     size_t taken_count, waiting_count;
     /* Written under the lock, and read without it. */
     atomic_size_t piece_count;
@@ -23,12 +24,12 @@ struct Backlog {
     GroupIndex seen;
 };
 
-Backlog *backlog_create(const Operator *op, bool is_distinct)
+Backlog *backlog_create(const Operator *op, WorkArea *area, bool is_distinct)
 {
     const ColumnList *columns = &op->node->outputs;
     Backlog *backlog = ARENA_NEW(op->arena, Backlog);
     *backlog = (Backlog){.statement = op->statement,
-                         .column_count = columns->count,
+                         .area = area,
                          .piece_rows = (size_t)BATCHES_PER_PIECE * op->plan->options.batch_rows,
                          .server_count = op->team_size,
                          .queue_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -44,15 +45,15 @@ Backlog *backlog_create(const Operator *op, bool is_distinct)
     return backlog;
 }
 
-static RowBuffer **queued_pieces(const Backlog *backlog)
+static Piece *queued_pieces(const Backlog *backlog)
 {
-    return (RowBuffer **)(void *)backlog->queue.bytes + backlog->taken_count;
+    return (Piece *)backlog->queue.bytes + backlog->taken_count;
 }
 
 void backlog_destroy(Backlog *backlog)
 {
     for (size_t index = 0; index < backlog->piece_count; index++)
-        row_buffer_destroy(queued_pieces(backlog)[index]);
+        row_buffer_destroy(queued_pieces(backlog)[index].rows);
     buffer_destroy(&backlog->queue);
     if (backlog->is_distinct)
         group_index_destroy(&backlog->seen);
@@ -78,43 +79,47 @@ void backlog_keep_new_rows(Backlog *backlog, Batch *rows, Arena *scratch)
     *rows = batch_select(scratch, rows, kept, new_count);
 }
 
-static void enqueue(Backlog *backlog, RowBuffer **own)
+static Status enqueue(Backlog *backlog, Server *server, Shelf *shelf, RowBuffer **own, Error *err)
 {
+    Piece piece;
+    TRY(shelf_put(shelf, server, own, &piece, err));
     pthread_mutex_lock(&backlog->queue_lock);
-    buffer_append(&backlog->queue, (const void *)own, sizeof(RowBuffer *));
+    buffer_append(&backlog->queue, &piece, sizeof piece);
     backlog->piece_count++;
     const bool is_awaited = backlog->waiting_count > 0;
     pthread_mutex_unlock(&backlog->queue_lock);
-    *own = row_buffer_create(backlog->column_count);
     if (is_awaited)
         statement_signal(backlog->statement);
+    return STATUS_OK;
 }
 
-void backlog_take_surplus(Backlog *backlog, RowBuffer **own)
+Status backlog_take_surplus(Backlog *backlog, Server *server, Shelf *shelf, RowBuffer **own,
+                            Error *err)
 {
-    if (row_buffer_row_count(*own) >= backlog->piece_rows)
-        enqueue(backlog, own);
+    if (row_buffer_row_count(*own) < backlog->piece_rows)
+        return STATUS_OK;
+    return enqueue(backlog, server, shelf, own, err);
 }
 
 /* Under the lock. The queue moves to the front of its buffer once half of that is spent. */
-static RowBuffer *dequeue(Backlog *backlog)
+static Piece dequeue(Backlog *backlog)
 {
-    RowBuffer *piece = queued_pieces(backlog)[0];
+    const Piece piece = queued_pieces(backlog)[0];
     backlog->piece_count--;
     if (++backlog->taken_count >= backlog->piece_count) {
-        backlog->queue.length = backlog->piece_count * sizeof(RowBuffer *);
-        memmove(backlog->queue.bytes, (const void *)queued_pieces(backlog), backlog->queue.length);
+        backlog->queue.length = backlog->piece_count * sizeof(Piece);
+        memmove(backlog->queue.bytes, queued_pieces(backlog), backlog->queue.length);
         backlog->taken_count = 0;
     }
     return piece;
 }
 
-/* Takes a piece, or else counts the server as waiting. */
-static RowBuffer *take_or_wait(Backlog *backlog, bool was_waiting)
+/* Takes a piece, or else counts the server as waiting and gives one of no rows. */
+static Piece take_or_wait(Backlog *backlog, bool was_waiting)
 {
     pthread_mutex_lock(&backlog->queue_lock);
-    RowBuffer *piece = backlog->piece_count > 0 ? dequeue(backlog) : NULL;
-    backlog->waiting_count += (size_t)(piece == NULL) - (size_t)was_waiting;
+    const Piece piece = backlog->piece_count > 0 ? dequeue(backlog) : (Piece){0};
+    backlog->waiting_count += (size_t)(piece.row_count == 0) - (size_t)was_waiting;
     if (backlog->waiting_count == backlog->server_count)
         backlog->is_closed = true;
     pthread_mutex_unlock(&backlog->queue_lock);
@@ -127,20 +132,17 @@ static bool has_news(void *context)
     return backlog->piece_count > 0 || backlog->is_closed;
 }
 
-Status backlog_exchange(Backlog *backlog, Server *server, RowBuffer **own, Error *err)
+Status backlog_exchange(Backlog *backlog, Server *server, Shelf *shelf, RowBuffer **own, Error *err)
 {
     if (row_buffer_row_count(*own) > 0) {
         if (!has_news(backlog))
             return STATUS_OK;
-        enqueue(backlog, own);
+        TRY(enqueue(backlog, server, shelf, own, err));
     }
     for (bool was_waiting = false; !backlog->is_closed; was_waiting = true) {
-        RowBuffer *piece = take_or_wait(backlog, was_waiting);
-        if (piece != NULL) {
-            row_buffer_destroy(*own);
-            *own = piece;
-            break;
-        }
+        Piece piece = take_or_wait(backlog, was_waiting);
+        if (piece.row_count > 0)
+            return piece_take(&piece, backlog->area, server, own, err);
         TRY(server_wait(server, WAIT_EXECUTION_MESSAGE, has_news, backlog, err));
     }
     return STATUS_OK;

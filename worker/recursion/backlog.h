@@ -4,23 +4,24 @@
  * to a queue, first in, first out, so no branch of an endless recursion starves the others. The
  * recursion is over when the queue is empty and every server is waiting at it. */
 #pragma once
-#include "common/vectors/row_buffer.h"
-#include "worker/operator.h"
+#include "worker/spill/shelf.h"
 
 typedef struct Backlog Backlog;
 
-/* For rows of op's outputs, and its team. */
-RETURNS_NONNULL Backlog *backlog_create(const Operator *op, bool is_distinct);
+/* For rows of op's outputs, and its team. Each server passes its own shelf, of that area. */
+RETURNS_NONNULL Backlog *backlog_create(const Operator *op, WorkArea *area, bool is_distinct);
 void backlog_destroy(Backlog *backlog);
 
 /* If rows are to be distinct, drops those that it has been shown before. */
 void backlog_keep_new_rows(Backlog *backlog, Batch *rows, Arena *scratch);
 
 /* If a server's own rows make a full piece, queues them and leaves it an empty buffer. */
-void backlog_take_surplus(Backlog *backlog, RowBuffer **own);
+MUST_CHECK Status backlog_take_surplus(Backlog *backlog, Server *server, Shelf *shelf,
+                                       RowBuffer **own, Error *err);
 
 /* Leaves in *own the rows that the server should read next, or none if the recursion is over. */
-MUST_CHECK Status backlog_exchange(Backlog *backlog, Server *server, RowBuffer **own, Error *err);
+MUST_CHECK Status backlog_exchange(Backlog *backlog, Server *server, Shelf *shelf, RowBuffer **own,
+                                   Error *err);
 
 /* Ends the recursion for every server. */
 void backlog_close(Backlog *backlog);

@@ -15,13 +15,17 @@ typedef struct Recursion {
     const size_t *positions[2]; /* by turn */
     bool streams;
     Backlog *backlog;
-    Batch round; /* unless it streams: the rows of the last round */
+    WorkArea *area;
 } Recursion;
 
 typedef struct RecursionLocal {
     RowBuffer *found; /* new rows that are not in the backlog */
     RowBuffer *read;  /* the rows that the step is reading */
     Arena views;
+    Shelf shelf;
+    /* Unless it streams: a round's rows that come before those of the buffer. */
+    PieceList found_pieces, read_pieces;
+    Arena lists;
 } RecursionLocal;
 
 typedef struct WorkingScan {
@@ -62,9 +66,11 @@ static void recursion_prepare(Operator *op)
     state->streams = true;
     if (count_readers(node->inputs.items[STEP], node->union_all.recursion, &state->streams) != 1)
         state->streams = false;
-    state->backlog = backlog_create(op, node->union_all.is_distinct);
+    state->area = work_area_create(op);
+    state->backlog = backlog_create(op, state->area, node->union_all.is_distinct);
     for (size_t index = 0; index < op->team_size; index++) {
         RecursionLocal *local = operator_local(op, index);
+        local->shelf = (Shelf){.op = op, .area = state->area};
         local->found = row_buffer_create(node->outputs.count);
         local->read = row_buffer_create(node->outputs.count);
     }
@@ -83,6 +89,12 @@ bool recursion_streams_through(const Operator *op)
     return false;
 }
 
+static Status end_piece(RecursionLocal *local, Server *server, Error *err)
+{
+    return shelf_add(&local->shelf, server, &local->found, &local->lists, &local->found_pieces,
+                     err);
+}
+
 static Status recursion_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                                 Flow *flow, Error *err)
 {
@@ -98,8 +110,9 @@ static Status recursion_consume(Operator *op, Server *server, size_t turn, const
         return operator_emit_nothing(op, flow, err);
     row_buffer_append(local->found, &rows);
     if (!state->streams)
-        return STATUS_OK;
-    backlog_take_surplus(state->backlog, &local->found);
+        return shelf_is_due(&local->shelf, local->found) ? end_piece(local, server, err)
+                                                         : STATUS_OK;
+    TRY(backlog_take_surplus(state->backlog, server, &local->shelf, &local->found, err));
     rows.sequence = 0;
     return operator_emit(op, server, &rows, flow, err);
 }
@@ -119,23 +132,49 @@ static Batch rows_to_read(RecursionLocal *local)
     return row_buffer_view(local->read, &local->views);
 }
 
+/* For the recursion itself, or for a working scan. */
+static Status emit_round(Operator *op, Server *server, const RecursionLocal *local,
+                         const size_t *positions, Flow *flow, Error *err)
+{
+    Arena *scratch = operator_scratch(op, server);
+    const Piece last = {.rows = local->read};
+    for (size_t index = 0; index <= local->read_pieces.count && *flow != FLOW_DONE; index++) {
+        arena_reset(scratch);
+        Batch rows;
+        TRY(piece_read(index < local->read_pieces.count ? &local->read_pieces.items[index] : &last,
+                       server, scratch, &rows, err));
+        TRY(operator_emit_from(op, server, &rows, positions, flow, err));
+    }
+    return STATUS_OK;
+}
+
+static void start_round(RecursionLocal *local)
+{
+    PieceList emptied = local->read_pieces;
+    FOR_EACH (piece, &emptied)
+        piece_discard(piece, local->shelf.area);
+    emptied.count = 0;
+    local->read_pieces = local->found_pieces;
+    local->found_pieces = emptied;
+    turn_over(local);
+}
+
 static Status run_rounds(Operator *op, Server *server, Error *err)
 {
-    Recursion *state = op->state;
     RecursionLocal *local = operator_local(op, 0);
     for (size_t index = 1; index < op->team_size; index++) {
-        const RowBuffer *found = ((RecursionLocal *)operator_local(op, index))->found;
-        const Batch rows = row_buffer_view(found, &local->views);
-        if (rows.row_count > 0)
-            row_buffer_append(local->found, &rows);
+        RecursionLocal *other = operator_local(op, index);
+        LIST_EXTEND(&local->lists, &local->found_pieces, &other->found_pieces);
+        other->found_pieces.count = 0;
+        TRY(shelf_add(&local->shelf, server, &other->found, &local->lists, &local->found_pieces,
+                      err));
     }
     const size_t *positions =
         column_positions(&server->arena, &op->node->outputs, &op->node->outputs);
-    for (Flow flow = FLOW_NEED_INPUT; row_buffer_row_count(local->found) > 0;) {
-        turn_over(local);
-        state->round = rows_to_read(local);
-        arena_reset(operator_scratch(op, server));
-        TRY(operator_emit_from(op, server, &state->round, positions, &flow, err));
+    Flow flow = FLOW_NEED_INPUT;
+    while (row_buffer_row_count(local->found) > 0 || local->found_pieces.count > 0) {
+        start_round(local);
+        TRY(emit_round(op, server, local, positions, &flow, err));
         if (flow == FLOW_DONE)
             break;
         TRY(execution_run_afresh(op->inputs[STEP], server, err));
@@ -161,7 +200,12 @@ static void recursion_destroy(Operator *op)
         row_buffer_destroy(local->found);
         row_buffer_destroy(local->read);
         arena_destroy(&local->views);
+        pieces_destroy(&local->found_pieces);
+        pieces_destroy(&local->read_pieces);
+        arena_destroy(&local->lists);
+        shelf_destroy(&local->shelf);
     }
+    work_area_destroy(((Recursion *)op->state)->area);
 }
 
 static void working_scan_prepare(Operator *op)
@@ -183,7 +227,7 @@ static Status stream_rows(Operator *op, Server *server, Error *err)
     Backlog *backlog = ((Recursion *)scan->recursion->state)->backlog;
     RecursionLocal *local = operator_local(scan->recursion, server->index);
     for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
-        TRY(backlog_exchange(backlog, server, &local->found, err));
+        TRY(backlog_exchange(backlog, server, &local->shelf, &local->found, err));
         if (row_buffer_row_count(local->found) == 0)
             break;
         turn_over(local);
@@ -202,7 +246,7 @@ static Status working_scan_produce(Operator *op, Server *server, Error *err)
     if (recursion->streams)
         return stream_rows(op, server, err);
     Flow flow = FLOW_NEED_INPUT;
-    return operator_emit_from(op, server, &recursion->round, scan->positions, &flow, err);
+    return emit_round(op, server, operator_local(scan->recursion, 0), scan->positions, &flow, err);
 }
 
 const OperatorOps recursion_ops = {.state_bytes = sizeof(Recursion),

@@ -83,6 +83,11 @@ Status spill_read(SpillBlock block, Server *server, void *bytes, Error *err)
     return status;
 }
 
+void spill_discard(SpillBlock block)
+{
+    file_discard(&block.file->file, block.offset, block.length);
+}
+
 Status spill_write_batch(SpillFile *file, Server *server, const Batch *batch, SpillBlock *out,
                          Error *err)
 {

@@ -24,6 +24,8 @@ MUST_CHECK Status spill_write(SpillFile *file, Server *server, Text bytes, Spill
                               Error *err);
 /* `bytes` has room for block.length. */
 MUST_CHECK Status spill_read(SpillBlock block, Server *server, void *bytes, Error *err);
+/* Gives the block's room back to the file system, if that can take it. */
+void spill_discard(SpillBlock block);
 
 /* A batch has at most BATCH_MAX_ROWS. Its columns stay narrow and coded, as they do in a table
  * queue. What is read lives in the arena. */
