@@ -4,6 +4,7 @@
 #include "common/types/decimal.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Returns false where there is no result. */
 typedef bool Operation(int64_t left, int64_t right, int64_t *out);
@@ -47,21 +48,31 @@ static bool divide_whole(int64_t left, int64_t right, int64_t *out)
     return true;
 }
 
+/* Of two odd numbers. The twos of a difference are counted while its sign is still being found. */
+static uint64_t greatest_odd_divisor(int64_t first, int64_t second)
+{
+    for (int64_t difference = first - second; difference != 0; difference = first - second) {
+        const int twos = __builtin_ctzll((uint64_t)difference);
+        second = MIN(first, second);
+        first = llabs(difference) >> twos;
+    }
+    return (uint64_t)first;
+}
+
 static bool greatest_divisor(int64_t left, int64_t right, int64_t *out)
 {
-    uint64_t first = (uint64_t)decimal_magnitude(left);
-    uint64_t second = (uint64_t)decimal_magnitude(right);
-    if (first != 0 && second != 0) {
-        const int twos = __builtin_ctzll(first | second);
-        for (first >>= __builtin_ctzll(first); second != 0;) {
-            second >>= __builtin_ctzll(second);
-            const uint64_t smaller = MIN(first, second);
-            second = MAX(first, second) - smaller;
-            first = smaller;
-        }
-        first <<= twos;
-    }
-    *out = (int64_t)(first | second);
+    const uint64_t magnitudes[] = {(uint64_t)decimal_magnitude(left),
+                                   (uint64_t)decimal_magnitude(right)};
+    const uint64_t smaller = MIN(magnitudes[0], magnitudes[1]);
+    const uint64_t larger = MAX(magnitudes[0], magnitudes[1]);
+    /* One division evens their sizes, which would take a subtraction for each bit. */
+    const uint64_t rest = smaller == 0 ? 0 : larger % smaller;
+    uint64_t divisor = smaller == 0 ? larger : smaller;
+    if (rest != 0)
+        divisor = greatest_odd_divisor((int64_t)(smaller >> __builtin_ctzll(smaller)),
+                                       (int64_t)(rest >> __builtin_ctzll(rest)))
+                  << __builtin_ctzll(smaller | rest);
+    *out = (int64_t)divisor;
     return *out >= 0;
 }
 
