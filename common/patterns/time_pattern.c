@@ -77,11 +77,19 @@ static const Spelling percent_spellings[] = {
     {"z", ITEM_OFFSET, 0, 0},         {"Z", ITEM_ZONE_ABBREVIATION, 0, 0},
 };
 
+static bool is_plain_number(PatternItem item)
+{
+    return item.kind <= ITEM_SECOND && item.kind != ITEM_HOUR_OF_12 && !item.is_unpadded &&
+           !item.is_ordinal && item.width == (item.kind == ITEM_YEAR ? 4 : 2);
+}
+
 static void add_item(Arena *arena, TimePattern *pattern, PatternItem item)
 {
     const PatternItemKind kind = item.kind;
     LIST_APPEND(arena, &pattern->items, item);
     pattern->max_bytes += kind == ITEM_LITERAL ? 1 : ITEM_MAX_BYTES;
+    pattern->is_plain &= kind == ITEM_LITERAL || is_plain_number(item);
+    pattern->plain_bytes += kind == ITEM_LITERAL ? 1 : item.width;
     pattern->has_time |= kind >= ITEM_HOUR && kind <= ITEM_FRACTION;
     pattern->has_zone |= kind >= ITEM_OFFSET;
     pattern->needs_calendar |= kind > ITEM_FRACTION && kind != ITEM_MERIDIEM;
@@ -207,7 +215,7 @@ Status time_pattern_compile(Arena *arena, PatternSyntax syntax, Text format, Tim
                             Error *err)
 {
     enum { FORMAT_MAX_LENGTH = 1000 };
-    *out = (TimePattern){.syntax = syntax, .is_readable = true};
+    *out = (TimePattern){.syntax = syntax, .is_readable = true, .is_plain = true};
     if (format.length > FORMAT_MAX_LENGTH)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "a format is limited to %d bytes",
                          FORMAT_MAX_LENGTH);

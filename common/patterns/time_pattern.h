@@ -65,6 +65,10 @@ typedef struct TimePattern {
     LIST(PatternItem) items;
     size_t max_bytes; /* that it writes */
     bool has_time, has_zone, needs_calendar, is_readable;
+    /* It has only literals, and years to seconds in all their digits, which take this many bytes.
+     */
+    bool is_plain;
+    size_t plain_bytes;
 } TimePattern;
 
 MUST_CHECK Status time_pattern_compile(Arena *arena, PatternSyntax syntax, Text format,

@@ -31,10 +31,14 @@ static bool is_punctuation(char byte)
     return !scan_is_digit(byte) && !scan_is_letter(byte);
 }
 
-/* `keeps_sign` leaves one for an offset that follows. */
-static bool read_literal(Reading *reading, char literal, bool keeps_sign)
+/* A run of blanks reads as one, and a sign is left for an offset that follows. */
+static bool read_literal(Reading *reading, char literal, const PatternItem *next)
 {
     Text *rest = &reading->rest;
+    const bool keeps_sign = next != NULL && next->kind >= ITEM_OFFSET;
+    if (scan_is_space(literal) && next != NULL && next->kind == ITEM_LITERAL &&
+        scan_is_space(next->literal))
+        return true;
     if (scan_is_space(literal) && (rest->length == 0 || scan_is_space(rest->bytes[0]))) {
         scan_spaces(rest);
         return true;
@@ -154,7 +158,7 @@ static bool read_items(Reading *reading, const TimePattern *pattern)
     FOR_EACH (item, &pattern->items) {
         const PatternItem *next = item + 1 < end ? item + 1 : NULL;
         if (item->kind == ITEM_LITERAL) {
-            if (!read_literal(reading, item->literal, next != NULL && next->kind >= ITEM_OFFSET))
+            if (!read_literal(reading, item->literal, next))
                 return false;
             continue;
         }
@@ -218,9 +222,48 @@ static bool find_time(const Reading *reading, int64_t *out)
            numbers[ITEM_SECOND] < 60;
 }
 
+static inline int32_t take_pair(const char **next, bool *fits)
+{
+    const char *digits = *next;
+    *next += 2;
+    *fits &= scan_is_digit(digits[0]) && scan_is_digit(digits[1]);
+    return (digits[0] - '0') * 10 + digits[1] - '0';
+}
+
+/* For a text that is just what a plain pattern writes, with a whole date and no field twice. */
+static bool read_plain(const TimePattern *pattern, const char *next, int64_t *out)
+{
+    enum { DATE_KINDS = 1 << ITEM_YEAR | 1 << ITEM_MONTH | 1 << ITEM_DAY };
+    int32_t numbers[ITEM_SECOND + 1] = {0};
+    uint32_t seen = 0;
+    bool fits = true;
+    FOR_EACH (item, &pattern->items) {
+        if (item->kind == ITEM_LITERAL) {
+            fits &= *next++ == item->literal;
+            continue;
+        }
+        int32_t number = item->kind == ITEM_YEAR ? 100 * take_pair(&next, &fits) : 0;
+        numbers[item->kind] = number + take_pair(&next, &fits);
+        fits &= (seen >> item->kind & 1) == 0;
+        seen |= UINT32_C(1) << item->kind;
+    }
+    const CivilDate date = {numbers[ITEM_YEAR], numbers[ITEM_MONTH], numbers[ITEM_DAY]};
+    if (!fits || (seen & DATE_KINDS) != DATE_KINDS || !calendar_is_valid(date) ||
+        numbers[ITEM_HOUR] >= 24 || numbers[ITEM_MINUTE] >= 60 || numbers[ITEM_SECOND] >= 60)
+        return false;
+    const int32_t seconds =
+        (numbers[ITEM_HOUR] * 60 + numbers[ITEM_MINUTE]) * 60 + numbers[ITEM_SECOND];
+    *out = calendar_days(date) * MICROSECONDS_PER_DAY + seconds * MICROSECONDS_PER_SECOND;
+    return true;
+}
+
 bool time_pattern_read(const TimePattern *pattern, Text text, int64_t *out)
 {
-    Reading reading = {.rest = scan_trim(text), .is_lenient = pattern->syntax == SYNTAX_SQL};
+    text = scan_trim(text);
+    if (pattern->is_plain && text.length == pattern->plain_bytes &&
+        read_plain(pattern, text.bytes, out))
+        return true;
+    Reading reading = {.rest = text, .is_lenient = pattern->syntax == SYNTAX_SQL};
     int32_t day;
     if (!read_items(&reading, pattern) || !find_day(&reading, &day) || !find_time(&reading, out))
         return false;

@@ -12,16 +12,20 @@ typedef struct Moment {
     ZoneId zone;
 } Moment;
 
+static char *write_pair(char *out, uint32_t number)
+{
+    out[0] = (char)('0' + number / 10);
+    out[1] = (char)('0' + number % 10);
+    return out + 2;
+}
+
 static char *write_number(char *out, int64_t number, unsigned width)
 {
     if (number < 0)
         *out++ = '-';
     uint64_t rest = (uint64_t)llabs(number);
-    if (LIKELY(width == 2 && rest < 100)) {
-        out[0] = (char)('0' + rest / 10);
-        out[1] = (char)('0' + rest % 10);
-        return out + 2;
-    }
+    if (LIKELY(width == 2 && rest < 100))
+        return write_pair(out, (uint32_t)rest);
     const unsigned count = width == 4 && rest < 10000 ? 4 : MAX(width, decimal_digits(rest));
     for (char *cursor = out + count; cursor > out; rest /= 10)
         *--cursor = (char)('0' + rest % 10);
@@ -178,11 +182,35 @@ static void write_moment(const TimePattern *pattern, const Moment *moment, Text 
     text->length = (size_t)(out - text->bytes);
 }
 
+static void write_plain(const TimePattern *pattern, CivilDate date, int64_t time, Text *text)
+{
+    const uint32_t seconds = (uint32_t)((uint64_t)time / MICROSECONDS_PER_SECOND);
+    const uint32_t pairs[] = {
+        [ITEM_YEAR] = (uint32_t)date.year % 100, [ITEM_MONTH] = (uint32_t)date.month,
+        [ITEM_DAY] = (uint32_t)date.day,         [ITEM_HOUR] = seconds / 3600,
+        [ITEM_MINUTE] = seconds / 60 % 60,       [ITEM_SECOND] = seconds % 60};
+    char *out = (char *)text->bytes + text->length;
+    FOR_EACH (item, &pattern->items) {
+        const PatternItemKind kind = item->kind;
+        if (kind == ITEM_YEAR)
+            out = write_pair(out, (uint32_t)date.year / 100);
+        if (kind == ITEM_LITERAL)
+            *out++ = item->literal;
+        else
+            out = write_pair(out, pairs[kind]);
+    }
+    text->length += pattern->plain_bytes;
+}
+
 void time_pattern_write(const TimePattern *pattern, int64_t instant, ZoneId zone, Text *out)
 {
     const int64_t offset = zone == ZONE_UTC ? 0 : time_zone_offset(zone, instant);
     const int64_t local = calendar_clamp(instant + offset);
     const int32_t day = calendar_day_of(local);
+    if (pattern->is_plain) {
+        write_plain(pattern, calendar_date(day), calendar_time_of(local), out);
+        return;
+    }
     write_moment(pattern,
                  &(Moment){calendar_date(day), day, calendar_time_of(local), instant, offset, zone},
                  out);

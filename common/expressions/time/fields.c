@@ -1,4 +1,5 @@
 /* The fields of dates, times and intervals. A row's variant is its TimeField. */
+#include "common/expressions/time/day_table.h"
 #include "common/expressions/time/time_call.h"
 #include "common/kernels/arithmetic.h"
 
@@ -10,37 +11,47 @@ static int64_t years_field(TimeField field, int64_t year)
     return field == FIELD_CENTURY ? (year + 99) / 100 : (year + 999) / 1000;
 }
 
+static int32_t date_field(TimeField field, int32_t day)
+{
+    switch (field) {
+    case FIELD_WEEK:
+        return calendar_week(day);
+    case FIELD_DOW:
+        return (calendar_weekday(day) + 1) % 7;
+    case FIELD_ISODOW:
+        return calendar_weekday(day) + 1;
+    case FIELD_DOY:
+        return calendar_day_of_year(day);
+    case FIELD_ISOYEAR:
+        return calendar_week_year(day);
+    case FIELD_YEARWEEK:
+        return calendar_week_year(day) * 100 + calendar_week(day);
+    case FIELD_ERA:
+        return 1;
+    default:
+        return (int32_t)years_field(field, calendar_date(day).year);
+    }
+}
+
 static ALWAYS_INLINE bool date_field_step(const TimeArguments *in, size_t row, Int128 *out)
 {
-    const int32_t day = (int32_t)in->integers[0][row];
-    switch (in->variant) {
-    case FIELD_WEEK:
-        *out = calendar_week(day);
-        break;
-    case FIELD_DOW:
-        *out = (calendar_weekday(day) + 1) % 7;
-        break;
-    case FIELD_ISODOW:
-        *out = calendar_weekday(day) + 1;
-        break;
-    case FIELD_DOY:
-        *out = calendar_day_of_year(day);
-        break;
-    case FIELD_ISOYEAR:
-        *out = calendar_week_year(day);
-        break;
-    case FIELD_YEARWEEK:
-        *out = calendar_week_year(day) * 100 + calendar_week(day);
-        break;
-    case FIELD_ERA:
-        *out = 1;
-        break;
-    default:
-        *out = years_field(in->variant, calendar_date(day).year);
-    }
+    *out = date_field(in->variant, (int32_t)in->integers[0][row]);
     return true;
 }
-TIME_LOOP(run_rare_date_field, date_field_step, int64_t)
+TIME_LOOP(run_each_date_field, date_field_step, int64_t)
+
+static bool field_of_day(int64_t field, int32_t day, int32_t *out)
+{
+    *out = date_field((TimeField)field, day);
+    return true;
+}
+
+static Status run_rare_date_field(Call *call, Vector *out, Error *err)
+{
+    const int64_t *fields = day_table_look_up(call, 0, field_of_day, call_variant(call));
+    return fields != NULL ? time_results(call, fields, out, err)
+                          : run_each_date_field(call, out, err);
+}
 
 /* Seconds and their parts are all held as the microseconds within the minute. */
 static int64_t clock_field(TimeField field, int64_t time)

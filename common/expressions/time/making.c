@@ -1,5 +1,6 @@
 /* Making dates and times from their fields, from other days, and from other zones. */
 #include "common/clock.h"
+#include "common/expressions/time/day_table.h"
 #include "common/expressions/time/time_call.h"
 #include "common/types/scanner.h"
 
@@ -77,7 +78,20 @@ static ALWAYS_INLINE bool last_day_step(const TimeArguments *in, size_t row, Int
     *out = calendar_end_of_month((int32_t)in->integers[0][row]);
     return true;
 }
-TIME_LOOP(run_last_day, last_day_step, int64_t)
+TIME_LOOP(run_each_last_day, last_day_step, int64_t)
+
+static bool last_day_of(int64_t setting, int32_t day, int32_t *out)
+{
+    (void)setting;
+    *out = calendar_end_of_month(day);
+    return true;
+}
+
+static Status run_last_day(Call *call, Vector *out, Error *err)
+{
+    const int64_t *days = day_table_look_up(call, 0, last_day_of, 0);
+    return days != NULL ? time_results(call, days, out, err) : run_each_last_day(call, out, err);
+}
 
 static Status resolve_last_day(Resolution *resolution, Error *err)
 {

@@ -1,5 +1,6 @@
 /* Adding to times, and subtracting them. An interval whose parts are known when the statement is
  * bound becomes steps of months, days and microseconds, which keep narrow vectors and bounds. */
+#include "common/expressions/time/day_table.h"
 #include "common/expressions/time/time_call.h"
 
 typedef enum { STEP_DAYS_AHEAD, STEP_DAYS_BACK, STEP_MICROSECONDS } Step;
@@ -68,6 +69,42 @@ static ALWAYS_INLINE bool timestamp_months_step(const TimeArguments *in, size_t 
 }
 TIME_LOOP(run_timestamp_months, timestamp_months_step, int64_t)
 
+static bool days_moved(unsigned variant, int64_t months, int32_t day, int32_t *out)
+{
+    Int128 later;
+    const bool is_valid = months_later(variant, day, months, &later);
+    *out = (int32_t)later - day;
+    return is_valid;
+}
+
+static bool days_moved_keeping_day(int64_t months, int32_t day, int32_t *out)
+{
+    return days_moved(MONTH_KEEPS_DAY, months, day, out);
+}
+
+static bool days_moved_keeping_end(int64_t months, int32_t day, int32_t *out)
+{
+    return days_moved(MONTH_KEEPS_END, months, day, out);
+}
+
+static Status run_months(Call *call, Vector *out, Error *err)
+{
+    const bool is_date = call->expr->type.id == TYPE_DATE;
+    const Expr *months = expr_argument(call->expr, 1);
+    DayFunction *move =
+        call_variant(call) == MONTH_KEEPS_END ? days_moved_keeping_end : days_moved_keeping_day;
+    int64_t *moved = expr_is_value(months)
+                         ? day_table_look_up(call, 0, move, (int64_t)months->value.exact)
+                         : NULL;
+    if (moved == NULL)
+        return is_date ? run_date_months(call, out, err) : run_timestamp_months(call, out, err);
+    const int64_t *times = call_integers(call, 0);
+    const int64_t day = is_date ? 1 : MICROSECONDS_PER_DAY;
+    for (size_t row = 0; row < call->count; row++)
+        moved[row] = times[row] + moved[row] * day;
+    return time_results(call, moved, out, err);
+}
+
 /* By whole days, since several days may land on the last of a month, each with its own time. */
 static bool bound_months(const Expr *call, const ValueBounds *arguments, Int128 *min, Int128 *max)
 {
@@ -86,7 +123,7 @@ static bool bound_months(const Expr *call, const ValueBounds *arguments, Int128 
 
 /* Intervals that vary from row to row. */
 
-static Duration signed_duration(const TimeArguments *in, size_t row)
+static ALWAYS_INLINE Duration signed_duration(const TimeArguments *in, size_t row)
 {
     return duration_unpack(in->variant == BACK ? -in->intervals[1][row] : in->intervals[1][row]);
 }
@@ -107,7 +144,13 @@ bool time_add(int64_t time, Duration duration, ZoneId zone, Int128 *out)
 
 static ALWAYS_INLINE bool timestamp_sum_step(const TimeArguments *in, size_t row, Int128 *out)
 {
-    return time_add(in->integers[0][row], signed_duration(in, row), in->zone, out);
+    const Duration duration = signed_duration(in, row);
+    const int64_t time = in->integers[0][row];
+    if (duration.months != 0 || in->zone != ZONE_UTC)
+        return time_add(time, duration, in->zone, out);
+    const Int128 whole_days_later = (Int128)duration.days * MICROSECONDS_PER_DAY + time;
+    *out = whole_days_later + duration.microseconds;
+    return calendar_holds(whole_days_later);
 }
 TIME_LOOP(run_timestamp_sum, timestamp_sum_step, int64_t)
 
@@ -257,8 +300,8 @@ TIME_LOOP(run_difference, difference_step, Int128)
     .parameters = {PARAMETER_##kind, PARAMETER_INTEGER}, .result = TYPE_##kind, MAY_FAIL
 #define STEPS(kind, step) \
     MOVES(kind), .run = run_steps, .bound = bound_steps, .variant = (step), .is_cheap = true
-#define MONTHS(kind, loop, manner) \
-    MOVES(kind), .run = (loop), .bound = bound_months, .variant = (manner)
+#define MONTHS(kind, manner) \
+    MOVES(kind), .run = run_months, .bound = bound_months, .variant = (manner)
 #define SUM(direction)                                                                            \
     .parameters = {PARAMETER_MOMENT, PARAMETER_INTERVAL}, .run = run_sum, .resolve = resolve_sum, \
     MAY_FAIL, .variant = (direction)
@@ -300,13 +343,13 @@ static const Function rows[] = {
      .summary = "The time some microseconds later."},
     {"add_microseconds", STEPS(TIMESTAMP, STEP_MICROSECONDS),
      .summary = "The time some microseconds later."},
-    {"plus_months", MONTHS(DATE, run_date_months, MONTH_KEEPS_DAY),
+    {"plus_months", MONTHS(DATE, MONTH_KEEPS_DAY),
      .summary = "The same day some months later, or the last of a shorter month."},
-    {"plus_months", MONTHS(TIMESTAMP, run_timestamp_months, MONTH_KEEPS_DAY),
+    {"plus_months", MONTHS(TIMESTAMP, MONTH_KEEPS_DAY),
      .summary = "The same day some months later, or the last of a shorter month."},
-    {"add_months", MONTHS(DATE, run_date_months, MONTH_KEEPS_END),
+    {"add_months", MONTHS(DATE, MONTH_KEEPS_END),
      .summary = "As plus_months, but the last day of a month stays the last, as in Oracle."},
-    {"add_months", MONTHS(TIMESTAMP, run_timestamp_months, MONTH_KEEPS_END),
+    {"add_months", MONTHS(TIMESTAMP, MONTH_KEEPS_END),
      .summary = "As plus_months, but the last day of a month stays the last, as in Oracle."},
 };
 

@@ -1,4 +1,5 @@
 /* The periods that times fall in: truncating, rounding, binning, and counting those between two. */
+#include "common/expressions/time/day_table.h"
 #include "common/expressions/time/time_call.h"
 #include "common/types/decimal.h"
 #include "common/types/scanner.h"
@@ -76,10 +77,24 @@ static ALWAYS_INLINE bool interval_truncation_step(const TimeArguments *in, size
 }
 TIME_LOOP(run_interval_truncation, interval_truncation_step, Int128)
 
+static bool first_day_of_period(int64_t unit, int32_t day, int32_t *out)
+{
+    *out = calendar_day_of(truncate_time((TimeField)unit, day * MICROSECONDS_PER_DAY));
+    return true;
+}
+
 static Status run_truncation(Call *call, Vector *out, Error *err)
 {
-    return call->expr->type.id == TYPE_INTERVAL ? run_interval_truncation(call, out, err)
-                                                : run_time_truncation(call, out, err);
+    if (call->expr->type.id == TYPE_INTERVAL)
+        return run_interval_truncation(call, out, err);
+    const TimeField unit = time_named_field(expr_argument(call->expr, 0));
+    int64_t *starts =
+        unit <= FIELD_MONTH ? day_table_look_up(call, 1, first_day_of_period, unit) : NULL;
+    if (starts == NULL)
+        return run_time_truncation(call, out, err);
+    for (size_t row = 0; row < call->count; row++)
+        starts[row] *= MICROSECONDS_PER_DAY;
+    return time_results(call, starts, out, err);
 }
 
 static bool bound_truncation(const Expr *call, const ValueBounds *arguments, Int128 *min,
@@ -288,7 +303,26 @@ static ALWAYS_INLINE bool boundaries_step(const TimeArguments *in, size_t row, I
         *out = units_since_start(in->field, end) - units_since_start(in->field, start);
     return true;
 }
-TIME_LOOP(run_boundaries, boundaries_step, int64_t)
+TIME_LOOP(run_each_boundary_count, boundaries_step, int64_t)
+
+static bool period_of_day(int64_t unit, int32_t day, int32_t *out)
+{
+    *out = month_number(day * MICROSECONDS_PER_DAY) / time_fields[unit].months;
+    return true;
+}
+
+static Status run_boundaries(Call *call, Vector *out, Error *err)
+{
+    const TimeField unit = time_named_field(expr_argument(call->expr, 0));
+    const int64_t *starts =
+        unit <= FIELD_MONTH ? day_table_look_up(call, 1, period_of_day, unit) : NULL;
+    int64_t *ends = starts != NULL ? day_table_look_up(call, 2, period_of_day, unit) : NULL;
+    if (ends == NULL)
+        return run_each_boundary_count(call, out, err);
+    for (size_t row = 0; row < call->count; row++)
+        ends[row] -= starts[row];
+    return time_results(call, ends, out, err);
+}
 
 static ALWAYS_INLINE bool whole_periods_step(const TimeArguments *in, size_t row, Int128 *out)
 {
