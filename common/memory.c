@@ -173,10 +173,29 @@ static void give_back(FreeBlock *block)
     pthread_mutex_unlock(&pool.lock);
 }
 
+static size_t excess_over(size_t bound, size_t bytes)
+{
+    const size_t wanted = memory_in_use() + bytes;
+    return wanted > bound ? wanted - bound : 0;
+}
+
+/* The caller has locked the slot, and this unlocks it. */
+static void reclaim_and_unlock(size_t bytes)
+{
+    if (reclaimer_slot.reclaim != NULL)
+        reclaimer_slot.reclaim(reclaimer_slot.context, bytes + memory_limit() / HEADROOM_SHARE);
+    pthread_mutex_unlock(&reclaimer_slot.lock);
+}
+
 /* Before `bytes` of fresh pages are touched, so the process does not grow while the pool holds
  * plenty. They are already counted as used. */
 static void make_way(size_t bytes)
 {
+    /* The cache itself may be allocating, while another thread that has the slot waits for it. */
+    const size_t excess = excess_over(resident_goal(), 0);
+    if (excess > 0 && pthread_mutex_trylock(&reclaimer_slot.lock) == 0)
+        reclaim_and_unlock(excess);
+
     FreeBlock *released = NULL;
     pthread_mutex_lock(&pool.lock);
     const size_t resident = memory_in_use() + pool.idle_large_bytes + pool.idle_medium_bytes;
@@ -260,21 +279,13 @@ void memory_free(void *block, size_t bytes)
         return_to_pool(block, size_class_of(bytes));
 }
 
-static size_t excess_over(size_t bound, size_t bytes)
-{
-    const size_t wanted = memory_in_use() + bytes;
-    return wanted > bound ? wanted - bound : 0;
-}
-
 Status memory_admit(size_t bytes, Error *err)
 {
     const size_t excess = excess_over(resident_goal(), bytes);
     if (LIKELY(excess == 0))
         return STATUS_OK;
     pthread_mutex_lock(&reclaimer_slot.lock);
-    if (reclaimer_slot.reclaim != NULL)
-        reclaimer_slot.reclaim(reclaimer_slot.context, excess + memory_limit() / HEADROOM_SHARE);
-    pthread_mutex_unlock(&reclaimer_slot.lock);
+    reclaim_and_unlock(excess);
     if (excess_over(memory_limit(), bytes) == 0)
         return STATUS_OK;
     error_fill(err, 0, SQLSTATE_OUT_OF_MEMORY, "the statement needs more memory than the limit");

@@ -3,6 +3,7 @@
 #include "common/hash.h"
 #include "common/memory.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -101,7 +102,9 @@ static bool evict(ExtentCache *cache, size_t bytes, uint64_t horizon)
 static void reclaim(void *context, size_t bytes)
 {
     ExtentCache *cache = context;
-    pthread_mutex_lock(&cache->lock);
+    /* An allocation may call this, and be one that this thread makes under the lock. */
+    if (pthread_mutex_lock(&cache->lock) == EDEADLK)
+        return;
     evict(cache, bytes, UINT64_MAX);
     pthread_mutex_unlock(&cache->lock);
 }
@@ -175,7 +178,7 @@ ExtentCache *extent_cache_create(const char *directory)
 {
     ExtentCache *cache = memory_allocate_zeroed(sizeof *cache);
     buffer_append(&cache->directory, directory, strlen(directory) + 1);
-    pthread_mutex_init(&cache->lock, NULL);
+    cache->lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     memory_set_reclaimer(reclaim, cache);
     return cache;
 }
