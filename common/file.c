@@ -51,6 +51,23 @@ static void forget_file(File *file)
     *file = (File){0};
 }
 
+Status file_open_output(const char *path, const char *name, OutputMode mode, File *out, Error *err)
+{
+    const int flags = O_WRONLY | O_CLOEXEC | (mode == OUTPUT_NEW ? O_CREAT | O_EXCL : 0);
+    const int descriptor = open(path, flags, DEFFILEMODE);
+    if (descriptor < 0)
+        return error_system(err, "could not write \"%s\"", name);
+    *out = file_of(name, descriptor);
+    return STATUS_OK;
+}
+
+void file_call(File *file, const char *name)
+{
+    const File renamed = file_of(name, file->descriptor);
+    forget_file(file);
+    *file = renamed;
+}
+
 void file_close(File *file)
 {
     if (!file_is_open(file))
@@ -139,6 +156,36 @@ Status file_write(File *file, uint64_t offset, const void *bytes, size_t length,
             done += (size_t)step;
         else if (errno != EINTR)
             return error_system(err, "could not write \"%s\"", file->path);
+    }
+    return STATUS_OK;
+}
+
+Status file_append(File *file, const void *bytes, size_t length, Error *err)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t step = write(file->descriptor, (const char *)bytes + done, length - done);
+        if (step >= 0)
+            done += (size_t)step;
+        else if (errno != EINTR)
+            return error_system(err, "could not write \"%s\"", file->path);
+    }
+    return STATUS_OK;
+}
+
+Status file_copy(const File *from, ByteRange range, File *to, uint64_t offset, Error *err)
+{
+    off_t from_offset = (off_t)range.offset;
+    off_t to_offset = (off_t)offset;
+    for (uint64_t done = 0; done < range.length;) {
+        const ssize_t step = copy_file_range(from->descriptor, &from_offset, to->descriptor,
+                                             &to_offset, range.length - done, 0);
+        if (step == 0)
+            return error_set(err, SQLSTATE_IO_ERROR, "file \"%s\" is shorter than expected",
+                             from->path);
+        if (step > 0)
+            done += (uint64_t)step;
+        else if (errno != EINTR)
+            return error_system(err, "could not write \"%s\"", to->path);
     }
     return STATUS_OK;
 }
@@ -244,6 +291,13 @@ Status directory_create(const char *path, Error *err)
     const Status status = create_each_directory(&arena, path, err);
     arena_destroy(&arena);
     return status;
+}
+
+Status directory_create_output(const char *path, const char *name, Error *err)
+{
+    if (mkdir(path, ACCESSPERMS) != 0 && errno != EEXIST)
+        return error_system(err, "could not create folder \"%s\"", name);
+    return STATUS_OK;
 }
 
 Status directory_create_temporary(Arena *arena, const char *parent, const char **out, Error *err)

@@ -21,6 +21,13 @@ typedef enum {
 MUST_CHECK Status file_open(const char *path, FileMode mode, File *out, Error *err);
 /* A new file in the directory that has no name, so that nothing is left however the job ends. */
 MUST_CHECK Status file_open_unnamed(const char *directory, File *out, Error *err);
+/* Opens a user's file, for writing alone. A new one has the mode that the umask allows. Errors call
+ * it `name`, now and later. */
+typedef enum { OUTPUT_EXISTING, OUTPUT_NEW } OutputMode;
+MUST_CHECK Status file_open_output(const char *path, const char *name, OutputMode mode, File *out,
+                                   Error *err);
+/* Has errors call an open file by another name. */
+void file_call(File *file, const char *name);
 /* Does nothing to a closed file. */
 void file_close(File *file);
 /* Closes a file that was written: network file systems report failed writes only now. */
@@ -43,6 +50,8 @@ MUST_CHECK Status file_read_all(const char *path, Buffer *out, Error *err);
 
 MUST_CHECK Status file_write(File *file, uint64_t offset, const void *bytes, size_t length,
                              Error *err);
+/* For a pipe or a device, which has no offsets. */
+MUST_CHECK Status file_append(File *file, const void *bytes, size_t length, Error *err);
 MUST_CHECK Status file_truncate(File *file, uint64_t length, Error *err);
 /* Frees a range's room on the device, where the file system can. It may then read as zeros. */
 void file_discard(const File *file, uint64_t offset, uint64_t length);
@@ -57,6 +66,10 @@ enum { TO_THE_END = 0 };
 typedef struct ByteRange {
     uint64_t offset, length; /* the length may be TO_THE_END */
 } ByteRange;
+
+/* Within the kernel, or the server of a network file system. Both files are on one file system. */
+MUST_CHECK Status file_copy(const File *from, ByteRange range, File *to, uint64_t offset,
+                            Error *err);
 
 /* Takes it, unless somebody's lock is in the way. */
 MUST_CHECK Status file_try_lock(File *file, LockKind kind, ByteRange range, bool *is_taken,
@@ -76,6 +89,8 @@ MUST_CHECK Status path_resolve(Arena *arena, const char *path, const char **out,
 
 /* Creates it durably, with its parents, unless it exists. */
 MUST_CHECK Status directory_create(const char *path, Error *err);
+/* Creates a user's directory unless it exists, as file_open_output does a file. */
+MUST_CHECK Status directory_create_output(const char *path, const char *name, Error *err);
 /* Creates a directory under `parent` with a new name that starts with "pxq-". */
 MUST_CHECK Status directory_create_temporary(Arena *arena, const char *parent, const char **out,
                                              Error *err);

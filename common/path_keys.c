@@ -22,6 +22,38 @@ bool path_keys_next(Text *path, Text *key, Text *value)
     return false;
 }
 
+static bool is_plain(unsigned char byte)
+{
+    return (isascii(byte) && isalnum(byte)) || byte == '-' || byte == '.' || byte == '_';
+}
+
+static const char *escape(Arena *arena, Text text, bool escapes_first)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    Text escaped = {ARENA_ZEROED(arena, char, 3 * text.length + 1), 0};
+    for (size_t at = 0; at < text.length; at++) {
+        const unsigned char byte = (unsigned char)text.bytes[at];
+        if (is_plain(byte) && (at > 0 || !escapes_first))
+            text_append(&escaped, &byte, 1);
+        else
+            text_append(&escaped, (char[]){'%', digits[byte / 16], digits[byte % 16]}, 3);
+    }
+    return escaped.bytes;
+}
+
+static bool reads_as_null(Text written)
+{
+    return text_equal(written, text_of(PATH_KEY_NULL)) || text_equal(written, text_of("NULL"));
+}
+
+const char *path_key_folder(Arena *arena, Text key, Value value)
+{
+    const bool would_be_hidden = key.length > 0 && (key.bytes[0] == '.' || key.bytes[0] == '_');
+    return arena_format(arena, "%s=%s", escape(arena, key, would_be_hidden),
+                        value.is_null ? PATH_KEY_NULL
+                                      : escape(arena, value.text, reads_as_null(value.text)));
+}
+
 static bool starts_with_escape(Text text)
 {
     return text.length >= 3 && text.bytes[0] == '%' && isxdigit((unsigned char)text.bytes[1]) &&
@@ -55,8 +87,7 @@ Value path_key_value(Arena *arena, Text path, Text key)
         const Text name = path_key_unescape(arena, written_key);
         if (name.length != key.length || strncasecmp(name.bytes, key.bytes, key.length) != 0)
             continue;
-        found.is_null =
-            text_equal(written, text_of(PATH_KEY_NULL)) || text_equal(written, text_of("NULL"));
+        found.is_null = reads_as_null(written);
         found.text = path_key_unescape(arena, written);
     }
     return found;

@@ -6,6 +6,9 @@
 
 /* Takes the next such folder off *path, both parts as they are written. False if none is left. */
 bool path_keys_next(Text *path, Text *key, Text *value);
+/* The name of the folder for a text or a NULL. All but letters, digits, "-", "." and "_" is
+ * escaped, so it is one visible name whatever the texts hold. */
+RETURNS_NONNULL const char *path_key_folder(Arena *arena, Text key, Value value);
 /* Undoes the %XX escapes of a key or value. */
 Text path_key_unescape(Arena *arena, Text written);
 /* The text in the deepest folder that has this key, in any case. It is NULL if there is none, or if

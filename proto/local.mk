@@ -23,3 +23,7 @@ libproto_a_SOURCES += proto/join_bounds.c proto/join_bounds.h
 libproto_a_SOURCES += proto/partition_scheme.c proto/partition_scheme.h
 libproto_a_SOURCES += proto/index_access.h
 libproto_a_SOURCES += proto/source_files.h
+libproto_a_SOURCES += proto/export_node.c proto/export_node.h
+nodist_libproto_a_SOURCES += proto/export.pb-c.c
+BUILT_SOURCES += proto/export.pb-c.c proto/export.pb-c.h
+EXTRA_DIST += proto/export.proto

@@ -13,6 +13,7 @@
 #include "proto/window_call.h"
 
 typedef struct Table Table;
+typedef struct ExportNode ExportNode;
 typedef struct PlanNode PlanNode;
 typedef LIST(PlanNode *) PlanNodeList;
 
@@ -353,6 +354,7 @@ typedef enum {
     PLAN_WORKING_SCAN,
     PLAN_MATERIALIZE, /* the root of a shared subplan, and of its DFO */
     PLAN_LOAD,
+    PLAN_EXPORT,
     PLAN_SEND,
     PLAN_RECEIVE,
     PLAN_RESULT, /* the root: the coordinator's team gives `outputs` to the session */
@@ -363,8 +365,8 @@ struct PlanNode {
     PlanKind kind;
     uint32_t id; /* below plan->node_count; given last, for statistics */
     PlanNodeList inputs;
-    /* Any of the columns that it defines or, except for AGGREGATE, UNION_ALL and LOAD, that its
-     * inputs give, in any order. Only PLAN_RESULT may list one twice. */
+    /* Any of the columns that it defines or, except for AGGREGATE, UNION_ALL, LOAD and EXPORT, that
+     * its inputs give, in any order. Only PLAN_RESULT may list one twice. */
     ColumnList outputs;
     ExprList conditions;       /* SCAN, FILTER and JOIN: all must be true */
     FilterUseList filter_uses; /* SCAN and FILTER */
@@ -389,6 +391,7 @@ struct PlanNode {
         DrawNode draw;
         Placement materialize;
         LoadNode load;
+        ExportNode *export; /* see export_node.h */
         SendNode send;
     };
 };

@@ -1,6 +1,7 @@
 /* Every number that indexes something is checked. A bad one marks the decoder and is replaced, so
  * that decoding can go on to the one test at the end. */
 #include "common/expressions/function.h"
+#include "proto/export_node.h"
 #include "proto/plan.pb-c.h"
 #include "proto/plan_codec.h"
 #include "proto/stored_codec.h"
@@ -449,6 +450,7 @@ static bool has_particulars(const Wire__Node *wire, PlanKind kind)
                                                   [PLAN_REPEAT] = wire->repeat,
                                                   [PLAN_MATERIALIZE] = wire->materialize,
                                                   [PLAN_LOAD] = wire->load,
+                                                  [PLAN_EXPORT] = wire,
                                                   [PLAN_SEND] = wire->send,
                                                   [PLAN_RECEIVE] = wire,
                                                   [PLAN_RESULT] = wire};
@@ -517,6 +519,11 @@ static void decode_particulars(Decoder *decoder, const Wire__Node *wire, PlanNod
         break;
     case PLAN_LOAD:
         node->load = decode_load(decoder, wire->load);
+        break;
+    case PLAN_EXPORT:
+        node->export = export_node_unpack(decoder->arena, protobuf_text(wire->export_node),
+                                          decoder->plan->columns.count);
+        require(decoder, node->export != NULL);
         break;
     case PLAN_SEND:
         node->send = decode_send(decoder, wire->send);

@@ -1,6 +1,7 @@
 /* protobuf-c's fields are not const, hence the casts; packing only reads them. */
 #include "common/expressions/function.h"
 #include "common/text_set.h"
+#include "proto/export_node.h"
 #include "proto/plan.pb-c.h"
 #include "proto/plan_codec.h"
 #include "proto/stored_codec.h"
@@ -522,6 +523,10 @@ static void encode_particulars(Encoder *encoder, const PlanNode *node, Wire__Nod
         break;
     case PLAN_LOAD:
         wire->load = encode_load(encoder, &node->load);
+        break;
+    case PLAN_EXPORT:
+        wire->has_export_node = true;
+        wire->export_node = protobuf_bytes(export_node_pack(encoder->arena, node->export));
         break;
     case PLAN_SEND:
         wire->send = encode_send(encoder, &node->send);

@@ -39,3 +39,5 @@ libstorage_a_SOURCES += storage/entry_fields.c storage/entry_fields.h
 libstorage_a_SOURCES += storage/file_link.c storage/file_link.h
 include storage/files/local.mk
 include storage/parquet/local.mk
+include storage/export/local.mk
+include storage/parquet/write/local.mk

@@ -36,6 +36,7 @@ static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
     [PLAN_WORKING_SCAN] = &working_scan_ops,
     [PLAN_MATERIALIZE] = &materialize_ops,
     [PLAN_LOAD] = &load_ops,
+    [PLAN_EXPORT] = &export_ops,
     [PLAN_SEND] = &send_ops,
     [PLAN_RECEIVE] = &receive_ops,
     [PLAN_RESULT] = &result_ops,

@@ -21,3 +21,4 @@ include worker/change/local.mk
 libworker_a_SOURCES += worker/operators/required.c worker/operators/required.h
 include worker/index/local.mk
 include worker/spill/local.mk
+include worker/export/local.mk

@@ -6,6 +6,7 @@
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/files/export.h"
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/parameters.h"
 #include "coordinator/bind/plan_build.h"
@@ -73,7 +74,10 @@ static Status bind_by_kind(Binder *binder, const AstStatement *tree, BoundStatem
         return bind_result(binder, tree->query, out);
     case AST_STATEMENT_COPY_TO:
         out->kind = BOUND_COPY_TO;
-        TRY(bind_copy_options(binder, tree, out));
+        out->path = tree->text;
+        if (out->path != NULL)
+            return bind_export(binder, tree);
+        TRY(bind_client_copy_options(binder, tree, &out->csv));
         return bind_result(binder, tree->query, out);
     case AST_STATEMENT_CREATE_TABLE:
         return bind_create_table(binder, tree, out);

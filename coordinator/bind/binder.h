@@ -93,7 +93,8 @@ typedef struct BoundStatement {
     ExplainMode explain; /* only where there is a plan */
     HintList hints;
 
-    /* QUERY and COPY_TO: a PLAN_RESULT with an output for each of `column_names`.
+    /* QUERY, and COPY_TO the client: a PLAN_RESULT with an output for each of `column_names`.
+     * Another COPY_TO: a PLAN_RESULT over a PLAN_EXPORT.
      * CREATE_TABLE_AS, INSERT and COPY_FROM: a PLAN_RESULT over a PLAN_LOAD, whose first_file_id
      * the session fills. Otherwise NULL. */
     Plan *plan;

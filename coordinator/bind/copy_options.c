@@ -1,7 +1,6 @@
 #include "coordinator/bind/copy_options.h"
 
 #include "common/spelling.h"
-#include "coordinator/bind/files/formats.h"
 #include "storage/csv/csv_source.h"
 
 static Status take_character(FileOptions *options, const char *names, char *out)
@@ -45,22 +44,19 @@ Status bind_csv_dialect(FileOptions *options, CsvOptions *csv)
     return csv_check_options(csv, binder->err);
 }
 
-Status bind_copy_options(Binder *binder, const AstStatement *tree, BoundStatement *out)
+Status bind_client_copy_options(Binder *binder, const AstStatement *tree, CsvOptions *csv)
 {
     FileOptions options = file_options_of_copy(binder, &tree->options);
-    out->path = tree->text;
-    CsvOptions *csv = &out->csv;
     *csv = csv_default_options();
-    csv->is_for_client = out->path == NULL;
-    const FileFormat *by_name = csv->is_for_client ? NULL : file_format_of_path(out->path);
-    const char *format = csv->is_for_client ? "text" : by_name != NULL ? by_name->name : "csv";
+    csv->is_for_client = true;
+    const char *format = "text";
     TRY(file_option_text(&options, "format", &format));
-    csv->is_text_format = csv->is_for_client && spellings_have("text", format);
-    if (csv->is_for_client && tree->explain != EXPLAIN_NONE)
+    csv->is_text_format = spellings_have("text", format);
+    if (tree->explain != EXPLAIN_NONE)
         return bind_refuse(binder, 0, "EXPLAIN of a COPY with STDIN or STDOUT");
     if (!csv->is_text_format && !spellings_have("csv", format))
-        return bind_error(binder, 0, FEATURE_NOT_SUPPORTED, "COPY format \"%s\" is not supported",
-                          format);
+        return bind_error(binder, 0, FEATURE_NOT_SUPPORTED,
+                          "COPY format \"%s\" is not supported with STDOUT", format);
     TRY(bind_csv_dialect(&options, csv));
     return file_options_finish(&options, format);
 }

@@ -194,6 +194,7 @@ size_t passed_input_count(const PlanNode *node)
     case PLAN_UNION_ALL:
     case PLAN_RECURSION:
     case PLAN_LOAD:
+    case PLAN_EXPORT:
     case PLAN_RESULT:
         return 0;
     case PLAN_JOIN: {

@@ -4,6 +4,7 @@
 #include "coordinator/explain/partition_steps.h"
 #include "coordinator/explain/predicates.h"
 #include "coordinator/px/plan_nodes.h"
+#include "proto/export_node.h"
 #include "proto/join_bounds.h"
 
 typedef struct FilterLabel {
@@ -141,6 +142,7 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
         [PLAN_SERIES] = "SERIES SCAN",
         [PLAN_CSV] = "EXTERNAL TABLE ACCESS FULL",
         [PLAN_SHARED_SCAN] = "TABLE ACCESS FULL",
+        [PLAN_EXPORT] = "EXTERNAL TABLE POPULATE",
         [PLAN_FILTER] = "FILTER",
         [PLAN_PROJECT] = "PROJECTION",
         [PLAN_LIMIT] = "COUNT STOPKEY",
@@ -205,6 +207,8 @@ static const char *name_of(const StepWriter *writer, const PlanNode *node)
         return node->sort.filter_id != 0 ? writer->filters[node->sort.filter_id].name : "";
     case PLAN_LOAD:
         return plan_display_name(plan, node->load.table_name);
+    case PLAN_EXPORT:
+        return basename(node->export->name);
     case PLAN_SEND:
         return arena_format(plan->arena, ":TQ1%04u", node->send.queue_id);
     default:

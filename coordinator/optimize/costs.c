@@ -2,6 +2,7 @@
 
 #include "common/expressions/evaluator.h"
 #include "coordinator/optimize/plan_columns.h"
+#include "proto/export_node.h"
 #include "proto/join_bounds.h"
 
 #include <math.h>
@@ -179,6 +180,8 @@ static double node_ns(const Plan *plan, const PlanNode *node)
         return sort_ns(node, input_rows);
     case PLAN_MATERIALIZE:
         return rows * PAYLOAD_NS * (double)node->outputs.count;
+    case PLAN_EXPORT:
+        return input_rows * LOAD_VALUE_NS * (double)node->export->columns.count;
     case PLAN_LOAD:
         return input_rows * LOAD_VALUE_NS * (double)written_column_count(&node->load);
     default:

@@ -387,6 +387,7 @@ static double node_rows(Optimizer *optimizer, PlanNode *node)
     case PLAN_WINDOW:
         return windowed_rows(optimizer, node);
     case PLAN_LOAD:
+    case PLAN_EXPORT:
         return 1;
     default:
         return node->inputs.items[0]->estimated_rows;

@@ -1,6 +1,7 @@
 #include "coordinator/optimize/plan_columns.h"
 
 #include "common/expressions/column_index.h"
+#include "proto/export_node.h"
 
 typedef struct Used {
     ColumnList *columns;
@@ -103,6 +104,10 @@ void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *colu
     case PLAN_UNION_ALL:
         add_union(used, &node->union_all);
         break;
+    case PLAN_EXPORT:
+        FOR_EACH (column, &node->export->columns)
+            add_column(used, *column);
+        break;
     case PLAN_LOAD:
         FOR_EACH (column, &node->load.columns)
             add_column(used, column->source);
@@ -175,6 +180,7 @@ void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *c
     case PLAN_SHARED_SCAN:
     case PLAN_UNION_ALL:
     case PLAN_LOAD:
+    case PLAN_EXPORT:
         append_all(arena, &node->outputs, columns);
         break;
     default:

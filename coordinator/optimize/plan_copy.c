@@ -3,6 +3,7 @@
 #include "common/expressions/build.h"
 #include "common/expressions/walk.h"
 #include "coordinator/optimize/plan_columns.h"
+#include "proto/export_node.h"
 
 /* Gives a list that was copied by assignment items of its own. */
 #define UNSHARE(arena, list)                                                                \
@@ -167,6 +168,10 @@ static void map_details(Plan *plan, const ColumnMap *map, PlanNode *node)
     case PLAN_RECURSION:
     case PLAN_UNION_ALL:
         map_union(plan, map, &node->union_all);
+        break;
+    case PLAN_EXPORT:
+        node->export = arena_copy(plan->arena, node->export, sizeof(ExportNode));
+        map_columns(plan, map, &node->export->columns);
         break;
     case PLAN_LOAD:
         map_load(plan, map, &node->load);

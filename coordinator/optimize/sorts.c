@@ -1,6 +1,7 @@
 /* sorts.c: fuses limits into sorts, drops sorts that nobody sees, and bounds scans by a top-N. */
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
+#include "proto/export_node.h"
 
 typedef enum {
     ORDER_UNSEEN,
@@ -40,6 +41,8 @@ static OrderUse input_order_use(const PlanNode *node, OrderUse use)
         return ORDER_SEEN;
     case PLAN_LOAD:
         return ORDER_STORED;
+    case PLAN_EXPORT:
+        return node->export->target == EXPORT_TO_STREAM ? ORDER_SEEN : ORDER_STORED;
     case PLAN_FILTER:
     case PLAN_PROJECT:
         return use;

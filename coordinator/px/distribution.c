@@ -5,6 +5,7 @@
 #include "coordinator/px/join_distribution.h"
 #include "coordinator/px/partition_wise.h"
 #include "coordinator/px/plan_nodes.h"
+#include "proto/export_node.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static const double negligible_idle_share = 0.05;
 /* Where a subtree's rows are heading. */
 typedef enum {
     GOAL_RESULT, /* only steps with one input lie above, so the coordinator may run them */
-    GOAL_LOAD,   /* straight into a table, in their order */
+    GOAL_LOAD,   /* straight into a table or a file, in their order */
     GOAL_WORKERS
 } Goal;
 
@@ -321,6 +322,14 @@ static Fragment place_load(const Distributor *distributor, PlanNode *node, Fragm
     return stack(node, input);
 }
 
+static Fragment place_export(Plan *plan, PlanNode *node, Fragment input)
+{
+    if (node->export->target == EXPORT_TO_STREAM)
+        input = fragment_send_to_coordinator(plan, input);
+    input.is_ordered = false;
+    return stack(node, input);
+}
+
 static Fragment distribute_union(Distributor *distributor, PlanNode *node)
 {
     Fragment result = {.node = node, .site = SITE_ONE_WORKER, .is_shuffled = true};
@@ -372,6 +381,8 @@ static Goal input_goal(const Distributor *distributor, const PlanNode *node, Goa
 {
     if (node->kind == PLAN_LOAD)
         return distributor->loads_serially ? GOAL_RESULT : GOAL_LOAD;
+    if (node->kind == PLAN_EXPORT)
+        return node->export->target == EXPORT_TO_STREAM ? GOAL_RESULT : GOAL_LOAD;
     /* Only the coordinator can read ranges in turn. */
     const bool streams = node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER;
     return goal == GOAL_LOAD && !streams ? GOAL_WORKERS : goal;
@@ -381,7 +392,7 @@ static Goal input_goal(const Distributor *distributor, const PlanNode *node, Goa
 static bool takes_serial_rows(const PlanNode *node)
 {
     return node->kind == PLAN_PROJECT || node->kind == PLAN_FILTER || node->kind == PLAN_DRAW ||
-           (node->kind == PLAN_LOAD && node->load.change != NULL);
+           node->kind == PLAN_EXPORT || (node->kind == PLAN_LOAD && node->load.change != NULL);
 }
 
 static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal goal)
@@ -408,6 +419,8 @@ static Fragment distribute_unary(Distributor *distributor, PlanNode *node, Goal 
         return place_limit(plan, node, input, goal);
     case PLAN_LOAD:
         return place_load(distributor, node, input);
+    case PLAN_EXPORT:
+        return place_export(plan, node, input);
     case PLAN_MATERIALIZE:
         if (node->materialize.is_single_worker)
             input = bring_together(plan, input);

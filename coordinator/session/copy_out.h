@@ -1,23 +1,7 @@
-/* copy_out.h: the file of a COPY TO. It takes the place of an older one only once it is whole. */
+/* copy_out.h: COPY TO a file or a folder. The servers write under a hidden name beside it, which
+ * becomes the user's only once all is written. */
 #pragma once
-#include "common/buffer.h"
-#include "coordinator/result.h"
-#include "proto/csv_options.h"
+#include "coordinator/session/command.h"
 
-#include <stdio.h>
-
-/* The caller sets the first three fields and zeroes the rest. */
-typedef struct CopyOut {
-    Arena *arena;
-    const char *path;
-    CsvOptions options;
-
-    const char *partial_path; /* NULL where a pipe or a device is written directly */
-    FILE *stream;
-    const Type *types;
-    Buffer text;
-} CopyOut;
-
-ResultSink copy_out_sink(CopyOut *copy);
-/* Removes the file of a statement that did not reach its end. */
-void copy_out_destroy(CopyOut *copy);
+/* Runs the command's PLAN_EXPORT, and sets its row_count. */
+MUST_CHECK Status run_export(Command *command, Error *err);

@@ -46,16 +46,7 @@ static Status run_copy_to_client(Command *command, Error *err)
 
 static Status run_copy_to(Command *command, Error *err)
 {
-    if (command->bound.path == NULL)
-        return run_copy_to_client(command, err);
-    CopyOut copy = {
-        .arena = command->arena, .path = command->bound.path, .options = command->bound.csv};
-    const ResultSink file = copy_out_sink(&copy);
-    command->sink = &file;
-    const Status status = command_query(command, err);
-    command->sink = NULL;
-    copy_out_destroy(&copy);
-    return status;
+    return (command->bound.path == NULL ? run_copy_to_client : run_export)(command, err);
 }
 
 static Status drop_tables(Command *command, Error *err)

@@ -1,68 +1,30 @@
 #include "coordinator/shell/json_format.h"
 
-#include "common/types/format.h"
-#include "common/types/type_rules.h"
+#include "storage/export/json_writer.h"
 
-#include <math.h>
-
-static void append_string(Buffer *out, Text text)
+static void write_objects(Buffer *out, const ResultColumns *columns, Batch batch,
+                          const char *opening)
 {
-    buffer_append_string(out, "\"");
-    size_t copied = 0;
-    for (size_t offset = 0; offset < text.length; offset++) {
-        const unsigned char byte = (unsigned char)text.bytes[offset];
-        if (byte >= ' ' && byte != '"' && byte != '\\')
-            continue;
-        buffer_append(out, text.bytes + copied, offset - copied);
-        if (byte == '\n')
-            buffer_append_string(out, "\\n");
-        else if (byte < ' ')
-            buffer_format(out, "\\u%04x", byte);
-        else
-            buffer_format(out, "\\%c", byte);
-        copied = offset + 1;
-    }
-    buffer_append(out, text.bytes + copied, text.length - copied);
-    buffer_append_string(out, "\"");
-}
-
-/* JSON has no dates, and no numbers that are not finite. */
-static bool needs_quotes(Type type, Value value)
-{
-    return type_class(type) == CLASS_TEXT || type_is_about_time(type) ||
-           (type_class(type) == CLASS_REAL && !isfinite(value.real));
-}
-
-static void append_value(Buffer *out, Type type, Value value)
-{
-    if (value.is_null) {
-        buffer_append_string(out, "null");
-        return;
-    }
-    char space[FORMAT_MAX_BYTES];
-    Arena scratch = {0};
-    const Text text = format_printable(&scratch, type, value, space);
-    if (needs_quotes(type, value))
-        append_string(out, text);
-    else
-        buffer_append(out, text.bytes, text.length);
-    arena_destroy(&scratch);
+    Arena arena = {0};
+    const LineStyle style = json_line_style(&arena, &(JsonLayout){opening, ", ", ": ", "}"},
+                                            columns->names, columns->types, columns->count);
+    LineWriter *writer = line_writer_create(&style);
+    line_writer_write(writer, &batch, out, NULL);
+    line_writer_destroy(writer);
+    arena_destroy(&arena);
 }
 
 void json_format_batch(Buffer *out, const ResultColumns *columns, const Batch *batch,
                        uint64_t earlier_rows)
 {
-    for (size_t row = 0; row < batch->row_count; row++) {
-        buffer_append_string(out, earlier_rows + row == 0 ? "[{" : ",\n {");
-        for (size_t column = 0; column < columns->count; column++) {
-            if (column > 0)
-                buffer_append_string(out, ", ");
-            append_string(out, text_of(columns->names[column]));
-            buffer_append_string(out, ": ");
-            append_value(out, columns->types[column], vector_value(&batch->columns[column], row));
-        }
-        buffer_append_string(out, "}");
-    }
+    Arena arena = {0};
+    const size_t opening_rows = earlier_rows == 0 && batch->row_count > 0;
+    if (opening_rows > 0)
+        write_objects(out, columns, batch_slice(&arena, batch, 0, 1), "[{");
+    write_objects(out, columns,
+                  batch_slice(&arena, batch, opening_rows, batch->row_count - opening_rows),
+                  ",\n {");
+    arena_destroy(&arena);
 }
 
 void json_format_end(Buffer *out, uint64_t earlier_rows)

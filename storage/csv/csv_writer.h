@@ -1,9 +1,11 @@
 /* csv_writer.h: rows as CSV text. NULL is written as the dialect's NULL marker, which by default
  * is an empty unquoted field; a value that reads the same, such as '', is quoted. */
 #pragma once
-#include "common/buffer.h"
-#include "common/vectors/vector.h"
 #include "proto/csv_options.h"
+#include "storage/export/line_writer.h"
+
+/* The style lives in the arena, and refers to `options` and `types`. */
+LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *types, size_t count);
 
 /* Appends one line, whatever options->has_header says. */
 void csv_write_header(Buffer *out, const CsvOptions *options, const char *const *names,

@@ -28,6 +28,7 @@ typedef struct FileFormat {
     const char *magic;      /* how its files start, or NULL */
     /* NULL if it cannot be read. */
     Status (*bind_read)(Binder *binder, const FileRead *read, FileRows *out);
+    Status (*bind_write)(FileOptions *options, ExportNode *node);
 } FileFormat;
 
 /* These give NULL if there is none. */
