@@ -264,6 +264,8 @@ RunOptions settings_run_options(const Settings *settings)
 {
     return (RunOptions){.batch_rows = (uint32_t)settings->batch_rows,
                         .extent_rows = (uint32_t)settings->extent_rows,
+                        .message_compression = (MessageCompression)settings->message_compression,
+                        .lends_granules = settings->lends_granules != 0,
                         .message_bytes = (uint32_t)settings->message_bytes,
                         .work_area_limit_bytes = settings->work_area_limit_bytes,
                         .memory_limit_bytes = settings->memory_limit_bytes};

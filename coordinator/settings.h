@@ -10,7 +10,8 @@ typedef enum {
     JOIN_DISTRIBUTION_AUTO,
     JOIN_DISTRIBUTION_HASH,
     JOIN_DISTRIBUTION_BROADCAST,
-    JOIN_DISTRIBUTION_BROADCAST_PROBE
+    JOIN_DISTRIBUTION_BROADCAST_PROBE,
+    JOIN_DISTRIBUTION_HYBRID
 } JoinDistribution;
 
 typedef enum { POLICY_AUTO, POLICY_LIMITED, POLICY_MANUAL } DegreePolicy;
@@ -37,6 +38,8 @@ typedef struct Settings {
     uint64_t memory_limit_bytes;    /* 0: the worker's share of its host */
     uint64_t work_area_limit_bytes; /* 0: none */
     uint64_t message_bytes;
+    uint64_t message_compression; /* a MessageCompression */
+    uint64_t lends_granules;
     uint64_t statement_timeout_ns;
     uint64_t node_timeout_ns;
     uint64_t auto_compaction;

@@ -3,6 +3,16 @@
 #include "common/hash.h"
 #include "common/kernels/routing.h"
 
+void redirect_null_keys(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,
+                        uint32_t destination, uint32_t *destinations)
+{
+    for (size_t key = 0; key < key_count; key++) {
+        const uint8_t *nulls = vector_nulls(scratch, &keys[key], row_count);
+        for (size_t row = 0; nulls != NULL && row < row_count; row++)
+            destinations[row] ^= (destinations[row] ^ destination) & -(uint32_t)nulls[row];
+    }
+}
+
 /* A block that fits 64 bits is its own word, as it is in a narrower vector. */
 static const int64_t *wide_block_words(Arena *scratch, const Vector *key, size_t row_count,
                                        uint32_t block_bits)
@@ -28,9 +38,7 @@ static void distribute_exact(Arena *scratch, const Vector *key, size_t row_count
     else
         routing_kernels()->route(wide_block_words(scratch, key, row_count, block_bits), row_count,
                                  0, destination_count, destinations);
-    const uint8_t *nulls = vector_nulls(scratch, key, row_count);
-    for (size_t row = 0; nulls != NULL && row < row_count; row++)
-        destinations[row] = nulls[row] != 0 ? 0 : destinations[row];
+    redirect_null_keys(scratch, key, 1, row_count, 0, destinations);
 }
 
 void distribute_by_hash(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,

@@ -8,6 +8,10 @@
 void distribute_by_hash(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,
                         uint32_t block_bits, uint32_t destination_count, uint32_t *destinations);
 
+/* Gives `destination` to the rows in which any key is NULL. */
+void redirect_null_keys(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,
+                        uint32_t destination, uint32_t *destinations);
+
 /* Deals the rows out in even runs. *turn is the caller's, and carries the remainders on. */
 void distribute_in_turn(size_t row_count, uint32_t destination_count, uint32_t *turn,
                         uint32_t *destinations);

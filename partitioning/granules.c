@@ -1,5 +1,6 @@
 #include "partitioning/granules.h"
 
+#include "common/hash.h"
 #include "common/vectors/vector.h"
 #include "partitioning/affinity.h"
 #include "partitioning/partitions/listing.h"
@@ -9,14 +10,19 @@
 enum {
     SMALLEST_GRANULE_ROWS = 2 * BATCH_ROWS,
     /* A granule is at most this fraction of a server's part of what is left. */
-    TAIL_SHARE = 2
+    TAIL_SHARE = 2,
+    /* A sample has a run from one granule in four, within these limits. */
+    GRANULES_PER_RUN = 4,
+    FEWEST_SAMPLED_RUNS = 4,
+    MOST_SAMPLED_RUNS = 16,
+    SAMPLED_RUN_ROWS = 512
 };
 
 typedef LIST(Granule) GranuleList;
 
 struct GranuleQueue {
     GranuleList granules;
-    uint64_t cacheable_rows;
+    uint64_t row_count, cacheable_rows;
     ExtentList foreign_extents;
     atomic_size_t next;
 };
@@ -28,10 +34,11 @@ typedef struct Share {
     uint64_t row_count;
 } Share;
 
-static void add_piece(Share *share, ExtentRef extent, uint64_t rows_before, uint32_t first_row,
-                      uint32_t row_count, bool may_cache)
+static void add_piece(Share *share, const ExtentList *extents, size_t position,
+                      uint64_t rows_before, uint32_t first_row, uint32_t row_count, bool may_cache)
 {
-    share->pieces[share->count++] = (Granule){.extent = extent,
+    share->pieces[share->count++] = (Granule){.extent = extents->items[position],
+                                              .position = position,
                                               .first_row = first_row,
                                               .row_count = row_count,
                                               .sequence = rows_before + first_row,
@@ -73,13 +80,13 @@ static void share_small_table(Arena *arena, const ExtentList *extents, ScanReade
     for (size_t index = 0; index < extents->count; index++) {
         const ExtentRef extent = extents->items[index];
         if (places[index] == readers.own_index) {
-            add_piece(share, extent, rows_before, 0, extent.row_count, true);
+            add_piece(share, extents, index, rows_before, 0, extent.row_count, true);
         } else if (places[index] == NO_BIN) {
             const int64_t first = MAX(own_first - left_over, 0);
             const int64_t end = MIN(own_end - left_over, (int64_t)extent.row_count);
             if (first < end)
-                add_piece(share, extent, rows_before, (uint32_t)first, (uint32_t)(end - first),
-                          true);
+                add_piece(share, extents, index, rows_before, (uint32_t)first,
+                          (uint32_t)(end - first), true);
             left_over += extent.row_count;
         }
         rows_before += extent.row_count;
@@ -153,7 +160,7 @@ static void share_large_table(Arena *arena, const ExtentList *extents, const uin
         if (!is_at_home)
             rows[reader] += extent.row_count;
         if (reader == readers.own_index)
-            add_piece(share, extent, rows_before, 0, extent.row_count, is_at_home);
+            add_piece(share, extents, index, rows_before, 0, extent.row_count, is_at_home);
         rows_before += extent.row_count;
     }
 }
@@ -192,6 +199,7 @@ static GranuleQueue *queue_share(Arena *arena, GranuleQueue *queue, const Share 
     for (size_t index = 0; index < share->count; index++)
         if (share->pieces[index].may_cache)
             queue->cacheable_rows += share->pieces[index].row_count;
+    queue->row_count = share->row_count;
     const size_t server_count = readers.workers[readers.own_index].server_count;
     if (server_count > 1)
         cut_granules(arena, share, server_count, &queue->granules);
@@ -252,6 +260,26 @@ GranuleQueue *granule_queue_for_scan(Arena *arena, const Plan *plan, const PlanN
         return queue_partitions(arena, plan, &scan->scan, readers);
     return queue_extents(arena, scan->scan.partitions.scheme, &scan->scan.extents,
                          plan->home_ranks.items, plan->home_ranks.count, readers);
+}
+
+void granule_queue_thin(GranuleQueue *queue)
+{
+    GranuleList *granules = &queue->granules;
+    const size_t wanted = MAX(granules->count / GRANULES_PER_RUN, (size_t)FEWEST_SAMPLED_RUNS);
+    const size_t count = MIN(MIN(wanted, (size_t)MOST_SAMPLED_RUNS), granules->count);
+    for (size_t index = 0; index < count; index++) {
+        Granule run = granules->items[(2 * index + 1) * granules->count / (2 * count)];
+        const uint32_t row_count = MIN(run.row_count, (uint32_t)SAMPLED_RUN_ROWS);
+        run.first_row += hash_to_range(hash_integer(run.sequence), run.row_count - row_count + 1);
+        run.row_count = row_count;
+        granules->items[index] = run;
+    }
+    granules->count = count;
+}
+
+uint64_t granule_queue_row_count(const GranuleQueue *queue)
+{
+    return queue->row_count;
 }
 
 bool granule_queue_next(GranuleQueue *queue, Granule *out)

@@ -14,6 +14,7 @@ typedef struct ScanReaders {
 
 typedef struct Granule {
     ExtentRef extent;
+    size_t position; /* of the extent, in the list that the queue was made from */
     uint32_t first_row, row_count;
     uint64_t sequence; /* the place of its first row in the table */
     bool may_cache;    /* this worker is the extent's home, or the table is small */
@@ -30,8 +31,12 @@ RETURNS_NONNULL GranuleQueue *granule_queue_create(Arena *arena, const ExtentLis
  * and a partition-wise scan gives each reader whole partitions. */
 RETURNS_NONNULL GranuleQueue *granule_queue_for_scan(Arena *arena, const Plan *plan,
                                                      const PlanNode *scan, ScanReaders readers);
+/* Leaves only a few short runs of rows, from all over the queue. */
+void granule_queue_thin(GranuleQueue *queue);
 /* Thread-safe. False when none is left. */
 bool granule_queue_next(GranuleQueue *queue, Granule *out);
+/* Of all its granules, taken or not. */
+uint64_t granule_queue_row_count(const GranuleQueue *queue);
 /* Those of its granules that may be cached. */
 uint64_t granule_queue_cacheable_rows(const GranuleQueue *queue);
 /* The extents of a large table that this worker is not home to. */

@@ -10,3 +10,5 @@ libpartitioning_a_SOURCES += partitioning/partitions/intervals.c partitioning/pa
 libpartitioning_a_SOURCES += partitioning/partitions/listing.c partitioning/partitions/listing.h
 libpartitioning_a_SOURCES += partitioning/partitions/pruning.c partitioning/partitions/pruning.h
 libpartitioning_a_SOURCES += partitioning/partitions/router.c partitioning/partitions/router.h
+libpartitioning_a_SOURCES += partitioning/key_source.c partitioning/key_source.h
+libpartitioning_a_SOURCES += partitioning/heavy_keys.c partitioning/heavy_keys.h

@@ -160,6 +160,8 @@ Message *report_encode(MessageHeader header, const Report *report)
     wire.queues = protobuf_new_list(&arena, &wire__queue_statistics__descriptor, wire.n_queues);
     for (size_t index = 0; index < wire.n_queues; index++)
         encode_queue(&statistics->queues.items[index], wire.queues[index]);
+    wire.n_traffic = TRAFFIC_COUNTER_COUNT;
+    wire.traffic = (uint64_t *)report->traffic.counters;
     wire.n_servers = statistics->servers.count;
     wire.servers = servers_encode(&arena, &statistics->servers);
     Message *message = protobuf_pack(header, &wire.base);
@@ -172,9 +174,11 @@ Status report_decode(Arena *arena, const Message *message, Report *out, Error *e
     const uint32_t rank = message->header.source;
     const Wire__Report *wire =
         protobuf_unpack(arena, &wire__report__descriptor, message_text(message));
-    if (wire == NULL)
+    if (wire == NULL || wire->n_traffic != TRAFFIC_COUNTER_COUNT)
         return message_refuse(rank, "report", err);
     *out = (Report){.failure = wire->failure != NULL ? decode_failure(arena, wire->failure) : NULL};
+    out->traffic.rank = rank;
+    memcpy(out->traffic.counters, wire->traffic, sizeof out->traffic.counters);
     for (size_t index = 0; index < wire->n_steps; index++) {
         const Wire__StepStatistics *step = wire->steps[index];
         LIST_APPEND(arena, &out->statistics.steps,

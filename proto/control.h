@@ -73,8 +73,9 @@ typedef struct NodeOrders {
 } NodeOrders;
 
 typedef struct Report {
-    const Error *failure; /* NULL if the node succeeded, or only followed a CANCEL */
-    RunStatistics statistics;
+    const Error *failure;     /* NULL if the node succeeded, or only followed a CANCEL */
+    RunStatistics statistics; /* without `traffic` */
+    NodeTraffic traffic;
 } Report;
 
 /* What is decoded lives in the arena. */

@@ -167,8 +167,13 @@ typedef struct AggregateNode {
      * sorted by it, such as a sorted table after filters. Only a batch's first and last groups can
      * have rows elsewhere. */
     bool is_input_sorted;
+    /* Of such a partial aggregate and of the step that merges it: batches of groups that have no
+     * rows elsewhere have SEQUENCE_OF_WHOLE_GROUPS, and need no merging. */
+    bool marks_whole_groups;
     const struct GroupingSets *sets; /* only while its query is being bound; may be NULL */
 } AggregateNode;
+
+#define SEQUENCE_OF_WHOLE_GROUPS UINT64_MAX
 
 typedef struct SortKey {
     ColumnId column;
@@ -320,6 +325,21 @@ typedef enum {
     DISTRIBUTE_QC_ORDER /* worker by worker */
 } Distribution;
 
+typedef enum { PAIR_NONE, PAIR_BUILD, PAIR_PROBE } PairRole;
+
+/* How a hash send may depart from its hashing, which no step above then relies on. The pair of
+ * sends into a join settle it together, from the rows that they see. */
+typedef struct Adaptation {
+    PairRole role;
+    /* Hybrid hash, if not 0: a build side of no more rows is broadcast, and the probe side stays.
+     */
+    uint64_t broadcast_rows;
+    bool spreads_heavy_keys; /* they go round-robin, and the other input's matches to all */
+    bool spreads_null_keys;  /* such rows match nothing, so they may go round-robin */
+    bool keeps_whole_groups; /* see AggregateNode.marks_whole_groups */
+    bool is_hinted;          /* on the coordinator alone: PQ_SKEW asks for it */
+} Adaptation;
+
 /* The top of a DFO. Its parent is the PLAN_RECEIVE of the consuming DFO, with the same outputs.
  * Rows are routed to workers, and any consuming server of a worker may take them. */
 typedef struct SendNode {
@@ -329,7 +349,9 @@ typedef struct SendNode {
     ExprList hash_keys;
     uint32_t block_bits; /* a lone exact key is hashed without this many low bits */
     bool is_by_address;  /* that key is a changed row's; where it is NULL, rows go round-robin */
+    Adaptation adaptation;
     SortKeyList range_keys;
+    bool splits_ties; /* rows with equal range keys may go to several workers */
     const PartitionScheme *partitioning;
 } SendNode;
 
@@ -401,7 +423,11 @@ typedef struct PlanWorker {
     uint32_t server_count; /* in each set; at least 1 */
 } PlanWorker;
 
+typedef enum { COMPRESS_IF_LINK_IS_SLOW, COMPRESS_NEVER, COMPRESS_ALWAYS } MessageCompression;
+
 typedef struct RunOptions {
+    MessageCompression message_compression;
+    bool lends_granules;
     uint32_t batch_rows, extent_rows, message_bytes;
     uint64_t memory_limit_bytes;    /* 0: each worker's share of its host */
     uint64_t work_area_limit_bytes; /* 0: none */
@@ -453,6 +479,11 @@ static inline bool plan_scan_is_driven(const PlanNode *node)
 {
     return node->kind == PLAN_SCAN && node->scan.access != NULL &&
            node->scan.access->join_keys.count > 0;
+}
+
+static inline bool plan_sends_by_range(const PlanNode *node)
+{
+    return node->kind == PLAN_SEND && node->send.distribution == DISTRIBUTE_RANGE;
 }
 
 /* The aggregate that merges partial results of `kind`. */

@@ -260,7 +260,8 @@ static AggregateNode decode_aggregation(Decoder *decoder, const Wire__Aggregatio
 {
     AggregateNode node = {.keys = decode_assignments(decoder, wire->keys, wire->n_keys),
                           .is_partial = wire->is_partial,
-                          .is_input_sorted = wire->is_input_sorted};
+                          .is_input_sorted = wire->is_input_sorted,
+                          .marks_whole_groups = wire->marks_whole_groups};
     for (size_t index = 0; index < wire->n_aggregates; index++) {
         const Wire__Aggregate *item = wire->aggregates[index];
         const Expr *argument = item->has_argument ? find_expr(decoder, item->argument) : NULL;
@@ -424,6 +425,12 @@ static SendNode decode_send(Decoder *decoder, const Wire__Send *wire)
         .hash_keys = find_exprs(decoder, wire->hash_keys, wire->n_hash_keys),
         .block_bits = below(decoder, wire->block_bits, 64),
         .is_by_address = wire->is_by_address != 0,
+        .adaptation = {.role = below(decoder, wire->pair_role, PAIR_PROBE + 1),
+                       .broadcast_rows = wire->broadcast_rows,
+                       .spreads_heavy_keys = wire->spreads_heavy_keys,
+                       .spreads_null_keys = wire->spreads_null_keys,
+                       .keeps_whole_groups = wire->keeps_whole_groups},
+        .splits_ties = wire->splits_ties,
         .partitioning = partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning)),
         .range_keys = decode_sort_keys(decoder, wire->range_keys, wire->n_range_keys)};
 }
@@ -581,6 +588,8 @@ static void decode_resources(Decoder *decoder, const Wire__Plan *wire)
     plan->home_ranks.count = plan->home_ranks.capacity = wire->n_home_ranks;
     plan->options = (RunOptions){.batch_rows = wire->options->batch_rows,
                                  .extent_rows = wire->options->extent_rows,
+                                 .message_compression = wire->options->message_compression,
+                                 .lends_granules = wire->options->lends_granules,
                                  .message_bytes = wire->options->message_bytes,
                                  .memory_limit_bytes = wire->options->memory_limit_bytes,
                                  .work_area_limit_bytes = wire->options->work_area_limit_bytes,

@@ -304,6 +304,7 @@ static Wire__Aggregation *encode_aggregation(Encoder *encoder, const AggregateNo
     }
     wire->is_partial = node->is_partial;
     wire->is_input_sorted = node->is_input_sorted;
+    wire->marks_whole_groups = node->marks_whole_groups;
     return wire;
 }
 
@@ -463,6 +464,12 @@ static Wire__Send *encode_send(Encoder *encoder, const SendNode *send)
     wire->hash_keys = encode_exprs(encoder, &send->hash_keys, &wire->n_hash_keys);
     wire->block_bits = send->block_bits;
     wire->is_by_address = send->is_by_address;
+    wire->pair_role = send->adaptation.role;
+    wire->broadcast_rows = send->adaptation.broadcast_rows;
+    wire->spreads_heavy_keys = send->adaptation.spreads_heavy_keys;
+    wire->spreads_null_keys = send->adaptation.spreads_null_keys;
+    wire->keeps_whole_groups = send->adaptation.keeps_whole_groups;
+    wire->splits_ties = send->splits_ties;
     wire->partitioning = protobuf_bytes(partition_scheme_pack(encoder->arena, send->partitioning));
     wire->range_keys = encode_sort_keys(encoder, &send->range_keys, &wire->n_range_keys);
     return wire;
@@ -608,6 +615,8 @@ static void encode_resources(Encoder *encoder, Wire__Plan *wire)
     wire->n_home_ranks = plan->home_ranks.count;
     wire->home_ranks = plan->home_ranks.items;
     wire->options = protobuf_new(encoder->arena, &wire__run_options__descriptor);
+    wire->options->message_compression = plan->options.message_compression;
+    wire->options->lends_granules = plan->options.lends_granules;
     wire->options->batch_rows = plan->options.batch_rows;
     wire->options->extent_rows = plan->options.extent_rows;
     wire->options->message_bytes = plan->options.message_bytes;

@@ -66,10 +66,33 @@ typedef struct ServerStatistics {
 } ServerStatistics;
 typedef LIST(ServerStatistics) ServerStatisticsList;
 
+/* What one node did for a statement's exchanges. Bytes include headers. */
+typedef enum {
+    TRAFFIC_ROW_MESSAGES, /* these four are of what it sent to other nodes */
+    TRAFFIC_ROW_BYTES,
+    TRAFFIC_CONTROL_MESSAGES,
+    TRAFFIC_CONTROL_BYTES,
+    TRAFFIC_RECEIVED_MESSAGES,
+    TRAFFIC_RECEIVED_BYTES,
+    TRAFFIC_PEAK_BUFFER_BYTES,
+    TRAFFIC_COMPRESSED_MESSAGES,
+    TRAFFIC_SAVED_BYTES,
+    TRAFFIC_LENT_GRANULES,
+    TRAFFIC_BORROWED_GRANULES,
+    TRAFFIC_COUNTER_COUNT
+} TrafficCounter;
+
+typedef struct NodeTraffic {
+    uint32_t rank;
+    uint64_t counters[TRAFFIC_COUNTER_COUNT];
+} NodeTraffic;
+typedef LIST(NodeTraffic) NodeTrafficList;
+
 typedef struct RunStatistics {
     LIST(StepStatistics) steps; /* by node id */
     QueueStatisticsList queues;
     ServerStatisticsList servers;
+    NodeTrafficList traffic;
 } RunStatistics;
 
 /* One table in one node's cache. */

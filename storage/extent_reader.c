@@ -28,6 +28,7 @@ struct ExtentReader {
     CachedFile *recent_files[RECENT_FILE_COUNT]; /* by id; they spare the cache's lock */
     Buffer extent_holds, statement_holds;        /* Hold */
     size_t stable_bytes;
+    bool has_cached;
     /* One descriptor at a time, however many files a table has. */
     File open_file;
     uint64_t open_file_id;
@@ -198,7 +199,13 @@ static Status hold_chunk(ExtentReader *reader, const ChunkPlace *place, Hold *ho
         atomic_fetch_add(&reader->visit.table->direct_bytes, hold->chunk->block_bytes);
         hold->slot = NULL;
     }
+    reader->has_cached |= hold->slot != NULL;
     return STATUS_OK;
+}
+
+bool extent_reader_has_cached(const ExtentReader *reader)
+{
+    return reader->has_cached;
 }
 
 static Vector count_from(ExtentReader *reader, int64_t first)

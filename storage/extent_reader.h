@@ -27,6 +27,8 @@ void extent_reader_destroy(ExtentReader *reader);
 /* Moves to an extent, and ends the life of the last one's vectors. Chunks that are not yet cached
  * are added to the cache only if `may_cache`, and as cache_policy.h allows. */
 void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_cache);
+/* Whether it has added a chunk to the cache. */
+bool extent_reader_has_cached(const ExtentReader *reader);
 /* Reads no more than a file's footer. */
 MUST_CHECK Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds *out,
                                        Error *err);

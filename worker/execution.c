@@ -234,6 +234,30 @@ Status execution_run_afresh(Operator *model, Server *server, Error *err)
     return status;
 }
 
+Status execution_run_sample(const Operator *user, const PlanNode *source,
+                            const OperatorOps *sink_ops, void *sink_state, Server *server,
+                            Error *err)
+{
+    Operator model = {.ops = ops_by_kind[source->kind],
+                      .node = source,
+                      .plan = user->plan,
+                      .execution = user->execution,
+                      .statement = user->statement,
+                      .placement = user->placement};
+    OperatorSlot sink_slot = {0};
+    Operator *sink = copy_operator(&server->arena, &model, NULL);
+    sink->ops = sink_ops;
+    sink->state = sink_state;
+    sink->slots = &sink_slot;
+    Operator *sample = copy_operator(&server->arena, &model, sink);
+    sample->is_sample = true;
+    prepare_operator(sample);
+    const Status status = operator_run(sample, server, err);
+    destroy_operator(sample);
+    arena_destroy(&sink_slot.scratch);
+    return status;
+}
+
 Operator *execution_shared_result(const Execution *execution, uint32_t index)
 {
     return execution->roots.items[index];

@@ -20,6 +20,11 @@ RETURNS_NONNULL KeyFilter *execution_filter(const Execution *execution, uint32_t
 /* Runs new operators for the subtree of `model`, on the team's first server alone. Their rows go to
  * model's parent, and their counts to the subtree. It must have no table queue or join filter. */
 MUST_CHECK Status execution_run_afresh(Operator *model, Server *server, Error *err);
+/* Runs a source as a sample, on the workers of `user` and on the team's first server alone. Its
+ * rows go to the `consume` of an operator with that state. The source must use no join filter. */
+MUST_CHECK Status execution_run_sample(const Operator *user, const PlanNode *source,
+                                       const OperatorOps *sink_ops, void *sink_state,
+                                       Server *server, Error *err);
 /* `method` is a literal. Any server may call it. */
 void operator_note_method(Operator *op, const char *method);
 

@@ -233,8 +233,8 @@ Status operator_barrier(Operator *op, Server *server, Error *err)
         return STATUS_OK;
     const size_t earlier = atomic_fetch_add(&op->barrier_arrivals, 1);
     BarrierWait wait = {&op->barrier_arrivals, (earlier / op->team_size + 1) * op->team_size};
-    /* The servers of a send meet only to agree on range bounds. */
-    const WaitEvent event = op->node->kind == PLAN_SEND ? WAIT_RANGE_KEYS : WAIT_EXECUTION_MESSAGE;
+    const WaitEvent event =
+        plan_sends_by_range(op->node) ? WAIT_RANGE_KEYS : WAIT_EXECUTION_MESSAGE;
     if (earlier + 1 < wait.needed)
         return server_wait(server, event, has_everybody_arrived, &wait, err);
     statement_signal(op->statement);

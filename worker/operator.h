@@ -78,6 +78,7 @@ struct Operator {
     Placement placement;
     PlanWorker selector; /* the one worker of a single-server DFO, with that one server */
     size_t team_size;    /* servers that run it on this node; may be 0 */
+    bool is_sample;      /* a source that reads only a little of its share, in one server */
     void *state;
     OperatorSlot *slots;
     atomic_size_t barrier_arrivals;

@@ -141,6 +141,7 @@ void statement_measure(Statement *statement, Arena *arena, ServerStatisticsList 
 static Message *write_report(Statement *statement)
 {
     Report report = {.statistics.queues = exchange_statistics(statement->exchange)};
+    report.traffic = exchange_traffic(statement->exchange);
     if (atomic_load(&statement->outcome) == OUTCOME_FAILED)
         report.failure = &statement->failure;
     for (uint32_t node_id = 0; node_id < statement->info.plan->node_count; node_id++)
@@ -241,6 +242,12 @@ static void send_to_peer(void *context, uint32_t rank, Message *message)
     transport_send(statement->transport, rank, message);
 }
 
+static bool is_on_other_host(void *context, uint32_t rank)
+{
+    const Statement *statement = context;
+    return !transport_shares_host(statement->transport, rank);
+}
+
 static void signal_threads(void *statement)
 {
     statement_signal(statement);
@@ -263,8 +270,10 @@ static Status build(Statement *statement, const Message *start, Error *err)
                            .rank = statement->info.rank,
                            .send = send_to_peer,
                            .signal = signal_threads,
+                           .is_on_other_host = is_on_other_host,
                            .context = statement};
     statement->exchange = exchange_create(plan, &link);
+    exchange_count_arrival(statement->exchange, start);
     statement->execution = execution_create(statement);
     return STATUS_OK;
 }

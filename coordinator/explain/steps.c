@@ -45,6 +45,10 @@ static const SendName sends[] = {
 
 static SendName name_send(const SendNode *send)
 {
+    if (send->adaptation.is_hinted)
+        return (SendName){"PX SEND HYBRID HASH (SKEW)", "HYBRID HASH"};
+    if (send->adaptation.broadcast_rows > 0)
+        return (SendName){"PX SEND HYBRID HASH", "HYBRID HASH"};
     return send->is_by_address ? (SendName){"PX SEND HASH (BLOCK ADDRESS)", "HASH (BLOCK"}
                                : sends[send->distribution];
 }
@@ -328,6 +332,9 @@ static void add_subtree(StepWriter *writer, Position position, const PlanNode *n
                        : has_parallel_parent                 ? "P->P"
                                                              : "P->S";
         step->distribution = name_send(&node->send).label;
+        if (node->send.adaptation.role == PAIR_BUILD && node->send.adaptation.broadcast_rows > 0)
+            add_step(writer, &position, node->inputs.items[0], "STATISTICS COLLECTOR", "")->in_out =
+                "PCWC";
     }
     if (node->kind == PLAN_SCAN && node->scan.access != NULL)
         add_index_step(writer, position, node);

@@ -16,6 +16,8 @@ typedef enum {
     DIRECTIVE_MONITOR,
     DIRECTIVE_NO_MONITOR,
     DIRECTIVE_HASH_BOTH,
+    DIRECTIVE_SKEW,
+    DIRECTIVE_NO_SKEW,
     DIRECTIVE_BROADCAST_OUTER,
     DIRECTIVE_BROADCAST_INNER,
     DIRECTIVE_PARTITION_OUTER, /* the outer input goes to the inner one's partitions */

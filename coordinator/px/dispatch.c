@@ -43,6 +43,7 @@ typedef struct Run {
     Error *failure;
     Arena *arena;
     RunStatistics statistics;
+    NodeTraffic own_traffic; /* the plans and reports */
     Arena scratch;
 } Run;
 
@@ -285,6 +286,30 @@ static Status take_result(Run *run, const Message *message, Error *err)
     return STATUS_OK;
 }
 
+static void count_report(Run *run, const Message *message, NodeTraffic traffic)
+{
+    LIST_APPEND(run->arena, &run->statistics.traffic, traffic);
+    if (traffic.rank == COORDINATOR_RANK)
+        return;
+    run->own_traffic.counters[TRAFFIC_RECEIVED_MESSAGES]++;
+    run->own_traffic.counters[TRAFFIC_RECEIVED_BYTES] += sizeof(MessageHeader) + message->length;
+}
+
+static void send_counted(Run *run, uint32_t rank, Message *message)
+{
+    run->own_traffic.counters[TRAFFIC_CONTROL_MESSAGES]++;
+    run->own_traffic.counters[TRAFFIC_CONTROL_BYTES] += sizeof(MessageHeader) + message->length;
+    transport_send(run->cluster->transport, rank, message);
+}
+
+static void add_own_traffic(Run *run)
+{
+    FOR_EACH (node, &run->statistics.traffic)
+        for (size_t index = 0; node->rank == COORDINATOR_RANK && index < TRAFFIC_COUNTER_COUNT;
+             index++)
+            node->counters[index] += run->own_traffic.counters[index];
+}
+
 static Status take_report(Run *run, const Message *message, Error *err)
 {
     Report report;
@@ -304,6 +329,7 @@ static Status take_report(Run *run, const Message *message, Error *err)
         if (total->method == NULL)
             total->method = part->method;
     }
+    count_report(run, message, report.traffic);
     LIST_EXTEND(run->arena, &run->statistics.queues, &report.statistics.queues);
     if (run->request->monitor != NULL)
         monitor_report_servers(run->request->monitor, &report.statistics.servers);
@@ -403,7 +429,7 @@ static void start(Run *run, Message *plan_message)
     if (plan_message != NULL)
         plan_message->header.statement_id = id;
     for (size_t index = 0; index < remote_count; index++)
-        transport_send(cluster->transport, run->ranks.items[index], message_retain(plan_message));
+        send_counted(run, run->ranks.items[index], message_retain(plan_message));
     message_release(plan_message);
     transport_send(cluster->transport, COORDINATOR_RANK,
                    plan_lend(run->request->plan, order_header(MESSAGE_START, id)));
@@ -445,6 +471,7 @@ Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
     if (run.statistics.queues.count > 0)
         qsort(run.statistics.queues.items, run.statistics.queues.count, sizeof(QueueStatistics),
               compare_queue_statistics);
+    add_own_traffic(&run);
     *statistics = run.statistics;
     return run.status;
 }

@@ -128,6 +128,15 @@ static bool is_hashed_within(const Hashing *hashing, const AssignmentList *keys)
     return hashing->keys.count > 0;
 }
 
+/* If it says yes, the rows of each group are sure to be on one worker. */
+static bool rely_on_hashing(const Hashing *hashing, const AssignmentList *keys)
+{
+    const bool is_hashed = is_hashed_within(hashing, keys);
+    if (is_hashed)
+        hashing_rely_on(hashing);
+    return is_hashed;
+}
+
 static bool has_join(const PlanNode *node)
 {
     FOR_EACH (input, &node->inputs)
@@ -144,14 +153,20 @@ static Fragment collect_groups(Plan *plan, PlanNode *node, Fragment input, Goal 
     const double input_rows = input.node->estimated_rows;
     /* Above a join the estimates are weak, and a partial aggregate that does not pay steps aside.
      */
-    if (has_join(input.node) ||
+    const bool is_sorted = node->aggregate.is_input_sorted;
+    if (is_sorted || has_join(input.node) ||
         partial_group_count(plan, node, input_rows) <= input_rows * partial_max_kept_share)
         input = split_aggregate(plan, node, input);
     ExprList keys = {0};
     FOR_EACH (key, &node->aggregate.keys)
         LIST_APPEND(plan->arena, &keys, key->expr);
-    node->aggregate.is_input_sorted = false;
-    return fragment_send_hash(plan, input, keys, hashing_block_bits(plan, &keys));
+    Fragment hashed = fragment_send_hash(plan, input, keys, hashing_block_bits(plan, &keys));
+    if (is_sorted) {
+        input.node->aggregate.marks_whole_groups = node->aggregate.marks_whole_groups = true;
+        hashed.node->inputs.items[0]->send.adaptation.keeps_whole_groups = true;
+        hashed.hashing = (Hashing){0};
+    }
+    return hashed;
 }
 
 /* Uneven partitions are borne only where the alternative would send most of the rows. */
@@ -175,7 +190,7 @@ static Fragment place_aggregate(Plan *plan, PlanNode *node, Fragment input, Goal
     if (node->is_partition_wise)
         partition_wise_commit(&input);
     else if (!aggregate->is_partial && !fragment_is_together(plan, &input) &&
-             !is_hashed_within(&input.hashing, &aggregate->keys))
+             !rely_on_hashing(&input.hashing, &aggregate->keys))
         input = collect_groups(plan, node, input, goal);
     note_assignments(plan, &input, &aggregate->keys);
     return stack(node, input);
@@ -207,7 +222,7 @@ static Fragment collect_for_sort(Plan *plan, PlanNode *node, Fragment input, Goa
         sort->filter_id = 0;
     } else if (sort->window.offset == 0 && goal != GOAL_WORKERS &&
                input.node->estimated_rows >= range_sort_min_rows) {
-        return fragment_send_range(plan, input, sort->keys);
+        return fragment_send_range(plan, input, sort->keys, !sort->is_for_index);
     }
     return gather(plan, input, goal);
 }
@@ -216,20 +231,26 @@ static Fragment place_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal
 {
     input.is_ordered = false;
     if (node->sort.is_for_index && goal == GOAL_LOAD)
-        input = fragment_send_range(plan, input, node->sort.keys);
+        input = fragment_send_range(plan, input, node->sort.keys, false);
     else if (!fragment_is_together(plan, &input))
         input = collect_for_sort(plan, node, input, goal);
     input.is_ordered = true;
     return stack(node, input);
 }
 
+static bool needs_peers(const WindowNode *window)
+{
+    FOR_EACH (call, &window->calls)
+        if (window_call_needs_peers(call))
+            return true;
+    return false;
+}
+
 static bool can_span_workers(const WindowNode *window)
 {
     /* Without an order all rows are peers, which must be together if that matters. */
-    FOR_EACH (call, &window->calls)
-        if (window->keys.count == 0 && window_call_needs_peers(call))
-            return false;
-    return window_calls_reach(&window->calls) <= window_most_borrowed_rows;
+    return (window->keys.count > 0 || !needs_peers(window)) &&
+           window_calls_reach(&window->calls) <= window_most_borrowed_rows;
 }
 
 static Fragment collect_partitions(Plan *plan, WindowNode *window, Fragment input, Goal goal)
@@ -241,7 +262,7 @@ static Fragment collect_partitions(Plan *plan, WindowNode *window, Fragment inpu
         LIST_APPEND(plan->arena, &keys, plan_column_expr(plan, column));
         LIST_APPEND(plan->arena, &partition, (Assignment){column, keys.items[key]});
     }
-    if (is_hashed_within(&input.hashing, &partition))
+    if (rely_on_hashing(&input.hashing, &partition))
         return input;
     if (keys.count > 0)
         return fragment_send_hash(plan, input, keys, 0);
@@ -250,7 +271,9 @@ static Fragment collect_partitions(Plan *plan, WindowNode *window, Fragment inpu
     window->spans_workers = can_span_workers(window);
     if (!window->spans_workers)
         return gather(plan, input, GOAL_WORKERS);
-    return window->keys.count > 0 ? fragment_send_range(plan, input, window->keys) : input;
+    return window->keys.count > 0
+               ? fragment_send_range(plan, input, window->keys, !needs_peers(window))
+               : input;
 }
 
 static Fragment place_window(Plan *plan, PlanNode *node, Fragment input, Goal goal)
@@ -366,7 +389,8 @@ static Fragment place_shared_scan(const Distributor *distributor, PlanNode *node
     Plan *plan = distributor->plan;
     assert(node->shared_scan.index < distributor->shared.count);
     const Fragment *source = &distributor->shared.items[node->shared_scan.index];
-    Hashing hashing = {.block_bits = source->hashing.block_bits};
+    Hashing hashing = {.block_bits = source->hashing.block_bits,
+                       .adaptive_sends = source->hashing.adaptive_sends};
     FOR_EACH (key, &source->hashing.keys) {
         ColumnList equals = {0};
         for (size_t position = 0; position < node->outputs.count; position++)

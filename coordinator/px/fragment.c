@@ -58,10 +58,12 @@ Fragment fragment_send_hash(Plan *plan, Fragment fragment, ExprList keys, uint32
     return hashed;
 }
 
-Fragment fragment_send_range(Plan *plan, Fragment fragment, SortKeyList keys)
+Fragment fragment_send_range(Plan *plan, Fragment fragment, SortKeyList keys, bool splits_ties)
 {
     return add_queue(plan, fragment,
-                     (SendNode){.distribution = DISTRIBUTE_RANGE, .range_keys = keys});
+                     (SendNode){.distribution = DISTRIBUTE_RANGE,
+                                .range_keys = keys,
+                                .splits_ties = splits_ties});
 }
 
 Fragment fragment_send_to_coordinator(Plan *plan, Fragment fragment)
@@ -87,6 +89,12 @@ uint32_t hashing_block_bits(const Plan *plan, const ExprList *keys)
     return values >= (double)enough ? BLOCK_BITS : 0;
 }
 
+void hashing_rely_on(const Hashing *hashing)
+{
+    FOR_EACH (send, &hashing->adaptive_sends)
+        (*send)->send.adaptation = (Adaptation){0};
+}
+
 bool hashing_key_is(const Hashing *hashing, size_t key, const Expr *expr)
 {
     return expr->kind == EXPR_COLUMN &&
@@ -102,7 +110,7 @@ void hashing_note_equal(Arena *arena, Hashing *hashing, const Expr *expr, Column
 
 Hashing hashing_copy(Arena *arena, const Hashing *hashing)
 {
-    Hashing copy = {.block_bits = hashing->block_bits};
+    Hashing copy = {.block_bits = hashing->block_bits, .adaptive_sends = hashing->adaptive_sends};
     FOR_EACH (key, &hashing->keys) {
         ColumnList equals = {0};
         LIST_EXTEND(arena, &equals, key);

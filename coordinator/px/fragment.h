@@ -13,6 +13,7 @@ typedef enum {
 typedef struct Hashing {
     LIST(ColumnList) keys; /* for each, the columns known to equal it */
     uint32_t block_bits;
+    PlanNodeList adaptive_sends; /* which put them there only once hashing_rely_on says so */
 } Hashing;
 
 /* Rows are on the worker that has the partition of some keys, or will be once the pending scans are
@@ -38,11 +39,14 @@ bool fragment_is_together(const Plan *plan, const Fragment *fragment);
 /* These end the DFO with a PLAN_SEND, and open another with its PLAN_RECEIVE. */
 Fragment fragment_send(Plan *plan, Fragment fragment, Distribution distribution);
 Fragment fragment_send_hash(Plan *plan, Fragment fragment, ExprList keys, uint32_t block_bits);
-Fragment fragment_send_range(Plan *plan, Fragment fragment, SortKeyList keys);
+Fragment fragment_send_range(Plan *plan, Fragment fragment, SortKeyList keys, bool splits_ties);
 Fragment fragment_send_to_coordinator(Plan *plan, Fragment fragment);
 
 /* How many low bits to leave out when hashing these keys, so that dense keys stay dense. */
 uint32_t hashing_block_bits(const Plan *plan, const ExprList *keys);
+
+/* For a step that needs the rows to be exactly where the hashing says. */
+void hashing_rely_on(const Hashing *hashing);
 
 /* Whether `expr` is a column that equals key number `key`. */
 bool hashing_key_is(const Hashing *hashing, size_t key, const Expr *expr);

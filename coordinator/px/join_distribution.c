@@ -1,8 +1,9 @@
 #include "coordinator/px/join_distribution.h"
 
 #include "coordinator/optimize/plan_columns.h"
+#include "coordinator/px/adaptation.h"
 #include "coordinator/px/partition_wise.h"
-#include "coordinator/px/plan_nodes.h"
+#include "partitioning/key_source.h"
 
 #include <math.h>
 
@@ -14,6 +15,8 @@ static const double build_row_ns = 6;
 static const double probe_row_ns = 3;
 static const double merge_filter_row_ns = 0.5;
 static const double queue_ns = 20000;
+/* A hybrid hash holds the build side while it may yet be broadcast. */
+static const double most_collected_bytes = 8e6;
 
 /* The first two broadcast that input. */
 typedef enum {
@@ -24,6 +27,7 @@ typedef enum {
     METHOD_PARTITION_RIGHT,
     METHOD_PARTITION_WISE,
     METHOD_GATHER,
+    METHOD_SKEWED_HASH, /* only by hint */
     METHOD_NONE
 } Method;
 
@@ -63,12 +67,17 @@ static double rows_of(const JoinPlanner *planner, size_t side)
     return planner->inputs[side].node->estimated_rows;
 }
 
-static double send_cost(const JoinPlanner *planner, size_t side)
+static double row_bytes_of(const JoinPlanner *planner, size_t side)
 {
     double row_bytes = 0;
     FOR_EACH (column, &planner->inputs[side].node->outputs)
         row_bytes += estimate_column_bytes(planner->plan, *column);
-    return rows_of(planner, side) * (send_row_ns + row_bytes * send_byte_ns);
+    return row_bytes;
+}
+
+static double send_cost(const JoinPlanner *planner, size_t side)
+{
+    return rows_of(planner, side) * (send_row_ns + row_bytes_of(planner, side) * send_byte_ns);
 }
 
 static double join_cost(const JoinPlanner *planner, size_t side)
@@ -148,12 +157,10 @@ static HashChoice cheapest_hash(const JoinPlanner *planner)
     return best;
 }
 
-/* Each worker would give its own copy of a row that is emitted unmatched, or only once. */
 static bool may_broadcast(const JoinPlanner *planner, size_t side)
 {
-    const JoinKind kind = planner->node->join.kind;
     return planner->inputs[1 - side].site != SITE_ONE_WORKER &&
-           (side == 0 ? kind == JOIN_INNER : kind != JOIN_FULL);
+           join_may_copy_input(&planner->node->join, side);
 }
 
 static bool is_valid(const JoinPlanner *planner, Method method)
@@ -164,7 +171,8 @@ static bool is_valid(const JoinPlanner *planner, Method method)
         return planner->is_partitioned_alike;
     if (method == METHOD_PARTITION_LEFT || method == METHOD_PARTITION_RIGHT)
         return planner->partition_keys[method == METHOD_PARTITION_LEFT].count > 0;
-    return method == METHOD_GATHER || (method == METHOD_HASH && planner->hash.keys.count > 0);
+    return method == METHOD_GATHER || method == METHOD_SKEWED_HASH ||
+           (method == METHOD_HASH && planner->hash.keys.count > 0);
 }
 
 static double partitioning_cost(const JoinPlanner *planner, Method method)
@@ -226,12 +234,17 @@ static Method cheapest_method(const JoinPlanner *planner)
     return best;
 }
 
-/* Whether the subtree scans the table, with no join on the way. */
-static bool leads_to_table(const PlanNode *node, const char *name)
+/* Where that input's heavy keys cannot be found and spread, all its rows stay. */
+static Method method_for_skew(const JoinPlanner *planner, size_t skewed)
 {
-    while (node->inputs.count == 1)
-        node = node->inputs.items[0];
-    return plan_node_is_named(node, name);
+    const HashChoice choice = hash_on_all_keys(planner);
+    const ExprList keys = key_sides(planner, &choice.keys, skewed);
+    const bool can_spread =
+        keys.count > 0 && planner->plan->workers.count > 1 && may_broadcast(planner, 1 - skewed) &&
+        planner->inputs[0].site == SITE_ALL_WORKERS &&
+        planner->inputs[1].site == SITE_ALL_WORKERS &&
+        key_source_find(planner->plan->arena, planner->inputs[skewed].node, &keys).node != NULL;
+    return can_spread ? METHOD_SKEWED_HASH : broadcast_of(1 - skewed);
 }
 
 static Method method_for_directive(const JoinPlanner *planner, const Directive *directive)
@@ -241,6 +254,8 @@ static Method method_for_directive(const JoinPlanner *planner, const Directive *
             continue;
         if (directive->kind == DIRECTIVE_HASH_BOTH)
             return METHOD_HASH;
+        if (directive->kind == DIRECTIVE_SKEW)
+            return method_for_skew(planner, inner);
         if (directive->kind == DIRECTIVE_BROADCAST_INNER)
             return broadcast_of(inner);
         if (directive->kind == DIRECTIVE_BROADCAST_OUTER)
@@ -282,6 +297,7 @@ static Method forced_method(const JoinPlanner *planner, JoinDistribution forced)
         [JOIN_DISTRIBUTION_HASH] = METHOD_HASH,
         [JOIN_DISTRIBUTION_BROADCAST] = broadcast_of(build),
         [JOIN_DISTRIBUTION_BROADCAST_PROBE] = broadcast_of(1 - build),
+        [JOIN_DISTRIBUTION_HYBRID] = METHOD_HASH,
     };
     return is_valid(planner, methods[forced]) ? methods[forced] : METHOD_NONE;
 }
@@ -306,6 +322,39 @@ static Fragment move_input(const JoinPlanner *planner, Method method, size_t sid
     if (input.site == SITE_ONE_SERVER)
         return fragment_send(planner->plan, input, DISTRIBUTE_ROUND_ROBIN);
     return input;
+}
+
+/* The build rows whose broadcast costs what it saves: routing the probe side, and half of sending
+ * it, since its rows still pass through a queue. As in Oracle, they are at least twice the DOP. */
+static uint64_t most_rows_to_broadcast(const JoinPlanner *planner)
+{
+    const size_t build = planner->node->join.build_input;
+    const double row_bytes = MAX(row_bytes_of(planner, build), 1);
+    const double copy_ns = (send_row_ns + row_bytes * send_byte_ns + build_row_ns) *
+                           (double)MAX(planner->plan->workers.count - 1, 1U);
+    const double saved_ns =
+        send_cost(planner, 1 - build) / 2 + rows_of(planner, 1 - build) * route_row_ns;
+    uint64_t degree = 0;
+    FOR_EACH (worker, &planner->plan->workers)
+        degree += worker->server_count;
+    return MAX((uint64_t)fmin(saved_ns / copy_ns, most_collected_bytes / row_bytes), 2 * degree);
+}
+
+static void adapt_hashing(JoinPlanner *planner, const AdaptationRequest *request)
+{
+    PlanNodeList sends = {0};
+    for (size_t side = 0; side < 2; side++) {
+        if (request->sends[side] != NULL)
+            LIST_APPEND(planner->plan->arena, &sends, request->sends[side]);
+        else
+            hashing_rely_on(&planner->inputs[side].hashing);
+    }
+    adapt_join_sends(planner->plan, &planner->node->join, request);
+    for (size_t side = 0; side < 2; side++) {
+        planner->inputs[side].hashing.adaptive_sends = sends;
+        if (request->is_hinted)
+            planner->inputs[side].hashing = (Hashing){0};
+    }
 }
 
 /* Joined rows stay where those of the side that was not broadcast are. A full join pads that side
@@ -361,6 +410,15 @@ Fragment distribute_join(Plan *plan, PlanNode *join, const Fragment inputs[2],
         planner.partition_keys[side] = partition_wise_join_keys(plan, &join->join, inputs, side);
     planner.is_partitioned_alike = partition_wise_join_is_full(plan, &join->join, inputs);
     Method method = hinted_method(&planner, directives);
+    AdaptationRequest request = {.is_hinted = method == METHOD_SKEWED_HASH,
+                                 .directives = directives};
+    if (request.is_hinted || (method == METHOD_NONE && forced != JOIN_DISTRIBUTION_HASH))
+        request.broadcast_rows = most_rows_to_broadcast(&planner);
+    if (request.is_hinted) {
+        method = METHOD_HASH;
+        planner.hash = hash_on_all_keys(&planner);
+        planner.inputs[0].hashing = planner.inputs[1].hashing = (Hashing){0};
+    }
     if (method == METHOD_NONE)
         method = forced_method(&planner, forced);
     if (method == METHOD_NONE)
@@ -369,7 +427,11 @@ Fragment distribute_join(Plan *plan, PlanNode *join, const Fragment inputs[2],
     for (size_t side = 0; side < 2; side++) {
         planner.inputs[side] = move_input(&planner, method, side);
         join->inputs.items[side] = planner.inputs[side].node;
+        if (planner.inputs[side].node != inputs[side].node)
+            request.sends[side] = planner.inputs[side].node->inputs.items[0];
     }
+    if (method == METHOD_HASH)
+        adapt_hashing(&planner, &request);
     const size_t build = join->join.build_input;
     join->is_partition_wise = method == METHOD_PARTITION_WISE;
     /* Rows that stay on their worker need only its own part of a filter. */

@@ -18,3 +18,4 @@ libcoordinator_a_SOURCES += coordinator/px/constant_row.c coordinator/px/constan
 libcoordinator_a_SOURCES += coordinator/px/partition_wise.c coordinator/px/partition_wise.h
 libcoordinator_a_SOURCES += coordinator/px/mailbox.c coordinator/px/mailbox.h
 libcoordinator_a_SOURCES += coordinator/px/shared_directory.c coordinator/px/shared_directory.h
+libcoordinator_a_SOURCES += coordinator/px/adaptation.c coordinator/px/adaptation.h

@@ -267,6 +267,8 @@ Status command_dispatch(Command *command, ResultConsumer *consume, void *context
         arena_reset(&session->queue_arena);
         session->queues = (QueueStatisticsList){0};
         LIST_EXTEND(&session->queue_arena, &session->queues, &command->statistics.queues);
+        session->traffic = (NodeTrafficList){0};
+        LIST_EXTEND(&session->queue_arena, &session->traffic, &command->statistics.traffic);
     }
     return STATUS_OK;
 }

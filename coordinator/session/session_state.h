@@ -47,4 +47,5 @@ struct Session {
 
     Arena queue_arena;
     QueueStatisticsList queues; /* of the last parallel statement */
+    NodeTrafficList traffic;    /* likewise */
 };

@@ -34,6 +34,34 @@ static Status scan_queues(Session *session, RowWriter *writer, Error *err)
     return STATUS_OK;
 }
 
+static const ViewColumn traffic_columns[] = {
+    {"instance", TYPE_INTEGER},
+    [1 + TRAFFIC_ROW_MESSAGES] = {"row_messages", TYPE_BIGINT},
+    [1 + TRAFFIC_ROW_BYTES] = {"row_bytes", TYPE_BIGINT},
+    [1 + TRAFFIC_CONTROL_MESSAGES] = {"control_messages", TYPE_BIGINT},
+    [1 + TRAFFIC_CONTROL_BYTES] = {"control_bytes", TYPE_BIGINT},
+    [1 + TRAFFIC_RECEIVED_MESSAGES] = {"received_messages", TYPE_BIGINT},
+    [1 + TRAFFIC_RECEIVED_BYTES] = {"received_bytes", TYPE_BIGINT},
+    [1 + TRAFFIC_PEAK_BUFFER_BYTES] = {"peak_buffer_bytes", TYPE_BIGINT},
+    [1 + TRAFFIC_COMPRESSED_MESSAGES] = {"compressed_messages", TYPE_BIGINT},
+    [1 + TRAFFIC_SAVED_BYTES] = {"saved_bytes", TYPE_BIGINT},
+    [1 + TRAFFIC_LENT_GRANULES] = {"lent_granules", TYPE_BIGINT},
+    [1 + TRAFFIC_BORROWED_GRANULES] = {"borrowed_granules", TYPE_BIGINT},
+};
+
+static Status scan_traffic(Session *session, RowWriter *writer, Error *err)
+{
+    (void)err;
+    FOR_EACH (node, &session->traffic) {
+        const uint32_t inst_id = cluster_instance_of(session->instance->cluster, node->rank);
+        rows_belong_to(writer, inst_id);
+        put_exact(writer, inst_id);
+        for (TrafficCounter counter = 0; counter < TRAFFIC_COUNTER_COUNT; counter++)
+            put_exact(writer, node->counters[counter]);
+    }
+    return STATUS_OK;
+}
+
 static const ViewColumn node_columns[] = {
     {"inst_id", TYPE_INTEGER}, {"host_name", TYPE_TEXT}, {"pid", TYPE_INTEGER},
     {"cpus", TYPE_INTEGER},    {"status", TYPE_TEXT},
@@ -105,6 +133,7 @@ static Status scan_parameters(Session *session, RowWriter *writer, Error *err)
 static const SystemView rows[] = {
     {"v$parameter", parameter_columns, COUNT_OF(parameter_columns), scan_parameters},
     {"v$pq_tqstat", queue_columns, COUNT_OF(queue_columns), scan_queues},
+    {"v$pq_traffic", traffic_columns, COUNT_OF(traffic_columns), scan_traffic},
     {"v$px_node", node_columns, COUNT_OF(node_columns), scan_nodes},
 };
 

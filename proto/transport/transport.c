@@ -371,6 +371,11 @@ uint32_t transport_rank(const Transport *transport)
     return transport->job.rank;
 }
 
+bool transport_shares_host(const Transport *transport, uint32_t rank)
+{
+    return rank == transport->job.rank || transport->job.doorbells[rank] != NULL;
+}
+
 uint32_t transport_size(const Transport *transport)
 {
     return transport->job.size;

@@ -24,6 +24,7 @@ void transport_close(Transport *transport, int exit_status);
 uint32_t transport_rank(const Transport *transport);
 uint32_t transport_size(const Transport *transport);
 bool transport_has_other_hosts(const Transport *transport);
+bool transport_shares_host(const Transport *transport, uint32_t rank);
 
 /* The silence after which a rank of another host is lost. Every rank gives the same. */
 void transport_set_timeout(Transport *transport, uint64_t timeout_ns);

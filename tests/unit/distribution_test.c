@@ -1,6 +1,9 @@
+#include "common/hash.h"
 #include "common/kernels/level.h"
 #include "common/vectors/row_groups.h"
 #include "partitioning/distribution.h"
+#include "partitioning/heavy_keys.h"
+#include "partitioning/range_bounds.h"
 #include "tests/unit/random_batch.h"
 #include "tests/unit/unit.h"
 
@@ -110,4 +113,84 @@ UNIT_TEST(distribution, groups_hold_their_rows_in_order)
             CU_ASSERT(is_group_right(routes, groups, destination));
     }
     arena_destroy(&arena);
+}
+
+/* The first `common_count` rows have the key `common`, and each other row has a key of its own. */
+static uint64_t *hashes_with(Arena *arena, uint64_t common, size_t common_count)
+{
+    uint64_t *hashes = ARENA_ARRAY(arena, uint64_t, ROW_COUNT);
+    for (size_t row = 0; row < ROW_COUNT; row++)
+        hashes[row] = hash_integer(row < common_count ? common : ROW_COUNT + row);
+    return hashes;
+}
+
+UNIT_TEST(heavy_keys, a_key_is_spread_in_the_input_that_has_more_of_it)
+{
+    enum { IN_TURN = 8, ALL = 9, COMMON_ROWS = 100 };
+    Arena arena = {0};
+    const uint64_t *hashes = hashes_with(&arena, 1, COMMON_ROWS);
+    const KeyCensus skewed = key_census_take(&arena, hashes, ROW_COUNT);
+    SampledInput inputs[] = {{&skewed, 1e3, true}, {&skewed, 1e6, true}};
+    const HeavyKeys *heavy = heavy_keys_choose(&arena, inputs, WORKER_COUNT);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(heavy);
+    for (size_t input = 0; input < 2; input++) {
+        uint32_t *routes = ARENA_ZEROED(&arena, uint32_t, ROW_COUNT);
+        heavy_keys_reroute(heavy, input, hashes, ROW_COUNT, IN_TURN, ALL, routes);
+        CU_ASSERT_EQUAL(routes[COMMON_ROWS - 1], input == 1 ? IN_TURN : ALL);
+        CU_ASSERT_EQUAL(routes[COMMON_ROWS], 0);
+    }
+    inputs[1].may_spread = false;
+    CU_ASSERT_PTR_NULL(heavy_keys_choose(&arena, inputs, WORKER_COUNT));
+    arena_destroy(&arena);
+}
+
+UNIT_TEST(heavy_keys, censuses_merge_alike_in_either_order)
+{
+    Arena arena = {0};
+    const KeyCensus first = key_census_take(&arena, hashes_with(&arena, 1, 10), ROW_COUNT);
+    const KeyCensus second = key_census_take(&arena, hashes_with(&arena, 2, 10), ROW_COUNT);
+    KeyCensus forwards = first;
+    KeyCensus backwards = second;
+    key_census_merge(&forwards, &second);
+    key_census_merge(&backwards, &first);
+    CU_ASSERT(memcmp(&forwards, &backwards, sizeof forwards) == 0);
+    key_census_merge(&forwards, &first);
+    CU_ASSERT(forwards.row_count == (size_t)3 * ROW_COUNT && forwards.key_count == 2);
+    CU_ASSERT(forwards.keys[0].hash == hash_integer(1) && forwards.keys[0].count == 20);
+    arena_destroy(&arena);
+}
+
+/* Four ranges of rows whose first 600 have the least key. */
+static void count_ranges(bool splits_ties, size_t totals[4])
+{
+    Arena arena = {0};
+    int64_t *values = ARENA_ARRAY(&arena, int64_t, ROW_COUNT);
+    for (int64_t row = 0; row < ROW_COUNT; row++)
+        values[row] = row < 600 ? 0 : row;
+    Vector column = vector_of_exact(values, sizeof *values, 0, ROW_COUNT);
+    const SortKeyList keys = {&(SortKey){0}, 1, 1};
+    const RangeBounds *bounds =
+        range_bounds_create(&arena, &keys, &(Batch){&column, 1, ROW_COUNT, 0}, 1, 4, splits_ties);
+    uint32_t routes[ROW_COUNT];
+    range_bounds_route(bounds, &arena, &column, ROW_COUNT, &(uint32_t){0}, routes);
+    uint32_t greatest = 0;
+    for (size_t row = 0; row < ROW_COUNT; row++) {
+        CU_ASSERT(values[row] == 0 || routes[row] >= greatest);
+        greatest = MAX(greatest, routes[row]);
+        totals[routes[row]]++;
+    }
+    arena_destroy(&arena);
+}
+
+UNIT_TEST(range_bounds, a_common_key_is_dealt_out_or_leaves_the_rest_even)
+{
+    size_t split[4] = {0};
+    size_t whole[4] = {0};
+    count_ranges(true, split);
+    count_ranges(false, whole);
+    CU_ASSERT_EQUAL(whole[0], 600);
+    for (size_t range = 0; range < 4; range++) {
+        CU_ASSERT(split[range] >= 245 && split[range] <= 255);
+        CU_ASSERT(range == 0 || whole[range] == 133 || whole[range] == 134);
+    }
 }

@@ -237,7 +237,7 @@ static const struct {
      "QC (RAND) / HASH JOIN / B / BROADCAST / A"},
     {8, small_probe, "", "QC (RAND) / HASH JOIN / B / BROADCAST / A"},
     {8, small_preserved_side, "PQ_DISTRIBUTE(b BROADCAST NONE)",
-     "QC (RAND) / HASH JOIN RIGHT OUTER / HASH / B / HASH / A"},
+     "QC (RAND) / HASH JOIN RIGHT OUTER / HYBRID HASH / B / HYBRID HASH / A"},
     {8, large_join, "PQ_DISTRIBUTE(b NONE BROADCAST)", "QC (RAND) / HASH JOIN / BROADCAST / B / A"},
     {8, joins_and_groups_on_one_key, "",
      "QC (RAND) / HASH UNIQUE / HASH JOIN / HASH / C / HASH JOIN / HASH / B / HASH / A"},

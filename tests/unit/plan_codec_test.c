@@ -61,7 +61,11 @@ static Plan *example_plan(Arena *arena)
                    .queue_count = 1,
                    .filter_count = 1,
                    .set_count = 2,
-                   .options = {100, 200, 300, UINT64_C(5) << 32, true}};
+                   .options = {.batch_rows = 100,
+                               .extent_rows = 200,
+                               .message_bytes = 300,
+                               .memory_limit_bytes = UINT64_C(5) << 32,
+                               .is_timed = true}};
     plan_add_column(plan, "amount", (Type){.id = TYPE_DECIMAL, .precision = 38, .scale = 3});
     plan_add_column(plan, NULL, type_of(TYPE_TEXT));
     plan_add_column(plan, "ratio", type_of(TYPE_DOUBLE));

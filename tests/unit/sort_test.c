@@ -208,9 +208,10 @@ static uint32_t *route(Arena *arena, const Sample *sample, const Batch *parts, s
                        size_t destination_count)
 {
     const RangeBounds *bounds =
-        range_bounds_create(arena, &sample->keys, parts, part_count, destination_count);
+        range_bounds_create(arena, &sample->keys, parts, part_count, destination_count, false);
     uint32_t *destinations = ARENA_ARRAY(arena, uint32_t, sample->rows.row_count);
-    range_bounds_route(bounds, arena, sample->rows.columns, sample->rows.row_count, destinations);
+    range_bounds_route(bounds, arena, sample->rows.columns, sample->rows.row_count, &(uint32_t){0},
+                       destinations);
     return destinations;
 }
 

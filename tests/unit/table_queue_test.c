@@ -1,5 +1,6 @@
 /* Three workers on both sides of one queue, over a seeded network that delays messages but keeps
- * each pair's order. A parcel carries only a number: how many its producer had put before it. */
+ * each pair's order. A parcel carries only a number: how many its producer had put before it. That
+ * is its sequence, or its message's length. */
 #include "proto/control.h"
 #include "tests/unit/random_batch.h"
 #include "tests/unit/unit.h"
@@ -18,6 +19,7 @@ typedef struct Network {
     Random random;
     TableQueue *ends[WORKERS];
     MessageQueue wires[WORKERS][WORKERS];
+    Traffic traffic[WORKERS];
     size_t signal_count;
     uint64_t put[WORKERS][WORKERS], taken[WORKERS][WORKERS]; /* by producer and consumer */
     bool has_ended[WORKERS];
@@ -44,7 +46,12 @@ static void network_open(Network *network, uint64_t seed, bool is_ordered)
         .producers = {workers, WORKERS}, .consumers = {workers, WORKERS}, .is_ordered = is_ordered};
     for (uint32_t rank = 0; rank < WORKERS; rank++)
         network->ends[rank] =
-            table_queue_create(&shape, &(PeerLink){1, rank, send_on_wire, count_signal, network});
+            table_queue_create(&shape, &(PeerLink){.statement_id = 1,
+                                                   .rank = rank,
+                                                   .send = send_on_wire,
+                                                   .signal = count_signal,
+                                                   .context = network,
+                                                   .traffic = &network->traffic[rank]});
 }
 
 static void network_close(Network *network)
@@ -71,12 +78,12 @@ static bool put(Network *network, size_t producer, size_t consumer)
     uint64_t *count = &network->put[producer][consumer];
     if (*count == PARCELS || !table_queue_try_claim(queue, consumer))
         return false;
-    MessageHeader header = table_queue_rows_header(queue);
-    header.amount = (*count)++;
+    const uint64_t number = (*count)++;
     if (producer == consumer)
-        table_queue_put_rows(queue, table_queue_new_buffer(queue), header.amount);
+        table_queue_put_rows(queue, table_queue_new_buffer(queue), number);
     else
-        table_queue_put_message(queue, consumer, message_create(header, 0));
+        table_queue_put_message(queue, consumer,
+                                message_create(table_queue_rows_header(queue), number));
     return true;
 }
 
@@ -95,8 +102,7 @@ static void take(Network *network, size_t consumer)
     Parcel *parcel = table_queue_take(network->ends[consumer]);
     if (parcel == NULL)
         return;
-    const uint64_t number =
-        parcel->rows != NULL ? parcel->sequence : parcel->message->header.amount;
+    const uint64_t number = parcel->rows != NULL ? parcel->sequence : parcel->message->length;
     const uint64_t expected = network->taken[parcel->producer][consumer]++;
     CU_ASSERT_EQUAL(number, expected);
     network->has_gone_back |= parcel->producer < network->last_producer[consumer];

@@ -152,7 +152,9 @@ static Status add_sorted_rows(Grouper *grouper, Batch *rows, Error *err)
     const Batch unfinished = batch_select(&local->scratch, &runs, ends, MIN(runs.row_count, 2U));
     TRY(grouper_merge_into_table(grouper, &unfinished, err));
     if (runs.row_count > 2) {
-        const Batch finished = batch_slice(&local->scratch, &runs, 1, runs.row_count - 2);
+        Batch finished = batch_slice(&local->scratch, &runs, 1, runs.row_count - 2);
+        if (grouper->op->node->aggregate.marks_whole_groups)
+            finished.sequence = SEQUENCE_OF_WHOLE_GROUPS;
         TRY(grouper_emit(grouper, &finished, err));
     }
     return grouper_table_is_too_large(grouper, &local->table) ? empty_table(grouper, 0, err)
@@ -162,6 +164,11 @@ static Status add_sorted_rows(Grouper *grouper, Batch *rows, Error *err)
 static Status add_rows(Grouper *grouper, Batch *rows, Error *err)
 {
     AggregationLocal *local = grouper->local;
+    if (grouper->op->node->aggregate.marks_whole_groups &&
+        rows->sequence == SEQUENCE_OF_WHOLE_GROUPS) {
+        rows->sequence = 0;
+        return grouper_emit(grouper, rows, err);
+    }
     if (grouper->op->node->aggregate.is_input_sorted && vector_fits_int64(&rows->columns[0]))
         return add_sorted_rows(grouper, rows, err);
     if (local->rows_to_bypass > 0)

@@ -8,13 +8,13 @@
 struct Exchange {
     const Plan *plan;
     PeerLink link;
+    Traffic traffic;
     TableQueue **queues; /* by id; NULL where this node has neither end */
     atomic_size_t result_credit;
 
     pthread_mutex_t lock; /* for the rest */
     Arena arena;
     MessageQueue **parts; /* by node id, then by sender; NULL until the node has one */
-    MessageQueue taken_parts;
     QueueStatisticsList statistics;
 };
 
@@ -23,6 +23,7 @@ Exchange *exchange_create(const Plan *plan, const PeerLink *link)
     Exchange *exchange = memory_allocate_zeroed(sizeof(Exchange));
     exchange->plan = plan;
     exchange->link = *link;
+    exchange->link.traffic = &exchange->traffic;
     exchange->queues = ARENA_ZEROED(&exchange->arena, TableQueue *, plan->queue_count);
     exchange->result_credit = RESULT_WINDOW;
     exchange->parts = ARENA_ZEROED(&exchange->arena, MessageQueue *, plan->node_count);
@@ -39,7 +40,6 @@ void exchange_destroy(Exchange *exchange)
         for (size_t sender = 0; exchange->parts[node_id] != NULL && sender < plan->workers.count;
              sender++)
             message_queue_clear(&exchange->parts[node_id][sender]);
-    message_queue_clear(&exchange->taken_parts);
     pthread_mutex_destroy(&exchange->lock);
     arena_destroy(&exchange->arena);
     memory_free(exchange, sizeof(Exchange));
@@ -81,19 +81,26 @@ static void keep_part(Exchange *exchange, Message *message)
     pthread_mutex_unlock(&exchange->lock);
 }
 
-const Message *exchange_take_part(Exchange *exchange, uint32_t node_id, size_t sender)
+Message *exchange_take_part(Exchange *exchange, uint32_t node_id, size_t sender)
 {
     pthread_mutex_lock(&exchange->lock);
     MessageQueue *parts = exchange->parts[node_id];
     Message *part = parts != NULL ? message_queue_pop(&parts[sender]) : NULL;
-    if (part != NULL)
-        message_queue_push(&exchange->taken_parts, part);
     pthread_mutex_unlock(&exchange->lock);
     return part;
 }
 
+void exchange_count_arrival(Exchange *exchange, const Message *message)
+{
+    if (message->header.source == exchange->link.rank)
+        return;
+    link_count(&exchange->link, TRAFFIC_RECEIVED_MESSAGES, 1);
+    link_count(&exchange->link, TRAFFIC_RECEIVED_BYTES, sizeof(MessageHeader) + message->length);
+}
+
 Status exchange_deliver(Exchange *exchange, Message *message, Error *err)
 {
+    exchange_count_arrival(exchange, message);
     const MessageHeader header = message->header;
     const Plan *plan = exchange->plan;
     if (header.kind >= MESSAGE_ROWS && header.kind <= MESSAGE_STOP &&
@@ -133,4 +140,12 @@ void exchange_record(const Server *server, QueueStatistics statistics)
 QueueStatisticsList exchange_statistics(const Exchange *exchange)
 {
     return exchange->statistics;
+}
+
+NodeTraffic exchange_traffic(const Exchange *exchange)
+{
+    NodeTraffic traffic = {.rank = exchange->link.rank};
+    for (TrafficCounter counter = 0; counter < TRAFFIC_COUNTER_COUNT; counter++)
+        traffic.counters[counter] = atomic_load(&exchange->traffic.counters[counter]);
+    return traffic;
 }

@@ -1,4 +1,4 @@
-/* Workers first gather their row counts, so that all sample at one rate and every sampled row
+/* Workers first add up their row counts, so that all sample at one rate and every sampled row
  * weighs the same. Then they gather the samples. */
 #include "worker/exchange/ranger.h"
 
@@ -6,6 +6,7 @@
 #include "common/hash.h"
 #include "proto/batch_codec.h"
 #include "worker/exchange/all_gather.h"
+#include "worker/exchange/all_reduce.h"
 #include "worker/exchange/exchange.h"
 
 enum { SAMPLE_ROWS_PER_DESTINATION = 512, MOST_SAMPLE_ROWS = BATCH_MAX_ROWS / 2 };
@@ -14,15 +15,8 @@ enum { SAMPLE_ROWS_PER_DESTINATION = 512, MOST_SAMPLE_ROWS = BATCH_MAX_ROWS / 2 
 static Status agree_on_stride(Operator *send, Server *server, uint64_t own_rows,
                               size_t destination_count, uint64_t *stride, Error *err)
 {
-    const ScanReaders workers = operator_workers(send);
-    const Text *parts = NULL;
-    TRY(all_gather(send, server, (Text){(const char *)&own_rows, sizeof own_rows}, &parts, err));
-    uint64_t total_rows = 0;
-    for (size_t index = 0; index < workers.worker_count; index++) {
-        if (parts[index].length != sizeof(uint64_t))
-            return message_refuse(workers.workers[index].rank, "row count", err);
-        total_rows += *(const uint64_t *)parts[index].bytes;
-    }
+    uint64_t total_rows = own_rows;
+    TRY(all_reduce_sum(send, server, &total_rows, err));
     const size_t sample_rows =
         MIN(destination_count * SAMPLE_ROWS_PER_DESTINATION, (size_t)MOST_SAMPLE_ROWS);
     *stride = total_rows / sample_rows + 1;
@@ -81,7 +75,7 @@ Status ranger_find_bounds(Operator *send, Server *server, const Batch *keys, siz
         statistics.bytes += parts[index].length;
     }
     *out = range_bounds_create(&server->arena, &node->range_keys, samples, workers.worker_count,
-                               destination_count);
+                               destination_count, node->splits_ties);
     statistics.open_ns = clock_now_ns() - opened_at_ns;
     exchange_record(server, statistics);
     return STATUS_OK;

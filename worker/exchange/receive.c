@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "proto/batch_codec.h"
+#include "worker/exchange/compressor.h"
 #include "worker/exchange/exchange.h"
 #include "worker/execution.h"
 
@@ -15,6 +16,7 @@ typedef struct Receive {
 typedef struct Consumer {
     QueueStatistics statistics;
     uint64_t parcel_count, inbox_time_ns;
+    Compressor compressor;
 } Consumer;
 
 static void receive_prepare(Operator *op)
@@ -46,16 +48,19 @@ static Status emit_parcel(Operator *op, Server *server, const Parcel *parcel, Er
     arena_reset(scratch);
     Batch batch;
     if (message != NULL) {
-        TRY(batch_decode(scratch, message_text(message), message->header.source,
-                         shape->column_count, &batch, err));
+        Consumer *consumer = operator_local(op, server->index);
+        Text encoded = message_text(message);
+        if ((message->header.amount & ROWS_ARE_COMPRESSED) != 0)
+            TRY(decompress_rows(&consumer->compressor, scratch, message, &encoded, err));
+        TRY(batch_decode(scratch, encoded, message->header.source, shape->column_count, &batch,
+                         err));
     } else {
         batch = row_buffer_view(parcel->rows, scratch);
         batch.sequence = parcel->sequence;
     }
     if (shape->is_ordered)
         batch.sequence = parcel->producer;
-    return emit_rows(op, server, &batch,
-                     message != NULL ? message->length : row_buffer_bytes(parcel->rows), err);
+    return emit_rows(op, server, &batch, parcel->bytes, err);
 }
 
 static Status take_parcel(Operator *op, Server *server, bool *took, Error *err)
@@ -137,7 +142,14 @@ static Status receive_produce(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+static void receive_destroy(Operator *op)
+{
+    for (size_t index = 0; index < op->team_size; index++)
+        compressor_destroy(&((Consumer *)operator_local(op, index))->compressor);
+}
+
 const OperatorOps receive_ops = {.state_bytes = sizeof(Receive),
                                  .local_bytes = sizeof(Consumer),
                                  .prepare = receive_prepare,
-                                 .produce = receive_produce};
+                                 .produce = receive_produce,
+                                 .destroy = receive_destroy};

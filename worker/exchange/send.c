@@ -1,12 +1,13 @@
 /* The producing end of a table queue: chooses each row's worker. A range send cannot until it has
  * seen all its input, so it holds the rows, has the ranger find the bounds, and routes them then.
- */
+ * The build side of a hybrid hash is held likewise, for as long as it may turn out to be small. */
 #include "common/expressions/evaluator.h"
 #include "common/vectors/row_groups.h"
 #include "partitioning/affinity.h"
 #include "partitioning/distribution.h"
 #include "partitioning/partitions/router.h"
 #include "worker/exchange/exchange.h"
+#include "worker/exchange/pairing.h"
 #include "worker/exchange/producer.h"
 #include "worker/exchange/ranger.h"
 #include "worker/execution.h"
@@ -19,6 +20,7 @@ typedef struct Send {
     const RangeBounds *bounds;
     const Router *router;
     PartitionHomes partition_homes;
+    Pairing *pairing; /* shared with the join's other send, if they are a pair */
 } Send;
 
 typedef struct Sender {
@@ -26,6 +28,7 @@ typedef struct Sender {
     Evaluator *hash_keys;
     uint32_t round_robin_turn;
     RowBuffer *held;
+    bool is_collecting;
 } Sender;
 
 static const ColumnList *input_layout(const Operator *op)
@@ -45,6 +48,9 @@ static void send_prepare(Operator *op)
     for (size_t key = 0; key < node->range_keys.count; key++)
         send->range_positions[key] =
             column_position(input_layout(op), node->range_keys.items[key].column);
+    send->pairing = node->adaptation.role == PAIR_PROBE
+                        ? ((Send *)pairing_partner(op)->state)->pairing
+                        : ARENA_NEW(op->arena, Pairing);
     if (node->distribution == DISTRIBUTE_PARTITION) {
         send->router = router_create(op->arena, node->partitioning);
         send->partition_homes = affinity_partition_workers(
@@ -58,15 +64,23 @@ static Batch range_keys_of(const Operator *op, Arena *arena, const Batch *input)
     return batch_project(arena, input, send->range_positions, op->node->send.range_keys.count);
 }
 
-static void spread_new_rows(Sender *sender, Arena *scratch, const Vector *addresses, size_t count,
-                            uint32_t *destinations)
+static void choose_by_hash(Operator *op, Server *server, const Vector *keys, size_t row_count,
+                           uint32_t *destinations)
 {
-    const uint8_t *is_new = vector_nulls(scratch, addresses, count);
-    if (is_new == NULL)
-        return;
-    const uint32_t turn = sender->round_robin_turn++ % (uint32_t)sender->producer.outlet_count;
-    for (size_t row = 0; row < count; row++)
-        destinations[row] = is_new[row] ? turn : destinations[row];
+    const Send *send = op->state;
+    const SendNode *node = &op->node->send;
+    Sender *sender = operator_local(op, server->index);
+    Arena *scratch = operator_scratch(op, server);
+    const size_t key_count = node->hash_keys.count;
+    const uint32_t all = (uint32_t)sender->producer.consumer_count;
+    const uint32_t in_turn = sender->round_robin_turn++ % all;
+    distribute_by_hash(scratch, keys, key_count, row_count, node->block_bits, all, destinations);
+    if (send->pairing->heavy_keys != NULL)
+        heavy_keys_reroute(send->pairing->heavy_keys, node->adaptation.role == PAIR_PROBE,
+                           vectors_hash(scratch, keys, key_count, row_count), row_count, in_turn,
+                           all, destinations);
+    if (node->adaptation.spreads_null_keys || node->is_by_address)
+        redirect_null_keys(scratch, keys, key_count, row_count, in_turn, destinations);
 }
 
 static Status choose_destinations(Operator *op, Server *server, const Batch *input,
@@ -76,7 +90,7 @@ static Status choose_destinations(Operator *op, Server *server, const Batch *inp
     const SendNode *node = &op->node->send;
     Sender *sender = operator_local(op, server->index);
     Arena *scratch = operator_scratch(op, server);
-    const uint32_t destination_count = (uint32_t)sender->producer.outlet_count;
+    const uint32_t destination_count = (uint32_t)sender->producer.consumer_count;
     Vector *keys = ARENA_ARRAY(scratch, Vector, node->hash_keys.count);
     if (sender->hash_keys != NULL)
         TRY(evaluator_run(sender->hash_keys, input, scratch, keys, err));
@@ -85,13 +99,10 @@ static Status choose_destinations(Operator *op, Server *server, const Batch *inp
         for (size_t row = 0; row < input->row_count; row++)
             destinations[row] = partition_home(send->partition_homes, destinations[row]);
     } else if (node->distribution == DISTRIBUTE_HASH) {
-        distribute_by_hash(scratch, keys, node->hash_keys.count, input->row_count, node->block_bits,
-                           destination_count, destinations);
-        if (node->is_by_address)
-            spread_new_rows(sender, scratch, keys, input->row_count, destinations);
+        choose_by_hash(op, server, keys, input->row_count, destinations);
     } else if (node->distribution == DISTRIBUTE_RANGE) {
         range_bounds_route(send->bounds, scratch, range_keys_of(op, scratch, input).columns,
-                           input->row_count, destinations);
+                           input->row_count, &sender->round_robin_turn, destinations);
     } else {
         distribute_in_turn(input->row_count, destination_count, &sender->round_robin_turn,
                            destinations);
@@ -100,9 +111,9 @@ static Status choose_destinations(Operator *op, Server *server, const Batch *inp
 }
 
 static Status add_groups(Producer *producer, Arena *scratch, const Batch *rows, size_t row_bytes,
-                         RowGroups groups, Error *err)
+                         RowGroups groups, size_t group_count, Error *err)
 {
-    for (size_t outlet = 0; outlet < producer->outlet_count; outlet++) {
+    for (size_t outlet = 0; outlet < group_count; outlet++) {
         const uint32_t *chosen = groups.rows + groups.starts[outlet];
         const size_t count = groups.starts[outlet + 1] - groups.starts[outlet];
         if (count == 0)
@@ -115,6 +126,21 @@ static Status add_groups(Producer *producer, Arena *scratch, const Batch *rows, 
     return STATUS_OK;
 }
 
+/* The outlet that takes all the batch's rows, or SIZE_MAX. */
+static size_t sole_outlet(const Operator *op, const Producer *producer, const Batch *batch)
+{
+    const Send *send = op->state;
+    const SendNode *node = &op->node->send;
+    if (producer->consumer_count == 1)
+        return 0;
+    if (node->distribution == DISTRIBUTE_BROADCAST ||
+        (send->pairing->is_broadcast && node->adaptation.role == PAIR_BUILD))
+        return producer->consumer_count;
+    if (send->pairing->is_broadcast || producer_has_whole_groups(producer, batch))
+        return table_queue_own_consumer(send->queue);
+    return SIZE_MAX;
+}
+
 static Status route(Operator *op, Server *server, const Batch *input, Error *err)
 {
     const Send *send = op->state;
@@ -123,14 +149,16 @@ static Status route(Operator *op, Server *server, const Batch *input, Error *err
     Batch rows = batch_project(scratch, input, send->positions, op->node->outputs.count);
     const size_t row_bytes = producer_prepare_batch(scratch, &rows);
     operator_count_rows(op, server, rows.row_count);
-    if (producer->outlet_count == 1 || op->node->send.distribution == DISTRIBUTE_SINGLE_WORKER)
-        return producer_add(producer, 0, &rows, row_bytes, err);
+    const size_t outlet = sole_outlet(op, producer, input);
+    if (outlet != SIZE_MAX)
+        return producer_add(producer, outlet, &rows, row_bytes, err);
 
     uint32_t *destinations = ARENA_ARRAY(scratch, uint32_t, rows.row_count);
     TRY(choose_destinations(op, server, input, destinations, err));
-    const RowGroups groups = group_by_destination(scratch, destinations, rows.row_count,
-                                                  (uint32_t)producer->outlet_count);
-    return add_groups(producer, scratch, &rows, row_bytes, groups, err);
+    const size_t group_count = producer->consumer_count + (send->pairing->heavy_keys != NULL);
+    const RowGroups groups =
+        group_by_destination(scratch, destinations, rows.row_count, (uint32_t)group_count);
+    return add_groups(producer, scratch, &rows, row_bytes, groups, group_count, err);
 }
 
 static Status hold(RowBuffer *held, const Batch *batch, Error *err)
@@ -150,13 +178,47 @@ static bool send_is_stopped(const Operator *op)
     return table_queue_have_all_stopped(send->queue);
 }
 
+static Status route_held_rows(Operator *op, Server *server, Error *err)
+{
+    Sender *sender = operator_local(op, server->index);
+    const Batch held = row_buffer_view(sender->held, &server->arena);
+    const size_t batch_rows = op->plan->options.batch_rows;
+    Arena *scratch = operator_scratch(op, server);
+    for (size_t first = 0; first < held.row_count && !send_is_stopped(op); first += batch_rows) {
+        TRY(statement_check(op->statement, err));
+        arena_reset(scratch);
+        const Batch slice =
+            batch_slice(scratch, &held, first, MIN(batch_rows, held.row_count - first));
+        TRY(route(op, server, &slice, err));
+    }
+    row_buffer_destroy(sender->held);
+    sender->held = NULL;
+    return STATUS_OK;
+}
+
+/* The STATISTICS COLLECTOR. */
+static Status collect(Operator *op, Server *server, const Batch *batch, Error *err)
+{
+    const Send *send = op->state;
+    Sender *sender = operator_local(op, server->index);
+    const size_t earlier_bytes = row_buffer_bytes(sender->held);
+    row_buffer_append(sender->held, batch);
+    const size_t bytes = row_buffer_bytes(sender->held);
+    sender->is_collecting =
+        pairing_collect(send->pairing, op, batch->row_count, bytes - MIN(earlier_bytes, bytes));
+    return sender->is_collecting ? STATUS_OK : route_held_rows(op, server, err);
+}
+
 static Status send_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                            Flow *flow, Error *err)
 {
     (void)turn;
     const Send *send = op->state;
     const Sender *sender = operator_local(op, server->index);
-    TRY(send->holds_input ? hold(sender->held, batch, err) : route(op, server, batch, err));
+    if (sender->is_collecting)
+        TRY(collect(op, server, batch, err));
+    else
+        TRY(send->holds_input ? hold(sender->held, batch, err) : route(op, server, batch, err));
     if (send_is_stopped(op))
         *flow = FLOW_DONE;
     return STATUS_OK;
@@ -175,27 +237,27 @@ static Status find_bounds(Operator *op, Server *server, Error *err)
                               table_queue_shape(send->queue)->consumers.count, &send->bounds, err);
 }
 
-static Status route_held_rows(Operator *op, Server *server, Error *err)
+static Status route_by_ranges(Operator *op, Server *server, Error *err)
 {
-    Sender *sender = operator_local(op, server->index);
     TRY(operator_barrier(op, server, err));
     if (server->index == 0)
         TRY(find_bounds(op, server, err));
     TRY(operator_barrier(op, server, err));
+    return route_held_rows(op, server, err);
+}
 
-    const Batch held = row_buffer_view(sender->held, &server->arena);
-    const size_t batch_rows = op->plan->options.batch_rows;
-    Arena *scratch = operator_scratch(op, server);
-    for (size_t first = 0; first < held.row_count && !send_is_stopped(op); first += batch_rows) {
-        TRY(statement_check(op->statement, err));
-        arena_reset(scratch);
-        const Batch slice =
-            batch_slice(scratch, &held, first, MIN(batch_rows, held.row_count - first));
-        TRY(route(op, server, &slice, err));
-    }
-    row_buffer_destroy(sender->held);
-    sender->held = NULL;
-    return STATUS_OK;
+static Status run_build_side(Operator *op, Server *server, Error *err)
+{
+    const Send *send = op->state;
+    Sender *sender = operator_local(op, server->index);
+    TRY(pairing_find_heavy_keys(send->pairing, op, server, err));
+    if (op->node->send.adaptation.broadcast_rows == 0)
+        return operator_run_input(op, server, 0, err);
+    sender->held = row_buffer_create(input_layout(op)->count);
+    sender->is_collecting = true;
+    TRY(operator_run_input(op, server, 0, err));
+    TRY(pairing_choose_broadcast(send->pairing, op, server, err));
+    return sender->is_collecting ? route_held_rows(op, server, err) : STATUS_OK;
 }
 
 static Status send_produce(Operator *op, Server *server, Error *err)
@@ -210,9 +272,12 @@ static Status send_produce(Operator *op, Server *server, Error *err)
     if (send->holds_input)
         sender->held = row_buffer_create(input_layout(op)->count);
 
-    TRY(operator_run_input(op, server, 0, err));
+    TRY(node->adaptation.role == PAIR_BUILD ? run_build_side(op, server, err)
+                                            : operator_run_input(op, server, 0, err));
     if (send->holds_input)
-        TRY(route_held_rows(op, server, err));
+        TRY(route_by_ranges(op, server, err));
+    if (node->adaptation.role != PAIR_NONE)
+        operator_note_method(op, pairing_method(send->pairing, op));
     return producer_finish(&sender->producer, err);
 }
 

@@ -1,6 +1,7 @@
 /* Invariants:
  * 1. For each pair of workers, the producer's credit, its parcels on their way or in the inbox, and
- *    the credit that the consumer owes or has sent add up to the pair's window.
+ *    the credit that the consumer owes or has sent add up to the pair's window. Each server's
+ *    last message is outside this account.
  * 2. The consumer pays before it owes a whole window, so a producer without credit has a parcel
  *    in the inbox or on its way, or credit on its way.
  * 3. Nothing is sent while the lock is held. */
@@ -18,8 +19,14 @@ enum {
      * of the cache before they are read. */
     SHARED_WINDOW = 16,
     WINDOW_PER_SERVER = 2,
-    PAYMENTS_PER_WINDOW = 3
+    PAYMENTS_PER_WINDOW = 3,
+    LEAST_PAYMENT = 2,
+    /* From here on, adding up counts takes fewer messages than an END to every worker. */
+    FEWEST_COUNTING_WORKERS = 4
 };
+
+/* In the `amount` of a CREDIT. */
+#define CREDIT_IS_FROM_STARVED (UINT64_C(1) << 63)
 
 typedef struct ParcelList {
     Parcel *first, *last;
@@ -28,7 +35,8 @@ typedef struct ParcelList {
 /* What this worker's producers know of a consuming worker. */
 typedef struct Destination {
     atomic_size_t credit;
-    atomic_bool has_stopped;
+    atomic_bool has_stopped, is_starved;
+    _Atomic uint64_t sent_messages;
 } Destination;
 
 /* What this worker's consumers know of a producing worker. */
@@ -49,7 +57,8 @@ struct TableQueue {
 
     pthread_mutex_t lock; /* for the rest */
     Source *sources;
-    size_t ended_count;
+    size_t ended_count, waiting_messages;
+    uint64_t arrived_messages, expected_messages;
     size_t turn; /* the source whose inbox is read */
     bool is_stopped;
     LIST(RowBuffer *) spare_buffers;
@@ -66,7 +75,7 @@ static size_t find_rank(QueueSide side, uint32_t rank)
 
 static size_t window_of(const QueueShape *shape, size_t producer)
 {
-    return SHARED_WINDOW / shape->consumers.count +
+    return MAX(SHARED_WINDOW / shape->consumers.count, 1U) +
            WINDOW_PER_SERVER * (size_t)shape->producers.workers[producer].server_count;
 }
 
@@ -96,8 +105,9 @@ static Parcel *pop_parcel(ParcelList *list)
     return parcel;
 }
 
-static void destroy_parcel(Parcel *parcel)
+static void destroy_parcel(TableQueue *queue, Parcel *parcel)
 {
+    link_count_buffered(&queue->link, -(int64_t)parcel->bytes);
     row_buffer_destroy(parcel->rows);
     message_release(parcel->message);
     memory_free(parcel, sizeof(Parcel));
@@ -107,7 +117,7 @@ static void empty_inboxes(TableQueue *queue)
 {
     for (size_t producer = 0; producer < queue->shape.producers.count; producer++)
         while (queue->sources[producer].inbox.first != NULL)
-            destroy_parcel(pop_parcel(&queue->sources[producer].inbox));
+            destroy_parcel(queue, pop_parcel(&queue->sources[producer].inbox));
 }
 
 void table_queue_destroy(TableQueue *queue)
@@ -148,7 +158,7 @@ static void tell(const TableQueue *queue, uint32_t rank, MessageKind kind, uint6
 {
     MessageHeader header = header_of(queue, kind);
     header.amount = amount;
-    queue->link.send(queue->link.context, rank, message_create(header, 0));
+    link_send(&queue->link, rank, message_create(header, 0));
 }
 
 static void tell_others(const TableQueue *queue, QueueSide side, MessageKind kind)
@@ -173,8 +183,9 @@ static void settle_and_unlock(TableQueue *queue)
         source = &queue->sources[++queue->turn];
     const bool can_take = source->inbox.first != NULL;
     const InboxState filling = can_take ? INBOX_READY : INBOX_EMPTY;
-    const bool is_exhausted =
-        queue->is_stopped || (!can_take && queue->ended_count == source_count);
+    const bool has_all =
+        queue->ended_count == source_count && queue->arrived_messages >= queue->expected_messages;
+    const bool is_exhausted = queue->is_stopped || (!can_take && has_all);
     atomic_store(&queue->state, is_exhausted ? INBOX_EXHAUSTED : filling);
     pthread_mutex_unlock(&queue->lock);
 }
@@ -184,13 +195,17 @@ static void add_parcel(TableQueue *queue, Parcel contents)
     Parcel *parcel = memory_allocate(sizeof(Parcel));
     *parcel = contents;
     parcel->arrived_at_ns = clock_now_ns();
+    parcel->bytes = parcel->rows != NULL ? row_buffer_bytes(parcel->rows) : parcel->message->length;
+    link_count_buffered(&queue->link, (int64_t)parcel->bytes);
     meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
+    queue->arrived_messages += parcel->message != NULL;
     ParcelList *inbox = &queue->sources[queue->shape.is_ordered ? parcel->producer : 0].inbox;
     if (queue->is_stopped) {
-        destroy_parcel(parcel);
+        destroy_parcel(queue, parcel);
     } else {
         *(inbox->first == NULL ? &inbox->first : &inbox->last->next) = parcel;
         inbox->last = parcel;
+        queue->waiting_messages += parcel->message != NULL;
     }
     settle_and_unlock(queue);
 }
@@ -209,6 +224,12 @@ static void note_stop(TableQueue *queue, size_t consumer)
         atomic_fetch_add(&queue->stopped_count, 1);
 }
 
+static void note_credit(Destination *destination, uint64_t amount)
+{
+    atomic_store(&destination->is_starved, (amount & CREDIT_IS_FROM_STARVED) != 0);
+    atomic_fetch_add(&destination->credit, amount & ~CREDIT_IS_FROM_STARVED);
+}
+
 Status table_queue_deliver(TableQueue *queue, Message *message, Error *err)
 {
     const MessageHeader header = message->header;
@@ -225,7 +246,7 @@ Status table_queue_deliver(TableQueue *queue, Message *message, Error *err)
     if (header.kind == MESSAGE_END)
         note_end(queue, sender);
     else if (header.kind == MESSAGE_CREDIT)
-        atomic_fetch_add(&queue->destinations[sender].credit, header.amount);
+        note_credit(&queue->destinations[sender], header.amount);
     else
         note_stop(queue, sender);
     return STATUS_OK;
@@ -260,22 +281,53 @@ void table_queue_put_rows(TableQueue *queue, RowBuffer *rows, uint64_t sequence)
 
 void table_queue_put_message(TableQueue *queue, size_t consumer, Message *message)
 {
-    if (table_queue_has_stopped(queue, consumer))
+    if (table_queue_has_stopped(queue, consumer)) {
         message_release(message);
-    else
-        queue->link.send(queue->link.context, queue->shape.consumers.workers[consumer].rank,
-                         message);
+        return;
+    }
+    atomic_fetch_add(&queue->destinations[consumer].sent_messages, 1);
+    link_send(&queue->link, queue->shape.consumers.workers[consumer].rank, message);
 }
 
-void table_queue_end_server(TableQueue *queue)
+bool table_queue_is_starved(const TableQueue *queue, size_t consumer)
+{
+    return atomic_load(&queue->destinations[consumer].is_starved);
+}
+
+static const uint64_t *list_sent_messages(TableQueue *queue)
+{
+    const size_t count = queue->shape.consumers.count;
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
+    uint64_t *sent = ARENA_ARRAY(&queue->arena, uint64_t, count);
+    pthread_mutex_unlock(&queue->lock);
+    for (size_t consumer = 0; consumer < count; consumer++)
+        sent[consumer] = atomic_load(&queue->destinations[consumer].sent_messages);
+    return sent;
+}
+
+const uint64_t *table_queue_end_server(TableQueue *queue)
 {
     if (atomic_fetch_sub(&queue->running_servers, 1) > 1)
-        return;
+        return NULL;
+    if (MIN(queue->shape.producers.count, queue->shape.consumers.count) >= FEWEST_COUNTING_WORKERS)
+        return list_sent_messages(queue);
     tell_others(queue, queue->shape.consumers, MESSAGE_END);
     if (queue->own_consumer != SIZE_MAX) {
         note_end(queue, queue->own_producer);
         signal_threads(queue);
     }
+    return NULL;
+}
+
+void table_queue_expect(TableQueue *queue, uint64_t message_count)
+{
+    meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
+    for (size_t producer = 0; producer < queue->shape.producers.count; producer++)
+        queue->sources[producer].has_ended = true;
+    queue->ended_count = queue->shape.producers.count;
+    queue->expected_messages = message_count;
+    settle_and_unlock(queue);
+    signal_threads(queue);
 }
 
 bool table_queue_has_stopped(const TableQueue *queue, size_t consumer)
@@ -289,20 +341,27 @@ bool table_queue_have_all_stopped(const TableQueue *queue)
 }
 
 /* Counts a parcel as taken, and returns the credit to pay now. The caller holds the lock. */
-static size_t owe_credit(TableQueue *queue, size_t producer)
+static size_t owe_credit(TableQueue *queue, const Parcel *parcel)
 {
-    Source *source = &queue->sources[producer];
+    Source *source = &queue->sources[parcel->producer];
+    if (parcel->message != NULL) {
+        queue->waiting_messages--;
+        if ((parcel->message->header.amount & ROWS_ARE_LAST) != 0)
+            return 0;
+    }
     const size_t owed = ++source->owed_credit;
-    if (source->has_ended || owed * PAYMENTS_PER_WINDOW < window_of(&queue->shape, producer))
+    if (source->has_ended || owed < LEAST_PAYMENT ||
+        owed * PAYMENTS_PER_WINDOW < window_of(&queue->shape, parcel->producer))
         return 0;
     source->owed_credit = 0;
     return owed;
 }
 
-static void pay_credit(TableQueue *queue, size_t producer, size_t credit)
+static void pay_credit(TableQueue *queue, size_t producer, size_t credit, bool is_starved)
 {
     if (producer != queue->own_producer) {
-        tell(queue, queue->shape.producers.workers[producer].rank, MESSAGE_CREDIT, credit);
+        tell(queue, queue->shape.producers.workers[producer].rank, MESSAGE_CREDIT,
+             credit | (is_starved ? CREDIT_IS_FROM_STARVED : 0));
         return;
     }
     atomic_fetch_add(&queue->destinations[queue->own_consumer].credit, credit);
@@ -315,10 +374,11 @@ Parcel *table_queue_take(TableQueue *queue)
         return NULL;
     meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     Parcel *parcel = pop_parcel(&queue->sources[queue->turn].inbox);
-    const size_t credit = parcel != NULL ? owe_credit(queue, parcel->producer) : 0;
+    const size_t credit = parcel != NULL ? owe_credit(queue, parcel) : 0;
+    const bool is_starved = queue->waiting_messages <= 1;
     settle_and_unlock(queue);
     if (credit > 0)
-        pay_credit(queue, parcel->producer, credit);
+        pay_credit(queue, parcel->producer, credit, is_starved);
     return parcel;
 }
 
@@ -331,7 +391,7 @@ void table_queue_release(TableQueue *queue, Parcel *parcel)
         pthread_mutex_unlock(&queue->lock);
         parcel->rows = NULL;
     }
-    destroy_parcel(parcel);
+    destroy_parcel(queue, parcel);
 }
 
 InboxState table_queue_inbox_state(const TableQueue *queue)

@@ -4,18 +4,15 @@
 #pragma once
 #include "common/vectors/row_buffer.h"
 #include "proto/plan.h"
-#include "proto/transport/message.h"
+#include "worker/exchange/peer_link.h"
 
 typedef struct TableQueue TableQueue;
 
-/* How one node's part of a statement reaches the other nodes, and its own threads. */
-typedef struct PeerLink {
-    uint64_t statement_id;
-    uint32_t rank; /* this node's */
-    void (*send)(void *context, uint32_t rank, Message *message);
-    void (*signal)(void *context);
-    void *context;
-} PeerLink;
+/* Bits of the `amount` of a ROWS message. */
+enum {
+    ROWS_ARE_COMPRESSED = 1,
+    ROWS_ARE_LAST = 2 /* a server's last for that worker, which take no credit and earn none */
+};
 
 typedef struct QueueSide {
     const PlanWorker *workers;
@@ -35,7 +32,7 @@ struct Parcel {
     Parcel *next;
     RowBuffer *rows;
     Message *message;
-    size_t producer;
+    size_t producer, bytes;
     uint64_t sequence; /* of `rows` */
     uint64_t arrived_at_ns;
 };
@@ -57,12 +54,19 @@ MUST_CHECK Status table_queue_deliver(TableQueue *queue, Message *message, Error
 RETURNS_NONNULL RowBuffer *table_queue_new_buffer(TableQueue *queue);
 /* Takes the credit for one put. It also succeeds if that consumer has stopped. */
 bool table_queue_try_claim(TableQueue *queue, size_t consumer);
-/* After a claim, these take rows for this worker, or a reference to a message for another. */
+/* After a claim, or for ROWS_ARE_LAST, these take rows for this worker, or a reference to a message
+ * for another. */
 void table_queue_put_rows(TableQueue *queue, RowBuffer *rows, uint64_t sequence);
 void table_queue_put_message(TableQueue *queue, size_t consumer, Message *message);
 MessageHeader table_queue_rows_header(const TableQueue *queue);
-/* Each producing server calls it once, after its last put. */
-void table_queue_end_server(TableQueue *queue);
+/* Whether that consumer had next to nothing more to take when it last paid credit. */
+bool table_queue_is_starved(const TableQueue *queue, size_t consumer);
+
+/* Each producing server calls it once, after its last put. Among many workers, which are all on
+ * both sides, the last of them gets the number of messages sent to each consumer; the others get
+ * NULL. It must add those up with the other workers, and give this one's total to `expect`. */
+const uint64_t *table_queue_end_server(TableQueue *queue);
+void table_queue_expect(TableQueue *queue, uint64_t message_count);
 
 bool table_queue_has_stopped(const TableQueue *queue, size_t consumer);
 bool table_queue_have_all_stopped(const TableQueue *queue);

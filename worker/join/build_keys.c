@@ -1,9 +1,8 @@
 #include "worker/join/build_keys.h"
 
 #include "common/kernels/bitmap.h"
-#include "common/kernels/movement.h"
 #include "common/memory.h"
-#include "worker/exchange/all_gather.h"
+#include "worker/exchange/all_reduce.h"
 #include "worker/join/key_filter.h"
 
 #include <limits.h>
@@ -48,17 +47,16 @@ static bool merges_filters(const Operator *op)
     return op->node->join.is_build_partial && operator_workers(op).worker_count > 1;
 }
 
+static void merge_key_ranges(void *into, const void *other)
+{
+    *(KeyRange *)into = key_range_merge(*(const KeyRange *)into, *(const KeyRange *)other);
+}
+
 static Status agree_on_range(Operator *op, Server *server, KeyRange *range, Error *err)
 {
-    const ScanReaders workers = operator_workers(op);
-    /* Each worker holds the bitmaps of all. */
-    range->most_bits = MAX(range->most_bits / workers.worker_count, (uint64_t)LEAST_BITS);
-    const Text *parts;
-    TRY(all_gather(op, server, (Text){(const char *)range, sizeof *range}, &parts, err));
-    for (size_t worker = 0; worker < workers.worker_count; worker++)
-        if (worker != workers.own_index)
-            *range = key_range_merge(*range, *(const KeyRange *)parts[worker].bytes);
-    return STATUS_OK;
+    /* Besides its own bitmap, a worker holds the merged one and a copy on its way. */
+    range->most_bits = MAX(range->most_bits / 3, (uint64_t)LEAST_BITS);
+    return all_reduce(op, server, range, sizeof *range, merge_key_ranges, err);
 }
 
 Status build_keys_create_sets(BuildKey *keys, KeyUses uses, const WorkArea *area, Operator *op,
@@ -91,14 +89,9 @@ void build_keys_add(BuildKey *keys, const JoinNode *join, const Batch *rows, boo
 
 static Status merge_key_set(Operator *op, Server *server, BuildKey *key, Error *err)
 {
-    const Text own = {(const char *)key->set.words, key_set_memory(&key->set)};
-    const Text *parts;
-    TRY(all_gather(op, server, own, &parts, err));
     key->merged_set = key_set_create(key->range);
-    for (size_t worker = 0; worker < operator_workers(op).worker_count; worker++)
-        movement_kernels()->or_marks((uint8_t *)key->merged_set.words,
-                                     (const uint8_t *)parts[worker].bytes, parts[worker].length);
-    return STATUS_OK;
+    memcpy(key->merged_set.words, key->set.words, key_set_memory(&key->set));
+    return all_reduce_bitmap(op, server, key->merged_set.words, key_set_word_count(&key->set), err);
 }
 
 static Status publish_filter(Operator *op, Server *server, const JoinKey *key, BuildKey *built,

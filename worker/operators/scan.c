@@ -3,6 +3,7 @@
  * columns go up as they lie in the extent, with those row numbers. */
 #include "common/kernels/movement.h"
 #include "storage/table.h"
+#include "worker/exchange/lending.h"
 #include "worker/index/index_search.h"
 #include "worker/operators/partition_filter.h"
 #include "worker/operators/scan_summary.h"
@@ -15,6 +16,7 @@ enum {
 
 typedef struct Scan {
     GranuleQueue *granules;
+    Lending *lending;        /* NULL for a sample, or if an index finds the rows */
     const RowSet *only_rows; /* those that the plan or an index names; NULL for all */
     const size_t *positions;
     size_t window_rows;
@@ -40,9 +42,14 @@ static void scan_prepare(Operator *op)
     Scan *scan = op->state;
     const ScanNode *node = &op->node->scan;
     scan->only_rows = node->only_rows;
-    if (node->access == NULL)
+    if (node->access == NULL) {
         scan->granules =
             granule_queue_for_scan(op->arena, op->plan, op->node, operator_workers(op));
+        if (op->is_sample)
+            granule_queue_thin(scan->granules);
+        else
+            scan->lending = lending_create(op->arena, op, scan->granules, &node->extents);
+    }
     scan->positions = operator_output_positions(op, &node->columns);
     scan->summary_use = scan_summary_use(op);
     scan->window_rows =
@@ -231,6 +238,29 @@ static Status search_index(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+static Status scan_granules(Operator *op, Server *server, Error *err)
+{
+    const Scan *scan = op->state;
+    const ScanLocal *local = operator_local(op, server->index);
+    const bool *may_pass = partition_filter_extents(op, server);
+    for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
+        Granule granule;
+        bool has_granule = false;
+        if (scan->lending != NULL)
+            TRY(lending_next(scan->lending, server, extent_reader_has_cached(local->reader),
+                             &granule, &has_granule, err));
+        else
+            has_granule = granule_queue_next(scan->granules, &granule);
+        if (!has_granule)
+            return STATUS_OK;
+        if (may_pass == NULL || may_pass[granule.extent.number])
+            TRY(scan_granule(op, server, &granule, &flow, err));
+    }
+    if (scan->lending != NULL)
+        lending_stop(scan->lending);
+    return STATUS_OK;
+}
+
 static Status scan_produce(Operator *op, Server *server, Error *err)
 {
     if (op->node->scan.access != NULL) {
@@ -256,17 +286,12 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     local->pending_rows =
         ARENA_ARRAY(arena, uint32_t, op->plan->options.batch_rows + scan->window_rows);
     TRY(sieve_create(op, server, columns, &local->sieve, err));
-    const bool *may_pass = partition_filter_extents(op, server);
-    Granule granule;
-    for (Flow flow = FLOW_NEED_INPUT;
-         flow != FLOW_DONE && granule_queue_next(scan->granules, &granule);)
-        if (may_pass == NULL || may_pass[granule.extent.number])
-            TRY(scan_granule(op, server, &granule, &flow, err));
-    return STATUS_OK;
+    return scan_granules(op, server, err);
 }
 
 static void scan_destroy(Operator *op)
 {
+    lending_destroy(((Scan *)op->state)->lending);
     for (size_t index = 0; index < op->team_size; index++) {
         const ScanLocal *local = operator_local(op, index);
         if (local->reader != NULL)
