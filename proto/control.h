@@ -20,6 +20,7 @@ typedef enum {
     MESSAGE_CONFIGURE,
     MESSAGE_SHUT_DOWN,
     MESSAGE_START, /* a plan */
+    MESSAGE_PLAN,  /* for a START that is empty; workers pass it on (plan_relay.h) */
     MESSAGE_CANCEL,
     MESSAGE_RESULT_CREDIT, /* for `amount` more RESULTs */
     /* Worker to coordinator. */
@@ -30,7 +31,7 @@ typedef enum {
     MESSAGE_RESULT,     /* a batch */
     MESSAGE_REPORT,
     /* Worker to worker; `subject` is a table queue. */
-    MESSAGE_ROWS,   /* a batch */
+    MESSAGE_ROWS,   /* a batch; `amount` is flags */
     MESSAGE_END,    /* the sender has no more rows */
     MESSAGE_CREDIT, /* for `amount` more ROWS */
     MESSAGE_STOP,   /* the sender wants no more rows */

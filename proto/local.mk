@@ -27,3 +27,4 @@ libproto_a_SOURCES += proto/export_node.c proto/export_node.h
 nodist_libproto_a_SOURCES += proto/export.pb-c.c
 BUILT_SOURCES += proto/export.pb-c.c proto/export.pb-c.h
 EXTRA_DIST += proto/export.proto
+libproto_a_SOURCES += proto/plan_relay.c proto/plan_relay.h

@@ -4,6 +4,7 @@
 #include "worker/service.h"
 
 #include "common/memory.h"
+#include "proto/plan_relay.h"
 #include "worker/allocation.h"
 #include "worker/statement_life.h"
 
@@ -21,6 +22,7 @@ struct Service {
     sem_t is_told_to_stop;
 
     /* For the coordinator's messages, which come one at a time. */
+    PlanRelay relay;
     Arena database_arena;
     bool is_broken; /* one made no sense, so every statement fails with `breakage` */
     Error breakage;
@@ -198,17 +200,34 @@ static Status obey(Service *service, const Message *message, Error *err)
     }
 }
 
+/* Takes the order. */
+static void carry_out(Service *service, Message *order)
+{
+    service->is_broken |= obey(service, order, &service->breakage) != STATUS_OK;
+    message_release(order);
+}
+
 static void handle_message(void *context, Message *message)
 {
     Service *service = context;
-    if (message->header.kind <= MESSAGE_START) {
-        service->is_broken |= obey(service, message, &service->breakage) != STATUS_OK;
-        message_release(message);
-        return;
+    const MessageHeader header = message->header;
+    /* The coordinator's own rank gets no relayed plan, and its messages come on many threads. */
+    const bool uses_relay = transport_rank(service->host.transport) != COORDINATOR_RANK;
+    if (header.kind > MESSAGE_PLAN) {
+        pthread_mutex_lock(&service->lock);
+        route_to_statement(service, message);
+        pthread_mutex_unlock(&service->lock);
+    } else if (uses_relay) {
+        plan_relay_accept(&service->relay, service->host.transport, message);
+    } else {
+        carry_out(service, message);
     }
-    pthread_mutex_lock(&service->lock);
-    route_to_statement(service, message);
-    pthread_mutex_unlock(&service->lock);
+    if (!uses_relay || header.kind > MESSAGE_CANCEL)
+        return;
+    if (header.kind == MESSAGE_CANCEL)
+        plan_relay_cancel(&service->relay, header.statement_id);
+    for (Message *order; (order = plan_relay_next(&service->relay)) != NULL;)
+        carry_out(service, order);
 }
 
 Status service_start(Transport *transport, uint32_t cpu_count, Service **out, Error *err)
@@ -257,6 +276,7 @@ void service_destroy(Service *service)
     server_pool_destroy(service->host.pool);
     close_database(service);
     message_queue_clear(&service->early_messages);
+    plan_relay_destroy(&service->relay);
     topology_close(&service->topology);
     sem_destroy(&service->is_told_to_stop);
     pthread_mutex_destroy(&service->lock);

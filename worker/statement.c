@@ -273,7 +273,7 @@ static Status build(Statement *statement, const Message *start, Error *err)
                            .is_on_other_host = is_on_other_host,
                            .context = statement};
     statement->exchange = exchange_create(plan, &link);
-    exchange_count_arrival(statement->exchange, start);
+    exchange_count_start(statement->exchange, start);
     statement->execution = execution_create(statement);
     return STATUS_OK;
 }

@@ -9,6 +9,7 @@
 #include "proto/batch_codec.h"
 #include "proto/control.h"
 #include "proto/plan_codec.h"
+#include "proto/plan_relay.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -411,6 +412,22 @@ static void list_remote_ranks(Run *run)
             LIST_APPEND(run->arena, &run->ranks, worker->rank);
 }
 
+/* Takes the message, for the first `count` of the run's ranks. */
+static void send_plan(Run *run, Message *start, size_t count)
+{
+    Message *relayed = plan_relay_pack(start, run->ranks.items, count);
+    if (relayed != NULL) {
+        for (size_t index = 0; index < RELAY_FAN_OUT; index++)
+            send_counted(run, run->ranks.items[index], message_retain(relayed));
+        message_release(start);
+        start = message_create(order_header(MESSAGE_START, relayed->header.statement_id), 0);
+        message_release(relayed);
+    }
+    for (size_t index = 0; index < count; index++)
+        send_counted(run, run->ranks.items[index], message_retain(start));
+    message_release(start);
+}
+
 /* This rank comes last, since its START is carried out before the send returns. `plan_message` is
  * for the others, and is NULL if there are none. */
 static void start(Run *run, Message *plan_message)
@@ -426,11 +443,10 @@ static void start(Run *run, Message *plan_message)
     mailbox_open(&run->mailbox, &cluster->mailroom, id);
     if (run->request->monitor != NULL)
         monitor_report_dispatch(run->request->monitor, id);
-    if (plan_message != NULL)
+    if (plan_message != NULL) {
         plan_message->header.statement_id = id;
-    for (size_t index = 0; index < remote_count; index++)
-        send_counted(run, run->ranks.items[index], message_retain(plan_message));
-    message_release(plan_message);
+        send_plan(run, plan_message, remote_count);
+    }
     transport_send(cluster->transport, COORDINATOR_RANK,
                    plan_lend(run->request->plan, order_header(MESSAGE_START, id)));
     pthread_mutex_unlock(&cluster->order_lock);

@@ -90,7 +90,7 @@ Message *exchange_take_part(Exchange *exchange, uint32_t node_id, size_t sender)
     return part;
 }
 
-void exchange_count_arrival(Exchange *exchange, const Message *message)
+static void count_arrival(Exchange *exchange, const Message *message)
 {
     if (message->header.source == exchange->link.rank)
         return;
@@ -98,9 +98,20 @@ void exchange_count_arrival(Exchange *exchange, const Message *message)
     link_count(&exchange->link, TRAFFIC_RECEIVED_BYTES, sizeof(MessageHeader) + message->length);
 }
 
+void exchange_count_start(Exchange *exchange, const Message *start)
+{
+    if (exchange->link.rank == COORDINATOR_RANK)
+        return;
+    count_arrival(exchange, start);
+    const uint64_t copies = start->header.amount;
+    link_count(&exchange->link, TRAFFIC_CONTROL_MESSAGES, copies);
+    link_count(&exchange->link, TRAFFIC_CONTROL_BYTES,
+               copies * (sizeof(MessageHeader) + start->length));
+}
+
 Status exchange_deliver(Exchange *exchange, Message *message, Error *err)
 {
-    exchange_count_arrival(exchange, message);
+    count_arrival(exchange, message);
     const MessageHeader header = message->header;
     const Plan *plan = exchange->plan;
     if (header.kind >= MESSAGE_ROWS && header.kind <= MESSAGE_STOP &&

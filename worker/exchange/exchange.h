@@ -14,7 +14,8 @@ RETURNS_NONNULL Exchange *statement_exchange(const Statement *statement);
 
 const PeerLink *exchange_link(const Exchange *exchange);
 
-void exchange_count_arrival(Exchange *exchange, const Message *message);
+/* Counts the plan's arrival, and the copies that this node has passed on. */
+void exchange_count_start(Exchange *exchange, const Message *start);
 /* Takes a message, and counts it. It sends nothing, and leaves signalling to the caller. */
 MUST_CHECK Status exchange_deliver(Exchange *exchange, Message *message, Error *err);
 
