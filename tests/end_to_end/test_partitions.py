@@ -120,15 +120,13 @@ def test_a_thousand_partitions_share_files(launch: Launch, tmp_path: Path) -> No
         ]
 
 
-def test_a_load_larger_than_memory_writes_shorter_extents() -> None:
+def test_a_load_larger_than_memory_still_writes_whole_extents() -> None:
     with Session(Launch(0, {"memory_limit": "64MB"})) as session:
         session.execute(
             """CREATE TABLE t PARTITION BY HASH (i) PARTITIONS 100 AS
             SELECT i, repeat('x', 200) || i AS padding FROM generate_series(1, 500000) AS g(i)"""
         )
-        assert session.rows("SELECT count(*), min(extents) > 1 FROM dba_segments") == [
-            ("100", "true")
-        ]
+        assert session.rows("SELECT count(*), max(extents) FROM dba_segments") == [("100", "1")]
         assert session.rows("SELECT count(*), sum(i) FROM t") == [("500000", "125000250000")]
 
 

@@ -13,6 +13,10 @@
 enum {
     STAGED_ROWS_PER_BIN = 256,
     STAGED_BYTES_SHARE = 4,
+    /* Fewer bins than this, or larger ones, make extents that are long enough. */
+    LEAST_CROWD = 8,
+    AMPLE_BIN_BYTES = 512 << 10,
+    EMPTY_BIN_BYTES = 8192,    /* the first block of a bin's text */
     BIN_BYTES_PER_COLUMN = 256 /* roughly what a row buffer takes beside its rows */
 };
 
@@ -96,15 +100,20 @@ static void add_to_bin(PartitionWriter *writer, Bin *bin, const Batch *rows)
     writer->held_bytes += bin->bytes;
 }
 
+Status partition_writer_write(PartitionWriter *writer, uint32_t tag, const Batch *rows, Error *err)
+{
+    TRY(table_writer_set_partition(writer->file, tag, err));
+    return table_writer_append(writer->file, rows, err);
+}
+
 /* Writes all but the bin's last `kept_rows`. */
 static Status write_bin(PartitionWriter *writer, Bin *bin, size_t kept_rows, Error *err)
 {
-    TRY(table_writer_set_partition(writer->file, bin->tag, err));
     RowBuffer *written = bin->rows;
     Batch rows = row_buffer_view(written, &writer->scratch);
     const Batch rest = batch_slice(&writer->scratch, &rows, rows.row_count - kept_rows, kept_rows);
     rows.row_count -= kept_rows;
-    TRY(table_writer_append(writer->file, &rows, err));
+    TRY(partition_writer_write(writer, bin->tag, &rows, err));
     writer->held_bytes -= MIN(bin->bytes, writer->held_bytes); /* it may be another's bin */
     bin->rows = NULL;
     bin->bytes = 0;
@@ -152,13 +161,18 @@ static Status scatter(PartitionWriter *writer, const Batch *rows, const uint32_t
     return STATUS_OK;
 }
 
+static void forget_staged(PartitionWriter *writer)
+{
+    row_buffer_clear(writer->staged);
+    writer->staged_bins.length = 0;
+}
+
 static Status scatter_staged(PartitionWriter *writer, Error *err)
 {
     const Batch rows = row_buffer_view(writer->staged, &writer->scratch);
     if (rows.row_count > 0)
         TRY(scatter(writer, &rows, (const uint32_t *)writer->staged_bins.bytes, err));
-    row_buffer_clear(writer->staged);
-    writer->staged_bins.length = 0;
+    forget_staged(writer);
     return STATUS_OK;
 }
 
@@ -189,6 +203,41 @@ Status partition_writer_append(PartitionWriter *writer, const Batch *rows, const
     return STATUS_OK;
 }
 
+bool partition_writer_is_crowded(const PartitionWriter *writer, size_t bytes)
+{
+    const size_t bin_count = writer->bins.count;
+    return writer->row_count > BATCH_ROWS && bin_count >= LEAST_CROWD &&
+           bin_count * AMPLE_BIN_BYTES > bytes &&
+           writer->held_bytes + bin_count * EMPTY_BIN_BYTES > bytes;
+}
+
+Status partition_writer_drain(PartitionWriter *writer, TaggedRowSink *sink, void *context,
+                              Error *err)
+{
+    Arena *scratch = &writer->scratch;
+    FOR_EACH (bin, &writer->bins) {
+        if (bin->rows == NULL)
+            continue;
+        arena_reset(scratch);
+        const Batch rows = row_buffer_view(bin->rows, scratch);
+        uint32_t *tags = ARENA_ARRAY(scratch, uint32_t, rows.row_count);
+        for (size_t row = 0; row < rows.row_count; row++)
+            tags[row] = bin->tag;
+        TRY(sink(context, &rows, tags, err));
+        row_buffer_destroy(bin->rows);
+        *bin = (Bin){.tag = bin->tag};
+    }
+    writer->held_bytes = 0;
+    const Batch staged = row_buffer_view(writer->staged, scratch);
+    uint32_t *tags = (uint32_t *)writer->staged_bins.bytes;
+    for (size_t row = 0; row < staged.row_count; row++)
+        tags[row] = writer->bins.items[tags[row]].tag;
+    if (staged.row_count > 0)
+        TRY(sink(context, &staged, tags, err));
+    forget_staged(writer);
+    return STATUS_OK;
+}
+
 Status partition_writer_end_input(PartitionWriter *writer, Arena *arena, LoadReport *report,
                                   Error *err)
 {
@@ -201,6 +250,7 @@ Status partition_writer_end_input(PartitionWriter *writer, Arena *arena, LoadRep
         LIST_APPEND(arena, &report->loose_rows,
                     loose_row_of(arena, &rows, row, writer->bins.items[bins[row]].tag));
     report->row_count += rows.row_count;
+    forget_staged(writer);
     return STATUS_OK;
 }
 

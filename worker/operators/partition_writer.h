@@ -13,6 +13,16 @@ void partition_writer_destroy(PartitionWriter *writer); /* NULL is allowed */
 MUST_CHECK Status partition_writer_append(PartitionWriter *writer, const Batch *rows,
                                           const uint32_t *tags, Error *err);
 
+/* Whether it needs more than `bytes` for so many partitions that their extents would be short. */
+bool partition_writer_is_crowded(const PartitionWriter *writer, size_t bytes);
+/* Gives away the rows that it holds. */
+typedef Status TaggedRowSink(void *context, const Batch *rows, const uint32_t *tags, Error *err);
+MUST_CHECK Status partition_writer_drain(PartitionWriter *writer, TaggedRowSink *sink,
+                                         void *context, Error *err);
+/* Writes rows of one partition without holding them. */
+MUST_CHECK Status partition_writer_write(PartitionWriter *writer, uint32_t tag, const Batch *rows,
+                                         Error *err);
+
 /* A team ends in two steps, with a barrier between them. First each server ends its input, and
  * reports its rows if they can stay loose. */
 MUST_CHECK Status partition_writer_end_input(PartitionWriter *writer, Arena *arena,

@@ -1,11 +1,12 @@
 #include "worker/operators/partitioned_load.h"
 
-#include "worker/operators/partition_writer.h"
+#include "worker/operators/partition_sorter.h"
 
 struct PartitionedLoad {
     Operator *op;
     const Router *router;
     PartitionWriter **writers; /* by server */
+    PartitionSorter *sorter;
 };
 
 PartitionedLoad *partitioned_load_create(Operator *op, const TableWriterOptions *options)
@@ -20,12 +21,16 @@ PartitionedLoad *partitioned_load_create(Operator *op, const TableWriterOptions 
     TableWriterOptions own = *options;
     for (size_t server = 0; server < op->team_size; server++, own.file_id++)
         load->writers[server] = partition_writer_create(&own);
+    load->sorter = partition_sorter_create(op, load->writers, options);
     return load;
 }
 
 void partitioned_load_destroy(PartitionedLoad *load)
 {
-    for (size_t server = 0; load != NULL && server < load->op->team_size; server++)
+    if (load == NULL)
+        return;
+    partition_sorter_destroy(load->sorter);
+    for (size_t server = 0; server < load->op->team_size; server++)
         partition_writer_destroy(load->writers[server]);
 }
 
@@ -67,14 +72,14 @@ Status partitioned_load_append(PartitionedLoad *load, Server *server, const Batc
     TRY(partitioned_load_route(load->router, node, scratch, rows, tags, err));
     if (node->only_validates)
         return STATUS_OK;
-    return partition_writer_append(load->writers[server->index], rows, tags, err);
+    return partition_sorter_append(load->sorter, server, rows, tags, err);
 }
 
 Status partitioned_load_finish(PartitionedLoad *load, Server *server, LoadReport *report,
                                Error *err)
 {
     TRY(partition_writer_end_input(load->writers[server->index], &server->arena, report, err));
-    TRY(operator_barrier(load->op, server, err));
+    TRY(partition_sorter_finish(load->sorter, server, err));
     return partition_writer_finish(load->writers, load->op->team_size, server->index,
                                    &server->arena, report, err);
 }

@@ -120,6 +120,16 @@ Status external_sort_spill(ExternalSort *sort, Server *server, RowBuffer **buffe
     return STATUS_OK;
 }
 
+Status external_sort_add(ExternalSort *sort, Server *server, RowBuffer **buffer, const Batch *rows,
+                         Error *err)
+{
+    row_buffer_append(*buffer, rows);
+    if (external_sort_claim(sort, server, external_sort_weigh(sort, *buffer)) ||
+        row_buffer_row_count(*buffer) > ROW_BUFFER_MAX_ROWS / 2)
+        return external_sort_spill(sort, server, buffer, err);
+    return STATUS_OK;
+}
+
 bool external_sort_has_spilled(const ExternalSort *sort)
 {
     return atomic_load(&sort->has_spilled);

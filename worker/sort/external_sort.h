@@ -19,6 +19,9 @@ bool external_sort_claim(ExternalSort *sort, const Server *server, WorkClaim cla
 /* Writes the server's rows as a run, and leaves it an empty buffer. */
 MUST_CHECK Status external_sort_spill(ExternalSort *sort, Server *server, RowBuffer **buffer,
                                       Error *err);
+/* For a buffer that is all the server holds: appends to it, and spills it if need be. */
+MUST_CHECK Status external_sort_add(ExternalSort *sort, Server *server, RowBuffer **buffer,
+                                    const Batch *rows, Error *err);
 /* The same answer for all servers, after the barrier that ends their input. */
 bool external_sort_has_spilled(const ExternalSort *sort);
 

@@ -84,16 +84,6 @@ static void prepare(Operator *op)
     }
 }
 
-static Status add_to_run(const WindowState *window, Server *server, WindowLocal *local,
-                         const Batch *batch, Error *err)
-{
-    row_buffer_append(local->run, batch);
-    if (external_sort_claim(window->external, server,
-                            external_sort_weigh(window->external, local->run)))
-        return external_sort_spill(window->external, server, &local->run, err);
-    return STATUS_OK;
-}
-
 /* Moves the server's buckets to disk, in as few runs as may be. */
 static Status start_spilling(Operator *op, Server *server, Error *err)
 {
@@ -105,7 +95,7 @@ static Status start_spilling(Operator *op, Server *server, Error *err)
             local->run = *rows;
         } else {
             const Batch view = row_buffer_view(*rows, operator_scratch(op, server));
-            TRY(add_to_run(window, server, local, &view, err));
+            TRY(external_sort_add(window->external, server, &local->run, &view, err));
             row_buffer_destroy(*rows);
         }
         *rows = NULL;
@@ -164,7 +154,7 @@ static Status consume(Operator *op, Server *server, size_t turn, const Batch *ba
         return operator_emit_from(op, server, &kept, window->shape.output_positions, flow, err);
     }
     if (local->run != NULL)
-        return add_to_run(window, server, local, batch, err);
+        return external_sort_add(window->external, server, &local->run, batch, err);
     add_to_buckets(op, local, batch, &keys, scratch);
     const bool is_due =
         ++local->batch_count % (window->bucket_count / BUCKETS_WEIGHED_PER_BATCH + 1) == 0;

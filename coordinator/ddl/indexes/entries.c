@@ -5,12 +5,18 @@
 #include "coordinator/bind/query.h"
 #include "coordinator/ddl/tablespaces/tablespace.h"
 
-static PlanNode *sort_by_keys(Binder *binder, PlanNode *input, const ColumnList *keys)
+/* The columns start with the keys, and a local index's end with the partition. Sorting by that
+ * first lets the load write one partition at a time. */
+static PlanNode *sort_entries(Binder *binder, PlanNode *input, const ColumnList *columns,
+                              size_t key_count, bool is_local)
 {
     PlanNode *sort = plan_node_new(binder->plan, PLAN_SORT, input, NULL);
     sort->sort = (SortNode){.window.limit = NO_LIMIT, .is_for_index = true};
-    FOR_EACH (key, keys)
-        LIST_APPEND(binder->arena, &sort->sort.keys, (SortKey){.column = *key});
+    if (is_local)
+        LIST_APPEND(binder->arena, &sort->sort.keys,
+                    (SortKey){.column = columns->items[columns->count - 1]});
+    for (size_t key = 0; key < key_count; key++)
+        LIST_APPEND(binder->arena, &sort->sort.keys, (SortKey){.column = columns->items[key]});
     return sort;
 }
 
@@ -27,12 +33,13 @@ Status bind_index_entries(Binder *binder, const void *source, BoundStatement *ou
         LIST_APPEND(arena, &columns, rows->columns.items[ordinal]);
         LIST_APPEND(arena, &sources, scan->scan.columns.items[ordinal]);
     }
-    PlanNode *sort = sort_by_keys(binder, scan, &sources);
+    const size_t key_count = sources.count;
     const uint32_t extras[] = {ORDINAL_ROW_ID, ORDINAL_PARTITION};
     for (size_t extra = 0; extra < 1U + index->is_local; extra++) {
         LIST_APPEND(arena, &columns, *table_column(rows, extras[extra]));
         LIST_APPEND(arena, &sources, scan_add_column(binder, scan, extras[extra]));
     }
+    PlanNode *sort = sort_entries(binder, scan, &sources, key_count, index->is_local);
 
     const ExprList values = column_exprs(binder, &sources);
     LoadNode *load = make_load(binder, index->name, &columns, sort, &values);
