@@ -16,11 +16,14 @@ typedef struct ChunkInfo {
     int64_t base;
     uint64_t offset;       /* in the file */
     uint64_t checksum;     /* of the bytes in the file */
-    uint64_t stored_bytes; /* fewer than facts.cached_bytes if they are compressed */
+    uint64_t stored_bytes; /* in the file */
     uint32_t heap_bytes, text_count;
     uint8_t form; /* VectorForm */
     uint8_t width, shift;
-    uint8_t unused[5];
+    /* As encoding/chunk_encoding.h says. Otherwise it is plain or, if it is stored in fewer than
+     * facts.cached_bytes, as format 3 wrote some, one LZ4 block. */
+    uint8_t is_encoded;
+    uint8_t unused[4];
 } ChunkInfo;
 
 /* Where each part after the heap starts. */

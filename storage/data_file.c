@@ -2,11 +2,11 @@
 
 #include "common/hash.h"
 #include "common/memory.h"
+#include "storage/encoding/chunk_encoding.h"
 #include "storage/file_link.h"
 #include "storage/format.h"
 
 #include <inttypes.h>
-#include <lz4.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,9 +17,7 @@ enum {
     /* Smaller chunks are gathered into writes of this size. */
     WRITE_BYTES = 64 * 1024,
     SYNC_STEP_BYTES = 8 * 1024 * 1024,
-    /* LZ4 is quick on what shrinks well and slow on the rest, so a trial decides. */
-    TRIAL_BYTES = 4096,
-    LEAST_COMPRESSION = 2
+    LEAST_ENCODED_BYTES = 512
 };
 
 typedef struct Trailer {
@@ -73,20 +71,6 @@ static Status write_pending(DataFileWriter *writer, Error *err)
     return write_bytes(writer, writer->pending.bytes, length, err);
 }
 
-/* Appends the bytes in compressed form, or nothing if they shrink too little. */
-static size_t append_compressed(Buffer *out, const char *bytes, size_t length)
-{
-    char trial[TRIAL_BYTES / LEAST_COMPRESSION];
-    if (length < TRIAL_BYTES || LZ4_compress_default(bytes + (length - TRIAL_BYTES) / 2, trial,
-                                                     TRIAL_BYTES, sizeof trial) == 0)
-        return 0;
-    const size_t room = length - 1;
-    const size_t compressed =
-        (size_t)LZ4_compress_default(bytes, buffer_reserve(out, room), (int)length, (int)room);
-    out->length += compressed;
-    return compressed;
-}
-
 static bool is_linked(const DataFileWriter *writer)
 {
     return writer->place != NULL && *writer->place != '\0';
@@ -108,23 +92,20 @@ Status data_file_append(DataFileWriter *writer, const ChunkInfo *info, const cha
 {
     if (!file_is_open(&writer->file))
         TRY(create_file(writer, err));
+    const size_t column = writer->footer.length / sizeof(ChunkInfo) % writer->column_count;
     ChunkInfo *placed = buffer_extend(&writer->footer, sizeof *placed);
     *placed = *info;
     Buffer *pending = &writer->pending;
-    placed->offset = writer->written_bytes + pending->length;
-
-    const size_t length = info->facts.cached_bytes;
-    const size_t compressed = append_compressed(pending, bytes, length);
-    placed->stored_bytes = compressed > 0 ? compressed : length;
-    placed->checksum =
-        hash_bytes(compressed > 0 ? pending->bytes + pending->length - compressed : bytes,
-                   placed->stored_bytes);
-    if (compressed == 0 && length >= WRITE_BYTES) {
-        TRY(write_pending(writer, err));
-        return write_bytes(writer, bytes, length, err);
-    }
-    if (compressed == 0)
-        buffer_append(pending, bytes, length);
+    const size_t start = pending->length;
+    placed->offset = writer->written_bytes + start;
+    placed->is_encoded = info->facts.cached_bytes >= LEAST_ENCODED_BYTES;
+    buffer_pad(&writer->encoders, writer->column_count * sizeof(ChunkEncoder));
+    if (placed->is_encoded)
+        chunk_encode((ChunkEncoder *)writer->encoders.bytes + column, info, bytes, pending);
+    else
+        buffer_append(pending, bytes, info->facts.cached_bytes);
+    placed->stored_bytes = pending->length - start;
+    placed->checksum = hash_bytes(pending->bytes + start, placed->stored_bytes);
     return pending->length >= WRITE_BYTES ? write_pending(writer, err) : STATUS_OK;
 }
 
@@ -160,6 +141,9 @@ void data_file_writer_destroy(DataFileWriter *writer)
     file_close(&writer->file);
     buffer_destroy(&writer->pending);
     buffer_destroy(&writer->footer);
+    for (size_t column = 0; column < writer->encoders.length / sizeof(ChunkEncoder); column++)
+        chunk_encoder_destroy((ChunkEncoder *)writer->encoders.bytes + column);
+    buffer_destroy(&writer->encoders);
 }
 
 Status data_file_read_footer(const File *file, uint64_t file_id, DataFileFooter *out, Error *err)
@@ -199,13 +183,11 @@ static Status read_checked(const File *file, const ChunkInfo *info, char *bytes,
 
 Status data_file_read_chunk(const File *file, const ChunkInfo *info, char *block, Error *err)
 {
-    if (info->stored_bytes == info->facts.cached_bytes)
+    if (!info->is_encoded && info->stored_bytes == info->facts.cached_bytes)
         return read_checked(file, info, block, err);
-    const int length = (int)info->facts.cached_bytes;
     char *compressed = memory_allocate(info->stored_bytes);
     Status status = read_checked(file, info, compressed, err);
-    if (status == STATUS_OK &&
-        LZ4_decompress_safe(compressed, block, (int)info->stored_bytes, length) != length)
+    if (status == STATUS_OK && !chunk_decode(info, (Text){compressed, info->stored_bytes}, block))
         status = format_damage(err, file->path, "A column chunk cannot be decompressed.");
     memory_free(compressed, info->stored_bytes);
     return status;

@@ -1,6 +1,6 @@
 /* data_file.h: an immutable file of extents.
  *
- *     chunks   extent by extent, column by column; each plain or as one LZ4 block
+ *     chunks   extent by extent, column by column; see encoding/chunk_encoding.h
  *     footer   a ChunkInfo per chunk, in the same order
  *     trailer  the counts, the file's id, a checksum of both, the format version and a signature
  */
@@ -23,6 +23,7 @@ typedef struct DataFileWriter {
     File file;
     uint64_t written_bytes, syncing_bytes;
     Buffer pending, footer;
+    Buffer encoders; /* a ChunkEncoder per column */
 } DataFileWriter;
 
 /* Adds the next chunk. */

@@ -41,3 +41,4 @@ include storage/files/local.mk
 include storage/parquet/local.mk
 include storage/export/local.mk
 include storage/parquet/write/local.mk
+include storage/encoding/local.mk

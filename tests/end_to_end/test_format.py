@@ -1,5 +1,6 @@
 """The databases of tests/format hold what write.sql put there, and can still be changed."""
 
+import hashlib
 import shutil
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
@@ -14,8 +15,10 @@ from tests.format import FOLDER
 from tests.harness.launch import Launch
 from tests.harness.server import Connection, Server
 
+_SAMPLES = sorted(FOLDER.glob("version-*"))
 
-@pytest.fixture(params=sorted(FOLDER.glob("version-*")), ids=lambda sample: sample.name)
+
+@pytest.fixture(params=_SAMPLES, ids=lambda sample: sample.name)
 def connection(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Connection]:
     launch = Launch().on(shutil.copytree(request.param, tmp_path / "db"))
     check_files(launch)
@@ -47,6 +50,14 @@ def test_rows_of_every_type(connection: Connection) -> None:
     assert _value(connection, "SELECT count(*) FROM evens") == 3001
     assert _value(connection, "SHOW parallel_servers_target") == "21"
     assert _value(connection, "SELECT count(*) FROM v$services WHERE lower(name) = 'reports'") == 1
+
+
+@pytest.mark.parametrize(
+    "connection", [sample for sample in _SAMPLES if sample.name != "version-3"], indirect=True
+)
+def test_text_stored_as_symbols(connection: Connection) -> None:
+    rows = connection.execute("SELECT * FROM prose ORDER BY i").fetchall()
+    assert rows == [(i, hashlib.md5(str(i).encode()).hexdigest()) for i in range(1, 5001)]
 
 
 def test_partitions_and_indexes(connection: Connection) -> None:

@@ -11,7 +11,8 @@ from tests.harness.server import Server
 from tests.harness.session import Session, StatementError
 
 _ROWS = 12_000
-_LOAD = f"SELECT i AS k, i AS v FROM generate_series(1, {_ROWS}) AS g(i)"
+# The values are scattered, so that the bytes on the disk follow the rows.
+_LOAD = f"SELECT i AS k, i * i * 7919 % 1000003 AS v FROM generate_series(1, {_ROWS}) AS g(i)"
 _SUM = str(_ROWS * (_ROWS + 1) // 2)
 
 
@@ -23,13 +24,18 @@ def _bytes(directory: Path) -> int:
     return sum(path.stat().st_size for path in _files(directory))
 
 
+def _extent_count(file: Path) -> int:
+    """The second word of its trailer of 48 bytes."""
+    return int.from_bytes(file.read_bytes()[-40:-32], "little")
+
+
 def test_a_serial_load_stripes_and_keeps_its_order(session: Session, tmp_path: Path) -> None:
     places = [tmp_path / name for name in "abc"]
     names = ", ".join(f"'{place}'" for place in places)
     session.execute(f"CREATE TABLESPACE s DATAFILE {names}; SET extent_rows = 1000")
     session.execute("ALTER SESSION DISABLE PARALLEL QUERY; ALTER SESSION DISABLE PARALLEL DDL")
     session.execute(f"CREATE TABLE t TABLESPACE s AS {_LOAD}")
-    assert len({_bytes(place) for place in places}) == 1
+    assert [_extent_count(_files(place)[0]) for place in places] == [4, 4, 4]
     assert all(len(_files(place)) == 1 for place in places)
     assert {_files(place)[0].parent.stat().st_mode & 0o777 for place in places} == {0o700}
     assert session.rows("SELECT k FROM t") == [(str(key),) for key in range(1, _ROWS + 1)]

@@ -52,3 +52,7 @@ ALTER TABLE hashed PARALLEL 3;
 
 CREATE SERVICE reports ON NODES (1);
 ALTER SYSTEM SET parallel_servers_target = 21;
+
+-- From format 4 on: enough text for symbols.
+CREATE TABLE prose NOPARALLEL AS
+SELECT i, md5(CAST(i AS TEXT)) AS digest FROM generate_series(1, 5000) AS g(i);
