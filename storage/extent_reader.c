@@ -88,6 +88,13 @@ void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_
     reader->may_cache = may_cache;
 }
 
+void extent_reader_rest(ExtentReader *reader)
+{
+    extent_reader_seek(reader, &(ExtentRef){0}, false);
+    arena_destroy(&reader->arena);
+    buffer_destroy(&reader->row_numbers);
+}
+
 static Status open_file(ExtentReader *reader, uint64_t file_id, Error *err)
 {
     if (file_is_open(&reader->open_file) && reader->open_file_id == file_id)

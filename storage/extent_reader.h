@@ -29,6 +29,8 @@ void extent_reader_destroy(ExtentReader *reader);
 void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_cache);
 /* Whether it has added a chunk to the cache. */
 bool extent_reader_has_cached(const ExtentReader *reader);
+/* Ends the life of the last extent's vectors, and frees what reading them took. */
+void extent_reader_rest(ExtentReader *reader);
 /* Reads no more than a file's footer. */
 MUST_CHECK Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds *out,
                                        Error *err);

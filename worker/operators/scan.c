@@ -286,7 +286,9 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     local->pending_rows =
         ARENA_ARRAY(arena, uint32_t, op->plan->options.batch_rows + scan->window_rows);
     TRY(sieve_create(op, server, columns, &local->sieve, err));
-    return scan_granules(op, server, err);
+    TRY(scan_granules(op, server, err));
+    extent_reader_rest(local->reader);
+    return STATUS_OK;
 }
 
 static void scan_destroy(Operator *op)
