@@ -116,7 +116,6 @@ static void join_prepare(Operator *op)
                                .probe_layout = &join->sides[PROBE].columns,
                                .retires_matches = !join->emits_pairs && join->table.flags_matches};
     range_plan_prepare(&join->ranges, op);
-    join->may_spill = !recursion_streams_through(op);
 }
 
 /* The keys that the table has not compared, and then the join's conditions. */
@@ -177,12 +176,13 @@ static Status end_build(Operator *op, Server *server, Error *err)
     JoinTable *table = &join->table;
     if (atomic_fetch_add(&join->builders_ended, 1) + 1 == op->team_size) {
         const size_t share = work_area_share(table->area);
-        const bool was_spilling = join_is_spilling(&join->spill);
         const size_t need = join_held_rows_need(op, operator_scratch(op, server));
-        table->is_part = was_spilling || (join->may_spill && need > share);
+        table->is_part = join_is_spilling(&join->spill) || need > share;
         table->is_lasting = !table->is_part && need <= share / LASTING_SHARE;
-        if (table->is_part)
+        if (table->is_part) {
             join_spill_begin(op);
+            recursion_hold_up(op);
+        }
     }
     TRY(operator_barrier(op, server, err));
     return table->is_part ? join_spill_end_build(op, server, err)
@@ -221,7 +221,7 @@ static void hold_build_rows(Operator *op, const Server *server, const Batch *row
 {
     Join *join = op->state;
     join_hold_rows(op, server, rows);
-    if (join->may_spill && work_area_is_over(join->table.area, join->buffer_bytes))
+    if (work_area_is_over(join->table.area, join->buffer_bytes))
         join_spill_begin(op);
 }
 

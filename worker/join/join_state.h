@@ -29,7 +29,6 @@ typedef struct Join {
     atomic_size_t buffer_bytes; /* the memory of the table's buffers, until they are merged */
     atomic_size_t build_rows_taken;
     atomic_size_t builders_ended, probers_ended;
-    bool may_spill;
     JoinSpill spill;
 } Join;
 

@@ -148,6 +148,12 @@ Status backlog_exchange(Backlog *backlog, Server *server, Shelf *shelf, RowBuffe
     return STATUS_OK;
 }
 
+void backlog_hand_over(Backlog *backlog, Arena *arena, PieceList *pieces)
+{
+    while (backlog->piece_count > 0)
+        LIST_APPEND(arena, pieces, dequeue(backlog));
+}
+
 void backlog_close(Backlog *backlog)
 {
     backlog->is_closed = true;

@@ -23,5 +23,8 @@ MUST_CHECK Status backlog_take_surplus(Backlog *backlog, Server *server, Shelf *
 MUST_CHECK Status backlog_exchange(Backlog *backlog, Server *server, Shelf *shelf, RowBuffer **own,
                                    Error *err);
 
+/* Moves the queued pieces to the end of a list, while no other server is at work. */
+void backlog_hand_over(Backlog *backlog, Arena *arena, PieceList *pieces);
+
 /* Ends the recursion for every server. */
 void backlog_close(Backlog *backlog);

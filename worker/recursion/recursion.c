@@ -14,6 +14,8 @@ enum { SEED, STEP }; /* the turns of the inputs */
 typedef struct Recursion {
     const size_t *positions[2]; /* by turn */
     bool streams;
+    bool
+        is_held_up; /* it set out to stream, and has emitted the seed's rows, but the step cannot */
     Backlog *backlog;
     WorkArea *area;
 } Recursion;
@@ -77,16 +79,16 @@ static void recursion_prepare(Operator *op)
     operator_note_method(op, state->streams ? "streaming" : "round by round");
 }
 
-bool recursion_streams_through(const Operator *op)
+void recursion_hold_up(const Operator *join)
 {
-    for (const Operator *above = op->parent; above != NULL; above = above->parent) {
+    for (const Operator *above = join->parent; above != NULL; above = above->parent) {
         if (above->node->kind != PLAN_RECURSION || above->state == NULL)
             continue;
-        bool streams = ((const Recursion *)above->state)->streams;
-        if (count_readers(op->node, above->node->union_all.recursion, &streams) > 0 && streams)
-            return true;
+        Recursion *state = above->state;
+        bool streams = state->streams;
+        if (count_readers(join->node, above->node->union_all.recursion, &streams) > 0 && streams)
+            state->is_held_up = true;
     }
-    return false;
 }
 
 static Status end_piece(RecursionLocal *local, Server *server, Error *err)
@@ -172,9 +174,12 @@ static Status run_rounds(Operator *op, Server *server, Error *err)
     const size_t *positions =
         column_positions(&server->arena, &op->node->outputs, &op->node->outputs);
     Flow flow = FLOW_NEED_INPUT;
-    while (row_buffer_row_count(local->found) > 0 || local->found_pieces.count > 0) {
+    for (bool is_emitted = ((const Recursion *)op->state)->is_held_up;
+         row_buffer_row_count(local->found) > 0 || local->found_pieces.count > 0;
+         is_emitted = false) {
         start_round(local);
-        TRY(emit_round(op, server, local, positions, &flow, err));
+        if (!is_emitted)
+            TRY(emit_round(op, server, local, positions, &flow, err));
         if (flow == FLOW_DONE)
             break;
         TRY(execution_run_afresh(op->inputs[STEP], server, err));
@@ -182,14 +187,30 @@ static Status run_rounds(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+static void stop_streaming(Operator *op)
+{
+    Recursion *state = op->state;
+    RecursionLocal *local = operator_local(op, 0);
+    state->streams = false;
+    backlog_hand_over(state->backlog, &local->lists, &local->found_pieces);
+    operator_note_method(op, "round by round");
+}
+
 static Status recursion_produce(Operator *op, Server *server, Error *err)
 {
     const Recursion *state = op->state;
     TRY(operator_run_input(op, server, SEED, err));
-    if (state->streams)
-        return operator_run_input(op, server, STEP, err);
+    if (state->streams) {
+        TRY(operator_run_input(op, server, STEP, err));
+        if (!state->is_held_up)
+            return STATUS_OK;
+    }
     TRY(operator_barrier(op, server, err));
-    return server->index == 0 ? run_rounds(op, server, err) : STATUS_OK;
+    if (server->index != 0)
+        return STATUS_OK;
+    if (state->is_held_up)
+        stop_streaming(op);
+    return run_rounds(op, server, err);
 }
 
 static void recursion_destroy(Operator *op)
@@ -244,7 +265,7 @@ static Status working_scan_produce(Operator *op, Server *server, Error *err)
     const WorkingScan *scan = op->state;
     const Recursion *recursion = scan->recursion->state;
     if (recursion->streams)
-        return stream_rows(op, server, err);
+        return recursion->is_held_up ? STATUS_OK : stream_rows(op, server, err);
     Flow flow = FLOW_NEED_INPUT;
     return emit_round(op, server, operator_local(scan->recursion, 0), scan->positions, &flow, err);
 }

@@ -2,6 +2,6 @@
 #pragma once
 #include "worker/operator.h"
 
-/* Whether a streaming recursion's rows pass through the operator, which then must not put any off:
- * the recursion would end without them. It may be asked in `prepare`. */
-bool recursion_streams_through(const Operator *op);
+/* For a join that will put probe rows off, before it runs its probe input. A recursion that was to
+ * stream through it would end without them, and so goes round by round instead. */
+void recursion_hold_up(const Operator *join);
