@@ -16,8 +16,7 @@ enum {
     TRIAL_ROWS = 8192,
     /* After a table has failed, this many times its rows skip the next one. */
     BYPASS_FACTOR = 32,
-    FEWEST_PARTITIONS = 32,
-    MOST_PARTITIONS = 256
+    FEWEST_PARTITIONS = 32
 };
 
 static Grouper grouper_for(Operator *op, Server *server)
@@ -50,7 +49,8 @@ static void aggregate_prepare(Operator *op)
     shared->positions = operator_output_positions(op, &layout);
     shared->area = work_area_create(op);
     shared->expected_groups = (size_t)MIN(op->node->estimated_rows, 1e12);
-    const size_t wanted = MIN(shared->expected_groups / CACHED_GROUPS, (size_t)MOST_PARTITIONS);
+    const size_t wanted = hash_partitions_affordable(shared->area, op->team_size,
+                                                     shared->expected_groups / CACHED_GROUPS);
     shared->partition_count =
         power_of_two_above(MAX(MAX(wanted, 4 * op->team_size), (size_t)FEWEST_PARTITIONS));
 }

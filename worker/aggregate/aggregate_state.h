@@ -34,6 +34,7 @@ typedef struct AggregationLocal {
     size_t rows_to_bypass, rows_set_aside, compaction_rows;
     size_t marked_groups, marked_rows; /* the table's, when its growth was last noted */
     size_t final_groups;               /* the table's, when the input ended */
+    size_t overflow_rows;              /* the merge table's, when it last had to be split; else 0 */
     bool has_had_trial;
     Arena scratch;
 } AggregationLocal;

@@ -1,7 +1,7 @@
 /* group_merge.c: the groups that servers set aside, and the second phase, which merges them.
  *
  * Partitions stay in memory while the work area has room, and then go to disk. One whose groups do
- * not fit a table is split by another hash, on disk, as often as it takes. */
+ * not fit a table is split by another hash, in the same way, as often as it takes. */
 #include "common/memory.h"
 #include "worker/aggregate/aggregate_state.h"
 
@@ -17,7 +17,6 @@ enum {
     /* A table with no more groups and bytes than these is mostly overhead, and is never split. */
     UNSPLIT_GROUPS = 1024,
     UNSPLIT_BYTES = 4 << 20,
-    SPLIT_PARTITIONS = 32,
     /* Keys that are still together at this depth have one hash. */
     MOST_DEPTH = 12
 };
@@ -58,7 +57,8 @@ bool grouper_table_is_too_large(const Grouper *grouper, ChargedTable *table)
 
 Status grouper_drain(Grouper *grouper, const GroupTable *table, RowSink *sink, Error *err)
 {
-    const size_t batch_rows = grouper->op->plan->options.batch_rows;
+    const size_t batch_rows = rows_per_slice(table->group_count, group_table_state_bytes(table),
+                                             grouper->op->plan->options.batch_rows);
     Arena *scratch = &grouper->local->scratch;
     for (size_t first = 0; first < table->group_count && grouper->flow != FLOW_DONE;
          first += batch_rows) {
@@ -182,6 +182,7 @@ Status grouper_review_partitions(Grouper *grouper, Error *err)
 typedef struct Merge {
     Grouper grouper; /* first, so that a sink of groups finds the rest */
     unsigned depth;
+    size_t row_count;
     bool is_full;
     HashPartitions *parts; /* where the groups go once the table has overflowed */
 } Merge;
@@ -189,19 +190,25 @@ typedef struct Merge {
 static Status add_to_parts(void *context, const Batch *groups, Error *err)
 {
     const Merge *merge = context;
+    if (!hash_partitions_are_spilling(merge->parts) &&
+        cannot_double(&merge->grouper, hash_partitions_memory(merge->parts)))
+        TRY(hash_partitions_spill(merge->parts, err));
     return scatter_groups(&merge->grouper, groups, merge->parts, merge->depth + 1, err);
 }
 
 static Status start_split(Merge *merge, Error *err)
 {
     Grouper *grouper = &merge->grouper;
-    ChargedTable *table = &grouper->local->merge_table;
-    merge->parts = create_partitions(grouper, hash_partitions_affordable(grouper->shared->area,
-                                                                         grouper->op->team_size,
-                                                                         SPLIT_PARTITIONS));
-    TRY(hash_partitions_spill(merge->parts, err));
-    TRY(grouper_drain(grouper, &table->groups, add_to_parts, err));
-    grouper_drop_table(grouper, table);
+    AggregationLocal *local = grouper->local;
+    const GroupTable *table = &local->merge_table.groups;
+    if (table->rows_added > 0)
+        local->overflow_rows = table->rows_added;
+    const size_t part_rows = MIN(local->overflow_rows / 4 + 1, (size_t)CACHED_GROUPS / 2);
+    merge->parts = create_partitions(
+        grouper, hash_partitions_affordable(grouper->shared->area, grouper->op->team_size,
+                                            merge->row_count / part_rows));
+    TRY(grouper_drain(grouper, table, add_to_parts, err));
+    grouper_drop_table(grouper, &local->merge_table);
     return STATUS_OK;
 }
 
@@ -241,13 +248,17 @@ static Status merge_partition(Grouper *grouper, Sources sources, Error *err);
 static Status merge_and_emit(Merge *merge, Sources sources, Error *err)
 {
     Grouper *grouper = &merge->grouper;
+    /* Once a table has overflowed, the partitions that are as large are not tried in one. */
+    const size_t overflow_rows = grouper->local->overflow_rows;
+    if (merge->depth == 0 && overflow_rows > 0 && merge->row_count > overflow_rows)
+        TRY(start_split(merge, err));
     for (size_t set = 0; set < sources.set_count; set++)
         if (sources.sets[set] != NULL)
             TRY(hash_partitions_take(sources.sets[set], sources.index, grouper->server,
                                      add_to_merge, merge, err));
     if (merge->parts == NULL)
         return grouper_drain(grouper, &grouper->local->merge_table.groups, grouper_emit, err);
-    TRY(hash_partitions_spill(merge->parts, err));
+    TRY(hash_partitions_end(merge->parts, err));
     for (size_t index = 0;
          index < hash_partitions_count(merge->parts) && grouper->flow != FLOW_DONE; index++)
         TRY(merge_partition(grouper, (Sources){&merge->parts, 1, index, merge->depth + 1}, err));
@@ -264,6 +275,9 @@ static Status merge_partition(Grouper *grouper, Sources sources, Error *err)
                         last_groups > 0 ? last_groups + BATCH_ROWS
                                         : shared->expected_groups / shared->partition_count);
     Merge merge = {.grouper = *grouper, .depth = sources.depth};
+    for (size_t set = 0; set < sources.set_count; set++)
+        if (sources.sets[set] != NULL)
+            merge.row_count += hash_partitions_row_count(sources.sets[set], sources.index);
     const Status status = merge_and_emit(&merge, sources, err);
     hash_partitions_destroy(merge.parts);
     grouper->flow = merge.grouper.flow;
@@ -276,8 +290,8 @@ static Status merge_partitions(Grouper *grouper, Error *err)
     AggregationLocal *local = grouper->local;
     TRY(grouper_drain(grouper, &local->table.groups, grouper_set_aside, err));
     grouper_drop_table(grouper, &local->table);
-    if (local->partitions != NULL && hash_partitions_are_spilling(local->partitions))
-        TRY(hash_partitions_spill(local->partitions, err));
+    if (local->partitions != NULL)
+        TRY(hash_partitions_end(local->partitions, err));
     TRY(operator_barrier(op, grouper->server, err));
     HashPartitions **sets = ARENA_ARRAY(&grouper->server->arena, HashPartitions *, op->team_size);
     for (size_t index = 0; index < op->team_size; index++)

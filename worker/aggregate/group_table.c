@@ -41,7 +41,12 @@ void group_table_destroy(GroupTable *table)
 
 size_t group_table_memory(const GroupTable *table)
 {
-    size_t bytes = group_index_memory(&table->index);
+    return group_index_memory(&table->index) + group_table_state_bytes(table);
+}
+
+size_t group_table_state_bytes(const GroupTable *table)
+{
+    size_t bytes = 0;
     for (size_t index = 0; index < table->aggregate_count; index++)
         bytes += accumulator_memory(&table->accumulators[index]);
     return bytes;

@@ -19,6 +19,8 @@ GroupTable group_table_create(const Plan *plan, const AggregateNode *node, size_
                               size_t spare_bytes);
 void group_table_destroy(GroupTable *table);
 size_t group_table_memory(const GroupTable *table);
+/* The part of that which the aggregates' states take. */
+size_t group_table_state_bytes(const GroupTable *table);
 
 /* The aggregates' columns hold their arguments or, if `is_merge`, their results for other rows. */
 MUST_CHECK Status group_table_add(GroupTable *table, const Batch *rows, bool is_merge,

@@ -45,22 +45,30 @@ static const SpilledRows *rows_of(const Operator *op, size_t server_index, size_
     return hash_partitions_spilled(local->spill.partitions, partition);
 }
 
-/* The size that `rows` would have with every server's rows of a partition. */
-static SpilledRows size_with(const Operator *op, SpilledRows rows, size_t partition)
+/* The sizes of every server's rows in some neighbouring partitions, without the list of blocks. */
+static SpilledRows measure(const Operator *op, size_t first, size_t end)
 {
-    for (size_t index = 0; index < op->team_size; index++) {
-        rows.row_count += rows_of(op, index, partition)->row_count;
-        rows.bytes += rows_of(op, index, partition)->bytes;
+    SpilledRows size = {0};
+    for (size_t partition = first; partition < end; partition++) {
+        for (size_t index = 0; index < op->team_size; index++) {
+            const SpilledRows *rows = rows_of(op, index, partition);
+            size.row_count += rows->row_count;
+            size.bytes += rows->bytes;
+            size.blocks.capacity += rows->blocks.count;
+        }
     }
-    return rows;
+    return size;
 }
 
-static void add_partition(Operator *op, SpilledRows *rows, size_t partition)
+static SpilledRows gather(Operator *op, size_t first, size_t end)
 {
-    JoinSpill *spill = &((Join *)op->state)->spill;
-    *rows = size_with(op, *rows, partition);
-    for (size_t index = 0; index < op->team_size; index++)
-        LIST_EXTEND(&spill->arena, &rows->blocks, &rows_of(op, index, partition)->blocks);
+    Arena *arena = &((Join *)op->state)->spill.arena;
+    SpilledRows rows = measure(op, first, end);
+    rows.blocks.items = ARENA_ARRAY(arena, SpillBlock, rows.blocks.capacity);
+    for (size_t partition = first; partition < end; partition++)
+        for (size_t index = 0; index < op->team_size; index++)
+            LIST_EXTEND(arena, &rows.blocks, &rows_of(op, index, partition)->blocks);
+    return rows;
 }
 
 static void drop_partitions(Operator *op)
@@ -78,32 +86,40 @@ static void make_current(JoinSpill *spill, Pass pass)
     spill->piece_start = spill->blocks_taken[BUILD] = spill->blocks_taken[PROBE] = 0;
 }
 
+/* Where a pass that starts at `first` ends. It has at least one partition with rows, if any has. */
+static size_t end_of_pass(const Operator *op, size_t first, size_t room)
+{
+    const size_t count = ((const Join *)op->state)->spill.partition_count;
+    SpilledRows size = {0};
+    for (size_t end = first; end < count; end++) {
+        const SpilledRows next = measure(op, end, end + 1);
+        const bool has_rows = size.row_count > 0;
+        size.row_count += next.row_count;
+        size.bytes += next.bytes;
+        if (has_rows && need_of(op, size) > room)
+            return end;
+    }
+    return count;
+}
+
 /* Passes take half the room, so they still fit when the steps above have begun to fill theirs. */
 static void group_partitions(Operator *op, size_t first_room)
 {
     JoinSpill *spill = &((Join *)op->state)->spill;
-    const size_t later_room = table_room(op) / 2;
-    Pass pass = {.depth = spill->depth + 1};
     spill->new_passes.count = 0;
-    for (size_t partition = 0; partition < spill->partition_count; partition++) {
-        const size_t room = spill->new_passes.count == 0 ? first_room : later_room;
-        if (pass.sides[BUILD].row_count > 0 &&
-            need_of(op, size_with(op, pass.sides[BUILD], partition)) > room) {
-            LIST_APPEND(&spill->arena, &spill->new_passes, pass);
-            pass = (Pass){.depth = pass.depth};
-        }
-        add_partition(op, &pass.sides[BUILD], partition);
-        spill->pass_numbers[partition] = (uint32_t)spill->new_passes.count;
+    for (size_t first = 0; first < spill->partition_count;) {
+        const size_t end = end_of_pass(op, first, first == 0 ? first_room : table_room(op) / 2);
+        const Pass pass = {.sides[BUILD] = gather(op, first, end), .depth = spill->depth + 1};
+        for (; first < end; first++)
+            spill->pass_numbers[first] = (uint32_t)spill->new_passes.count;
+        LIST_APPEND(&spill->arena, &spill->new_passes, pass);
     }
-    LIST_APPEND(&spill->arena, &spill->new_passes, pass);
 }
 
 void join_passes_plan(Operator *op)
 {
     JoinSpill *spill = &((Join *)op->state)->spill;
-    SpilledRows all = {0};
-    for (size_t partition = 0; partition < spill->partition_count; partition++)
-        all = size_with(op, all, partition);
+    const SpilledRows all = measure(op, 0, spill->partition_count);
     if (spill->depth == 0)
         spill->assured_bytes = MIN(need_of(op, all) / ASSURED_SHARE, (size_t)MOST_ASSURED_BYTES);
     const size_t resident_room = table_room(op) / 4 * 3;
@@ -139,7 +155,7 @@ void join_passes_add_probe_rows(Operator *op)
     JoinSpill *spill = &join->spill;
     for (size_t number = spill->has_resident_pass; number < spill->new_passes.count; number++) {
         Pass *pass = &spill->new_passes.items[number];
-        add_partition(op, &pass->sides[PROBE], number);
+        pass->sides[PROBE] = gather(op, number, number + 1);
         if (can_give_rows(join, pass))
             LIST_APPEND(&spill->arena, &spill->pending, *pass);
     }

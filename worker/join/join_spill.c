@@ -242,7 +242,7 @@ Status join_spill_end_build(Operator *op, Server *server, Error *err)
 {
     Spiller spiller = spiller_for(op, server);
     TRY(join_spill_held_rows(op, server, err));
-    TRY(hash_partitions_spill(spiller.local->partitions, err));
+    TRY(hash_partitions_end(spiller.local->partitions, err));
     TRY(make_filters(&spiller, err));
     TRY(plan_together(&spiller, join_passes_plan, err));
     if (spiller.shared->has_resident_pass) {
@@ -261,7 +261,7 @@ static Status split_side(Spiller *spiller, size_t turn, Error *err)
     for (size_t number; take_block(spiller, turn, &number);)
         TRY(pour_block(spiller, blocks[number], turn == BUILD ? split_build_rows : split_probe_rows,
                        err));
-    return hash_partitions_spill(spiller->local->partitions, err);
+    return hash_partitions_end(spiller->local->partitions, err);
 }
 
 static Status split_pass(Spiller *spiller, Error *err)
@@ -321,7 +321,7 @@ static Status join_piece(Spiller *spiller, Error *err)
 Status join_spill_end_probe(Operator *op, Server *server, Error *err)
 {
     Spiller spiller = spiller_for(op, server);
-    TRY(hash_partitions_spill(spiller.local->partitions, err));
+    TRY(hash_partitions_end(spiller.local->partitions, err));
     if (spiller.shared->has_resident_pass)
         TRY(join_finish_table(op, server, err));
     TRY(plan_together(&spiller, join_passes_add_probe_rows, err));

@@ -8,9 +8,11 @@ enum {
      * to twice that. */
     WAITING_SHARE = 8,
     LEAST_BLOCK_BYTES = 1024,
-    WORTHWHILE_BLOCK_BYTES = 8 << 10,
+    /* Smaller blocks would make their lists, which stay in memory, a burden too. */
+    WORTHWHILE_BLOCK_BYTES = 32 << 10,
     MOST_BLOCK_BYTES = 128 << 10,
     MOST_BLOCK_ROWS = BATCH_MAX_ROWS / 2,
+    SLICE_BYTES = 1 << 20,
     FEWEST_PARTITIONS = 8,
     MOST_PARTITIONS = 256,
     /* Measuring visits every buffer, so it waits until they may have grown by this fraction of the
@@ -82,12 +84,31 @@ static void renew_buffer(HashPartitions *partitions, size_t index)
     partitions->buffers[index] = row_buffer_create(partitions->column_count);
 }
 
+/* The lists are not in the arena, where each would leave its earlier sizes behind. */
+static void list_block(SpillBlockList *list, SpillBlock block)
+{
+    if (list->count == list->capacity) {
+        list->capacity += list->capacity / 2 + 1;
+        list->items =
+            memory_resize(list->items, list->count * sizeof block, list->capacity * sizeof block);
+    }
+    list->items[list->count++] = block;
+}
+
+static void forget_blocks(SpilledRows *rows)
+{
+    memory_free(rows->blocks.items, rows->blocks.capacity * sizeof(SpillBlock));
+    *rows = (SpilledRows){0};
+}
+
 void hash_partitions_destroy(HashPartitions *partitions)
 {
     if (partitions == NULL)
         return;
-    for (size_t index = 0; index < partitions->count; index++)
+    for (size_t index = 0; index < partitions->count; index++) {
         free_buffer(partitions, index);
+        forget_blocks(&partitions->spilled[index]);
+    }
     Arena arena = partitions->arena;
     arena_destroy(&arena);
 }
@@ -125,7 +146,7 @@ static Status write_blocks(HashPartitions *partitions, size_t index, Arena *scra
         SpillBlock block;
         TRY(spill_write_batch(partitions->place.file, partitions->place.server, &slice, &block,
                               err));
-        LIST_APPEND(&partitions->arena, &spilled->blocks, block);
+        list_block(&spilled->blocks, block);
     }
     spilled->row_count += rows.row_count;
     spilled->bytes += bytes;
@@ -180,6 +201,14 @@ Status hash_partitions_spill(HashPartitions *partitions, Error *err)
     return status;
 }
 
+Status hash_partitions_end(HashPartitions *partitions, Error *err)
+{
+    if (hash_partitions_are_spilling(partitions))
+        return hash_partitions_spill(partitions, err);
+    hash_partitions_measure(partitions);
+    return STATUS_OK;
+}
+
 size_t hash_partitions_count(const HashPartitions *partitions)
 {
     return partitions->count;
@@ -195,6 +224,11 @@ size_t hash_partitions_memory(const HashPartitions *partitions)
     return partitions->memory_bytes;
 }
 
+size_t hash_partitions_row_count(const HashPartitions *partitions, size_t index)
+{
+    return row_buffer_row_count(partitions->buffers[index]) + partitions->spilled[index].row_count;
+}
+
 const RowBuffer *hash_partitions_held(const HashPartitions *partitions, size_t index)
 {
     return partitions->buffers[index];
@@ -205,33 +239,46 @@ const SpilledRows *hash_partitions_spilled(const HashPartitions *partitions, siz
     return &partitions->spilled[index];
 }
 
-static Status pour_slices(const Batch *rows, Server *server, Arena *arena, RowSink *sink,
+size_t rows_per_slice(size_t count, size_t bytes, size_t most)
+{
+    return MIN(count / (bytes / SLICE_BYTES + 1) + 1, most);
+}
+
+static Status pour_slice(const Batch *rows, Server *server, RowSink *sink, void *context,
+                         Error *err)
+{
+    TRY(statement_check(server->statement, err));
+    TRY(memory_admit(0, err));
+    return sink(context, rows, err);
+}
+
+static Status pour_slices(const Batch *rows, size_t slice_rows, Server *server, RowSink *sink,
                           void *context, Error *err)
 {
-    for (size_t first = 0; first < rows->row_count; first += BATCH_ROWS) {
-        TRY(statement_check(server->statement, err));
-        TRY(memory_admit(0, err));
-        arena_reset(arena);
+    Arena arena = {0};
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < rows->row_count && status == STATUS_OK; first += slice_rows) {
+        arena_reset(&arena);
         const Batch slice =
-            batch_slice(arena, rows, first, MIN(rows->row_count - first, (size_t)BATCH_ROWS));
-        TRY(sink(context, &slice, err));
+            batch_slice(&arena, rows, first, MIN(rows->row_count - first, slice_rows));
+        status = pour_slice(&slice, server, sink, context, err);
     }
-    return STATUS_OK;
+    arena_destroy(&arena);
+    return status;
 }
 
 Status rows_pour(const Batch *rows, Server *server, RowSink *sink, void *context, Error *err)
 {
-    Arena arena = {0};
-    const Status status = pour_slices(rows, server, &arena, sink, context, err);
-    arena_destroy(&arena);
-    return status;
+    return pour_slices(rows, BATCH_ROWS, server, sink, context, err);
 }
 
 static Status pour_partition(const HashPartitions *partitions, size_t index, Server *reader,
                              Arena *arena, RowSink *sink, void *context, Error *err)
 {
-    Batch rows = row_buffer_view(partitions->buffers[index], arena);
-    TRY(rows_pour(&rows, reader, sink, context, err));
+    const RowBuffer *held = partitions->buffers[index];
+    Batch rows = row_buffer_view(held, arena);
+    TRY(pour_slices(&rows, rows_per_slice(rows.row_count, row_buffer_bytes(held), BATCH_ROWS),
+                    reader, sink, context, err));
     FOR_EACH (block, &partitions->spilled[index].blocks) {
         arena_reset(arena);
         TRY(spill_read_batch(*block, reader, arena, &rows, err));
@@ -247,6 +294,6 @@ Status hash_partitions_take(HashPartitions *partitions, size_t index, Server *re
     const Status status = pour_partition(partitions, index, reader, &arena, sink, context, err);
     arena_destroy(&arena);
     renew_buffer(partitions, index);
-    partitions->spilled[index] = (SpilledRows){0};
+    forget_blocks(&partitions->spilled[index]);
     return status;
 }

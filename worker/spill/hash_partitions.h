@@ -41,6 +41,8 @@ MUST_CHECK Status hash_partitions_add(HashPartitions *partitions, const Batch *r
                                       const uint32_t *targets, Arena *scratch, Error *err);
 /* Writes the rows that are in memory, and frees it. */
 MUST_CHECK Status hash_partitions_spill(HashPartitions *partitions, Error *err);
+/* After the last rows: writes the rest if it is spilling, and else charges what it holds. */
+MUST_CHECK Status hash_partitions_end(HashPartitions *partitions, Error *err);
 
 size_t hash_partitions_count(const HashPartitions *partitions);
 bool hash_partitions_are_spilling(const HashPartitions *partitions);
@@ -48,6 +50,7 @@ bool hash_partitions_are_spilling(const HashPartitions *partitions);
 void hash_partitions_measure(HashPartitions *partitions);
 /* What that last found. */
 size_t hash_partitions_memory(const HashPartitions *partitions);
+size_t hash_partitions_row_count(const HashPartitions *partitions, size_t index);
 const RowBuffer *hash_partitions_held(const HashPartitions *partitions, size_t index);
 const SpilledRows *hash_partitions_spilled(const HashPartitions *partitions, size_t index);
 
@@ -59,3 +62,6 @@ MUST_CHECK Status hash_partitions_take(HashPartitions *partitions, size_t index,
 /* Gives the sink a batch of any size. */
 MUST_CHECK Status rows_pour(const Batch *rows, Server *server, RowSink *sink, void *context,
                             Error *err);
+/* How many of `count` rows, which take `bytes`, to pass on at a time: `most`, unless they are so
+ * large, as lists may be, that each copy of them would burden the memory. */
+size_t rows_per_slice(size_t count, size_t bytes, size_t most);
