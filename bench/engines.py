@@ -14,7 +14,7 @@ from bench.concurrency import run_concurrently
 from tests.harness.answers import Answer
 from tests.harness.csv_rows import TextRow
 from tests.harness.launch import Launch
-from tests.harness.processes import peak_memory_bytes
+from tests.harness.processes import peak_memory_bytes, reset_peak_memory
 from tests.harness.reference import connect, reference_answer
 from tests.harness.session import Session
 from tests.harness.sql_text import split_statements
@@ -58,6 +58,13 @@ class Pxq:
 
     def peak_memory_bytes(self) -> int:
         return sum(map(peak_memory_bytes, self._session.ranks()))
+
+    def largest_peak_memory_bytes(self) -> int:
+        return max(map(peak_memory_bytes, self._session.ranks()))
+
+    def reset_peak_memory(self) -> None:
+        for rank in self._session.ranks():
+            reset_peak_memory(rank)
 
     def close(self) -> None:
         self._session.close()
@@ -104,6 +111,9 @@ class DuckDB:
 
     def peak_memory_bytes(self) -> int:
         return peak_memory_bytes(os.getpid())
+
+    def reset_peak_memory(self) -> None:
+        reset_peak_memory(os.getpid())
 
     def close(self) -> None:
         self._connection.close()

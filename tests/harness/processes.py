@@ -35,6 +35,11 @@ def peak_memory_bytes(pid: int) -> int:
     return _status_bytes(pid, "VmHWM:")
 
 
+def reset_peak_memory(pid: int) -> None:
+    """Makes the present resident set the largest."""
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+
+
 def resident_memory_bytes(pid: int) -> int:
     return _status_bytes(pid, "VmRSS:")
 

@@ -1,0 +1,1 @@
+"""Measures queries under a fixed memory limit, beside DuckDB."""
