@@ -39,6 +39,8 @@ const Parameter parameters[] = {
     {"extra_float_digits", FIELD(extra_float_digits), UNIT_COUNT, .initial = 1, .min = 1, .max = 3,
      .scope = SCOPE_SESSION,
      .summary = "As in PostgreSQL, all these give the shortest exact form."},
+    {"file_cache", CHOICE(file_cache, "off", "on"), .initial = 1,
+     .summary = "Whether columns read from Parquet files stay in the workers' caches."},
     {"integer_datetimes", CHOICE(integer_datetimes, "on"), .scope = SCOPE_START,
      .summary = "Timestamps are whole microseconds."},
     {"intervalstyle", CHOICE(interval_style, "postgres"), .scope = SCOPE_SESSION,

@@ -42,7 +42,7 @@ typedef struct Settings {
     uint64_t lends_granules;
     uint64_t statement_timeout_ns;
     uint64_t node_timeout_ns;
-    uint64_t auto_compaction;
+    uint64_t auto_compaction, file_cache;
 
     ParallelSetting parallel[OPERATION_COUNT];
     uint64_t degree_policy; /* a DegreePolicy */

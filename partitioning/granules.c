@@ -4,6 +4,7 @@
 #include "common/vectors/vector.h"
 #include "partitioning/affinity.h"
 #include "partitioning/partitions/listing.h"
+#include "proto/external_scan.h"
 
 #include <stdatomic.h>
 
@@ -173,8 +174,9 @@ static void cut_granules(Arena *arena, const Share *share, size_t server_count, 
     uint64_t rows_left = share->row_count;
     for (size_t index = 0; index < share->count; index++) {
         Granule rest = share->pieces[index];
-        /* Every granule of an uncached extent reads all of it. */
-        const bool may_cut = rest.may_cache || share->count < server_count;
+        /* Every granule of an uncached extent reads all of it, or of its pages. */
+        const bool may_cut =
+            (rest.may_cache && !extent_is_external(&rest.extent)) || share->count < server_count;
         while (may_cut && (uint64_t)rest.row_count * TAIL_SHARE * server_count > rows_left) {
             const uint64_t even_rows = rows_left / (TAIL_SHARE * server_count);
             Granule granule = rest;
@@ -288,6 +290,12 @@ bool granule_queue_next(GranuleQueue *queue, Granule *out)
     if (index >= queue->granules.count)
         return false;
     *out = queue->granules.items[index];
+    if (extent_is_external(&out->extent)) {
+        out->extent.least_id += out->first_row;
+        out->extent.most_id = out->extent.least_id + out->row_count - 1;
+        out->extent.row_count = out->row_count;
+        out->first_row = 0;
+    }
     return true;
 }
 

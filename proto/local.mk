@@ -28,3 +28,4 @@ nodist_libproto_a_SOURCES += proto/export.pb-c.c
 BUILT_SOURCES += proto/export.pb-c.c proto/export.pb-c.h
 EXTRA_DIST += proto/export.proto
 libproto_a_SOURCES += proto/plan_relay.c proto/plan_relay.h
+libproto_a_SOURCES += proto/external_scan.h

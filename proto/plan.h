@@ -59,10 +59,11 @@ typedef struct ScanNode {
     ExtentList extents; /* shared with the table, so never changed in place */
     ScanPartitions partitions;
     RowStore store;
-    const RowSet *only_rows;   /* NULL unless it gives only these */
-    const IndexAccess *access; /* NULL unless an index finds its rows */
-    ColumnList columns;        /* all that it reads, for its conditions too */
-    LIST(uint32_t) ordinals;   /* where each stands in the table; see ORDINAL_ROW_ID too */
+    const RowSet *only_rows;       /* NULL unless it gives only these */
+    const IndexAccess *access;     /* NULL unless an index finds its rows */
+    struct ExternalScan *external; /* NULL unless it reads users' files */
+    ColumnList columns;            /* all that it reads, for its conditions too */
+    LIST(uint32_t) ordinals;       /* where each stands in the table; see ORDINAL_ROW_ID too */
     /* For the workers' caches. */
     uint32_t table_id;
     double table_row_bytes, read_row_bytes; /* of all its columns, and of those that it reads */

@@ -2,6 +2,7 @@
  * that decoding can go on to the one test at the end. */
 #include "common/expressions/function.h"
 #include "proto/export_node.h"
+#include "proto/external_scan.h"
 #include "proto/plan.pb-c.h"
 #include "proto/plan_codec.h"
 #include "proto/stored_codec.h"
@@ -166,6 +167,34 @@ static const IndexAccess *decode_access(Decoder *decoder, const Wire__IndexAcces
     return access;
 }
 
+static SourceFileList decode_source_files(Decoder *decoder, Wire__SourceFile *const *wire,
+                                          size_t count)
+{
+    SourceFileList files = {0};
+    for (size_t index = 0; index < count; index++)
+        LIST_APPEND(decoder->arena, &files,
+                    (SourceFile){.path = wire[index]->path,
+                                 .name = wire[index]->name,
+                                 .bytes = wire[index]->bytes,
+                                 .version = wire[index]->version});
+    return files;
+}
+
+static ExternalScan *decode_external(Decoder *decoder, const Wire__ExternalScan *wire)
+{
+    ExternalScan *scan = ARENA_NEW(decoder->arena, ExternalScan);
+    const size_t place_count = wire->places.len / sizeof(GroupPlace);
+    *scan = (ExternalScan){.files = decode_source_files(decoder, wire->files, wire->n_files),
+                           .places = {(GroupPlace *)wire->places.data, place_count, place_count},
+                           .may_cache = wire->may_cache,
+                           .gives_digests = wire->gives_digests};
+    for (size_t index = 0; index < wire->n_types; index++)
+        LIST_APPEND(decoder->arena, &scan->types, decode_type(decoder, wire->types[index]));
+    FOR_EACH (place, &scan->places)
+        require(decoder, place->file < scan->files.count);
+    return scan;
+}
+
 static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
 {
     ScanNode scan = {.table_name = wire->table_name,
@@ -178,6 +207,7 @@ static ScanNode decode_scan(Decoder *decoder, const Wire__Scan *wire)
     require(decoder, wire->n_ordinals == wire->n_columns);
     unpack_rows(decoder, wire->rows, &scan.extents, &scan.store);
     scan.access = wire->access != NULL ? decode_access(decoder, wire->access) : NULL;
+    scan.external = wire->external != NULL ? decode_external(decoder, wire->external) : NULL;
     scan.partitions.scheme =
         partition_scheme_unpack(decoder->arena, protobuf_text(wire->partitioning));
     if (wire->has_only_rows) {

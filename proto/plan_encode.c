@@ -2,6 +2,7 @@
 #include "common/expressions/function.h"
 #include "common/text_set.h"
 #include "proto/export_node.h"
+#include "proto/external_scan.h"
 #include "proto/plan.pb-c.h"
 #include "proto/plan_codec.h"
 #include "proto/stored_codec.h"
@@ -163,6 +164,36 @@ static Wire__IndexAccess *encode_access(Encoder *encoder, const IndexAccess *acc
     return wire;
 }
 
+static Wire__SourceFile **encode_source_files(Encoder *encoder, const SourceFileList *files,
+                                              size_t *count)
+{
+    Wire__SourceFile **list =
+        protobuf_new_list(encoder->arena, &wire__source_file__descriptor, files->count);
+    *count = 0;
+    FOR_EACH (file, files) {
+        Wire__SourceFile *wire = list[(*count)++];
+        wire->path = (char *)file->path;
+        wire->name = (char *)file->name;
+        wire->bytes = file->bytes;
+        wire->version = file->version;
+    }
+    return list;
+}
+
+static Wire__ExternalScan *encode_external(Encoder *encoder, const ExternalScan *scan)
+{
+    Wire__ExternalScan *wire = protobuf_new(encoder->arena, &wire__external_scan__descriptor);
+    wire->files = encode_source_files(encoder, &scan->files, &wire->n_files);
+    wire->places = protobuf_bytes(
+        (Text){(const char *)scan->places.items, scan->places.count * sizeof(GroupPlace)});
+    wire->types = ARENA_ARRAY(encoder->arena, Wire__Type *, scan->types.count);
+    FOR_EACH (type, &scan->types)
+        wire->types[wire->n_types++] = encode_type(encoder, *type);
+    wire->may_cache = scan->may_cache;
+    wire->gives_digests = scan->gives_digests;
+    return wire;
+}
+
 static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
 {
     Wire__Scan *wire = protobuf_new(encoder->arena, &wire__scan__descriptor);
@@ -172,6 +203,7 @@ static Wire__Scan *encode_scan(Encoder *encoder, const ScanNode *scan)
     wire->access = scan->access != NULL ? encode_access(encoder, scan->access) : NULL;
     wire->partitioning =
         protobuf_bytes(partition_scheme_pack(encoder->arena, scan->partitions.scheme));
+    wire->external = scan->external != NULL ? encode_external(encoder, scan->external) : NULL;
     wire->has_only_rows = scan->only_rows != NULL;
     if (scan->only_rows != NULL)
         wire->only_rows = protobuf_bytes(row_set_pack(encoder->arena, scan->only_rows));

@@ -12,12 +12,20 @@ enum {
     CACHED_PERCENT = 60,
     STABLE_PERCENT = 15,
     /* Eviction sorts every chunk, so it frees at least this fraction of them at a time. */
-    EVICTION_SHARE = 16
+    EVICTION_SHARE = 16,
+    KEY_BUCKETS = 1 << 14
 };
+
+typedef struct KeyedSlot {
+    ChunkSlot slot;
+    uint64_t key;
+    struct KeyedSlot *next; /* in its bucket */
+} KeyedSlot;
 
 typedef struct Resident {
     ChunkSlot *slot;
     uint64_t last_use; /* a copy that holds still while it is sorted */
+    bool is_keyed;
 } Resident;
 
 struct ExtentCache {
@@ -27,6 +35,7 @@ struct ExtentCache {
     Buffer residents;     /* Resident */
     size_t cached_bytes, stable_bytes;
     CachedTable *tables;
+    KeyedSlot **keyed;         /* KEY_BUCKETS of them, once one is needed */
     uint64_t exhausted_before; /* all that could be evicted of what was used before this, was */
     bool has_forgotten_files;
 };
@@ -62,6 +71,23 @@ static void try_to_evict(ExtentCache *cache, ChunkSlot *slot)
     publish_reclaimable(cache);
 }
 
+/* The link to the key's slot, or else the NULL one where it belongs. */
+static KeyedSlot **locate_key(ExtentCache *cache, uint64_t key)
+{
+    if (cache->keyed == NULL)
+        cache->keyed = (KeyedSlot **)memory_allocate_zeroed(KEY_BUCKETS * sizeof(KeyedSlot *));
+    KeyedSlot **link = &cache->keyed[key % KEY_BUCKETS];
+    while (*link != NULL && (*link)->key != key)
+        link = &(*link)->next;
+    return link;
+}
+
+static void free_keyed_slot(ExtentCache *cache, KeyedSlot *slot)
+{
+    *locate_key(cache, slot->key) = slot->next;
+    memory_free(slot, sizeof *slot);
+}
+
 static void drop_evicted_residents(ExtentCache *cache)
 {
     Resident *residents = (Resident *)cache->residents.bytes;
@@ -69,6 +95,8 @@ static void drop_evicted_residents(ExtentCache *cache)
     for (size_t index = 0; index < cache->residents.length / sizeof(Resident); index++)
         if (residents[index].slot->chunk != NULL)
             residents[kept++] = residents[index];
+        else if (residents[index].is_keyed)
+            free_keyed_slot(cache, (KeyedSlot *)residents[index].slot);
     cache->residents.length = kept * sizeof(Resident);
 }
 
@@ -188,6 +216,8 @@ void extent_cache_destroy(ExtentCache *cache)
     if (cache == NULL)
         return;
     memory_set_reclaimer(NULL, NULL);
+    extent_cache_empty(cache);
+    memory_free((void *)cache->keyed, KEY_BUCKETS * sizeof(KeyedSlot *));
     for (size_t index = 0; index < file_count(cache); index++)
         files_of(cache)[index]->is_forgotten = true;
     cache->has_forgotten_files = true;
@@ -335,6 +365,17 @@ static bool make_room(ExtentCache *cache, size_t bytes, uint64_t horizon)
     return cache->cached_bytes + bytes <= capacity;
 }
 
+static void fill_slot(ExtentCache *cache, Resident resident, LoadedChunk *chunk,
+                      const CacheVisit *visit)
+{
+    resident.slot->chunk = chunk;
+    atomic_store(&resident.slot->last_use, visit->statement_id);
+    atomic_store(&resident.slot->holders, 2);
+    *(Resident *)buffer_extend(&cache->residents, sizeof(Resident)) = resident;
+    cache->cached_bytes += chunk->block_bytes;
+    publish_reclaimable(cache);
+}
+
 bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
                         const CacheVisit *visit)
 {
@@ -343,16 +384,44 @@ bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
     pthread_mutex_lock(&cache->lock);
     const bool is_admitted =
         slot->chunk == NULL && make_room(cache, chunk->block_bytes, visit->verdict.horizon);
-    if (is_admitted) {
-        slot->chunk = chunk;
-        atomic_store(&slot->last_use, visit->statement_id);
-        atomic_store(&slot->holders, 2);
-        *(Resident *)buffer_extend(&cache->residents, sizeof(Resident)) = (Resident){.slot = slot};
-        cache->cached_bytes += chunk->block_bytes;
-        publish_reclaimable(cache);
-    }
+    if (is_admitted)
+        fill_slot(cache, (Resident){.slot = slot}, chunk, visit);
     pthread_mutex_unlock(&cache->lock);
     return is_admitted;
+}
+
+ChunkSlot *extent_cache_find_key(ExtentCache *cache, uint64_t key, const CacheVisit *visit)
+{
+    pthread_mutex_lock(&cache->lock);
+    KeyedSlot *keyed = *locate_key(cache, key);
+    const bool is_found = keyed != NULL && chunk_slot_pin(&keyed->slot, visit->statement_id);
+    pthread_mutex_unlock(&cache->lock);
+    return is_found ? &keyed->slot : NULL;
+}
+
+/* Room is sought before the copy is made, which is outside the lock, and again after. */
+ChunkSlot *extent_cache_admit_key(ExtentCache *cache, uint64_t key, const Vector *vector,
+                                  size_t count, const CacheVisit *visit)
+{
+    const size_t bytes = loaded_chunk_bytes(vector, count);
+    pthread_mutex_lock(&cache->lock);
+    const bool has_room =
+        visit->verdict.may_cache && make_room(cache, bytes, visit->verdict.horizon);
+    pthread_mutex_unlock(&cache->lock);
+    if (!has_room)
+        return NULL;
+    LoadedChunk *chunk = loaded_chunk_copy(vector, count);
+    KeyedSlot *keyed = NULL;
+    pthread_mutex_lock(&cache->lock);
+    if (make_room(cache, bytes, visit->verdict.horizon) && *locate_key(cache, key) == NULL) {
+        keyed = *locate_key(cache, key) = memory_allocate_zeroed(sizeof *keyed);
+        keyed->key = key;
+        fill_slot(cache, (Resident){.slot = &keyed->slot, .is_keyed = true}, chunk, visit);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    if (keyed == NULL)
+        memory_free(chunk, bytes);
+    return keyed != NULL ? &keyed->slot : NULL;
 }
 
 bool extent_cache_reserve_stable(ExtentCache *cache, size_t bytes)

@@ -8,14 +8,9 @@
 #pragma once
 #include "storage/data_file.h"
 #include "storage/extent_reader.h"
+#include "storage/loaded_chunk.h"
 
 #include <stdatomic.h>
-
-/* A chunk in memory. Its bytes follow it in the same block. */
-typedef struct LoadedChunk {
-    Vector vector;
-    size_t block_bytes;
-} LoadedChunk;
 
 typedef struct ChunkSlot {
     atomic_size_t holders;
@@ -65,6 +60,12 @@ RETURNS_NONNULL CachedFile *extent_cache_add_file(ExtentCache *cache, CachedTabl
  * forbids it or leaves no room. */
 bool extent_cache_admit(ExtentCache *cache, ChunkSlot *slot, LoadedChunk *chunk,
                         const CacheVisit *visit);
+
+/* A chunk of a user's file has a key instead of a place in a CachedFile, and its slot lasts only
+ * while it is filled. These two give the slot pinned, or NULL. The second caches a copy. */
+ChunkSlot *extent_cache_find_key(ExtentCache *cache, uint64_t key, const CacheVisit *visit);
+ChunkSlot *extent_cache_admit_key(ExtentCache *cache, uint64_t key, const Vector *vector,
+                                  size_t count, const CacheVisit *visit);
 
 /* Asks leave to keep that much pinned until the statement ends, and gives it back. */
 bool extent_cache_reserve_stable(ExtentCache *cache, size_t bytes);

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "storage/extent_cache.h"
 #include "storage/format.h"
+#include "storage/parquet/group_reader.h"
 
 enum { RECENT_FILE_COUNT = 64 };
 
@@ -24,6 +25,8 @@ enum { MARK_COLUMNS = 16 };
 struct ExtentReader {
     ExtentCache *cache;
     const RowStore *store;
+    const ExternalScan *external;
+    GroupReader *groups; /* once that has been opened */
     CacheVisit visit;
     CachedFile *recent_files[RECENT_FILE_COUNT]; /* by id; they spare the cache's lock */
     Buffer extent_holds, statement_holds;        /* Hold */
@@ -46,6 +49,7 @@ ExtentReader *extent_reader_create(ExtentCache *cache, const ScanProfile *scan)
     ExtentReader *reader = memory_allocate_zeroed(sizeof *reader);
     reader->cache = cache;
     reader->store = &scan->node->store;
+    reader->external = scan->node->external;
     reader->visit = extent_cache_enter(cache, scan);
     return reader;
 }
@@ -70,6 +74,7 @@ void extent_reader_destroy(ExtentReader *reader)
     release_holds(&reader->statement_holds);
     extent_cache_release_stable(reader->cache, reader->stable_bytes);
     extent_cache_leave(reader->cache, &reader->visit);
+    group_reader_destroy(reader->groups);
     buffer_destroy(&reader->extent_holds);
     buffer_destroy(&reader->statement_holds);
     buffer_destroy(&reader->row_numbers);
@@ -93,6 +98,15 @@ void extent_reader_rest(ExtentReader *reader)
     extent_reader_seek(reader, &(ExtentRef){0}, false);
     arena_destroy(&reader->arena);
     buffer_destroy(&reader->row_numbers);
+    group_reader_destroy(reader->groups);
+    reader->groups = NULL;
+}
+
+Status extent_reader_open_external(ExtentReader *reader, Error *err)
+{
+    if (reader->groups == NULL)
+        reader->groups = group_reader_create(reader->external, reader->store);
+    return group_reader_seek(reader->groups, &reader->extent, err);
 }
 
 static Status open_file(ExtentReader *reader, uint64_t file_id, Error *err)
@@ -143,7 +157,7 @@ static Status locate_column(ExtentReader *reader, uint32_t ordinal, ChunkPlace *
     const ExtentRef *extent = &reader->extent;
     *out = (ChunkPlace){0};
     if (extent->file_id == LOOSE_FILE_ID || ordinal == ORDINAL_ADDRESS ||
-        ordinal == ORDINAL_PARTITION)
+        ordinal == ORDINAL_PARTITION || reader->external != NULL)
         return STATUS_OK;
     for (size_t index = 0; index < extent->patch_count; index++) {
         const ColumnPatch *patch = &extent->patches[index];
@@ -165,6 +179,8 @@ Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds 
                              .has_values = true};
         return STATUS_OK;
     }
+    if (reader->external != NULL)
+        return group_reader_bounds(reader->groups, ordinal, out, err);
     ChunkPlace place;
     TRY(locate_column(reader, ordinal, &place, err));
     *out =
@@ -187,7 +203,7 @@ static Status load_chunk(ExtentReader *reader, const ChunkPlace *place, LoadedCh
         memory_free(chunk, block_bytes);
         return STATUS_FAILED;
     }
-    *chunk = (LoadedChunk){chunk_vector(place->info, bytes), block_bytes};
+    *chunk = (LoadedChunk){.vector = chunk_vector(place->info, bytes), .block_bytes = block_bytes};
     *out = chunk;
     return STATUS_OK;
 }
@@ -280,9 +296,40 @@ static Vector make_column(ExtentReader *reader, uint32_t ordinal, TypeClass clas
     return vector_flatten(&reader->arena, &constant, extent->row_count);
 }
 
+static void give_out(ExtentReader *reader, Hold hold, Vector *out)
+{
+    *out = hold.chunk->vector;
+    out->is_stable = hold.slot != NULL && vector_class(out) == CLASS_TEXT &&
+                     extent_cache_reserve_stable(reader->cache, hold.chunk->block_bytes);
+    if (out->is_stable)
+        reader->stable_bytes += hold.chunk->block_bytes;
+    Buffer *holds = out->is_stable ? &reader->statement_holds : &reader->extent_holds;
+    *(Hold *)buffer_extend(holds, sizeof hold) = hold;
+}
+
+static Status read_external(ExtentReader *reader, uint32_t ordinal, Vector *out, Error *err)
+{
+    if (!reader->external->may_cache)
+        return group_reader_column(reader->groups, ordinal, out, err);
+    const uint64_t key =
+        external_column_key(reader->external, reader->store, &reader->extent, ordinal);
+    ChunkSlot *slot = extent_cache_find_key(reader->cache, key, &reader->visit);
+    if (slot == NULL) {
+        TRY(group_reader_column(reader->groups, ordinal, out, err));
+        if (reader->may_cache && !vector_is_constant(out))
+            slot = extent_cache_admit_key(reader->cache, key, out, reader->extent.row_count,
+                                          &reader->visit);
+    }
+    if (slot != NULL)
+        give_out(reader, (Hold){slot->chunk, slot}, out);
+    return STATUS_OK;
+}
+
 Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, TypeClass class, Vector *out,
                             Error *err)
 {
+    if (reader->external != NULL && ordinal != ORDINAL_ROW_ID)
+        return read_external(reader, ordinal, out, err);
     ChunkPlace place;
     TRY(locate_column(reader, ordinal, &place, err));
     if (place.info == NULL) {
@@ -292,12 +339,6 @@ Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, TypeClass cl
     }
     Hold hold;
     TRY(hold_chunk(reader, &place, &hold, err));
-    *out = hold.chunk->vector;
-    out->is_stable = hold.slot != NULL && vector_class(out) == CLASS_TEXT &&
-                     extent_cache_reserve_stable(reader->cache, hold.chunk->block_bytes);
-    if (out->is_stable)
-        reader->stable_bytes += hold.chunk->block_bytes;
-    Buffer *holds = out->is_stable ? &reader->statement_holds : &reader->extent_holds;
-    *(Hold *)buffer_extend(holds, sizeof hold) = hold;
+    give_out(reader, hold, out);
     return STATUS_OK;
 }

@@ -27,6 +27,8 @@ void extent_reader_destroy(ExtentReader *reader);
 /* Moves to an extent, and ends the life of the last one's vectors. Chunks that are not yet cached
  * are added to the cache only if `may_cache`, and as cache_policy.h allows. */
 void extent_reader_seek(ExtentReader *reader, const ExtentRef *extent, bool may_cache);
+/* For a scan of users' files, call it after each move. It fails if the file is unreadable. */
+MUST_CHECK Status extent_reader_open_external(ExtentReader *reader, Error *err);
 /* Whether it has added a chunk to the cache. */
 bool extent_reader_has_cached(const ExtentReader *reader);
 /* Ends the life of the last extent's vectors, and frees what reading them took. */
@@ -34,6 +36,7 @@ void extent_reader_rest(ExtentReader *reader);
 /* Reads no more than a file's footer. */
 MUST_CHECK Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds *out,
                                        Error *err);
-/* All the extent's rows of one column, deleted ones too, without `rows`. */
+/* All the extent's rows of one column, deleted ones too, without `rows`. A column of a user's
+ * file may also be a constant. */
 MUST_CHECK Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, TypeClass class,
                                        Vector *out, Error *err);

@@ -42,3 +42,4 @@ include storage/parquet/local.mk
 include storage/export/local.mk
 include storage/parquet/write/local.mk
 include storage/encoding/local.mk
+libstorage_a_SOURCES += storage/loaded_chunk.c storage/loaded_chunk.h

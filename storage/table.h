@@ -12,6 +12,7 @@ typedef struct ColumnStatistics {
     /* Certain, for exact classes without NULLs: values never fall (or always rise, which makes
      * them unique) through the extents in order. */
     bool is_sorted, is_unique;
+    bool seems_sorted; /* for costs alone */
 } ColumnStatistics;
 
 typedef struct TableColumn {

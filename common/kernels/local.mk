@@ -31,3 +31,4 @@ KERNEL_SOURCES += common/kernels/routing.c common/kernels/routing.h
 KERNEL_SOURCES += common/kernels/drawing.c common/kernels/drawing.h
 KERNEL_SOURCES += common/kernels/md5.c common/kernels/md5.h
 KERNEL_SOURCES += common/kernels/frames.c common/kernels/frames.h
+KERNEL_SOURCES += common/kernels/unpacking.c common/kernels/unpacking.h

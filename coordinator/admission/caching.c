@@ -1,6 +1,8 @@
 #include "coordinator/admission/caching.h"
 
+#include "common/hash.h"
 #include "coordinator/px/plan_nodes.h"
+#include "proto/external_scan.h"
 #include "storage/table.h"
 
 static void describe_table(ScanNode *scan)
@@ -14,6 +16,16 @@ static void describe_table(ScanNode *scan)
         scan->read_row_bytes += table_column(scan->table, *ordinal)->statistics.stored_bytes;
 }
 
+/* The cache remembers how often a table is read. A set of files is known by its first, and
+ * there are few such ids, so that this memory stays small. */
+static void describe_files(ScanNode *scan, const Settings *settings)
+{
+    enum { FILE_TABLE_IDS = 1024 };
+    const char *path = scan->external->files.items[0].path;
+    scan->table_id = UINT32_MAX - hash_to_range(hash_bytes(path, strlen(path)), FILE_TABLE_IDS);
+    scan->external->may_cache = settings->file_cache && !scan->external->gives_digests;
+}
+
 void caching_prepare(Plan *plan, const Settings *settings)
 {
     plan->options.prefers_direct_reads =
@@ -22,6 +34,8 @@ void caching_prepare(Plan *plan, const Settings *settings)
     FOR_EACH (node, &nodes) {
         if ((*node)->kind == PLAN_SCAN)
             describe_table(&(*node)->scan);
+        if ((*node)->kind == PLAN_SCAN && (*node)->scan.external != NULL)
+            describe_files(&(*node)->scan, settings);
         if ((*node)->kind == PLAN_LOAD && (*node)->load.change != NULL) {
             ScanNode *stored = &(*node)->load.change->stored;
             describe_table(stored);

@@ -23,6 +23,11 @@ typedef struct FoundName {
 } FoundName;
 typedef LIST(FoundName) FoundNameList;
 
+typedef struct Binder Binder;
+typedef struct BoundStatement BoundStatement;
+/* Binds a plan that no statement spells out: it sets the plan's root, and *out. */
+typedef Status CustomBinder(Binder *binder, const void *context, BoundStatement *out);
+
 /* What the binder asks of the session. Names are stored ones: see catalog/names.h. */
 typedef struct BindCatalog {
     void *context;
@@ -42,6 +47,10 @@ typedef struct BindCatalog {
     /* Appends the lines of a call of a DBMS_XPLAN function. */
     Status (*write_report)(void *context, Arena *arena, const AstStatement *call, NameList *out,
                            Error *err);
+    /* As command_run_inner, whose context is `query`. It may be NULL. */
+    Status (*run_inner)(void *context, Arena *arena, CustomBinder *bind,
+                        Status (*consume)(void *, const Batch *, bool *, Error *), void *query,
+                        Error *err);
     bool (*has_schema)(void *context, const char *name); /* one of CREATE SCHEMA; may be NULL */
     const char *search_path, *user;                      /* likewise */
     bool has_temporary;         /* a bare name is first sought in the temporary schema */
@@ -134,8 +143,5 @@ MUST_CHECK Status describe_statement(Arena *arena, const BindCatalog *catalog,
                                      const AstStatement *tree, Arguments *arguments,
                                      BoundStatement *out, Error *err);
 
-/* Binds a plan that no statement spells out. The function sets the plan's root, and *out. */
-typedef struct Binder Binder;
-typedef Status CustomBinder(Binder *binder, const void *context, BoundStatement *out);
 MUST_CHECK Status bind_custom(Arena *arena, const BindCatalog *catalog, CustomBinder *bind,
                               const void *context, BoundStatement *out, Error *err);

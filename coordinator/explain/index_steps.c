@@ -11,6 +11,8 @@ const char *scan_operation(Arena *arena, const PlanNode *node)
     if (scan->access != NULL)
         return scan->partitions.scheme != NULL ? "TABLE ACCESS BY GLOBAL INDEX ROWID"
                                                : "TABLE ACCESS BY INDEX ROWID";
+    if (scan->external != NULL)
+        return "EXTERNAL TABLE ACCESS FULL";
     if (scan->table->index == NULL)
         return "TABLE ACCESS FULL";
     /* Its extents are in the first key's order, so a range of that skips all the others. */

@@ -58,3 +58,5 @@ libcoordinator_a_SOURCES += coordinator/optimize/indexes.c
 libcoordinator_a_SOURCES += coordinator/optimize/aggregate_search.c coordinator/optimize/aggregate_search.h
 libcoordinator_a_SOURCES += coordinator/optimize/file_pruning.c coordinator/optimize/file_pruning.h
 libcoordinator_a_SOURCES += coordinator/optimize/modes.c coordinator/optimize/modes.h
+libcoordinator_a_SOURCES += coordinator/optimize/file_scans.c
+libcoordinator_a_SOURCES += coordinator/optimize/file_statistics.c coordinator/optimize/file_statistics.h

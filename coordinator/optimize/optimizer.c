@@ -46,6 +46,7 @@ void optimize(Plan *plan, OptimizerOptions options)
         run(&optimizer, add_rank_filters);
     }
 
+    run(&optimizer, prepare_file_scans);
     run(&optimizer, order_joins);
     run(&optimizer, shape_recursions);
     order_shared_plans(&optimizer);

@@ -30,6 +30,9 @@ void restrict_shared_plans(Optimizer *optimizer);
 /* prune.c */
 void prune_columns(Optimizer *optimizer);
 
+/* file_scans.c */
+PlanNode *prepare_file_scans(Optimizer *optimizer, PlanNode *node);
+
 /* windows.c */
 PlanNode *add_rank_filters(Optimizer *optimizer, PlanNode *node);
 

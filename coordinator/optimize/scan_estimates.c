@@ -3,6 +3,7 @@
 #include "common/expressions/evaluator.h"
 #include "coordinator/optimize/costs.h"
 #include "coordinator/optimize/estimates.h"
+#include "coordinator/optimize/file_statistics.h"
 #include "coordinator/optimize/nodes.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ enum { TRUSTED_HITS = 3 };
 
 typedef struct Sampling {
     const ScanNode *scan;
+    Arena *statement;
     Arena scratch;
     Batch rows;       /* with the scan's columns */
     uint8_t *passes;  /* per row: whether all the conditions so far hold */
@@ -30,7 +32,7 @@ static void define_columns(Optimizer *optimizer, const ScanNode *scan)
             .domain = statistics->is_unique ? rows : fmin(statistics->distinct_count, rows),
             .table_rows = rows,
             .null_fraction = (double)statistics->null_count / rows,
-            .is_sorted = statistics->is_sorted};
+            .is_sorted = statistics->is_sorted || statistics->seems_sorted};
         if (statistics->bounds.has_values && !statistics->bounds.min.is_null &&
             !statistics->bounds.max.is_null) {
             estimate_include(&estimate, stored->type, statistics->bounds.min);
@@ -44,10 +46,10 @@ static void define_columns(Optimizer *optimizer, const ScanNode *scan)
     }
 }
 
-static void sampling_open(Sampling *sampling, const ScanNode *scan)
+static void sampling_open(Sampling *sampling, Arena *statement, const ScanNode *scan)
 {
     const Batch *sample = &scan->table->sample;
-    *sampling = (Sampling){.scan = scan, .is_complete = true};
+    *sampling = (Sampling){.scan = scan, .statement = statement, .is_complete = true};
     sampling->rows = (Batch){ARENA_ARRAY(&sampling->scratch, Vector, scan->columns.count),
                              scan->columns.count, MIN(sample->row_count, BATCH_MAX_ROWS), 0};
     /* The sample has no row ids, so a condition on them holds for none of its rows. */
@@ -67,7 +69,10 @@ static const uint8_t *sampling_run(Sampling *sampling, const Expr *condition)
     uint8_t *marks = ARENA_ARRAY(&sampling->scratch, uint8_t, count);
     const ExprList conditions = {&condition, 1, 1};
     Error ignored;
-    if (count == 0 ||
+    const bool has_rows = count > 0 && (sampling->scan->external == NULL ||
+                                        sample_files(sampling->statement, sampling->scan, condition,
+                                                     &sampling->rows));
+    if (!has_rows ||
         evaluator_mark(evaluator_create(&sampling->scratch, &conditions, &sampling->scan->columns),
                        &sampling->rows, &sampling->scratch, marks, &ignored) != STATUS_OK) {
         sampling->is_complete = false;
@@ -192,7 +197,7 @@ void estimate_scan(Optimizer *optimizer, PlanNode *node)
     if (node->conditions.count > 0) {
         double *selectivities = ARENA_ARRAY(optimizer->arena, double, node->conditions.count);
         Sampling sampling;
-        sampling_open(&sampling, scan);
+        sampling_open(&sampling, optimizer->arena, scan);
         fraction = measure(&scope, &sampling, &node->conditions, selectivities);
         arena_destroy(&sampling.scratch);
         conditions_ns = order_conditions(optimizer, &node->conditions, selectivities);
@@ -214,7 +219,7 @@ double scan_selectivity(Optimizer *optimizer, const ScanNode *scan, const ExprLi
     define_columns(optimizer, scan);
     Scope scope = {.optimizer = optimizer};
     Sampling sampling;
-    sampling_open(&sampling, scan);
+    sampling_open(&sampling, optimizer->arena, scan);
     const double fraction = measure(&scope, &sampling, conditions,
                                     ARENA_ARRAY(optimizer->arena, double, conditions->count));
     arena_destroy(&sampling.scratch);

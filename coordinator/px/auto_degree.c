@@ -1,5 +1,6 @@
 #include "coordinator/px/auto_degree.h"
 
+#include "coordinator/optimize/file_statistics.h"
 #include "coordinator/px/degree.h"
 #include "coordinator/px/plan_nodes.h"
 #include "partitioning/affinity.h"
@@ -45,7 +46,9 @@ static double serial_cost_ns(const Plan *plan, const ParallelRequest *request)
     const PlanNodeList nodes = plan_nodes(plan);
     FOR_EACH (node, &nodes) {
         cost += (*node)->estimated_cost_ns;
-        if ((*node)->kind == PLAN_SCAN && is_cache_remote(request))
+        if ((*node)->kind == PLAN_SCAN && (*node)->scan.external != NULL)
+            cost += file_reading_ns(&(*node)->scan);
+        else if ((*node)->kind == PLAN_SCAN && is_cache_remote(request))
             cost += uncached_read_ns(&(*node)->scan, request->io);
     }
     return cost;

@@ -82,6 +82,12 @@ static void list_names(void *context, Arena *arena, CatalogNames kind, NameList 
         LIST_APPEND(arena, out, view_at(index)->name);
 }
 
+static Status run_inner(void *context, Arena *arena, CustomBinder *bind, ResultConsumer *consume,
+                        void *query, Error *err)
+{
+    return command_run_inner(context, arena, bind, consume, query, err);
+}
+
 BindCatalog session_bind_catalog(Session *session)
 {
     return (BindCatalog){.context = session,
@@ -99,6 +105,7 @@ BindCatalog session_bind_catalog(Session *session)
                          .find_view = find_view,
                          .find_function = find_function,
                          .list_names = list_names,
+                         .run_inner = run_inner,
                          .write_report = write_report};
 }
 

@@ -1,2 +1,17 @@
 libstorage_a_SOURCES += storage/parquet/format.c storage/parquet/format.h
 libstorage_a_SOURCES += storage/parquet/thrift.c storage/parquet/thrift.h storage/parquet/varint.h
+libstorage_a_SOURCES += storage/parquet/source.c storage/parquet/source.h
+libstorage_a_SOURCES += storage/parquet/schema.c storage/parquet/schema.h
+libstorage_a_SOURCES += storage/parquet/footer.c storage/parquet/footer.h
+libstorage_a_SOURCES += storage/parquet/runs.c storage/parquet/runs.h
+libstorage_a_SOURCES += storage/parquet/transcoding.c storage/parquet/transcoding.h
+libstorage_a_SOURCES += storage/parquet/pages.c storage/parquet/pages.h
+libstorage_a_SOURCES += storage/parquet/plain_values.c storage/parquet/plain_values.h
+libstorage_a_SOURCES += storage/parquet/conversion.c storage/parquet/conversion.h
+libstorage_a_SOURCES += storage/parquet/column_reader.c storage/parquet/column_reader.h
+libstorage_a_SOURCES += storage/parquet/data_page.c storage/parquet/data_page.h
+libstorage_a_SOURCES += storage/parquet/spreading.c storage/parquet/spreading.h
+libstorage_a_SOURCES += storage/parquet/widening.c storage/parquet/widening.h
+libstorage_a_SOURCES += storage/parquet/digest.c storage/parquet/digest.h
+libstorage_a_SOURCES += storage/parquet/group_reader.c storage/parquet/group_reader.h
+EXTRA_DIST += storage/parquet/README.md

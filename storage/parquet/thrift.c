@@ -1,5 +1,6 @@
 #include "storage/parquet/thrift.h"
 
+#include "common/memory.h"
 #include "storage/parquet/varint.h"
 
 typedef enum {
@@ -159,6 +160,9 @@ static bool read_list(Reader *reader, const ThriftField *field, void *out)
     AnyList list = {.capacity = MIN(count, (uint64_t)TRUSTED_LIST_ITEMS)};
     list.items = arena_allocate(reader->arena, list.capacity * bytes);
     for (; list.count < count; list.count++) {
+        Error ignored;
+        if (list.count == list.capacity && memory_admit(2 * list.count * bytes, &ignored) != STATUS_OK)
+            return false;
         list.items = list_make_room(reader->arena, list.items, list.count, &list.capacity, bytes);
         if (!read_value(reader, field, list.items + list.count * bytes))
             return false;

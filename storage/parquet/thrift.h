@@ -36,6 +36,7 @@ struct ThriftStruct {
 };
 
 /* Reads one struct from the start of *rest, and removes it. Texts point into the input. False if
- * the bytes are malformed or end too soon. A list takes room only for the items that are there. */
+ * the bytes are malformed or end too soon, or if their lists pass the memory limit. The arena is
+ * for lists alone. */
 MUST_CHECK bool thrift_read(Arena *arena, const ThriftStruct *type, Text *rest, void *out);
 void thrift_write(const ThriftStruct *type, const void *value, Buffer *out);

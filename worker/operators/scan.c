@@ -5,6 +5,7 @@
 #include "storage/table.h"
 #include "worker/exchange/lending.h"
 #include "worker/index/index_search.h"
+#include "worker/operators/late_columns.h"
 #include "worker/operators/partition_filter.h"
 #include "worker/operators/scan_summary.h"
 #include "worker/operators/sieve.h"
@@ -28,6 +29,7 @@ typedef struct ScanLocal {
     Sieve *sieve;
     ValueBounds *bounds;
     Batch extent;
+    LateColumns *late; /* NULL if all the columns are read at once */
     /* Whether some of its rows are deleted, and its ids if the sets must be asked about them. */
     bool has_deleted;
     Vector ids;
@@ -145,7 +147,9 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     const Batch window = batch_slice(scratch, &local->extent, first, row_count);
     Survivors survivors = {.marks = mark_visible(op, local, scratch, first, row_count),
                            .rows = local->window_rows};
-    TRY(sieve_apply(local->sieve, &window, scratch, &survivors, err));
+    TRY(local->late != NULL
+            ? late_columns_sieve(local->late, &window, first, scratch, &survivors, err)
+            : sieve_apply(local->sieve, &window, scratch, &survivors, err));
     const size_t count = survivors.count;
     if (op->node->outputs.count == 0) {
         const Batch counted = {.row_count = count, .sequence = window.sequence};
@@ -174,6 +178,8 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
     local->are_ids_consecutive = !extent_stores_ids(&node->store, extent);
     *is_wanted = !local->are_ids_consecutive || deleted_count < extent->row_count;
     extent_reader_seek(local->reader, extent, granule->may_cache);
+    if (local->late != NULL)
+        TRY(late_columns_open(local->late, err));
     for (size_t column = 0; *is_wanted && column < node->columns.count; column++)
         TRY(extent_reader_bounds(local->reader, node->ordinals.items[column],
                                  &local->bounds[column], err));
@@ -185,7 +191,7 @@ static Status read_columns(const Operator *op, ScanLocal *local, const ExtentRef
                            Error *err)
 {
     const ScanNode *node = &op->node->scan;
-    for (size_t column = 0; column < node->columns.count; column++)
+    for (size_t column = 0; local->late == NULL && column < node->columns.count; column++)
         TRY(extent_reader_column(
             local->reader, node->ordinals.items[column],
             type_class(plan_column_type(op->plan, node->columns.items[column])),
@@ -286,6 +292,9 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     local->pending_rows =
         ARENA_ARRAY(arena, uint32_t, op->plan->options.batch_rows + scan->window_rows);
     TRY(sieve_create(op, server, columns, &local->sieve, err));
+    if (op->node->scan.external != NULL)
+        local->late = late_columns_create(arena, op, scan->positions, local->reader, local->sieve,
+                                          &local->extent);
     TRY(scan_granules(op, server, err));
     extent_reader_rest(local->reader);
     return STATUS_OK;

@@ -38,6 +38,8 @@ struct Sieve {
     const ColumnList *layout;
     LIST(Step) steps;
     size_t batch_count;
+    ColumnSupplier *supply;
+    void *supplier;
 };
 
 static bool has_calls(const Expr *expr)
@@ -127,6 +129,12 @@ Status sieve_create(const Operator *op, Server *server, const ColumnList *layout
     review_steps(sieve);
     *out = sieve;
     return STATUS_OK;
+}
+
+void sieve_set_supplier(Sieve *sieve, ColumnSupplier *supply, void *context)
+{
+    sieve->supply = supply;
+    sieve->supplier = context;
 }
 
 bool sieve_expect(Sieve *sieve, const ValueBounds *bounds)
@@ -220,15 +228,25 @@ static Status apply_step(Step *step, const Batch *batch, Arena *scratch, Survivo
     return STATUS_OK;
 }
 
+static Status supply_columns(const Sieve *sieve, const Step *step, Error *err)
+{
+    for (size_t index = 0; sieve->supply != NULL && index < step->columns.count; index++)
+        TRY(sieve->supply(sieve->supplier, step->positions[index], err));
+    return STATUS_OK;
+}
+
 Status sieve_apply(Sieve *sieve, const Batch *batch, Arena *scratch, Survivors *survivors,
                    Error *err)
 {
     survivors->count = survivors->marks != NULL
                            ? movement_kernels()->count_marks(survivors->marks, batch->row_count)
                            : batch->row_count;
-    FOR_EACH (step, &sieve->steps)
-        if (survivors->count > 0 && !step->is_proved && step->resting_reviews == 0)
-            TRY(apply_step(step, batch, scratch, survivors, err));
+    FOR_EACH (step, &sieve->steps) {
+        if (survivors->count == 0 || step->is_proved || step->resting_reviews > 0)
+            continue;
+        TRY(supply_columns(sieve, step, err));
+        TRY(apply_step(step, batch, scratch, survivors, err));
+    }
     if (++sieve->batch_count % BATCHES_PER_REVIEW == 1)
         review_steps(sieve);
     return STATUS_OK;

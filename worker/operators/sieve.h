@@ -10,6 +10,11 @@ typedef struct Sieve Sieve;
 MUST_CHECK Status sieve_create(const Operator *op, Server *server, const ColumnList *layout,
                                Sieve **out, Error *err);
 
+/* For a source that reads a column only once some row needs it. The function is called before each
+ * test of a column, and puts that column into the batch being sieved. */
+typedef Status ColumnSupplier(void *context, size_t position, Error *err);
+void sieve_set_supplier(Sieve *sieve, ColumnSupplier *supply, void *context);
+
 /* Says that the coming batches lie within these bounds, one per column of the layout, so tests that
  * must pass are skipped. Returns false if no row can pass. */
 bool sieve_expect(Sieve *sieve, const ValueBounds *bounds);

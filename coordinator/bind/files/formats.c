@@ -3,12 +3,13 @@
 #include "common/spelling.h"
 #include "coordinator/bind/files/csv.h"
 #include "coordinator/bind/files/export.h"
+#include "coordinator/bind/files/parquet.h"
 
 static const FileFormat formats[] = {
     {"csv", "read_csv|read_csv_auto", "csv|tsv|tbl|psv|txt", .bind_read = bind_csv_read,
      .bind_write = bind_csv_write},
     {"parquet", "read_parquet|parquet_scan", "parquet|parq|pq", .magic = "PAR1",
-     .bind_write = bind_parquet_write},
+     .bind_read = bind_parquet_read, .bind_write = bind_parquet_write},
     {"json", "read_json|read_json_auto|read_ndjson", .extensions = "json|jsonl|ndjson",
      .bind_write = bind_json_write},
 };

@@ -5,3 +5,6 @@ libcoordinator_a_SOURCES += coordinator/bind/files/path_columns.c coordinator/bi
 libcoordinator_a_SOURCES += coordinator/bind/files/sources.c coordinator/bind/files/sources.h
 libcoordinator_a_SOURCES += coordinator/bind/files/target_matching.c coordinator/bind/files/target_matching.h
 libcoordinator_a_SOURCES += coordinator/bind/files/export.c coordinator/bind/files/export.h
+libcoordinator_a_SOURCES += coordinator/bind/files/parquet.c coordinator/bind/files/parquet.h
+libcoordinator_a_SOURCES += coordinator/bind/files/parquet_columns.c coordinator/bind/files/parquet_columns.h
+libcoordinator_a_SOURCES += coordinator/bind/files/parquet_digests.c coordinator/bind/files/parquet_digests.h
