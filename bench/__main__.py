@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import shutil
 import sys
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,8 @@ from bench.options import (
     prepare_process,
     versions,
 )
+from bench.peers.engines import PEERS
+from bench.peers.trial import Task, export_tables, run_peer
 from bench.report import Report
 from bench.suites import SUITES
 from bench.workload import Request, Workload
@@ -34,6 +37,7 @@ def _parse_options() -> argparse.Namespace:
     add("--repeats", type=int, default=5, help="timed runs; the median counts (default: 5)")
     add("--answers-only", dest="repeats", action="store_const", const=0, help="time no query")
     add("--reuse", nargs="*", choices=_ENGINES, help="keep these loaded databases (or both)")
+    add("--peers", nargs="*", choices=PEERS, help="also run these engines (or all of them)")
     add("--json", type=Path, help="the report (default: report.json beside the databases)")
     add_shared_options(parser)
     options = parser.parse_args()
@@ -41,6 +45,7 @@ def _parse_options() -> argparse.Namespace:
     if options.repeats < 0:
         parser.error("--repeats must not be negative")
     options.reuse = _ENGINES if options.reuse == [] else options.reuse or []
+    options.peers = list(PEERS) if options.peers == [] else options.peers or []
     return options
 
 
@@ -89,9 +94,17 @@ def _run(options: argparse.Namespace, folder: Path) -> Report:
             progress(f"running {name}")
             results[name] = race.run(query, answers[name])
         peaks = race.peak_memory_bytes()
-    return Report(
-        _describe_setup(options, launch), versions(launch), loads, results, peaks, workload.note
-    )
+    tasks = {
+        name: Task(query, answers[name], results[name]) for name, query in workload.queries.items()
+    }
+    if not loads["duckdb"].is_reused:
+        shutil.rmtree(folder / "parquet", ignore_errors=True)
+    peers = {
+        name: run_peer(name, export_tables(folder / "duckdb", folder / "parquet"), tasks)
+        for name in options.peers
+    }
+    setup = _describe_setup(options, launch)
+    return Report(setup, versions(launch), loads, results, peers, peaks, workload.note)
 
 
 def main() -> int:

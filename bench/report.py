@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from bench.measure import Load, QueryResult
+from bench.peers.trial import PeerResult
 
 _MEGABYTE = 1e6
 
@@ -16,6 +17,7 @@ class Report:
     versions: dict[str, str]
     loads: dict[str, Load]
     queries: dict[str, QueryResult]
+    peers: dict[str, PeerResult]
     query_peak_memory_bytes: dict[str, int]
     note: str
 
@@ -28,8 +30,30 @@ class Report:
             return None
         return statistics.geometric_mean(query.ratio() for query in self.queries.values())
 
+    def peer_ratios(self) -> dict[str, tuple[float, int]]:
+        """Each engine's geometric mean over pxq's, and the count of its right answers, which are
+        the queries that it is taken over."""
+        if self.geometric_mean_ratio() is None:
+            return {}
+        times = {"duckdb": {name: query.duckdb_seconds for name, query in self.queries.items()}}
+        times |= {name: peer.seconds for name, peer in self.peers.items() if peer.seconds}
+        return {
+            engine: (
+                statistics.geometric_mean(
+                    statistics.median(own) / statistics.median(self.queries[name].pxq_seconds)
+                    for name, own in seconds.items()
+                ),
+                len(seconds),
+            )
+            for engine, seconds in times.items()
+        }
+
     def as_json(self) -> str:
-        content = {**asdict(self), "geometric_mean_ratio": self.geometric_mean_ratio()}
+        content = {
+            **asdict(self),
+            "geometric_mean_ratio": self.geometric_mean_ratio(),
+            "peer_ratios": self.peer_ratios(),
+        }
         return json.dumps(content, indent=2) + "\n"
 
     def as_table(self) -> str:
@@ -38,11 +62,14 @@ class Report:
     def _lines(self) -> Iterator[str]:
         for facts in (self.versions, self.setup):
             yield ", ".join(f"{name} {value}" for name, value in facts.items())
-        yield f"\n{'':32}{'pxq':>10}{'DuckDB':>10}{'DuckDB/pxq':>12}"
+        yield f"\n{'':32}{'pxq':>10}{'DuckDB':>10}{'DuckDB/pxq':>12}" + "".join(
+            f"{name:>12}" for name in self.peers
+        )
         yield from self._query_lines()
         yield ""
         yield from self._resource_lines()
         yield ""
+        yield from self._peer_lines()
         for name, problem in self.problems().items():
             yield f"{name}: {problem}"
         right_count = len(self.queries) - len(self.problems())
@@ -56,13 +83,33 @@ class Report:
             if query.pxq_seconds:
                 pxq_times.append(statistics.median(query.pxq_seconds) * 1000)
                 duckdb_times.append(statistics.median(query.duckdb_seconds) * 1000)
-                yield _line(f"{name}, ms", pxq_times[-1], duckdb_times[-1])
+                yield _line(f"{name}, ms", pxq_times[-1], duckdb_times[-1]) + self._peer_cells(name)
             else:
                 yield f"{name:32}{'FAILED' if query.problem else 'right':>10}"
         if self.geometric_mean_ratio() is not None:
             yield _line("total, ms", sum(pxq_times), sum(duckdb_times))
             means = map(statistics.geometric_mean, (pxq_times, duckdb_times))
             yield _line("geometric mean, ms", *means)
+
+    def _peer_cells(self, query: str) -> str:
+        times = [peer.seconds.get(query) for peer in self.peers.values()]
+        return "".join(
+            f"{statistics.median(own) * 1000:12.1f}" if own else f"{'-':>12}" for own in times
+        )
+
+    def _peer_lines(self) -> Iterator[str]:
+        ratios = self.peer_ratios()
+        for name, peer in self.peers.items():
+            if name in ratios:
+                ratio, count = ratios[name]
+                yield (
+                    f"{name} {peer.version}, on {peer.storage}, takes {ratio:.2f} times pxq's time "
+                    f"over the {count} queries that it answers rightly."
+                )
+            if peer.problem:
+                yield f"{name} did not finish: {peer.problem}"
+            for query, reason in peer.failures.items():
+                yield f"  {name}, {query}: {reason}"
 
     def _resource_lines(self) -> Iterator[str]:
         loads = self.loads["pxq"], self.loads["duckdb"]

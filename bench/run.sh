@@ -5,4 +5,10 @@ set -euo pipefail
 source "$(dirname "$0")/../deploy/steps.sh"
 
 prepare_benchmark python3-venv >&2
+if [[ " $* " == *" --peers "* ]]; then
+    # One at a time: the report names any that cannot be installed.
+    while read -r package; do
+        python_environment bench --upgrade "$package" >&2 || true
+    done < <(grep -v '^#' "$root/bench/peers/requirements.txt")
+fi
 exec python -m bench "$@"

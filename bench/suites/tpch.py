@@ -7,8 +7,8 @@ from pathlib import Path
 from bench.workload import Request, Workload, make_once, read_queries, standard_set
 from tests.harness.sql_text import literal
 
-_TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
-_NOTE = "This workload is derived from TPC-H. Its results are not comparable to TPC-H results."
+TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
+NOTE = "This workload is derived from TPC-H. Its results are not comparable to TPC-H results."
 
 
 def prepare(request: Request) -> Workload:
@@ -17,9 +17,9 @@ def prepare(request: Request) -> Workload:
     copies = "".join(
         f"COPY {table} FROM {literal(request.data_folder / f'{table}.tbl')} "
         "(FORMAT csv, DELIMITER '|', HEADER false);\n"
-        for table in _TABLES
+        for table in TABLES
     )
-    return Workload((folder / "schema.sql").read_text() + copies, read_queries(folder), _NOTE)
+    return Workload((folder / "schema.sql").read_text() + copies, read_queries(folder), NOTE)
 
 
 def _generate(scale: float, folder: Path) -> None:

@@ -1,0 +1,1 @@
+"""Engines beside DuckDB, which run the same queries on the same rows."""
