@@ -31,3 +31,4 @@ libcommon_a_SOURCES += common/list_index.c common/list_index.h
 libcommon_a_SOURCES += common/name_list.h
 libcommon_a_SOURCES += common/path_keys.c common/path_keys.h
 libcommon_a_SOURCES += common/radix_sort.c common/radix_sort.h
+libcommon_a_SOURCES += common/short_text.h

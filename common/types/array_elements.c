@@ -1,6 +1,5 @@
 #include "common/types/array_elements.h"
 
-#include "common/types/array.h"
 #include "common/types/parse.h"
 #include "common/types/scanner.h"
 #include "common/types/type_rules.h"
@@ -62,20 +61,14 @@ size_t array_count(Text array)
     return count;
 }
 
-Text array_element_unquoted(Arena *arena, Text written)
-{
-    if (written.length < 2 || written.bytes[0] != '"')
-        return written;
-    return array_unescape(arena, (Text){written.bytes + 1, written.length - 2});
-}
-
 Status array_element_value(Arena *arena, Text written, Type type, Value *out, Error *err)
 {
     *out = (Value){.is_null = array_element_is_null(written)};
     if (out->is_null)
         return STATUS_OK;
     int64_t integer;
-    if (type_is_integer(type) && parse_int64(written, &integer)) {
+    if (type_is_integer(type) &&
+        (array_element_short_integer(written, &integer) || parse_int64(written, &integer))) {
         out->exact = integer;
         return STATUS_OK;
     }

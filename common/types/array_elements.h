@@ -3,7 +3,7 @@
  * comma or the opening brace, so a run of them is an array but for its two ends.
  * Texts must be padded, as those of vectors and arenas are. */
 #pragma once
-#include "common/error.h"
+#include "common/types/array.h"
 #include "common/types/format.h"
 
 /* Reading. */
@@ -46,11 +46,34 @@ size_t array_count(Text array);
 
 static inline bool array_element_is_null(Text written)
 {
-    return written.length == 4 && memcmp(written.bytes, "NULL", 4) == 0;
+    return memcmp(written.bytes, "NULL", 4) == 0 && written.length == 4;
+}
+
+/* Reads an element of up to eight digits at once, by adding up pairs, then fours and then eights.
+ * False for any other. */
+static inline bool array_element_short_integer(Text written, int64_t *out)
+{
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t digits;
+    if (written.length - 1 >= sizeof digits)
+        return false;
+    memcpy(&digits, written.bytes, sizeof digits);
+    digits = (digits ^ ones * '0') << 8 * (sizeof digits - written.length);
+    const uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    const uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *out = (uint32_t)(fours * 10000 + (fours >> 32));
+    /* Of what an integer or NULL is written with, only digits now lack these bits. */
+    return (digits & ones * 0xf0) == 0;
 }
 
 /* The text of an element that is not NULL, which lies in the arena or in `written`. */
-Text array_element_unquoted(Arena *arena, Text written);
+static inline Text array_element_unquoted(Arena *arena, Text written)
+{
+    if (written.length < 2 || written.bytes[0] != '"')
+        return written;
+    return array_unescape(arena, (Text){written.bytes + 1, written.length - 2});
+}
+
 MUST_CHECK Status array_element_value(Arena *arena, Text written, Type type, Value *out,
                                       Error *err);
 

@@ -291,3 +291,23 @@ void format_literal(Buffer *out, Type type, Value value)
     }
     arena_destroy(&scratch);
 }
+
+void format_list(Type type, const int64_t *values, const uint8_t *nulls, size_t count, char *space,
+                 uint32_t *offsets)
+{
+    const bool is_whole = type_is_integer(type);
+    char *end = space;
+    for (size_t row = 0; row < count; row++) {
+        offsets[row] = (uint32_t)(end - space);
+        *end++ = ',';
+        if (nulls != NULL && nulls[row] != 0)
+            end = stpcpy(end, "NULL");
+        else if (is_whole)
+            end = write_number(end, values[row], 0, false);
+        else if (type.id == TYPE_DATE)
+            end = write_date(end, (int32_t)values[row]);
+        else
+            end = write_number(end, values[row], type.scale, type.trims_zeros);
+    }
+    offsets[count] = (uint32_t)(end - space);
+}

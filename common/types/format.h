@@ -18,3 +18,8 @@ Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MA
 
 /* Appends the value as SQL would write it: NULL, 'it''s', DATE '2020-02-29'. */
 void format_literal(Buffer *out, Type type, Value value);
+
+/* Writes a comma and then the value, or NULL, for each of some exact numbers or dates. `space` has
+ * FORMAT_MAX_BYTES for each, and `offsets` gets where each starts and where the last ends. */
+void format_list(Type type, const int64_t *values, const uint8_t *nulls, size_t count, char *space,
+                 uint32_t *offsets);

@@ -3,9 +3,10 @@
 #include "common/aggregates/distinct_sketch.h"
 #include "common/aggregates/moments.h"
 #include "common/memory.h"
+#include "common/short_text.h"
 
 enum { LIST_MAX_BYTES = 1 << 30, LIST_FIRST_BYTES = 32, ADMITTED_BYTES = 1 << 20 };
-enum { PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 16, CACHED_LISTS = 4096 };
 
 typedef struct TextState {
     Text text;     /* bytes is NULL until there is one */
@@ -144,6 +145,23 @@ static Status add_to_lists(Accumulator *accumulator, const Text *texts, Grouping
     return STATUS_OK;
 }
 
+/* The ends of few lists stay in the cache. */
+static Status add_packed_to_few_lists(Accumulator *accumulator, const Vector *values,
+                                      Grouping grouping, Error *err)
+{
+    TextState *states = (TextState *)accumulator->states.bytes;
+    const Vector packed = *values;
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        TextState *state = &states[grouping.groups[row]];
+        const Text text = packed_text(&packed, row);
+        if (LIKELY(state->text.length + text.length + SHORT_TEXT_BYTES < state->capacity))
+            text_extend_padded(&state->text, text);
+        else
+            TRY(extend_list(accumulator, state, text, err));
+    }
+    return STATUS_OK;
+}
+
 static Status add_to_sketches(Accumulator *accumulator, const Text *texts, Grouping grouping,
                               Error *err)
 {
@@ -174,8 +192,8 @@ Status text_states_add(Accumulator *accumulator, const Vector *values, Grouping 
                     values, count, scratch);
         return STATUS_OK;
     }
-    const bool is_one_run =
-        grouping.group_count == 1 && values->form == FORM_PACKED && values->rows == NULL;
+    const bool is_run = values->form == FORM_PACKED && values->rows == NULL;
+    const bool is_one_run = is_run && grouping.group_count == 1;
     if (is_one_run && (accumulator->kind == AGGREGATE_MIN || accumulator->kind == AGGREGATE_MAX)) {
         const Text best = packed_extreme(values, count, accumulator->kind == AGGREGATE_MIN);
         grouping.row_count = 1;
@@ -187,6 +205,9 @@ Status text_states_add(Accumulator *accumulator, const Vector *values, Grouping 
         return extend_list(accumulator, (TextState *)accumulator->states.bytes,
                            (Text){values->heap + offsets[0], offsets[count] - offsets[0]}, err);
     }
+    if (is_run && accumulator->kind == AGGREGATE_CONCATENATE &&
+        grouping.group_count <= CACHED_LISTS)
+        return add_packed_to_few_lists(accumulator, values, grouping, err);
     const Text *texts = vector_texts(scratch, values, count);
     if (accumulator->kind == AGGREGATE_CONCATENATE)
         return add_to_lists(accumulator, texts, grouping, err);

@@ -1,40 +1,17 @@
 /* Functions that write values as the elements of arrays, a column at a time. */
 #include "common/expressions/call.h"
+#include "common/short_text.h"
 #include "common/types/array_elements.h"
-
-enum { SHORT_BYTES = 16 };
-
-/* Where a short text may be read, and the run written, SHORT_BYTES far. Lengths that vary would
- * otherwise mispredict a branch. */
-static ALWAYS_INLINE void extend_padded(Text *run, Text part)
-{
-    memcpy((char *)run->bytes + run->length, part.bytes, SHORT_BYTES);
-    if (part.length > SHORT_BYTES)
-        memcpy((char *)run->bytes + run->length, part.bytes, part.length);
-    run->length += part.length;
-}
 
 /* For values of 64 bits that never need quotes. */
 static Vector write_numbers(const Call *call, Type type)
 {
     const size_t count = call->count;
-    Text *texts = ARENA_ARRAY(call->scratch, Text, count);
-    format_integers(type, call_integers(call, 0), count,
-                    arena_allocate(call->scratch, count * FORMAT_MAX_BYTES), texts);
-    const uint8_t *nulls = vector_nulls(call->scratch, call->arguments, count);
-    static const char null_word[SHORT_BYTES] = "NULL";
-    for (size_t row = 0; nulls != NULL && row < count; row++)
-        texts[row] = nulls[row] ? text_of(null_word) : texts[row];
     uint32_t *offsets = ARENA_ARRAY(call->scratch, uint32_t, count + 1);
-    Text heap = {arena_allocate(call->scratch, count * (1 + FORMAT_MAX_BYTES)), 0};
-    for (size_t row = 0; row < count; row++) {
-        offsets[row] = (uint32_t)heap.length;
-        text_append(&heap, ",", 1);
-        extend_padded(&heap, texts[row]);
-    }
-    offsets[count] = (uint32_t)heap.length;
-    return (Vector){
-        .form = FORM_PACKED, .width = sizeof *offsets, .values = offsets, .heap = heap.bytes};
+    char *heap = arena_allocate(call->scratch, count * FORMAT_MAX_BYTES);
+    format_list(type, call_integers(call, 0), vector_nulls(call->scratch, call->arguments, count),
+                count, heap, offsets);
+    return (Vector){.form = FORM_PACKED, .width = sizeof *offsets, .values = offsets, .heap = heap};
 }
 
 static Status write_texts(const Call *call, Vector *out, Error *err)
@@ -109,7 +86,7 @@ static Status run_construction(Call *call, Vector *out, Error *err)
     const Text **elements = ARENA_ARRAY(call->scratch, const Text *, element_count);
     Text *arrays = ARENA_ARRAY(call->scratch, Text, call->count);
     for (size_t row = 0; row < call->count; row++)
-        arrays[row].length = ARRAY_END_BYTES + SHORT_BYTES;
+        arrays[row].length = ARRAY_END_BYTES + SHORT_TEXT_BYTES;
     for (size_t index = 0; index < element_count; index++) {
         TRY(written_argument(call, index, &elements[index], err));
         for (size_t row = 0; row < call->count; row++)
@@ -119,7 +96,7 @@ static Status run_construction(Call *call, Vector *out, Error *err)
     for (size_t row = 0; row < call->count; row++) {
         Text array = arrays[row];
         for (size_t index = 0; index < element_count; index++)
-            extend_padded(&array, elements[index][row]);
+            text_extend_padded(&array, elements[index][row]);
         array_close(&array);
         arrays[row] = array;
     }

@@ -1,5 +1,6 @@
 /* Functions that take an element from an array by its index. */
 #include "common/expressions/call.h"
+#include "common/memory.h"
 #include "common/types/array.h"
 #include "common/types/array_elements.h"
 
@@ -107,52 +108,104 @@ static Status run_choose(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
+/* Writes where each element starts, as if the run began at `base`. It may spoil one more. */
+static void find_starts(Text elements, uint32_t base, uint32_t *starts)
+{
+    size_t count = 0;
+    if (memchr(elements.bytes, '"', elements.length) != NULL) {
+        for (Text rest = elements; rest.length > 0; array_take_element(&rest))
+            starts[count++] = base + (uint32_t)(elements.length - rest.length);
+        return;
+    }
+    starts[count++] = base;
+#pragma GCC unroll 4
+    for (uint32_t offset = 1; offset < elements.length; offset++) {
+        starts[count] = base + offset;
+        count += elements.bytes[offset] == ',';
+    }
+}
+
 /* An indexed array is the offset of each element within the whole and one more for the end, and
  * then the run of the elements. So the first offset tells how many there are. */
 static Status indexing_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     const Text elements = array_elements(arguments[0].text);
-    const size_t total = (array_count(arguments[0].text) + 1) * sizeof(uint32_t) + elements.length;
-    TRY(call_start_text(call, total, &out->text, err));
-    for (Text rest = elements; out->text.length + elements.length < total;) {
-        text_append(&out->text, &(uint32_t){(uint32_t)(total - rest.length)}, sizeof(uint32_t));
-        if (rest.length > 0)
-            array_take_element(&rest);
-    }
+    const size_t count = array_count(arguments[0].text);
+    const size_t index_bytes = (count + 1) * sizeof(uint32_t);
+    TRY(call_start_text(call, index_bytes + elements.length, &out->text, err));
+    uint32_t *starts = (uint32_t *)out->text.bytes;
+    find_starts(elements, (uint32_t)index_bytes, starts);
+    starts[count] = (uint32_t)(index_bytes + elements.length);
+    out->text.length = index_bytes;
     text_extend(&out->text, elements);
     return STATUS_OK;
 }
 
 /* The element at that place, counted from 0, as written. */
-static Text indexed_element(Text indexed, uint64_t place)
+static ALWAYS_INLINE Text indexed_element(Text indexed, uint64_t place)
 {
+    static const char null_element[MEMORY_PADDING_BYTES] = "NULL";
     uint32_t first = 0;
     uint32_t ends[2];
     if (indexed.length >= sizeof first)
         memcpy(&first, indexed.bytes, sizeof first);
     if (first < sizeof ends || first > indexed.length || place >= first / sizeof first - 1)
-        return text_of("NULL");
+        return text_of(null_element);
     memcpy(ends, indexed.bytes + place * sizeof first, sizeof ends);
-    Text element = text_take(&indexed, ends[1]);
-    text_take(&element, (size_t)ends[0] + 1);
-    return element;
+    if (ends[0] >= ends[1] || ends[1] > indexed.length)
+        return text_of(null_element);
+    return (Text){indexed.bytes + ends[0] + 1, ends[1] - ends[0] - 1};
+}
+
+static Status read_integers(const Call *call, const Text *written, const uint8_t *nulls,
+                            Vector *out, Error *err)
+{
+    int64_t *integers = ARENA_ZEROED(call->scratch, int64_t, call->count);
+    for (size_t row = 0; row < call->count; row++) {
+        if (nulls[row] || LIKELY(array_element_short_integer(written[row], &integers[row])))
+            continue;
+        Value value;
+        TRY(array_element_value(call->scratch, written[row], call->expr->type, &value, err));
+        integers[row] = (int64_t)value.exact;
+    }
+    *out = call_integer_results(call, integers);
+    return STATUS_OK;
+}
+
+/* It may change `written`. The result's NULLs are left to the caller. */
+static Status read_elements(const Call *call, Text *written, const uint8_t *nulls, Vector *out,
+                            Error *err)
+{
+    const Type type = call->expr->type;
+    if (type_is_integer(type))
+        return read_integers(call, written, nulls, out, err);
+    if (type.id == TYPE_TEXT) {
+        for (size_t row = 0; row < call->count; row++)
+            written[row] = array_element_unquoted(call->scratch, written[row]);
+        *out = vector_of_texts(written);
+        return STATUS_OK;
+    }
+    Value *values = ARENA_ARRAY(call->scratch, Value, call->count);
+    for (size_t row = 0; row < call->count; row++)
+        TRY(array_element_value(call->scratch, written[row], type, &values[row], err));
+    *out = vector_from_values(call->scratch, type_class(type), values, call->count);
+    return STATUS_OK;
 }
 
 static Status run_indexed_element(Call *call, Vector *out, Error *err)
 {
-    const Text *arrays = call_texts(call, 0);
-    const uint8_t *nulls = vector_nulls(call->scratch, &call->arguments[0], call->count);
+    const size_t count = call->count;
     const int64_t *places = call_integers(call, 2);
-    const Type type = call->expr->type;
-    Value *values = ARENA_ARRAY(call->scratch, Value, call->count);
-    for (size_t row = 0; row < call->count; row++) {
-        values[row].is_null = nulls != NULL && nulls[row];
-        if (!values[row].is_null)
-            TRY(array_element_value(call->scratch,
-                                    indexed_element(arrays[row], (uint64_t)places[row]), type,
-                                    &values[row], err));
+    Text *texts = ARENA_ARRAY(call->scratch, Text, count);
+    uint8_t *nulls = ARENA_ARRAY(call->scratch, uint8_t, count);
+    vector_copy_texts(&call->arguments[0], count, texts);
+    vector_copy_nulls(&call->arguments[0], count, nulls);
+    for (size_t row = 0; row < count; row++) {
+        texts[row] = indexed_element(texts[row], nulls[row] ? UINT64_MAX : (uint64_t)places[row]);
+        nulls[row] = array_element_is_null(texts[row]);
     }
-    *out = vector_from_values(call->scratch, type_class(type), values, call->count);
+    TRY(read_elements(call, texts, nulls, out, err));
+    out->nulls = memchr(nulls, 1, count) != NULL ? nulls : NULL;
     return STATUS_OK;
 }
 
