@@ -87,13 +87,14 @@ static PlanNode *part_for(Optimizer *optimizer, const AggregateNode *whole, cons
 static PlanNode *join_part(Optimizer *optimizer, const AggregateNode *whole, PlanNode *joined,
                            PlanNode *part)
 {
+    const AssignmentList keys = part->aggregate.keys;
     Plan *plan = optimizer->plan;
-    PlanNode *join = node_join(optimizer, JOIN_INNER, joined, part);
+    PlanNode *join = node_join(optimizer, JOIN_INNER, joined, split_in_two_levels(optimizer, part));
     for (size_t key = 0; key < whole->keys.count; key++)
         LIST_APPEND(plan->arena, &join->conditions,
                     expr_compare(plan->arena, COMPARE_NOT_DISTINCT,
                                  plan_column_expr(plan, whole->keys.items[key].column),
-                                 plan_column_expr(plan, part->aggregate.keys.items[key].column)));
+                                 plan_column_expr(plan, keys.items[key].column)));
     return join;
 }
 
@@ -113,8 +114,8 @@ PlanNode *rewrite_distinct_aggregates(Optimizer *optimizer, PlanNode *node)
     FOR_EACH (argument, &arguments) {
         PlanNode *part = part_for(optimizer, &node->aggregate, *argument, joined == NULL);
         read_shared(optimizer, part, index);
-        part = split_in_two_levels(optimizer, part);
-        joined = joined == NULL ? part : join_part(optimizer, &node->aggregate, joined, part);
+        joined = joined == NULL ? split_in_two_levels(optimizer, part)
+                                : join_part(optimizer, &node->aggregate, joined, part);
     }
     return joined;
 }
