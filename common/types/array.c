@@ -1,6 +1,7 @@
 #include "common/types/array.h"
 
 #include "common/types/array_elements.h"
+#include "common/types/duration.h"
 #include "common/types/parse.h"
 #include "common/types/scanner.h"
 #include "common/types/utf8.h"
@@ -98,6 +99,15 @@ Text array_element_text(Type element, Value value, char *space)
     if (element.id == TYPE_BOOLEAN)
         return text_of(value.exact != 0 ? "t" : "f");
     return format_value(element, value, space);
+}
+
+int array_compare_elements(Type element, Value left, Value right)
+{
+    if (element.id == TYPE_INTERVAL) {
+        left.exact = duration_span(left.exact);
+        right.exact = duration_span(right.exact);
+    }
+    return value_compare(type_class(element), left, right);
 }
 
 Text array_write(Arena *arena, Type element, const Value *elements, size_t count)

@@ -22,6 +22,9 @@ Text array_element_text(Type element, Value value, char *space);
 /* The array of these values of `element`, in the arena. */
 Text array_write(Arena *arena, Type element, const Value *elements, size_t count);
 
+/* Of two elements that are not NULL, as SQL compares them: intervals by their lengths. */
+int array_compare_elements(Type element, Value left, Value right);
+
 /* The place that an index names among `count`, where -1 is the last. It may lie outside them. */
 static inline Int128 array_place(Int128 index, size_t count)
 {

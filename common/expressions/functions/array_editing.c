@@ -19,7 +19,7 @@ static Status element_equals(const Call *call, Text written, Value value, bool *
     Value element;
     TRY(array_element_value(call->scratch, written, type, &element, err));
     *out = element.is_null || value.is_null ? element.is_null == value.is_null
-                                            : value_compare(type_class(type), element, value) == 0;
+                                            : array_compare_elements(type, element, value) == 0;
     return STATUS_OK;
 }
 

@@ -110,7 +110,7 @@ static Status any_row(const Call *call, const Value *arguments, Value *out, Erro
         if (arguments[0].is_null || element.is_null) {
             out->is_null = true;
         } else if (comparison_holds((Comparison)arguments[2].exact,
-                                    value_compare(type_class(type), arguments[0], element))) {
+                                    array_compare_elements(type, arguments[0], element))) {
             *out = (Value){.exact = true};
             break;
         }
