@@ -28,7 +28,7 @@ enum {
     /* For code, stacks and libraries, which are not counted; but at most a fraction of the limit.
      */
     UNCOUNTED_BYTES = 32 << 20,
-    UNCOUNTED_SHARE = 8,
+    UNCOUNTED_SHARE = 4,
     /* The reclaimer frees this fraction of the limit more, for what others allocate meanwhile. */
     HEADROOM_SHARE = 16
 };

@@ -19,13 +19,24 @@ struct RunMerge {
     size_t *weights_before;  /* by place, and one more */
 };
 
-/* Whatever it is given is copied, so that a buffer's view may be passed. */
-static KeyColumn keep_key_column(Arena *arena, KeyColumn column, size_t count)
+/* Texts stay where the runs have them. */
+static void append_fences(RowBuffer *all, const SpilledRun *run, Arena *scratch)
 {
-    void *values = arena_copy(arena, column.values, count * column.width);
-    for (size_t row = 0; column.class == CLASS_TEXT && row < count; row++)
-        ((Text *)values)[row] = text_copy(arena, ((Text *)values)[row]);
-    column.values = values;
+    Batch fences = row_buffer_view(run->fences, scratch);
+    for (Vector *key = fences.columns; key < fences.columns + fences.column_count; key++) {
+        if (key->form != FORM_CODED)
+            continue;
+        const uint8_t *nulls = key->nulls;
+        *key = vector_of_texts(vector_texts(scratch, key, fences.row_count));
+        key->nulls = nulls;
+    }
+    batch_mark_stable(&fences);
+    row_buffer_append(all, &fences);
+}
+
+static KeyColumn copy_key_column(Arena *arena, KeyColumn column, size_t count)
+{
+    column.values = arena_copy(arena, column.values, count * column.width);
     if (column.nulls != NULL)
         column.nulls = arena_copy(arena, column.nulls, count);
     return column;
@@ -38,15 +49,12 @@ static KeyColumn *gather_fences(Arena *arena, const RunMerge *merge, const Spill
     const size_t count = merge->block_count;
     Arena scratch = {0};
     RowBuffer *all = row_buffer_create(keys->count);
-    for (size_t run = 0; run < merge->run_count; run++) {
-        Batch fences = row_buffer_view(runs[run].fences, &scratch);
-        batch_mark_stable(&fences);
-        row_buffer_append(all, &fences);
-    }
+    for (size_t run = 0; run < merge->run_count; run++)
+        append_fences(all, &runs[run], &scratch);
     const Batch view = row_buffer_view(all, &scratch);
     KeyColumn *columns = ARENA_ARRAY(arena, KeyColumn, keys->count + 1);
     for (size_t key = 0; key < keys->count; key++)
-        columns[key] = keep_key_column(
+        columns[key] = copy_key_column(
             arena, key_column_of(&scratch, keys->items[key], &view.columns[key], count), count);
     row_buffer_destroy(all);
     arena_destroy(&scratch);

@@ -28,7 +28,7 @@ typedef struct Slice {
 typedef LIST(Slice) SliceList;
 
 /* There is at least one run, and each has rows. The merge lives in the arena, and refers to the
- * runs' blocks. */
+ * runs' blocks and fences. */
 RETURNS_NONNULL RunMerge *run_merge_create(Arena *arena, const SortShape *shape,
                                            const SpilledRun *runs, size_t run_count);
 

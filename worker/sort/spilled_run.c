@@ -6,7 +6,7 @@ enum {
     BLOCKS_PER_SLICE = 512,
     MOST_BLOCK_WEIGHT = 256 << 10,
     /* But a block outweighs what stays in memory for it, and a buffer makes a few at least. */
-    BLOCK_TO_FENCE_RATIO = 64,
+    BLOCK_TO_FENCE_RATIO = 256,
     LEAST_BLOCKS = 4,
     /* A row buffer's columns grow by doubling. */
     CAPACITY_FACTOR = 2
