@@ -23,15 +23,39 @@ static Status agree_on_stride(Operator *send, Server *server, uint64_t own_rows,
     return STATUS_OK;
 }
 
+typedef struct Sampler {
+    Server *server;
+    const size_t *key_positions;
+    size_t key_count;
+    uint64_t stride, rows_passed;
+    RowBuffer *sample;
+    Arena scratch;
+} Sampler;
+
 /* One row from each run of `stride`, at a place that no period in the data can follow. */
-static void draw_sample(Arena *arena, const Batch *batch, uint64_t stride, RowBuffer *sample)
+static uint64_t next_sampled_row(const Sampler *sampler, size_t drawn_count)
 {
-    const size_t count = batch->row_count / stride;
-    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, count);
-    for (size_t index = 0; index < count; index++)
-        rows[index] = (uint32_t)(index * stride + hash_integer(index) % stride);
-    const Batch drawn = batch_select(arena, batch, rows, count);
-    row_buffer_append(sample, &drawn);
+    const uint64_t run = row_buffer_row_count(sampler->sample) + drawn_count;
+    return run * sampler->stride + hash_integer(run + 1) % sampler->stride;
+}
+
+static Status draw_sample(Sampler *sampler, const Piece *piece, Error *err)
+{
+    Arena *scratch = &sampler->scratch;
+    arena_reset(scratch);
+    const uint64_t first = sampler->rows_passed;
+    sampler->rows_passed += piece->row_count;
+    LIST(uint32_t) rows = {0};
+    for (uint64_t row; (row = next_sampled_row(sampler, rows.count)) < sampler->rows_passed;)
+        LIST_APPEND(scratch, &rows, (uint32_t)(row - first));
+    if (rows.count == 0)
+        return STATUS_OK;
+    Batch all;
+    TRY(piece_read(piece, sampler->server, scratch, &all, err));
+    const Batch keys = batch_project(scratch, &all, sampler->key_positions, sampler->key_count);
+    const Batch drawn = batch_select(scratch, &keys, rows.items, rows.count);
+    row_buffer_append(sampler->sample, &drawn);
+    return STATUS_OK;
 }
 
 static Status gather_samples(Operator *send, Server *server, const RowBuffer *sample,
@@ -46,23 +70,27 @@ static Status gather_samples(Operator *send, Server *server, const RowBuffer *sa
     return status;
 }
 
-Status ranger_find_bounds(Operator *send, Server *server, const Batch *keys, size_t batch_count,
-                          size_t destination_count, const RangeBounds **out, Error *err)
+Status ranger_find_bounds(Operator *send, Server *server, const PieceList *pieces,
+                          const size_t *key_positions, size_t destination_count,
+                          const RangeBounds **out, Error *err)
 {
     const uint64_t opened_at_ns = clock_now_ns();
     const SendNode *node = &send->node->send;
     uint64_t own_rows = 0;
-    uint64_t stride = 1;
-    for (size_t index = 0; index < batch_count; index++)
-        own_rows += keys[index].row_count;
-    TRY(agree_on_stride(send, server, own_rows, destination_count, &stride, err));
+    FOR_EACH (piece, pieces)
+        own_rows += piece->row_count;
+    Sampler sampler = {server, key_positions, .key_count = node->range_keys.count};
+    TRY(agree_on_stride(send, server, own_rows, destination_count, &sampler.stride, err));
 
-    RowBuffer *sample = row_buffer_create(node->range_keys.count);
-    for (size_t index = 0; index < batch_count; index++)
-        draw_sample(&server->arena, &keys[index], stride, sample);
+    sampler.sample = row_buffer_create(node->range_keys.count);
+    Status status = STATUS_OK;
+    for (size_t index = 0; index < pieces->count && status == STATUS_OK; index++)
+        status = draw_sample(&sampler, &pieces->items[index], err);
     const Text *parts = NULL;
-    const Status status = gather_samples(send, server, sample, &parts, err);
-    row_buffer_destroy(sample);
+    if (status == STATUS_OK)
+        status = gather_samples(send, server, sampler.sample, &parts, err);
+    row_buffer_destroy(sampler.sample);
+    arena_destroy(&sampler.scratch);
     TRY(status);
 
     const ScanReaders workers = operator_workers(send);

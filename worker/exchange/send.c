@@ -16,6 +16,7 @@ typedef struct Send {
     TableQueue *queue;
     const size_t *positions; /* of the outputs in the input */
     bool holds_input;
+    WorkArea *area;
     size_t *range_positions; /* of the range keys in the input */
     const RangeBounds *bounds;
     const Router *router;
@@ -28,6 +29,9 @@ typedef struct Sender {
     Evaluator *hash_keys;
     uint32_t round_robin_turn;
     RowBuffer *held;
+    Shelf shelf;
+    PieceList pieces; /* of a range send's rows */
+    Arena piece_arena;
     bool is_collecting;
 } Sender;
 
@@ -44,6 +48,7 @@ static void send_prepare(Operator *op)
     send->positions = operator_output_positions(op, input_layout(op));
     send->holds_input = node->distribution == DISTRIBUTE_RANGE &&
                         table_queue_shape(send->queue)->consumers.count > 1;
+    send->area = work_area_create(op);
     send->range_positions = ARENA_ARRAY(op->arena, size_t, node->range_keys.count);
     for (size_t key = 0; key < node->range_keys.count; key++)
         send->range_positions[key] =
@@ -161,15 +166,15 @@ static Status route(Operator *op, Server *server, const Batch *input, Error *err
     return add_groups(producer, scratch, &rows, row_bytes, groups, group_count, err);
 }
 
-static Status hold(RowBuffer *held, const Batch *batch, Error *err)
+static Status end_piece(Sender *sender, Server *server, Error *err)
 {
-    if (row_buffer_row_count(held) + batch->row_count > ROW_BUFFER_MAX_ROWS) {
-        error_fill(err, 0, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                   "one server would have to sort more than %zu rows", ROW_BUFFER_MAX_ROWS);
-        return error_hint(err, "Raise the degree of parallelism.");
-    }
-    row_buffer_append(held, batch);
-    return STATUS_OK;
+    return shelf_add(&sender->shelf, server, &sender->held, &server->arena, &sender->pieces, err);
+}
+
+static Status hold(Sender *sender, Server *server, const Batch *batch, Error *err)
+{
+    row_buffer_append(sender->held, batch);
+    return shelf_is_due(&sender->shelf, sender->held) ? end_piece(sender, server, err) : STATUS_OK;
 }
 
 static bool send_is_stopped(const Operator *op)
@@ -178,19 +183,25 @@ static bool send_is_stopped(const Operator *op)
     return table_queue_have_all_stopped(send->queue);
 }
 
+static Status route_many(Operator *op, Server *server, const Batch *rows, Error *err)
+{
+    const size_t batch_rows = op->plan->options.batch_rows;
+    Arena *scratch = operator_scratch(op, server);
+    for (size_t first = 0; first < rows->row_count && !send_is_stopped(op); first += batch_rows) {
+        TRY(statement_check(op->statement, err));
+        arena_reset(scratch);
+        const Batch slice =
+            batch_slice(scratch, rows, first, MIN(batch_rows, rows->row_count - first));
+        TRY(route(op, server, &slice, err));
+    }
+    return STATUS_OK;
+}
+
 static Status route_held_rows(Operator *op, Server *server, Error *err)
 {
     Sender *sender = operator_local(op, server->index);
     const Batch held = row_buffer_view(sender->held, &server->arena);
-    const size_t batch_rows = op->plan->options.batch_rows;
-    Arena *scratch = operator_scratch(op, server);
-    for (size_t first = 0; first < held.row_count && !send_is_stopped(op); first += batch_rows) {
-        TRY(statement_check(op->statement, err));
-        arena_reset(scratch);
-        const Batch slice =
-            batch_slice(scratch, &held, first, MIN(batch_rows, held.row_count - first));
-        TRY(route(op, server, &slice, err));
-    }
+    TRY(route_many(op, server, &held, err));
     row_buffer_destroy(sender->held);
     sender->held = NULL;
     return STATUS_OK;
@@ -214,11 +225,11 @@ static Status send_consume(Operator *op, Server *server, size_t turn, const Batc
 {
     (void)turn;
     const Send *send = op->state;
-    const Sender *sender = operator_local(op, server->index);
+    Sender *sender = operator_local(op, server->index);
     if (sender->is_collecting)
         TRY(collect(op, server, batch, err));
     else
-        TRY(send->holds_input ? hold(sender->held, batch, err) : route(op, server, batch, err));
+        TRY(send->holds_input ? hold(sender, server, batch, err) : route(op, server, batch, err));
     if (send_is_stopped(op))
         *flow = FLOW_DONE;
     return STATUS_OK;
@@ -227,23 +238,30 @@ static Status send_consume(Operator *op, Server *server, size_t turn, const Batc
 static Status find_bounds(Operator *op, Server *server, Error *err)
 {
     Send *send = op->state;
-    Batch *keys = ARENA_ARRAY(&server->arena, Batch, op->team_size);
-    for (size_t index = 0; index < op->team_size; index++) {
-        const Sender *sender = operator_local(op, index);
-        const Batch held = row_buffer_view(sender->held, &server->arena);
-        keys[index] = range_keys_of(op, &server->arena, &held);
-    }
-    return ranger_find_bounds(op, server, keys, op->team_size,
+    PieceList pieces = {0};
+    for (size_t index = 0; index < op->team_size; index++)
+        LIST_EXTEND(&server->arena, &pieces, &((const Sender *)operator_local(op, index))->pieces);
+    return ranger_find_bounds(op, server, &pieces, send->range_positions,
                               table_queue_shape(send->queue)->consumers.count, &send->bounds, err);
 }
 
 static Status route_by_ranges(Operator *op, Server *server, Error *err)
 {
+    Sender *sender = operator_local(op, server->index);
+    TRY(end_piece(sender, server, err));
     TRY(operator_barrier(op, server, err));
     if (server->index == 0)
         TRY(find_bounds(op, server, err));
     TRY(operator_barrier(op, server, err));
-    return route_held_rows(op, server, err);
+    for (size_t index = 0; index < sender->pieces.count && !send_is_stopped(op); index++) {
+        Piece *piece = &sender->pieces.items[index];
+        Batch rows;
+        arena_reset(&sender->piece_arena);
+        TRY(piece_read(piece, server, &sender->piece_arena, &rows, err));
+        TRY(route_many(op, server, &rows, err));
+        piece_discard(piece, sender->shelf.area);
+    }
+    return STATUS_OK;
 }
 
 static Status run_build_side(Operator *op, Server *server, Error *err)
@@ -269,6 +287,7 @@ static Status send_produce(Operator *op, Server *server, Error *err)
     sender->round_robin_turn = (uint32_t)(operator_workers(op).own_index + server->index);
     if (node->distribution == DISTRIBUTE_HASH || node->distribution == DISTRIBUTE_PARTITION)
         sender->hash_keys = evaluator_create(&server->arena, &node->hash_keys, input_layout(op));
+    sender->shelf = (Shelf){.op = op, .area = send->area};
     if (send->holds_input)
         sender->held = row_buffer_create(input_layout(op)->count);
 
@@ -287,7 +306,11 @@ static void send_destroy(Operator *op)
         Sender *sender = operator_local(op, index);
         producer_destroy(&sender->producer);
         row_buffer_destroy(sender->held);
+        pieces_destroy(&sender->pieces);
+        shelf_destroy(&sender->shelf);
+        arena_destroy(&sender->piece_arena);
     }
+    work_area_destroy(((Send *)op->state)->area);
 }
 
 const OperatorOps send_ops = {.state_bytes = sizeof(Send),

@@ -35,6 +35,7 @@ static const char *step_name(const Operator *op)
                                                        [PLAN_WINDOW] = "a window",
                                                        [PLAN_RECURSION] = "a recursive query",
                                                        [PLAN_MATERIALIZE] = "a shared subquery",
+                                                       [PLAN_SEND] = "a range distribution",
                                                        [PLAN_LOAD] = "a load"};
     return names[op->node->kind] != NULL ? names[op->node->kind] : "a step";
 }
