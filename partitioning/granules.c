@@ -290,12 +290,6 @@ bool granule_queue_next(GranuleQueue *queue, Granule *out)
     if (index >= queue->granules.count)
         return false;
     *out = queue->granules.items[index];
-    if (extent_is_external(&out->extent)) {
-        out->extent.least_id += out->first_row;
-        out->extent.most_id = out->extent.least_id + out->row_count - 1;
-        out->extent.row_count = out->row_count;
-        out->first_row = 0;
-    }
     return true;
 }
 

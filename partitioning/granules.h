@@ -33,7 +33,7 @@ RETURNS_NONNULL GranuleQueue *granule_queue_for_scan(Arena *arena, const Plan *p
                                                      const PlanNode *scan, ScanReaders readers);
 /* Leaves only a few short runs of rows, from all over the queue. */
 void granule_queue_thin(GranuleQueue *queue);
-/* Thread-safe. False when none is left. An external extent comes narrowed to the granule. */
+/* Thread-safe. False when none is left. */
 bool granule_queue_next(GranuleQueue *queue, Granule *out);
 /* Of all its granules, taken or not. */
 uint64_t granule_queue_row_count(const GranuleQueue *queue);

@@ -319,6 +319,7 @@ static Status read_external(ExtentReader *reader, uint32_t ordinal, Vector *out,
         if (reader->may_cache && !vector_is_constant(out))
             slot = extent_cache_admit_key(reader->cache, key, out, reader->extent.row_count,
                                           &reader->visit);
+        reader->has_cached |= slot != NULL;
     }
     if (slot != NULL)
         give_out(reader, (Hold){slot->chunk, slot}, out);

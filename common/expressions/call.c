@@ -2,6 +2,7 @@
 
 #include "common/expressions/interruption.h"
 #include "common/expressions/node.h"
+#include "common/expressions/time/far_times.h"
 #include "common/kernels/movement.h"
 
 bool call_always_can_fail(const Expr *call)
@@ -144,6 +145,7 @@ Status run_call(Node *node, const Frame *frame, Vector *out, Error *err)
     const Function *function = node->expr->function;
     Call call = {node->expr,     arguments,    frame->count,    NULL,
                  frame->scratch, frame->arena, node->call_state};
+    TRY(refuse_far_times(&call, arguments, err));
     const Status status =
         call_invoke(&call, function->run != NULL ? function->run : run_rows, out, err);
     node->call_state = call.state;

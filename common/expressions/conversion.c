@@ -1,6 +1,7 @@
 /* Casts of whole vectors. What the bounds cannot prove safe goes through cast_value row by row. */
 #include "common/expressions/call.h"
 #include "common/expressions/node.h"
+#include "common/expressions/time/far_times.h"
 #include "common/expressions/time/time_call.h"
 #include "common/kernels/arithmetic.h"
 #include "common/types/calendar.h"
@@ -207,6 +208,7 @@ Status run_cast(Node *node, const Frame *frame, Vector *out, Error *err)
                  .arguments = &argument,
                  .count = frame->count,
                  .scratch = frame->scratch};
+    TRY(refuse_far_times(&call, &argument, err));
     return call_invoke(&call, convert, out, err);
 }
 

@@ -59,3 +59,4 @@ libcommon_a_SOURCES += common/expressions/functions/array_editing.c
 libcommon_a_SOURCES += common/expressions/functions/array_making.c
 libcommon_a_SOURCES += common/expressions/functions/array_subscripts.c
 libcommon_a_SOURCES += common/expressions/time/day_table.c common/expressions/time/day_table.h
+libcommon_a_SOURCES += common/expressions/time/far_times.c common/expressions/time/far_times.h

@@ -32,3 +32,4 @@ KERNEL_SOURCES += common/kernels/drawing.c common/kernels/drawing.h
 KERNEL_SOURCES += common/kernels/md5.c common/kernels/md5.h
 KERNEL_SOURCES += common/kernels/frames.c common/kernels/frames.h
 KERNEL_SOURCES += common/kernels/unpacking.c common/kernels/unpacking.h
+KERNEL_SOURCES += common/kernels/unsnappy.c common/kernels/unsnappy.h

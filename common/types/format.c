@@ -126,9 +126,18 @@ static char *write_time(char *out, int64_t time)
     return out;
 }
 
+/* See far_times.h. */
+static char *write_far_date(char *out, int32_t days)
+{
+    const CivilDate date = calendar_date(days);
+    out = write_decimal(out, date.year, 0, false);
+    return write_field(write_field(out, '-', date.month), '-', date.day);
+}
+
 static char *write_timestamp(char *out, int64_t timestamp)
 {
-    out = write_date(out, calendar_day_of(timestamp));
+    const int32_t days = calendar_day_of(timestamp);
+    out = LIKELY(days <= DATE_MAX) ? write_date(out, days) : write_far_date(out, days);
     *out = ' ';
     return write_time(out + 1, calendar_time_of(timestamp));
 }

@@ -1,5 +1,8 @@
 #include "storage/files/compression.h"
 
+#include "common/kernels/unsnappy.h"
+#include "storage/parquet/varint.h"
+
 #include <brotli/decode.h>
 #include <brotli/encode.h>
 #include <endian.h>
@@ -130,9 +133,9 @@ uint64_t decompressed_limit(Codec codec, size_t compressed_bytes)
 
 static bool decompress_snappy(Text block, char *out, size_t length)
 {
-    size_t written = length;
-    return snappy_uncompress(block.bytes, block.length, out, &written) == SNAPPY_OK &&
-           written == length;
+    uint64_t stated;
+    return varint_take(&block, &stated) && stated == length &&
+           unsnappy_kernels()->expand(block, out, length);
 }
 
 static bool decompress_gzip(Text block, char *out, size_t length)

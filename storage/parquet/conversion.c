@@ -145,7 +145,8 @@ static double float16_value(uint16_t bits)
     const int fraction = bits & ((1 << FRACTION_BITS) - 1);
     double size = fraction == 0 ? (double)INFINITY : (double)NAN;
     if (exponent < TOP_EXPONENT)
-        size = ldexp(fraction + ((exponent > 0) << FRACTION_BITS), MAX(exponent - 1, 0) + LEAST_POWER);
+        size =
+            ldexp(fraction + ((exponent > 0) << FRACTION_BITS), MAX(exponent - 1, 0) + LEAST_POWER);
     return bits >> 15 != 0 ? -size : size;
 }
 
@@ -180,7 +181,8 @@ static Vector convert_wide_decimals(Arena *arena, const PlainValues *values, int
 
 static Vector packed_of(const char *heap, const void *offsets)
 {
-    return (Vector){.form = FORM_PACKED, .values = offsets, .heap = heap, .width = sizeof(uint32_t)};
+    return (Vector){
+        .form = FORM_PACKED, .values = offsets, .heap = heap, .width = sizeof(uint32_t)};
 }
 
 static Vector packed_of_width(Arena *arena, const char *heap, size_t width, size_t count)
@@ -247,6 +249,8 @@ bool parquet_convert(Arena *arena, const ParquetColumn *column, const PlainValue
                      Vector *out)
 {
     *out = convert(arena, column, values);
+    if (column->form == STORED_INT96) /* see far_times.h */
+        return out->min >= TIMESTAMP_MIN && out->max <= INT64_MAX + TIMESTAMP_MIN;
     if (out->form == FORM_EXACT)
         return type_holds(column->type, out->min, out->max);
     return column->type.id != TYPE_TEXT || packed_texts_are_valid(out, values->count);
@@ -289,8 +293,8 @@ static bool convert_bounds(Arena *arena, const ParquetColumn *column, const Parq
     char *bytes = arena_allocate(arena, offsets[2]);
     memcpy(mempcpy(bytes, chunk->min.bytes, chunk->min.length), chunk->max.bytes,
            chunk->max.length);
-    const PlainValues both = {column->width, 2, {.bytes = bytes, .length = offsets[2]},
-                              {.bytes = (char *)offsets}};
+    const PlainValues both = {
+        column->width, 2, {.bytes = bytes, .length = offsets[2]}, {.bytes = (char *)offsets}};
     Vector vector;
     if (!parquet_convert(arena, column, &both, &vector))
         return false;

@@ -244,6 +244,16 @@ static Status search_index(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+/* Of a user's file, only the granule's own rows are worth decoding. */
+static void narrow_extent(Granule *granule)
+{
+    ExtentRef *extent = &granule->extent;
+    extent->least_id += granule->first_row;
+    extent->most_id = extent->least_id + granule->row_count - 1;
+    extent->row_count = granule->row_count;
+    granule->first_row = 0;
+}
+
 static Status scan_granules(Operator *op, Server *server, Error *err)
 {
     const Scan *scan = op->state;
@@ -259,6 +269,8 @@ static Status scan_granules(Operator *op, Server *server, Error *err)
             has_granule = granule_queue_next(scan->granules, &granule);
         if (!has_granule)
             return STATUS_OK;
+        if (op->node->scan.external != NULL)
+            narrow_extent(&granule);
         if (may_pass == NULL || may_pass[granule.extent.number])
             TRY(scan_granule(op, server, &granule, &flow, err));
     }
