@@ -14,7 +14,7 @@ from tests.harness.session import Session
 
 _WORKERS = 5  # not a power of two, so that one of them needs a stand-in
 _FACTS, _DIMENSIONS = 60_000, 3000
-# Of the facts, half have the key 7, and all those come late; an eighth are NULL; some match nothing.
+# The later half of the facts have the key 7, an eighth have NULL, and some match nothing.
 _TABLES = f"""
     CREATE TABLE facts AS SELECT i, k, 'key ' || k AS name, i - i % 3 AS run FROM (
         SELECT i, CASE WHEN i > {_FACTS // 2} THEN 7 WHEN i % 4 > 0 THEN i % 3301 END AS k

@@ -1,0 +1,1 @@
+"""Counts what grows with the number of workers."""
