@@ -10,8 +10,8 @@
  * 4. A rank may die between announcing and sending. So messages are counted by sender too, and
  *    after a loss only those of the living are owed.
  *
- * Between hosts there is no doorbell. Busy threads poll at intervals, and the listener sleeps for a
- * sixteenth of the time that the rank has been idle. */
+ * Between hosts there is no doorbell. Busy threads poll at intervals. When none does, the listener
+ * polls, and sleeps for a sixteenth of the time that the rank has been idle. */
 #include "proto/transport/transport.h"
 
 #include "common/clock.h"
@@ -30,6 +30,7 @@ enum {
     LISTENER_BELL = BELLS_PER_PORT * PORT_COUNT,
     IDLE_PER_PAUSE = 16,
     SHORTEST_PAUSE_NS = 20000,
+    BUSY_POLL_NS = 50000,   /* between the polls of threads that have work */
     BUSY_PAUSE_NS = 100000, /* the longest while a transfer between hosts is under way */
     LONGEST_PAUSE_NS = 1000000,
     IDLE_PAUSE_NS = 250000000,
@@ -58,15 +59,15 @@ struct Transport {
     Doorbell lone_doorbell;
     Epoch epochs[LISTENER_BELL];
 
-    pthread_mutex_t delivery_lock;  /* keeps messages in order from MPI to their handlers */
-    atomic_uint_fast64_t delivered; /* of the announced messages */
+    pthread_mutex_t delivery_lock;      /* keeps messages in order from MPI to their handlers */
+    atomic_uint_fast64_t delivered;     /* of the announced messages */
     atomic_uint_fast64_t *delivered_by; /* the same, by sender */
     bool was_stalled;
     LossHandler *loss_handler;
     void *loss_context;
     bool *is_loss_reported; /* by rank */
     uint32_t reported_loss_count;
-    atomic_bool is_transferring;
+    atomic_bool is_transferring, is_polled_by_busy_thread, is_listener_resting;
     atomic_uint_fast64_t polled_at_ns, active_at_ns;
 
     pthread_t listener;
@@ -198,11 +199,11 @@ static void deliver_in_turn(Transport *transport)
 
 void transport_poll(Transport *transport)
 {
-    const bool is_due =
-        is_called_for(transport) ||
-        (transport->has_remote_ranks &&
-         clock_now_ns() > atomic_load(&transport->polled_at_ns) + SHORTEST_PAUSE_NS);
+    const bool is_due = is_called_for(transport) ||
+                        (transport->has_remote_ranks &&
+                         clock_now_ns() > atomic_load(&transport->polled_at_ns) + BUSY_POLL_NS);
     if (UNLIKELY(is_due) && pthread_mutex_trylock(&transport->delivery_lock) == 0) {
+        atomic_store(&transport->is_polled_by_busy_thread, true);
         deliver(transport);
         pthread_mutex_unlock(&transport->delivery_lock);
     }
@@ -216,6 +217,29 @@ static uint64_t back_off_ns(const Transport *transport)
     return MAX(SHORTEST_PAUSE_NS, MIN(pause_ns, is_busy ? BUSY_PAUSE_NS : LONGEST_PAUSE_NS));
 }
 
+/* For a thread that stops polling. */
+static void hand_polling_to_listener(Transport *transport)
+{
+    if (!transport->has_remote_ranks)
+        return;
+    atomic_store(&transport->is_polled_by_busy_thread, false);
+    if (atomic_exchange(&transport->is_listener_resting, false))
+        doorbell_ring(transport->doorbell, bell_mask(LISTENER_BELL));
+}
+
+/* While busy threads poll, the listener would only take their core. It says that it rests before it
+ * looks, so that a thread that stops meanwhile wakes it. */
+static uint64_t listener_pause_ns(Transport *transport)
+{
+    if (!transport->has_remote_ranks)
+        return is_owed(transport) ? back_off_ns(transport) : IDLE_PAUSE_NS;
+    atomic_store(&transport->is_listener_resting, true);
+    if (atomic_exchange(&transport->is_polled_by_busy_thread, false))
+        return LONGEST_PAUSE_NS;
+    atomic_store(&transport->is_listener_resting, false);
+    return back_off_ns(transport);
+}
+
 void transport_sleep(Transport *transport, Bell bell, uint64_t epoch)
 {
     if (is_called_for(transport))
@@ -225,6 +249,7 @@ void transport_sleep(Transport *transport, Bell bell, uint64_t epoch)
     const uint32_t ticket = doorbell_arm(transport->doorbell, bell_mask(bell));
     if (transport_epoch(transport, bell) != epoch)
         return;
+    hand_polling_to_listener(transport);
     doorbell_wait(transport->doorbell, bell_mask(bell), ticket,
                   is_owed(transport) ? back_off_ns(transport) : NO_TIMEOUT);
     if (is_called_for(transport))
@@ -245,6 +270,8 @@ void transport_send(Transport *transport, uint32_t rank, Message *message)
 {
     const MessageHeader header = message->header;
     assert(rank < transport->job.size && header.source == transport->job.rank);
+    if (header.port == PORT_COORDINATOR) /* a statement's last thread sends its report */
+        hand_polling_to_listener(transport);
     if (rank == transport->job.rank) {
         hand_over(transport, message);
         return;
@@ -271,9 +298,7 @@ static void *listen_until_closed(void *argument)
         if (atomic_load(&transport->is_closing))
             break;
         deliver_in_turn(transport);
-        const bool must_poll = transport->has_remote_ranks || is_owed(transport);
-        doorbell_wait(doorbell, bell_mask(LISTENER_BELL), ticket,
-                      must_poll ? back_off_ns(transport) : IDLE_PAUSE_NS);
+        doorbell_wait(doorbell, bell_mask(LISTENER_BELL), ticket, listener_pause_ns(transport));
     }
     return NULL;
 }
