@@ -41,16 +41,47 @@ static void distribute_exact(Arena *scratch, const Vector *key, size_t row_count
     redirect_null_keys(scratch, key, 1, row_count, 0, destinations);
 }
 
+static bool is_lone_exact(const Vector *keys, size_t key_count)
+{
+    return key_count == 1 && keys->form == FORM_EXACT;
+}
+
+const int64_t *key_words(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count)
+{
+    if (!is_lone_exact(keys, key_count))
+        return (const int64_t *)vectors_hash(scratch, keys, key_count, row_count);
+    const int64_t *values = vector_fits_int64(keys)
+                                ? vector_integers(scratch, keys, row_count, sizeof(int64_t))
+                                : wide_block_words(scratch, keys, row_count, 0);
+    const uint8_t *nulls = vector_nulls(scratch, keys, row_count);
+    if (nulls == NULL)
+        return values;
+    int64_t *words = ARENA_ARRAY(scratch, int64_t, row_count);
+    for (size_t row = 0; row < row_count; row++)
+        words[row] = values[row] ^ ((values[row] ^ INT64_MIN) & -(int64_t)nulls[row]);
+    return words;
+}
+
+void distribute_by_words(Arena *scratch, const Vector *keys, size_t key_count, const int64_t *words,
+                         size_t row_count, uint32_t block_bits, uint32_t destination_count,
+                         uint32_t *destinations)
+{
+    const bool is_exact = is_lone_exact(keys, key_count);
+    if (is_exact && (keys->nulls != NULL || !vector_fits_int64(keys)))
+        distribute_exact(scratch, keys, row_count, block_bits, destination_count, destinations);
+    else
+        routing_kernels()->route(words, row_count, is_exact ? block_bits : 0, destination_count,
+                                 destinations);
+}
+
 void distribute_by_hash(Arena *scratch, const Vector *keys, size_t key_count, size_t row_count,
                         uint32_t block_bits, uint32_t destination_count, uint32_t *destinations)
 {
-    if (key_count == 1 && keys->form == FORM_EXACT) {
+    if (is_lone_exact(keys, key_count))
         distribute_exact(scratch, keys, row_count, block_bits, destination_count, destinations);
-        return;
-    }
-    const uint64_t *hashes = vectors_hash(scratch, keys, key_count, row_count);
-    routing_kernels()->route((const int64_t *)hashes, row_count, 0, destination_count,
-                             destinations);
+    else
+        routing_kernels()->route(key_words(scratch, keys, key_count, row_count), row_count, 0,
+                                 destination_count, destinations);
 }
 
 void distribute_in_turn(size_t row_count, uint32_t destination_count, uint32_t *turn,

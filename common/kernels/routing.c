@@ -20,5 +20,12 @@ static void mark_destination(const uint32_t *destinations, size_t count, uint32_
         marks[row] = destinations[row] == destination;
 }
 
-const RoutingKernels KERNEL_TABLE(routing_kernels) = {.route = route,
-                                                      .mark_destination = mark_destination};
+static void redirect(const int64_t *words, size_t count, int64_t word, uint32_t destination,
+                     uint32_t *restrict destinations)
+{
+    for (size_t row = 0; row < count; row++)
+        destinations[row] ^= (destinations[row] ^ destination) & -(uint32_t)(words[row] == word);
+}
+
+const RoutingKernels KERNEL_TABLE(routing_kernels) = {
+    .route = route, .mark_destination = mark_destination, .redirect = redirect};

@@ -10,6 +10,9 @@ typedef struct RoutingKernels {
     /* marks[i] = destinations[i] == destination. */
     void (*mark_destination)(const uint32_t *destinations, size_t count, uint32_t destination,
                              uint8_t *marks);
+    /* destinations[i] = destination where words[i] == word. */
+    void (*redirect)(const int64_t *words, size_t count, int64_t word, uint32_t destination,
+                     uint32_t *destinations);
 } RoutingKernels;
 
 DECLARE_KERNELS(RoutingKernels, routing_kernels)

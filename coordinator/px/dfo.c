@@ -19,12 +19,15 @@ typedef struct Finisher {
     FilterSource *filters; /* by filter id */
 } Finisher;
 
-/* A producer's set is never its consumer's, so that both can run at once. */
+/* A producer's set is not its consumer's, so that both can run at once. But where nearly all rows
+ * stay on their worker, one set does both, and hands them over without a copy. */
 static Dfo open_dfo(Plan *plan, PlanNode *top, TeamId consumer, bool is_coordinators)
 {
     Placement *placement = top->kind == PLAN_SEND ? &top->send.placement : &top->materialize;
     if (plan->workers.count == 0 || is_coordinators) {
         placement->team = TEAM_COORDINATOR;
+    } else if (top->kind == PLAN_SEND && top->send.adaptation.keeps_whole_groups) {
+        placement->team = consumer;
     } else {
         placement->team = consumer == TEAM_SET_1 ? TEAM_SET_2 : TEAM_SET_1;
         plan->set_count = MAX(plan->set_count, placement->team == TEAM_SET_1 ? 1U : 2U);

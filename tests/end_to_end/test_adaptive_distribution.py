@@ -26,6 +26,7 @@ _PAIRS = "count(*), count(i), count(j), sum(i), sum(j) FROM facts f"
 _JOINS = [
     *(f"{_PAIRS} {kind} JOIN dimensions d ON f.k = d.k" for kind in ("", "LEFT", "RIGHT", "FULL")),
     f"{_PAIRS} LEFT JOIN dimensions d ON f.name = d.name AND f.k = d.k AND i % 7 < j % 5",
+    f"{_PAIRS} LEFT JOIN dimensions d ON f.i % 12 = d.j",  # every key is heavy
     f"{_PAIRS} JOIN dimensions d ON f.k IS NOT DISTINCT FROM d.k",
     *(
         f"count(*), sum({column}) FROM {outer} WHERE {test} (SELECT 1 FROM {inner} WHERE f.k = d.k)"

@@ -1,4 +1,3 @@
-#include "common/hash.h"
 #include "common/kernels/level.h"
 #include "common/vectors/row_groups.h"
 #include "partitioning/distribution.h"
@@ -53,6 +52,13 @@ UNIT_TEST(distribution, routes_depend_on_values_alone)
         distribute_by_hash(&arena, others, key_count, ROW_COUNT, block_bits, WORKER_COUNT,
                            other_routes);
         kernel_level = best_level;
+        CU_ASSERT(memcmp(routes, other_routes, sizeof routes) == 0);
+
+        const int64_t *words = key_words(&arena, keys, key_count, ROW_COUNT);
+        CU_ASSERT(memcmp(words, key_words(&arena, others, key_count, ROW_COUNT),
+                         ROW_COUNT * sizeof *words) == 0);
+        distribute_by_words(&arena, keys, key_count, words, ROW_COUNT, block_bits, WORKER_COUNT,
+                            other_routes);
         CU_ASSERT(memcmp(routes, other_routes, sizeof routes) == 0);
     }
     arena_destroy(&arena);
@@ -116,26 +122,26 @@ UNIT_TEST(distribution, groups_hold_their_rows_in_order)
 }
 
 /* The first `common_count` rows have the key `common`, and each other row has a key of its own. */
-static uint64_t *hashes_with(Arena *arena, uint64_t common, size_t common_count)
+static int64_t *words_with(Arena *arena, int64_t common, int64_t common_count)
 {
-    uint64_t *hashes = ARENA_ARRAY(arena, uint64_t, ROW_COUNT);
-    for (size_t row = 0; row < ROW_COUNT; row++)
-        hashes[row] = hash_integer(row < common_count ? common : ROW_COUNT + row);
-    return hashes;
+    int64_t *words = ARENA_ARRAY(arena, int64_t, ROW_COUNT);
+    for (int64_t row = 0; row < ROW_COUNT; row++)
+        words[row] = row < common_count ? common : ROW_COUNT + row;
+    return words;
 }
 
 UNIT_TEST(heavy_keys, a_key_is_spread_in_the_input_that_has_more_of_it)
 {
     enum { IN_TURN = 8, ALL = 9, COMMON_ROWS = 100 };
     Arena arena = {0};
-    const uint64_t *hashes = hashes_with(&arena, 1, COMMON_ROWS);
-    const KeyCensus skewed = key_census_take(&arena, hashes, ROW_COUNT);
+    const int64_t *words = words_with(&arena, 1, COMMON_ROWS);
+    const KeyCensus skewed = key_census_take(&arena, words, ROW_COUNT);
     SampledInput inputs[] = {{&skewed, 1e3, true}, {&skewed, 1e6, true}};
     const HeavyKeys *heavy = heavy_keys_choose(&arena, inputs, WORKER_COUNT);
     CU_ASSERT_PTR_NOT_NULL_FATAL(heavy);
     for (size_t input = 0; input < 2; input++) {
         uint32_t *routes = ARENA_ZEROED(&arena, uint32_t, ROW_COUNT);
-        heavy_keys_reroute(heavy, input, hashes, ROW_COUNT, IN_TURN, ALL, routes);
+        heavy_keys_reroute(heavy, input, words, ROW_COUNT, IN_TURN, ALL, routes);
         CU_ASSERT_EQUAL(routes[COMMON_ROWS - 1], input == 1 ? IN_TURN : ALL);
         CU_ASSERT_EQUAL(routes[COMMON_ROWS], 0);
     }
@@ -147,8 +153,8 @@ UNIT_TEST(heavy_keys, a_key_is_spread_in_the_input_that_has_more_of_it)
 UNIT_TEST(heavy_keys, censuses_merge_alike_in_either_order)
 {
     Arena arena = {0};
-    const KeyCensus first = key_census_take(&arena, hashes_with(&arena, 1, 10), ROW_COUNT);
-    const KeyCensus second = key_census_take(&arena, hashes_with(&arena, 2, 10), ROW_COUNT);
+    const KeyCensus first = key_census_take(&arena, words_with(&arena, 1, 10), ROW_COUNT);
+    const KeyCensus second = key_census_take(&arena, words_with(&arena, 2, 10), ROW_COUNT);
     KeyCensus forwards = first;
     KeyCensus backwards = second;
     key_census_merge(&forwards, &second);
@@ -156,7 +162,7 @@ UNIT_TEST(heavy_keys, censuses_merge_alike_in_either_order)
     CU_ASSERT(memcmp(&forwards, &backwards, sizeof forwards) == 0);
     key_census_merge(&forwards, &first);
     CU_ASSERT(forwards.row_count == (size_t)3 * ROW_COUNT && forwards.key_count == 2);
-    CU_ASSERT(forwards.keys[0].hash == hash_integer(1) && forwards.keys[0].count == 20);
+    CU_ASSERT(forwards.keys[0].word == 1 && forwards.keys[0].count == 20);
     arena_destroy(&arena);
 }
 

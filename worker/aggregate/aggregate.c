@@ -48,7 +48,9 @@ static void aggregate_prepare(Operator *op)
     shared->has_only_totals = totals_suit(node);
     shared->positions = operator_output_positions(op, &layout);
     shared->area = work_area_create(op);
-    shared->expected_groups = (size_t)MIN(op->node->estimated_rows, 1e12);
+    /* Of groups that come whole, the table gets none. */
+    shared->expected_groups =
+        op->node->aggregate.marks_whole_groups ? 0 : (size_t)MIN(op->node->estimated_rows, 1e12);
     const size_t wanted = hash_partitions_affordable(shared->area, op->team_size,
                                                      shared->expected_groups / CACHED_GROUPS);
     shared->partition_count =

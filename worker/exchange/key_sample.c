@@ -13,7 +13,7 @@ typedef struct Sample {
     Evaluator *keys;
     size_t key_count;
     bool skips_nulls;
-    LIST(uint64_t) hashes;
+    LIST(int64_t) words;
 } Sample;
 
 static Status sample_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
@@ -25,13 +25,13 @@ static Status sample_consume(Operator *op, Server *server, size_t turn, const Ba
     Arena *scratch = operator_scratch(op, server);
     Vector *keys = ARENA_ARRAY(scratch, Vector, sample->key_count);
     TRY(evaluator_run(sample->keys, batch, scratch, keys, err));
-    const uint64_t *hashes = vectors_hash(scratch, keys, sample->key_count, batch->row_count);
+    const int64_t *words = key_words(scratch, keys, sample->key_count, batch->row_count);
     uint32_t *is_skipped = ARENA_ZEROED(scratch, uint32_t, batch->row_count);
     if (sample->skips_nulls)
         redirect_null_keys(scratch, keys, sample->key_count, batch->row_count, true, is_skipped);
     for (size_t row = 0; row < batch->row_count; row++)
         if (!is_skipped[row])
-            LIST_APPEND(&sample->arena, &sample->hashes, hashes[row]);
+            LIST_APPEND(&sample->arena, &sample->words, words[row]);
     return STATUS_OK;
 }
 
@@ -88,8 +88,7 @@ KeyCensus key_sample_take(const Operator *send, Server *server)
         key_source_find(&sample.arena, send->inputs[0]->node, &node->hash_keys);
     if (source.node != NULL && source.row_count >= send->plan->options.extent_rows)
         read_sample(&sample, send, server, source);
-    const KeyCensus census =
-        key_census_take(&sample.arena, sample.hashes.items, sample.hashes.count);
+    const KeyCensus census = key_census_take(&sample.arena, sample.words.items, sample.words.count);
     arena_destroy(&sample.arena);
     return census;
 }

@@ -79,11 +79,17 @@ static void choose_by_hash(Operator *op, Server *server, const Vector *keys, siz
     const size_t key_count = node->hash_keys.count;
     const uint32_t all = (uint32_t)sender->producer.consumer_count;
     const uint32_t in_turn = sender->round_robin_turn++ % all;
-    distribute_by_hash(scratch, keys, key_count, row_count, node->block_bits, all, destinations);
-    if (send->pairing->heavy_keys != NULL)
-        heavy_keys_reroute(send->pairing->heavy_keys, node->adaptation.role == PAIR_PROBE,
-                           vectors_hash(scratch, keys, key_count, row_count), row_count, in_turn,
-                           all, destinations);
+    const HeavyKeys *heavy_keys = send->pairing->heavy_keys;
+    if (heavy_keys == NULL) {
+        distribute_by_hash(scratch, keys, key_count, row_count, node->block_bits, all,
+                           destinations);
+    } else {
+        const int64_t *words = key_words(scratch, keys, key_count, row_count);
+        distribute_by_words(scratch, keys, key_count, words, row_count, node->block_bits, all,
+                            destinations);
+        heavy_keys_reroute(heavy_keys, node->adaptation.role == PAIR_PROBE, words, row_count,
+                           in_turn, all, destinations);
+    }
     if (node->adaptation.spreads_null_keys || node->is_by_address)
         redirect_null_keys(scratch, keys, key_count, row_count, in_turn, destinations);
 }
