@@ -8,6 +8,11 @@ from tests.harness.session import Session
 _SERIAL = "SELECT /*+ NO_PARALLEL */"  # leaves the counters alone
 
 
+def parallel_statement_count(session: Session) -> int:
+    query = f"{_SERIAL} session_total FROM v$pq_sesstat WHERE statistic = 'DFO Trees'"
+    return int(session.value(query) or 0)
+
+
 def traffic(session: Session) -> dict[int, dict[str, int]]:
     """V$PQ_TRAFFIC by instance. The coordinator is 0, unless it is a worker too."""
     result = session.execute(f"{_SERIAL} * FROM v$pq_traffic")

@@ -59,10 +59,11 @@ def run(session: Session, name: str, query: str, answer: Answer, repeats: int) -
     if problem := find_difference(answer, session.rows(query)):
         raise SystemExit(f"{name} is wrong: {problem}")
     ranks = session.ranks()
+    earlier_count = counters.parallel_statement_count(session)
     earlier_cpu_seconds = counters.cpu_seconds(ranks)
     seconds = statistics.median(session.execute(query).seconds for _ in range(repeats))
     cpu_seconds = (counters.cpu_seconds(ranks) - earlier_cpu_seconds) / repeats
-    if session.value("SELECT last_query FROM v$pq_sesstat WHERE statistic = 'DFO Trees'") == "0":
+    if counters.parallel_statement_count(session) == earlier_count:
         return Run(seconds, cpu_seconds, 0, [])
     sent_bytes = sum(node["received_bytes"] for node in counters.traffic(session).values())
     return Run(seconds, cpu_seconds, sent_bytes, counters.consumed_rows(session))

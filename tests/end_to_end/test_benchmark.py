@@ -41,3 +41,27 @@ def test_memory_benchmark(tmp_path: Path) -> None:
     subprocess.run(command, cwd=ROOT, check=True)
     outcomes = json.loads((tmp_path / "memory.json").read_text())["queries"]
     assert [outcome["problem"] for outcome in outcomes.values()] == [None, None]
+
+
+def test_scale_benchmark(tmp_path: Path) -> None:
+    """With more than eight workers, the plan goes down a tree."""
+    options = ["--fewest-workers=11", "--workers=11", "--scale=0.2", f"--folder={tmp_path}"]
+    subprocess.run([sys.executable, "-m", "bench.scale", *options], cwd=ROOT, check=True)
+    counts = {
+        each["statement"]: each
+        for each in json.loads((tmp_path / "scale.json").read_text())["counts"]
+    }
+    plan_bytes = counts["sum"]["control_bytes"] / 3  # which the first worker passes to three others
+    assert 8 * plan_bytes < counts["sum"]["coordinator_sent_bytes"] < 9 * plan_bytes
+    # Four rounds end the first queue, where an END to each worker would take ten messages.
+    assert counts["group"]["control_messages"] - counts["sum"]["control_messages"] == 4
+
+
+def test_cluster_benchmark(tmp_path: Path) -> None:
+    options = ["skew", "--setups=shared", "--scale=0.02", "--repeats=1", f"--folder={tmp_path}"]
+    subprocess.run(
+        [sys.executable, "-m", "bench.cluster", *options, "--dop=2"], cwd=ROOT, check=True
+    )
+    runs = json.loads((tmp_path / "cluster.json").read_text())["skew"]["shared"]
+    assert max(runs["skewed"]["consumed_rows"]) < 1.2 * min(runs["skewed"]["consumed_rows"])
+    assert max(runs["unspread"]["consumed_rows"]) > 2 * min(runs["unspread"]["consumed_rows"])

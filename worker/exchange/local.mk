@@ -14,3 +14,4 @@ libworker_a_SOURCES += worker/exchange/peer_link.c worker/exchange/peer_link.h
 libworker_a_SOURCES += worker/exchange/key_sample.c worker/exchange/key_sample.h
 libworker_a_SOURCES += worker/exchange/pairing.c worker/exchange/pairing.h
 libworker_a_SOURCES += worker/exchange/lending.c worker/exchange/lending.h
+libworker_a_SOURCES += worker/exchange/routing.c worker/exchange/routing.h

@@ -1,10 +1,11 @@
 #include "worker/exchange/pairing.h"
 
+#include "common/memory.h"
 #include "worker/exchange/all_reduce.h"
 #include "worker/exchange/key_sample.h"
 
-/* Rows may be wider than the planner thought. */
-enum { MOST_COLLECTED_BYTES = 16 << 20 };
+/* Collected rows do not spill, and may be wider than the planner thought. */
+enum { MOST_COLLECTED_BYTES = 16 << 20, COLLECTED_FRACTION_OF_MEMORY = 32 };
 
 Operator *pairing_partner(const Operator *send)
 {
@@ -50,32 +51,43 @@ Status pairing_find_heavy_keys(Pairing *pairing, Operator *send, Server *server,
     return operator_barrier(send, server, err);
 }
 
+static bool may_broadcast(const Operator *send, uint64_t row_count, uint64_t bytes)
+{
+    return row_count <= send->node->send.adaptation.broadcast_rows && bytes <= MOST_COLLECTED_BYTES;
+}
+
 bool pairing_collect(Pairing *pairing, const Operator *send, size_t row_count, size_t bytes)
 {
-    const size_t rows = atomic_fetch_add(&pairing->collected_rows, row_count) + row_count;
-    return atomic_fetch_add(&pairing->collected_bytes, bytes) + bytes <= MOST_COLLECTED_BYTES &&
-           rows <= send->node->send.adaptation.broadcast_rows;
+    const size_t all_rows = atomic_fetch_add(&pairing->collected_rows, row_count) + row_count;
+    const size_t all_bytes = atomic_fetch_add(&pairing->collected_bytes, bytes) + bytes;
+    if (!may_broadcast(send, all_rows, all_bytes) ||
+        all_bytes > memory_limit() / COLLECTED_FRACTION_OF_MEMORY)
+        pairing->has_hashed_rows = true;
+    return !pairing->has_hashed_rows;
 }
 
 typedef struct Collected {
-    uint64_t rows, bytes;
+    uint64_t rows, bytes, hashing_workers;
 } Collected;
 
 static void add_collected(void *into, const void *other)
 {
-    ((Collected *)into)->rows += ((const Collected *)other)->rows;
-    ((Collected *)into)->bytes += ((const Collected *)other)->bytes;
+    Collected *total = into;
+    const Collected *part = other;
+    total->rows += part->rows;
+    total->bytes += part->bytes;
+    total->hashing_workers += part->hashing_workers;
 }
 
-/* A worker that has stopped holding its rows is over a limit by itself, so the sum is too. */
 Status pairing_choose_broadcast(Pairing *pairing, Operator *send, Server *server, Error *err)
 {
     TRY(operator_barrier(send, server, err));
     if (server->index == 0) {
-        Collected total = {pairing->collected_rows, pairing->collected_bytes};
+        Collected total = {pairing->collected_rows, pairing->collected_bytes,
+                           pairing->has_hashed_rows};
         TRY(all_reduce(send, server, &total, sizeof total, add_collected, err));
-        pairing->is_broadcast = total.rows <= send->node->send.adaptation.broadcast_rows &&
-                                total.bytes <= MOST_COLLECTED_BYTES;
+        pairing->is_broadcast =
+            total.hashing_workers == 0 && may_broadcast(send, total.rows, total.bytes);
     }
     return operator_barrier(send, server, err);
 }

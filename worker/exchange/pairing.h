@@ -9,6 +9,7 @@
 typedef struct Pairing {
     const HeavyKeys *heavy_keys; /* the build side is input 0; NULL if there are none */
     atomic_size_t collected_rows, collected_bytes;
+    atomic_bool has_hashed_rows; /* a server here has stopped collecting */
     bool is_broadcast;
 } Pairing;
 
