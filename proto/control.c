@@ -155,6 +155,8 @@ Message *report_encode(MessageHeader header, const Report *report)
         wire.steps[index]->method = (char *)statistics->steps.items[index].method;
         wire.steps[index]->peak_bytes = statistics->steps.items[index].peak_bytes;
         wire.steps[index]->spilled_bytes = statistics->steps.items[index].spilled_bytes;
+        wire.steps[index]->empty_rows = statistics->steps.items[index].empty_rows;
+        wire.steps[index]->bad_rows = statistics->steps.items[index].bad_rows;
     }
     wire.n_queues = statistics->queues.count;
     wire.queues = protobuf_new_list(&arena, &wire__queue_statistics__descriptor, wire.n_queues);
@@ -186,7 +188,9 @@ Status report_decode(Arena *arena, const Message *message, Report *out, Error *e
                                      .time_ns = step->time_ns,
                                      .method = step->method,
                                      .peak_bytes = step->peak_bytes,
-                                     .spilled_bytes = step->spilled_bytes});
+                                     .spilled_bytes = step->spilled_bytes,
+                                     .empty_rows = step->empty_rows,
+                                     .bad_rows = step->bad_rows});
     }
     for (size_t index = 0; index < wire->n_queues; index++) {
         if (wire->queues[index]->role >= ROLE_COUNT)

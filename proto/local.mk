@@ -29,3 +29,7 @@ BUILT_SOURCES += proto/export.pb-c.c proto/export.pb-c.h
 EXTRA_DIST += proto/export.proto
 libproto_a_SOURCES += proto/plan_relay.c proto/plan_relay.h
 libproto_a_SOURCES += proto/external_scan.h
+libproto_a_SOURCES += proto/csv_input.c proto/csv_input.h
+nodist_libproto_a_SOURCES += proto/csv.pb-c.c
+BUILT_SOURCES += proto/csv.pb-c.c proto/csv.pb-c.h
+EXTRA_DIST += proto/csv.proto

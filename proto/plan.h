@@ -88,16 +88,19 @@ typedef struct FilePiece {
 } FilePiece;
 typedef LIST(FilePiece) FilePieceList;
 
-typedef struct CsvFile {
-    const char *path; /* absolute */
-    uint64_t bytes;
-} CsvFile;
+typedef enum {
+    CSV_GIVES_ROWS,   /* the input's columns, and then the file's name */
+    CSV_GIVES_FACTS,  /* one column: from each server, the bytes of its CsvFacts */
+    CSV_GIVES_REJECTS /* a column for each CsvRejectColumn */
+} CsvPurpose;
+
+typedef struct CsvSource CsvSource;
 
 typedef struct CsvNode {
-    LIST(CsvFile) files;
-    CsvOptions options;
-    ColumnList columns;     /* one per field, parsed to the column's type */
-    LIST(bool) is_required; /* per field: a NULL is an error */
+    const struct CsvInput *input;
+    CsvPurpose purpose;
+    ColumnList columns; /* only those among its outputs are converted */
+    CsvSource *source;  /* on the coordinator alone */
 } CsvNode;
 
 /* Input 0 is the left side and input 1 the right. */

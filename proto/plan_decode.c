@@ -1,6 +1,7 @@
 /* Every number that indexes something is checked. A bad one marks the decoder and is replaced, so
  * that decoding can go on to the one test at the end. */
 #include "common/expressions/function.h"
+#include "proto/csv_input.h"
 #include "proto/export_node.h"
 #include "proto/external_scan.h"
 #include "proto/plan.pb-c.h"
@@ -251,19 +252,12 @@ static FilePieceList decode_check(Decoder *decoder, const Wire__Check *wire)
 
 static CsvNode decode_csv(Decoder *decoder, const Wire__Csv *wire)
 {
-    CsvNode csv = {.options = {.delimiter = (char)wire->delimiter,
-                               .quote = (char)wire->quote,
-                               .escape = (char)wire->escape,
-                               .has_header = wire->has_header,
-                               .is_for_client = wire->is_for_client,
-                               .is_text_format = wire->is_text_format,
-                               .null_text = wire->null_text},
-                   .columns = decode_columns(decoder, wire->columns, wire->n_columns)};
-    for (size_t index = 0; index < wire->n_files; index++)
-        LIST_APPEND(decoder->arena, &csv.files,
-                    (CsvFile){wire->files[index]->path, wire->files[index]->bytes});
-    for (size_t index = 0; index < wire->n_is_required; index++)
-        LIST_APPEND(decoder->arena, &csv.is_required, wire->is_required[index] != 0);
+    const CsvNode csv = {.input = csv_input_unpack(decoder->arena, protobuf_text(wire->input)),
+                         .purpose = wire->purpose,
+                         .columns = decode_columns(decoder, wire->columns, wire->n_columns)};
+    require(decoder, csv.input != NULL && wire->purpose <= CSV_GIVES_REJECTS &&
+                         (csv.purpose != CSV_GIVES_ROWS ||
+                          csv.columns.count == csv.input->columns.count + 1));
     return csv;
 }
 

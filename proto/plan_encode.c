@@ -1,6 +1,7 @@
 /* protobuf-c's fields are not const, hence the casts; packing only reads them. */
 #include "common/expressions/function.h"
 #include "common/text_set.h"
+#include "proto/csv_input.h"
 #include "proto/export_node.h"
 #include "proto/external_scan.h"
 #include "proto/plan.pb-c.h"
@@ -261,24 +262,9 @@ static Wire__Check *encode_check(Encoder *encoder, const FilePieceList *pieces)
 static Wire__Csv *encode_csv(Encoder *encoder, const CsvNode *csv)
 {
     Wire__Csv *wire = protobuf_new(encoder->arena, &wire__csv__descriptor);
-    wire->n_files = csv->files.count;
-    wire->files = protobuf_new_list(encoder->arena, &wire__csv_file__descriptor, wire->n_files);
-    for (size_t index = 0; index < wire->n_files; index++) {
-        wire->files[index]->path = (char *)csv->files.items[index].path;
-        wire->files[index]->bytes = csv->files.items[index].bytes;
-    }
-    wire->delimiter = (uint8_t)csv->options.delimiter;
-    wire->quote = (uint8_t)csv->options.quote;
-    wire->escape = (uint8_t)csv->options.escape;
-    wire->has_header = csv->options.has_header;
-    wire->is_for_client = csv->options.is_for_client;
-    wire->is_text_format = csv->options.is_text_format;
-    wire->null_text = (char *)csv->options.null_text;
+    wire->input = protobuf_bytes(csv_input_pack(encoder->arena, csv->input));
+    wire->purpose = csv->purpose;
     wire->columns = encode_columns(&csv->columns, &wire->n_columns);
-    wire->n_is_required = csv->is_required.count;
-    wire->is_required = ARENA_ARRAY(encoder->arena, protobuf_c_boolean, wire->n_is_required);
-    for (size_t index = 0; index < wire->n_is_required; index++)
-        wire->is_required[index] = csv->is_required.items[index];
     return wire;
 }
 

@@ -8,8 +8,9 @@ typedef struct StepStatistics {
     uint64_t time_ns; /* summed over servers, without waits; only if the plan is timed */
     /* What the step chose from the data it saw, such as "bitmap"; may be NULL. */
     const char *method;
-    uint64_t peak_bytes;    /* of its work area, on the worker where that was largest */
-    uint64_t spilled_bytes; /* by all workers */
+    uint64_t peak_bytes;           /* of its work area, on the worker where that was largest */
+    uint64_t spilled_bytes;        /* by all workers */
+    uint64_t empty_rows, bad_rows; /* that a scan of CSV has left out */
 } StepStatistics;
 
 typedef enum { ROLE_PRODUCER, ROLE_CONSUMER, ROLE_RANGER, ROLE_COUNT } QueueRole;

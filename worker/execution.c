@@ -149,6 +149,8 @@ StepStatistics execution_statistics(const Execution *execution, uint32_t node_id
         total.method = atomic_load(&op->method);
         total.peak_bytes = op->peak_bytes;
         total.spilled_bytes = op->spilled_bytes;
+        total.empty_rows = op->empty_rows;
+        total.bad_rows = op->bad_rows;
     }
     return total;
 }

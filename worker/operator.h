@@ -85,6 +85,7 @@ struct Operator {
     atomic_bool is_refused; /* the parent has answered FLOW_DONE to some server */
     _Atomic(const char *) method;
     _Atomic uint64_t peak_bytes, spilled_bytes; /* of its work area, and to its spill files */
+    _Atomic uint64_t empty_rows, bad_rows;      /* that a scan of CSV has left out */
 };
 
 /* The state of the team's server `index`. Another server's may be used between barriers. */

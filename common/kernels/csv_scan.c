@@ -52,6 +52,13 @@ static ALWAYS_INLINE uint64_t running_parity(uint64_t bits)
     return bits;
 }
 
+static CsvState state_outside_quotes(CsvSyntax syntax, CsvState state, char byte)
+{
+    if (byte == syntax.delimiter || byte == '\n' || byte == '\r')
+        return CSV_AT_BOUNDARY;
+    return syntax.skips_spaces && byte == ' ' ? state : CSV_IN_PLAIN;
+}
+
 /* The definition of the syntax. Returns the bytes that are inside quotes. */
 static NEVER_INLINE uint64_t follow_bytes(CsvSyntax syntax, Text block, CsvState *state)
 {
@@ -69,15 +76,19 @@ static NEVER_INLINE uint64_t follow_bytes(CsvSyntax syntax, Text block, CsvState
                    (*state == CSV_AT_BOUNDARY && byte == syntax.quote)) {
             *state = CSV_IN_QUOTES;
         } else {
-            const bool separates = byte == syntax.delimiter || byte == '\n' || byte == '\r';
-            *state = separates ? CSV_AT_BOUNDARY : CSV_IN_PLAIN;
+            *state = state_outside_quotes(syntax, *state, byte);
         }
     }
     return inside;
 }
 
+static ALWAYS_INLINE bool ends_in_skipped_space(CsvSyntax syntax, Text block)
+{
+    return UNLIKELY(syntax.skips_spaces) && block.bytes[block.length - 1] == ' ';
+}
+
 /* As follow_bytes, by supposing that quotes open and close in turn. That holds unless the block
- * has an escape, or a quote that would open in the middle of a field. */
+ * has an escape, or a quote that would open in the middle of a field or after a space. */
 static ALWAYS_INLINE uint64_t follow_quotes(CsvSyntax syntax, Text block, uint64_t separators,
                                             uint64_t quotes, CsvState *state)
 {
@@ -87,7 +98,7 @@ static ALWAYS_INLINE uint64_t follow_quotes(CsvSyntax syntax, Text block, uint64
     const bool has_escape =
         syntax.escape != syntax.quote &&
         (*state == CSV_AFTER_ESCAPE || match_byte(block.bytes, syntax.escape) != 0);
-    if (UNLIKELY(has_escape || (quotes & inside & ~may_open) != 0)) {
+    if (UNLIKELY(has_escape || (quotes & inside & ~may_open) != 0 || ends_in_skipped_space(syntax, block))) {
         /* A copy lets the caller's state stay in a register. */
         CsvState followed = *state;
         const uint64_t exact = follow_bytes(syntax, block, &followed);
@@ -106,7 +117,7 @@ static ALWAYS_INLINE Separators find_separators(CsvSyntax syntax, Text block, Cs
     const uint64_t line_ends = match_byte(block.bytes, '\n') | match_byte(block.bytes, '\r');
     const uint64_t quotes = match_byte(block.bytes, syntax.quote) & valid;
     uint64_t all = (line_ends | match_byte(block.bytes, syntax.delimiter)) & valid;
-    if (quotes == 0 && *state <= CSV_IN_PLAIN)
+    if (quotes == 0 && *state <= CSV_IN_PLAIN && !ends_in_skipped_space(syntax, block))
         *state = all >> (block.length - 1) != 0 ? CSV_AT_BOUNDARY : CSV_IN_PLAIN;
     else
         all &= ~follow_quotes(syntax, block, all, quotes, state);

@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct CsvSyntax {
     char delimiter, quote, escape;
+    bool skips_spaces; /* those that start a field, so that a quote may follow them */
 } CsvSyntax;
 
 /* Each array needs room for an entry per byte scanned, and for this many more. */

@@ -35,6 +35,10 @@ bool utf8_is_valid(Text text)
     if (utf8_is_ascii(text))
         return true;
     while (text.length > 0) {
+        if (text.length >= sizeof(uint64_t) && utf8_is_ascii((Text){text.bytes, sizeof(uint64_t)})) {
+            text = text_after(text, sizeof(uint64_t));
+            continue;
+        }
         int32_t code_point;
         const size_t length = text.bytes[0] & 0x80 ? utf8_decode(text, &code_point) : 1;
         if (length == 0)

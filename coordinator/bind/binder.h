@@ -65,6 +65,7 @@ typedef struct BindCatalog {
     /* If set, an UPDATE or MERGE changes nothing and gives what it would do to these columns: a
      * value that is NULL unless it deletes the row, their old values, and their new ones. */
     const OrdinalList *previewed_key;
+    struct CsvSources *csv_sources;
 } BindCatalog;
 
 typedef enum {

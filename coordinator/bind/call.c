@@ -4,6 +4,7 @@
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/expression.h"
+#include "coordinator/bind/files/csv_sources.h"
 #include "coordinator/bind/functions/draws.h"
 #include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/functions/macros.h"
@@ -64,6 +65,9 @@ static Status bind_scalar_call(Binder *binder, Scope *scope, const AstExpr *tree
     TRY(bind_arguments(binder, scope, tree, &arguments));
     if (macro != NULL)
         return macro->expand(binder, &arguments, tree->position, out);
+    /* Its result depends on a column's type without a scan reading the column. */
+    if (strcmp(name, "typeof") == 0 && binder->catalog->csv_sources != NULL)
+        csv_sources_distrust_guesses(binder->catalog->csv_sources);
     infer_in_call(binder, name, &arguments);
     TRY(build_call(binder->arena, name, &arguments, tree->position, out, binder->err));
     name_draw(binder, scope, tree, out);

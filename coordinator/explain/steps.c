@@ -4,6 +4,7 @@
 #include "coordinator/explain/partition_steps.h"
 #include "coordinator/explain/predicates.h"
 #include "coordinator/px/plan_nodes.h"
+#include "proto/csv_input.h"
 #include "proto/export_node.h"
 #include "proto/join_bounds.h"
 
@@ -190,9 +191,10 @@ static const char *shared_name(const Plan *plan, size_t index)
 
 static const char *csv_name(const Plan *plan, const CsvNode *csv)
 {
-    if (csv->files.count != 1)
-        return arena_format(plan->arena, "%zu files", csv->files.count);
-    return basename(csv->files.items[0].path);
+    const CsvFileList *files = &csv->input->files;
+    if (files->count != 1)
+        return arena_format(plan->arena, "%zu files", files->count);
+    return basename(files->items[0].source.name);
 }
 
 static const char *name_of(const StepWriter *writer, const PlanNode *node)

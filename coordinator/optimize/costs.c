@@ -1,6 +1,7 @@
 #include "coordinator/optimize/costs.h"
 
 #include "common/expressions/evaluator.h"
+#include "coordinator/optimize/csv_scans.h"
 #include "coordinator/optimize/plan_columns.h"
 #include "proto/export_node.h"
 #include "proto/join_bounds.h"
@@ -28,7 +29,6 @@
 #define UNCACHED_BITMAP_NS 2.0
 
 #define SORT_COMPARE_NS 2.0
-#define CSV_FIELD_NS 15.0
 #define LOAD_VALUE_NS 15.0
 
 double payload_ns(Type type)
@@ -161,7 +161,7 @@ static double node_ns(const Plan *plan, const PlanNode *node)
     case PLAN_SCAN:
         return node->estimated_cost_ns;
     case PLAN_CSV:
-        return rows * CSV_FIELD_NS * (double)node->csv.columns.count;
+        return csv_scan_cost_ns(node);
     case PLAN_FILTER: {
         double row_ns = CACHED_BITMAP_NS * (double)node->filter_uses.count;
         FOR_EACH (condition, &node->conditions)

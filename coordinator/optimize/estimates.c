@@ -1,6 +1,7 @@
 #include "coordinator/optimize/estimates.h"
 
 #include "coordinator/optimize/costs.h"
+#include "coordinator/optimize/csv_scans.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/plan_columns.h"
 
@@ -8,7 +9,6 @@
 
 #define MOST_ROWS 1e30
 #define UNKNOWN_DOMAIN 100
-#define CSV_FIELD_BYTES 8
 #define LEAST_UNMATCHED_FRACTION 0.1
 #define LARGEST_HINT 9e18
 
@@ -198,16 +198,6 @@ static double series_rows(Optimizer *optimizer, const SeriesNode *series)
     return (double)series->row_count;
 }
 
-static double csv_rows(Optimizer *optimizer, const CsvNode *csv)
-{
-    double rows = 0;
-    FOR_EACH (file, &csv->files)
-        rows += (double)file->bytes / (CSV_FIELD_BYTES * (double)MAX(csv->columns.count, 1));
-    FOR_EACH (column, &csv->columns)
-        estimate_define(optimizer, *column, all_different(rows));
-    return rows;
-}
-
 static double shared_scan_rows(Optimizer *optimizer, const PlanNode *node)
 {
     const PlanNode *shared = optimizer->plan->shared.items[node->shared_scan.index];
@@ -352,7 +342,7 @@ static double node_rows(Optimizer *optimizer, PlanNode *node)
     case PLAN_SERIES:
         return series_rows(optimizer, &node->series);
     case PLAN_CSV:
-        return csv_rows(optimizer, &node->csv);
+        return estimate_csv_rows(optimizer, &node->csv);
     case PLAN_SHARED_SCAN:
         return shared_scan_rows(optimizer, node);
     case PLAN_FILTER:

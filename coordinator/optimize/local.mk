@@ -60,3 +60,4 @@ libcoordinator_a_SOURCES += coordinator/optimize/file_pruning.c coordinator/opti
 libcoordinator_a_SOURCES += coordinator/optimize/modes.c coordinator/optimize/modes.h
 libcoordinator_a_SOURCES += coordinator/optimize/file_scans.c
 libcoordinator_a_SOURCES += coordinator/optimize/file_statistics.c coordinator/optimize/file_statistics.h
+libcoordinator_a_SOURCES += coordinator/optimize/csv_scans.c coordinator/optimize/csv_scans.h

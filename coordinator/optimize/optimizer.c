@@ -1,5 +1,6 @@
 #include "coordinator/optimize/optimizer.h"
 
+#include "coordinator/optimize/csv_scans.h"
 #include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/joins/join_hints.h"
 #include "coordinator/optimize/passes.h"
@@ -38,6 +39,7 @@ void optimize(Plan *plan, OptimizerOptions options)
     run(&optimizer, place_sorts);
     run(&optimizer, note_scan_statistics);
     run(&optimizer, push_own_conditions);
+    run(&optimizer, prune_csv_files);
     if (optimizer.rewrites)
         restrict_shared_plans(&optimizer);
     prune_columns(&optimizer);

@@ -84,8 +84,8 @@ Status frontend_finish_message(Frontend *client, const PgMessage *message, Error
 
 void frontend_complete(Frontend *client, const CommandTag *tag)
 {
-    if (tag->notice != NULL)
-        message_add_notice(client->output.buffer, tag->notice);
+    for (const char *notice = tag->notices; *notice != '\0'; notice += strlen(notice) + 1)
+        message_add_notice(client->output.buffer, notice);
     const size_t length = strlen(tag->text);
     if (length > 0)
         message_add(client->output.buffer, 'C', (Text){tag->text, length + 1});

@@ -327,6 +327,8 @@ static Status take_report(Run *run, const Message *message, Error *err)
         total->time_ns += part->time_ns;
         total->peak_bytes = MAX(total->peak_bytes, part->peak_bytes);
         total->spilled_bytes += part->spilled_bytes;
+        total->empty_rows += part->empty_rows;
+        total->bad_rows += part->bad_rows;
         if (total->method == NULL)
             total->method = part->method;
     }

@@ -22,18 +22,17 @@ static Status begin_copy(const CopyChannel *channel, bool is_inbound, size_t col
 {
     if (channel != NULL)
         return channel->begin(channel->context, is_inbound, column_count, err);
-    error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED,
-               "COPY %s is supported only for the clients of pxq serve",
+    error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED, "COPY %s has no client here",
                is_inbound ? "FROM STDIN" : "TO STDOUT");
     return error_hint(err, "Name a file instead.");
 }
 
-static CsvNode *csv_input(const Plan *plan)
+static size_t column_count_of(const Plan *plan)
 {
-    PlanNode *node = plan->root;
+    const PlanNode *node = plan->root;
     while (node->kind != PLAN_CSV)
         node = node->inputs.items[0];
-    return &node->csv;
+    return node->csv.input->columns.count;
 }
 
 static Status save_data(Receiver *receiver, Error *err)
@@ -88,23 +87,16 @@ Status copy_upload_receive(Session *session, Arena *arena, const CopyChannel *ch
 {
     Database *database = session->instance->database;
     out->id = database_reserve_files(database, 1);
-    out->file.path = data_file_path(arena, database_directory(database), out->id.first);
-    const CsvNode *input = csv_input(bound->plan);
-    Receiver receiver = {channel, &session->cancellation, .converter.options = &input->options};
-    const Status status = receive(&receiver, out->file.path, input->columns.count, err);
-    out->file.bytes = receiver.file_bytes;
+    const char *path = data_file_path(arena, database_directory(database), out->id.first);
+    CsvSources *sources = &session->csv_sources;
+    Receiver receiver = {channel, &session->cancellation,
+                         .converter.options = &sources->client_dialect};
+    const Status status = receive(&receiver, path, column_count_of(bound->plan), err);
+    sources->upload = (SourceFile){.path = path, .name = "STDIN", .bytes = receiver.file_bytes};
     file_close(&receiver.file);
     buffer_destroy(&receiver.csv);
     text_converter_destroy(&receiver.converter);
     return status;
-}
-
-void copy_upload_attach(const CopyUpload *upload, Arena *arena, Plan *plan)
-{
-    if (upload->file.path == NULL)
-        return;
-    CsvNode *input = csv_input(plan);
-    LIST_APPEND(arena, &input->files, upload->file);
 }
 
 void copy_upload_discard(const CopyUpload *upload, Database *database)

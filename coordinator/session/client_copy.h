@@ -11,14 +11,12 @@
 /* Zeroed, it holds nothing. */
 typedef struct CopyUpload {
     FileRange id;
-    CsvFile file;
 } CopyUpload;
 
-/* Takes all the client's data. Discard *out even after a failure. */
+/* Takes all the client's data, which the COPY reads once it is bound again. Discard *out even after
+ * a failure. */
 MUST_CHECK Status copy_upload_receive(Session *session, Arena *arena, const CopyChannel *channel,
                                       const BoundStatement *bound, CopyUpload *out, Error *err);
-/* Makes a newly bound COPY read the upload, if there is one. */
-void copy_upload_attach(const CopyUpload *upload, Arena *arena, Plan *plan);
 void copy_upload_discard(const CopyUpload *upload, Database *database);
 
 /* The caller sets the first two fields and zeroes the rest. */

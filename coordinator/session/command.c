@@ -97,6 +97,7 @@ BindCatalog session_bind_catalog(Session *session)
                          .has_temporary = session->transaction != NULL &&
                                           transaction_has_temporary(session->transaction),
                          .has_schema = has_schema,
+                         .csv_sources = &session->csv_sources,
                          .transaction_start = session->transaction_start,
                          .find_table = find_table,
                          .outline_table = outline_table,
@@ -209,7 +210,6 @@ void command_plan(Command *command)
     Plan *plan = command->bound.plan;
     if (plan == NULL)
         return;
-    copy_upload_attach(&command->upload, command->arena, plan);
     optimize(plan, (OptimizerOptions){.skips_optional_rewrites = !settings->optimizer_rewrites,
                                       .hints = command->bound.hints});
     PlanNode *top = plan->root->inputs.items[0];
@@ -267,6 +267,7 @@ Status command_dispatch(Command *command, ResultConsumer *consume, void *context
                                 &session->cancellation,
                                 is_inner ? NULL : session->monitor,
                                 &session->has_lost_node};
+    command->has_dispatched = true;
     TRY(cluster_run(session->instance->cluster, &request, command->arena, &command->statistics,
                     err));
     admission_end(&command->ticket);

@@ -30,6 +30,7 @@ struct Command {
     RunStatistics statistics;
     CopyUpload upload;
     FileRange files;
+    bool has_dispatched;
     uint64_t row_count;
     uint64_t started_ns;
     int64_t started_at;               /* a TIMESTAMP */

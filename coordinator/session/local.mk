@@ -28,3 +28,6 @@ libcoordinator_a_SOURCES += coordinator/session/function_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/schema_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/temporary.c coordinator/session/temporary.h
 libcoordinator_a_SOURCES += coordinator/session/rerun.c coordinator/session/rerun.h
+libcoordinator_a_SOURCES += coordinator/session/csv_guesses.c coordinator/session/csv_guesses.h
+libcoordinator_a_SOURCES += coordinator/session/csv_outcome.c coordinator/session/csv_outcome.h
+libcoordinator_a_SOURCES += coordinator/session/saved_pipes.c coordinator/session/saved_pipes.h

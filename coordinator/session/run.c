@@ -14,6 +14,8 @@
 #include "coordinator/session/command.h"
 #include "coordinator/session/constant_insert.h"
 #include "coordinator/session/copy_out.h"
+#include "coordinator/session/csv_guesses.h"
+#include "coordinator/session/csv_outcome.h"
 #include "coordinator/session/procedure.h"
 #include "coordinator/session/rerun.h"
 #include "coordinator/session/temporary.h"
@@ -164,7 +166,15 @@ static Status receive_upload(Command *command, Error *err)
                                &command->upload, err);
 }
 
-static Status carry_out(Command *command, const CommandKind *kind, Error *err)
+/* What has gone to a pipe or a device cannot be taken back. */
+static bool writes_to_stream(const BoundStatement *bound)
+{
+    struct stat target;
+    return bound->kind == BOUND_COPY_TO && bound->path != NULL && stat(bound->path, &target) == 0 &&
+           !S_ISREG(target.st_mode) && !S_ISDIR(target.st_mode);
+}
+
+static Status carry_out(Command *command, const CommandKind *kind, CsvGuesses *guesses, Error *err)
 {
     const BoundStatement *bound = &command->bound;
     TRY(check_named_tablespaces(command, err));
@@ -173,14 +183,17 @@ static Status carry_out(Command *command, const CommandKind *kind, Error *err)
         constant_insert_rows(bound->plan, &edit.loose_rows))
         return command_edit(command, &edit, err);
     command_plan(command);
-    if (bound->explain == EXPLAIN_NONE || bound->explain == EXPLAIN_ANALYZE)
+    if (bound->explain == EXPLAIN_NONE || bound->explain == EXPLAIN_ANALYZE) {
+        const bool is_for_client = bound->kind == BOUND_COPY_TO && bound->path == NULL;
+        TRY(csv_guesses_guard(guesses, command, is_for_client || writes_to_stream(bound), err));
         TRY(command_admit(command, kind->plan_title, err));
+    }
     if (bound->explain != EXPLAIN_NONE)
         return run_explain(command, kind, err);
     return kind->run != NULL ? kind->run(command, err) : STATUS_OK;
 }
 
-static Status execute(Command *command, CommandTag *tag, Error *err)
+static Status execute(Command *command, CsvGuesses *guesses, CommandTag *tag, Error *err)
 {
     TRY(command->bind(command, err));
     const BoundStatement *bound = &command->bound;
@@ -190,7 +203,7 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
         TRY(transactions_allow_write(command->session, err));
     const size_t savepoint = transaction_savepoint(command->session->transaction);
     if (!bound->is_skipped)
-        TRY(carry_out(command, kind, err));
+        TRY(carry_out(command, kind, guesses, err));
     if (kind->writes && bound->table_name != NULL)
         upkeep_note_change(command->session, bound->table_name);
     if (command->request->tree->dml.returning != NULL && bound->explain == EXPLAIN_NONE)
@@ -204,24 +217,63 @@ static Status execute(Command *command, CommandTag *tag, Error *err)
     return STATUS_OK;
 }
 
-/* What has gone to a pipe or a device cannot be taken back. */
-static bool writes_to_stream(const BoundStatement *bound)
+/* Fails, with *err as it was, unless the statement should be bound and run again. */
+static Status prepare_next_attempt(Command *command, Rerun *rerun, bool needs_survey, Error *err)
 {
-    struct stat target;
-    return bound->kind == BOUND_COPY_TO && bound->path != NULL && stat(bound->path, &target) == 0 &&
-           !S_ISREG(target.st_mode) && !S_ISDIR(target.st_mode);
+    Session *session = command->session;
+    const bool has_written = writes_to_stream(&command->bound) && command->has_dispatched;
+    const bool doubts_guesses =
+        !rerun->has_given_rows && csv_guesses_may_be_at_fault(session, needs_survey, err);
+    if (has_written || !(doubts_guesses || rerun_is_due(rerun, err)))
+        return STATUS_FAILED;
+    command_restart(command);
+    rerun_undo(rerun);
+    if (!doubts_guesses)
+        return STATUS_OK;
+    const Error failure = *err;
+    bool has_changed;
+    if (csv_guesses_settle(session, command->arena, &has_changed, err) != STATUS_OK)
+        return rerun_is_due(rerun, err) ? STATUS_OK : STATUS_FAILED;
+    *err = failure;
+    return has_changed || needs_survey ? STATUS_OK : STATUS_FAILED;
 }
 
 static Status execute_until_settled(Command *command, Rerun *rerun, CommandTag *tag, Error *err)
 {
     TRY(receive_upload(command, err));
-    while (execute(command, tag, err) != STATUS_OK) {
-        if (!rerun_is_due(rerun, err) || writes_to_stream(&command->bound))
-            return STATUS_FAILED;
-        command_restart(command);
-        rerun_undo(rerun);
+    for (;;) {
+        CsvGuesses guesses = {0};
+        const Status status = execute(command, &guesses, tag, err);
+        command->sink = command->request->sink;
+        csv_guesses_destroy(&guesses);
+        if (status == STATUS_OK)
+            return STATUS_OK;
+        TRY(prepare_next_attempt(command, rerun, guesses.needs_survey, err));
     }
-    return STATUS_OK;
+}
+
+/* Runs a statement that the session has made itself. */
+static Status execute_own(Session *session, Arena *arena, const AstStatement *tree,
+                          const char **table_name, Error *err)
+{
+    Command command;
+    const Request request = {.sql = text_of(""), .tree = tree};
+    command_begin(&command, session, arena, &request);
+    const Status status = execute(&command, &(CsvGuesses){0}, &(CommandTag){.text = ""}, err);
+    *table_name = command.bound.table_name;
+    command_end(&command);
+    return status;
+}
+
+static Status store_rejects(const Command *copy, Error *err)
+{
+    const char *name = csv_rejects_table(copy);
+    if (name == NULL)
+        return STATUS_OK;
+    AstStatement *creation;
+    TRY(csv_rejects_definition(copy->arena, name, &creation, err));
+    TRY(execute_own(copy->session, copy->arena, creation, &name, err));
+    return csv_store_rejects(copy, name, err);
 }
 
 Status statement_run(Session *session, Arena *arena, const Request *request, CommandTag *tag,
@@ -231,9 +283,13 @@ Status statement_run(Session *session, Arena *arena, const Request *request, Com
     Rerun rerun;
     rerun_begin(&rerun, session, arena, request);
     command_begin(&command, session, arena, &rerun.request);
-    const Status status = execute_until_settled(&command, &rerun, tag, err);
-    if (session->settings.client_min_messages == MESSAGES_NOTICE)
-        tag->notice = space_notice(request->tree);
+    Status status = execute_until_settled(&command, &rerun, tag, err);
+    if (status == STATUS_OK)
+        status = store_rejects(&command, err);
+    if (status == STATUS_OK && session->settings.client_min_messages == MESSAGES_NOTICE) {
+        command_tag_add_notice(tag, space_notice(request->tree));
+        csv_add_notices(&command, tag);
+    }
     command_end(&command);
     monitor_report_rows(session->monitor, command.row_count);
     return status;
@@ -249,11 +305,31 @@ Status statement_run_on_tables(Session *session, Arena *arena, AstStatementKind 
     if (tree.ddl.names.count == 0)
         return STATUS_OK;
     tree.name = tree.ddl.names.items[0];
-    Command command;
-    const Request request = {.sql = text_of(""), .tree = &tree};
-    command_begin(&command, session, arena, &request);
-    const Status status = execute(&command, &(CommandTag){.text = ""}, err);
-    command_end(&command);
+    return execute_own(session, arena, &tree, &(const char *){NULL}, err);
+}
+
+/* A client keeps the columns that it is told of, so they cannot rest on guesses. */
+static Status bind_to_describe(Command *command, Arguments *arguments, Error *err)
+{
+    const AstStatement *tree = command->request->tree;
+    const BindCatalog catalog = command_catalog(command);
+    Session *session = command->session;
+    Status status =
+        describe_statement(command->arena, &catalog, tree, arguments, &command->bound, err);
+    const bool must_settle = status == STATUS_OK
+                                 ? command->bound.kind == BOUND_QUERY || arguments->count > 0
+                                 : csv_guesses_may_be_at_fault(session, false, err);
+    bool has_changed = false;
+    Error failure;
+    if (must_settle &&
+        csv_guesses_settle(session, command->arena, &has_changed, &failure) != STATUS_OK) {
+        *err = failure;
+        status = STATUS_FAILED;
+    } else if (has_changed) {
+        status =
+            describe_statement(command->arena, &catalog, tree, arguments, &command->bound, err);
+    }
+    csv_sources_end_statement(&session->csv_sources);
     return status;
 }
 
@@ -263,8 +339,7 @@ Status statement_describe(Session *session, Arena *arena, const AstStatement *tr
     static const Type text_type = {.id = TYPE_TEXT};
     const Request request = {.tree = tree, .arguments = *arguments};
     Command command = {.session = session, .arena = arena, .request = &request};
-    const BindCatalog catalog = command_catalog(&command);
-    TRY(describe_statement(arena, &catalog, tree, arguments, &command.bound, err));
+    TRY(bind_to_describe(&command, arguments, err));
     if (tree->dml.returning != NULL && tree->explain == EXPLAIN_NONE)
         return statement_describe(session, arena, tree->dml.returning, arguments, columns, err);
     if (command.bound.explain == EXPLAIN_STORE)

@@ -13,6 +13,24 @@
 
 #include <stdio.h>
 
+void command_tag_add_notice(CommandTag *tag, const char *notice)
+{
+    size_t used = 0;
+    while (tag->notices[used] != '\0')
+        used += strlen(tag->notices + used) + 1;
+    if (notice != NULL && used + strlen(notice) + 1 < sizeof tag->notices)
+        memcpy(tag->notices + used, notice, strlen(notice) + 1);
+}
+
+static Session *allocate_session(Instance *instance)
+{
+    Session *session = memory_allocate_zeroed(sizeof *session);
+    session->instance = instance;
+    session->csv_sources.context = session;
+    session->csv_sources.save_pipe = saved_pipes_save;
+    return session;
+}
+
 /* The list is in order of id, and a session takes the lowest that is free. */
 static void join_instance(Session *session)
 {
@@ -43,8 +61,7 @@ static void leave_instance(Session *session)
 Status session_open(Instance *instance, const SessionIdentity *identity, Session **out, Error *err)
 {
     TRY(service_require(instance, identity->service, err));
-    Session *session = memory_allocate_zeroed(sizeof *session);
-    session->instance = instance;
+    Session *session = allocate_session(instance);
     session->identity = *identity;
     session->identity.user = arena_format(&session->arena, "%s", identity->user);
     session->identity.program = arena_format(&session->arena, "%s", identity->program);
@@ -70,8 +87,7 @@ Status session_open_like(const Session *model, const char *program, Session **ou
 
 Session *session_open_hidden(Instance *instance)
 {
-    Session *session = memory_allocate_zeroed(sizeof *session);
-    session->instance = instance;
+    Session *session = allocate_session(instance);
     session->identity = (SessionIdentity){.user = "", .program = "pxq", .service = "pxq"};
     session->monitor = session_monitor_create(session);
     return session;
@@ -84,6 +100,8 @@ void session_close(Session *session)
     if (session->id != 0)
         leave_instance(session);
     session_monitor_destroy(session->monitor);
+    csv_sources_destroy(&session->csv_sources);
+    saved_pipes_discard(session);
     arena_destroy(&session->transaction_arena);
     arena_destroy(&session->queue_arena);
     arena_destroy(&session->arena);
@@ -197,6 +215,7 @@ static Status try_request(Session *session, Request request, CommandTag *tag, bo
         transaction_end_statement(session->transaction);
     *is_repeatable = request.tree != NULL && ast_is_repeatable(request.tree);
     arena_destroy(&arena);
+    csv_sources_end_statement(&session->csv_sources);
     if (status != STATUS_OK) {
         session_fail(session);
         return STATUS_FAILED;
@@ -221,6 +240,7 @@ Status session_execute(Session *session, const Request *request, CommandTag *tag
 {
     compactor_enter_statement(session->instance->compactor);
     const Status status = try_until_settled(session, request, tag, err);
+    saved_pipes_discard(session);
     compactor_leave_statement(session->instance->compactor);
     return status;
 }

@@ -16,8 +16,12 @@ typedef struct SessionIdentity {
 /* As PostgreSQL's, such as "INSERT 0 3". Empty for text that holds no statement. */
 typedef struct CommandTag {
     char text[40];
-    const char *notice; /* a constant that the user should see first, or NULL */
+    /* What the user should see first: strings one after another, up to an empty one. */
+    char notices[1024];
 } CommandTag;
+
+/* One that finds no room is dropped. NULL is ignored. */
+void command_tag_add_notice(CommandTag *tag, const char *notice);
 
 /* Where COPY FROM STDIN and COPY TO STDOUT meet the client. */
 typedef struct CopyChannel {

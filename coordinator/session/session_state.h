@@ -1,6 +1,8 @@
 /* session_state.h: a session's fields, for the statements and views that work on them. Only the
  * session's own thread may use them, except where a field says otherwise. */
 #pragma once
+#include "coordinator/bind/files/csv_sources.h"
+#include "coordinator/session/saved_pipes.h"
 #include "coordinator/session/session.h"
 
 typedef struct Transaction Transaction;
@@ -44,6 +46,9 @@ struct Session {
     bool has_lost_race; /* its commit broke a constraint, but only on top of others' commits */
     bool has_lost_node; /* the statement has failed for that reason */
     bool is_in_block;   /* between BEGIN procedure() and its END */
+
+    CsvSources csv_sources;
+    SavedPipes saved_pipes; /* until a statement has been executed */
 
     Arena queue_arena;
     QueueStatisticsList queues; /* of the last parallel statement */

@@ -14,3 +14,4 @@ libcoordinator_a_SOURCES += coordinator/shell/rollback_check.c coordinator/shell
 libcoordinator_a_SOURCES += coordinator/shell/check.c coordinator/shell/check.h
 libcoordinator_a_SOURCES += coordinator/shell/supervision.c coordinator/shell/supervision.h
 libcoordinator_a_SOURCES += coordinator/shell/supervisor.c coordinator/shell/supervisor.h
+libcoordinator_a_SOURCES += coordinator/shell/copy_input.c coordinator/shell/copy_input.h

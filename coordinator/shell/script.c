@@ -133,6 +133,17 @@ Status script_next(Script *script, ScriptPart *out, Error *err)
     return STATUS_OK;
 }
 
+Status script_take_line(Script *script, Text *out, Error *err)
+{
+    size_t length = 0;
+    while (!pass_line_end(pending_text(script), &length) && !script->has_ended)
+        TRY(read_more(script, err));
+    *out = (Text){pending_text(script).bytes, length};
+    script->line_ends += count_line_ends(*out);
+    script->consumed += length;
+    return STATUS_OK;
+}
+
 bool script_is_mid_statement(const Script *script)
 {
     return !script_is_blank(&script->splitter, pending_text(script));

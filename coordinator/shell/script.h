@@ -37,6 +37,10 @@ typedef struct ScriptPart {
 /* *out is valid until the next call. */
 MUST_CHECK Status script_next(Script *script, ScriptPart *out, Error *err);
 
+/* Takes what follows the last part up to and with a line end, as data. It is empty at the end of
+ * the script. That part is then no longer valid, and *out is until the next call. */
+MUST_CHECK Status script_take_line(Script *script, Text *out, Error *err);
+
 /* For readers: whether a statement has begun and not ended. */
 bool script_is_mid_statement(const Script *script);
 /* Forgets the input that has not been given out. */

@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "common/file.h"
 #include "coordinator/shell/check.h"
+#include "coordinator/shell/copy_input.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/interrupts.h"
 #include "coordinator/shell/printer.h"
@@ -23,6 +24,8 @@ typedef struct Shell {
     Instance *instance;
     Session *session;
     Printer printer;
+    CopyInput copy_input;
+    Buffer statement; /* a copy of the one that is running, where COPY may read on in its script */
     bool has_failed;
     bool must_stop;
 } Shell;
@@ -37,8 +40,8 @@ static void report_success(const Shell *shell, const CommandTag *tag, uint64_t e
 {
     if (*tag->text == '\0')
         return;
-    if (tag->notice != NULL)
-        (void)fprintf(stderr, "NOTICE:  %s\n", tag->notice);
+    for (const char *notice = tag->notices; *notice != '\0'; notice += strlen(notice) + 1)
+        (void)fprintf(stderr, "NOTICE:  %s\n", notice);
     if (shell->options->is_timing)
         (void)fprintf(stderr, "%s\nTime: %.3f ms\n", tag->text, (double)elapsed_ns / 1e6);
     else
@@ -50,12 +53,13 @@ static bool run_statement(Shell *shell, Text statement, size_t first_line)
 {
     const uint64_t started_ns = clock_now_ns();
     const ResultSink sink = printer_sink(&shell->printer);
+    const CopyChannel copy = copy_input_channel(&shell->copy_input);
     CommandTag tag;
     Error err;
     const bool has_succeeded =
         interrupts_check(&err) == STATUS_OK &&
-        session_execute(shell->session, &(Request){.sql = statement, .sink = &sink}, &tag, &err) ==
-            STATUS_OK;
+        session_execute(shell->session, &(Request){.sql = statement, .sink = &sink, .copy = &copy},
+                        &tag, &err) == STATUS_OK;
     shell->must_stop |= shell->instance->is_shutting_down;
     printer_reset(&shell->printer);
     if (has_succeeded)
@@ -71,11 +75,21 @@ static bool run_part(Shell *shell, const ScriptPart *part)
 {
     if (part->command.length > 0 && !sqlplus_run(part->command))
         shell->must_stop = true;
-    return part->statement.length == 0 || run_statement(shell, part->statement, part->first_line);
+    Text statement = part->statement;
+    if (statement.length == 0)
+        return true;
+    if (shell->copy_input.script != NULL) {
+        shell->statement.length = 0;
+        buffer_append(&shell->statement, statement.bytes, statement.length);
+        statement.bytes = buffer_string(&shell->statement);
+    }
+    return run_statement(shell, statement, part->first_line);
 }
 
 static void run_script(Shell *shell, Script script)
 {
+    if (script.read == script_read_descriptor && script.descriptor == STDIN_FILENO)
+        shell->copy_input.script = &script;
     while (!shell->must_stop) {
         ScriptPart part;
         Error err;
@@ -89,6 +103,7 @@ static void run_script(Shell *shell, Script script)
                 !shell->options->keeps_going || interrupts_pending() != INTERRUPT_NONE;
         }
     }
+    shell->copy_input.script = NULL;
     script_destroy(&script);
 }
 
@@ -124,6 +139,7 @@ static void run_prompt(Shell *shell, bool edits_lines)
     (void)fputs("End statements with a semicolon. Ctrl-D leaves.\n", stderr);
     Prompt *prompt = prompt_create(edits_lines);
     Script script = prompt_script(prompt);
+    shell->copy_input.script = &script;
     while (!shell->must_stop) {
         ScriptPart part;
         Error err;
@@ -142,6 +158,7 @@ static void run_prompt(Shell *shell, bool edits_lines)
             interrupts_clear();
         }
     }
+    shell->copy_input.script = NULL;
     script_destroy(&script);
     prompt_destroy(prompt);
 }
@@ -182,6 +199,8 @@ static void run_session(Shell *shell)
     }
     interrupts_watch(shell->session);
     run_input(shell);
+    copy_input_destroy(&shell->copy_input);
+    buffer_destroy(&shell->statement);
     if (session_has_uncommitted_writes(shell->session) && !shell->has_failed) {
         error_fill(&err, 0, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                    "the input ended without COMMIT, so its transaction was rolled back");

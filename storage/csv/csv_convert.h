@@ -1,25 +1,17 @@
 /* csv_convert.h: one column of CSV fields to a vector of its type. */
 #pragma once
 #include "common/vectors/vector.h"
-#include "storage/csv/csv_records.h"
+#include "storage/csv/csv_fields.h"
 
-typedef struct CsvColumn {
-    const char *name;
-    Type type;
-    bool is_required;
-} CsvColumn;
+/* For each row, 0 or else 1 + the first column whose field is refused. Zeroed, there is none. */
+typedef struct CsvFaults {
+    uint32_t *columns;
+} CsvFaults;
 
-/* Records of a piece that have a field for every column. */
-typedef struct CsvRows {
-    const CsvPiece *piece;
-    const uint32_t *first_fields;
-    size_t count;
-    CsvSyntax syntax;
-    Text null_text;
-} CsvRows;
+/* Texts refer to the piece or the arena. A field that is refused is noted, and given as NULL. */
+Vector csv_convert_column(Arena *arena, const CsvRows *rows, const CsvColumnList *columns,
+                          uint32_t ordinal, CsvFaults *faults);
 
-/* Converts field `ordinal` of each row. Texts refer to the piece or the arena. On failure
- * *bad_row is the first row that is refused, and the error does not say where that is. */
-MUST_CHECK Status csv_convert_column(Arena *arena, const CsvRows *rows, size_t ordinal,
-                                     const CsvColumn *column, Vector *out, size_t *bad_row,
-                                     Error *err);
+/* Sets the error of a field that was refused, without saying where that is. */
+void csv_convert_explain(Arena *arena, const CsvRows *rows, size_t row, const CsvColumn *column,
+                         uint32_t field, Error *err);

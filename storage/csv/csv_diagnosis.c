@@ -1,8 +1,11 @@
 #include "storage/csv/csv_diagnosis.h"
 
+#include "common/types/parse.h"
+#include "common/types/type_rules.h"
 #include "common/types/utf8.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <strings.h>
 
 enum { SHOWN_CHARACTERS = 80 };
@@ -53,7 +56,7 @@ static bool has_digit(Text field)
     return false;
 }
 
-void csv_explain_field(Text field, const CsvColumn *column, CsvPlace place, Error *err)
+void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rules, CsvPlace place, Error *err)
 {
     const SqlState sqlstate = err->sqlstate;
     if (field.length > 0 && err->detail[0] == '\0' &&
@@ -63,8 +66,13 @@ void csv_explain_field(Text field, const CsvColumn *column, CsvPlace place, Erro
     const Text value = csv_trim(field);
     const bool is_misspelled = sqlstate == SQLSTATE_INVALID_TEXT_REPRESENTATION ||
                                sqlstate == SQLSTATE_INVALID_DATETIME_FORMAT;
-    if (sqlstate == SQLSTATE_INVALID_ENCODING)
-        error_fill_hint(err, "Save the file as UTF-8, or convert it with iconv.");
+    if (sqlstate == SQLSTATE_INVALID_ENCODING && rules->encoding != NULL)
+        error_fill(err, 0, sqlstate, "text is not valid in the encoding %s", rules->encoding);
+    else if (sqlstate == SQLSTATE_INVALID_ENCODING)
+        error_fill_hint(err, CSV_ENCODING_HINT);
+    else if (type_is_temporal(column->type) && is_misspelled && has_digit(value) && !rules->is_strict &&
+             !parse_timestamp(value, &(int64_t){0}))
+        error_fill_hint(err, "Say how dates are written, as in DATEFORMAT '%%d/%%m/%%y'.");
     else if (is_misspelled && is_common_null_marker(value))
         error_fill_hint(err, "If the file writes NULL that way, add NULL '%.*s'.",
                         (int)value.length, value.bytes);
@@ -73,8 +81,7 @@ void csv_explain_field(Text field, const CsvColumn *column, CsvPlace place, Erro
         error_fill_hint(err, "If this line holds the column names, add HEADER true.");
     else if (is_misspelled && err->hint[0] == '\0' && has_digit(value) &&
              column->type.id != TYPE_BOOLEAN)
-        error_fill_hint(err, "Numbers have a decimal point, and no thousands separators or units. "
-                             "Load any other form as text, and convert it in SQL.");
+        error_fill_hint(err, "Load a value with units, or in any other form, as text and convert it in SQL.");
 }
 
 /* The common delimiter, other than the one in use, that would give enough fields; or 0. */
@@ -107,10 +114,12 @@ void csv_explain_field_count(Text record, size_t field_count, size_t column_coun
     else if (other != '\0')
         error_fill_hint(err, "If \"%c\" separates the fields, add DELIMITER '%c'.", other, other);
     else if (place != CSV_PLACE_DATA)
-        error_fill_hint(err, "Remove any title lines, and check that the file has the table's "
-                             "columns, or list those that it has: COPY t (a, b) FROM ...");
+        error_fill_hint(err, "Pass over any title lines with SKIP, and check that the file has the "
+                             "table's columns, or list those that it has: COPY t (a, b) FROM ...");
     else if (field_count > column_count)
         error_fill_hint(err, "A field that holds the delimiter must be quoted.");
+    else
+        error_fill_hint(err, "NULL_PADDING fills short rows with NULL, and IGNORE_ERRORS leaves them out.");
 }
 
 void csv_explain_break(CsvBreakKind kind, Error *err)
@@ -123,30 +132,38 @@ void csv_explain_break(CsvBreakKind kind, Error *err)
     error_fill_hint(err, QUOTE_HINT);
 }
 
-static bool names_a_column(Text name, const CsvColumn *columns, size_t count)
+void csv_place_error(const CsvRules *rules, const SourceFile *file, uint64_t line, uint32_t field,
+                     const char *column, Error *err)
 {
-    for (size_t ordinal = 0; ordinal < count; ordinal++) {
-        if (equals_in_any_case(name, columns[ordinal].name))
-            return true;
-    }
-    return false;
+    Buffer place = {0};
+    if (rules->is_strict)
+        buffer_append_string(&place, "STDIN");
+    else
+        buffer_format(&place, "file \"%s\"", file->name);
+    buffer_format(&place, ", line %" PRIu64, line);
+    if (field != CSV_NO_FIELD)
+        buffer_format(&place, ", column %" PRIu32, field + 1);
+    if (column != NULL)
+        buffer_format(&place, " (\"%s\")", column);
+    const Error cause = *err;
+    error_fill(err, 0, cause.sqlstate, "%s: %s", buffer_string(&place), cause.message);
+    error_fill_detail(err, "%s", cause.detail);
+    error_fill_hint(err, "%s", cause.hint);
+    buffer_destroy(&place);
 }
 
-Status csv_check_header_order(const Text *names, const CsvColumn *columns, size_t count,
-                              size_t *ordinal, Error *err)
+Text csv_make_storable(Arena *arena, Text text)
 {
-    *ordinal = 0;
-    while (*ordinal < count && equals_in_any_case(names[*ordinal], columns[*ordinal].name))
-        ++*ordinal;
-    if (*ordinal == count)
-        return STATUS_OK;
-    for (size_t index = *ordinal; index < count; index++) {
-        if (!names_a_column(names[index], columns + *ordinal, count - *ordinal))
-            return STATUS_OK;
+    Buffer made = {0};
+    while (text.length > 0) {
+        const size_t length = utf8_decode(text, &(int32_t){0});
+        if (length == 0)
+            buffer_format(&made, "\\x%02x", (unsigned char)text.bytes[0]);
+        else
+            buffer_append(&made, text.bytes, length);
+        text = text_after(text, MAX(length, (size_t)1));
     }
-    error_fill(err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT,
-               "the header has the same columns in another order, with \"%.*s\" here",
-               (int)names[*ordinal].length, names[*ordinal].bytes);
-    return error_hint(err, "Fields are matched by position. List the columns in the file's order: "
-                           "COPY t (b, a) FROM ...");
+    const Text copy = text_copy(arena, (Text){buffer_string(&made), made.length});
+    buffer_destroy(&made);
+    return copy;
 }

@@ -1,164 +1,113 @@
 #include "storage/csv/csv_ranges.h"
 
 #include "common/memory.h"
-
-#include <inttypes.h>
+#include "storage/files/text_stream.h"
 
 enum {
-    HEAD_BYTES = 1024,
+    OPENING_BYTES = 4096, /* of text take about as long to parse as a file does to open */
+    USUAL_COMPRESSION_RATIO = 4,
     /* States that have met are followed as one from the next step on. */
     SUMMARY_STEP_BYTES = 8192
 };
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-CsvRangeList csv_split_files(Arena *arena, const CsvNode *node, uint64_t range_bytes)
+static uint64_t text_bytes(const CsvFile *file)
 {
-    CsvRangeList ranges = {0};
-    FOR_EACH (file, &node->files) {
-        if (file->bytes == 0)
+    return file->is_streamed ? file->source.bytes * USUAL_COMPRESSION_RATIO
+                             : file->source.bytes - file->data_start;
+}
+
+uint64_t csv_file_weight(const CsvFile *file)
+{
+    return text_bytes(file) + OPENING_BYTES;
+}
+
+static void split_file(Arena *arena, const CsvFile *file, uint64_t granule_bytes,
+                       CsvGranuleList *granules)
+{
+    if (file->is_streamed) {
+        LIST_APPEND(arena, granules, (CsvGranule){file, 1, .is_shared = true});
+        return;
+    }
+    const uint64_t count = (text_bytes(file) + granule_bytes - 1) / granule_bytes;
+    const uint64_t step = (text_bytes(file) + count - 1) / count;
+    const uint64_t end = file->source.bytes;
+    for (uint64_t begin = file->data_start; begin < end; begin += step)
+        LIST_APPEND(arena, granules, (CsvGranule){file, 1, begin, MIN(begin + step, end), false});
+}
+
+CsvGranuleList csv_split_files(Arena *arena, const CsvInput *input, uint64_t granule_bytes)
+{
+    CsvGranuleList granules = {0};
+    uint64_t room = 0; /* in the last granule */
+    FOR_EACH (file, &input->files) {
+        if (text_bytes(file) > granule_bytes) {
+            split_file(arena, file, granule_bytes, &granules);
+            room = 0;
             continue;
-        const uint64_t count = (file->bytes + range_bytes - 1) / range_bytes;
-        const uint64_t step = (file->bytes + count - 1) / count;
-        for (uint64_t begin = 0; begin < file->bytes; begin += step)
-            LIST_APPEND(arena, &ranges, (CsvRange){file, begin, MIN(begin + step, file->bytes)});
+        }
+        if (room == 0 || text_bytes(file) / 2 > room) {
+            LIST_APPEND(arena, &granules, (CsvGranule){.files = file});
+            room = granule_bytes;
+        }
+        granules.items[granules.count - 1].file_count++;
+        room -= MIN(room, csv_file_weight(file));
     }
-    return ranges;
+    return granules;
 }
 
-static Status find_text_start(const CsvOptions *options, const CsvFile *source, const File *file,
-                              uint64_t *out, Error *err)
+CsvRange csv_granule_range(CsvGranule granule, size_t file)
 {
-    uint64_t bytes = 0;
-    TRY(file_size(file, &bytes, err));
-    if (bytes != source->bytes) {
-        error_fill(err, 0, SQLSTATE_IO_ERROR, "file \"%s\" changed while it was being read",
-                   source->path);
-        error_fill_detail(err, "It had %" PRIu64 " bytes, and now has %" PRIu64 ".", source->bytes,
-                          bytes);
-        return error_hint(err, "Every worker must see the same, finished file at that path.");
-    }
-    char head[HEAD_BYTES + 1] = {0};
-    TRY(file_read(file, 0, head, MIN(bytes, (uint64_t)HEAD_BYTES), err));
-    const size_t mark_bytes = strlen(BYTE_ORDER_MARK);
-    *out = memcmp(head, BYTE_ORDER_MARK, mark_bytes) == 0 ? mark_bytes : 0;
-    if (options->has_header)
-        *out += strspn(head + *out, "\r\n");
-    return STATUS_OK;
+    const CsvFile *whole = &granule.files[file];
+    if (granule.end == 0)
+        return (CsvRange){whole, whole->data_start, .end = whole->source.bytes};
+    return (CsvRange){whole, granule.begin, .end = granule.end};
 }
 
-Status csv_open_file(const CsvOptions *options, const CsvFile *source, File *out,
-                     uint64_t *text_start, Error *err)
+static void summarise_step(CsvSyntax syntax, Text text, CsvTransition *transition)
 {
-    TRY(file_open(source->path, FILE_READ, out, err));
-    const Status status = find_text_start(options, source, out, text_start, err);
-    if (status != STATUS_OK)
-        file_close(out);
-    return status;
-}
-
-typedef void PieceVisitor(void *context, Text piece);
-
-static Status visit_pieces(const File *file, uint64_t begin, uint64_t end, PieceVisitor *visit,
-                           void *context, Error *err)
-{
-    char *bytes = memory_allocate(CSV_PIECE_BYTES);
-    Status status = STATUS_OK;
-    for (uint64_t offset = begin; offset < end && status == STATUS_OK; offset += CSV_PIECE_BYTES) {
-        const size_t length = MIN(end - offset, (uint64_t)CSV_PIECE_BYTES);
-        status = file_read(file, offset, bytes, length, err);
-        if (status == STATUS_OK)
-            visit(context, (Text){bytes, length});
-    }
-    memory_free(bytes, CSV_PIECE_BYTES);
-    return status;
-}
-
-typedef struct Summary {
-    CsvSyntax syntax;
-    CsvTransition transition;
-} Summary;
-
-static void summarise_step(Summary *summary, Text text)
-{
-    const CsvSyntax syntax = summary->syntax;
     const bool has_quoting =
         memchr(text.bytes, syntax.quote, text.length) != NULL ||
         (syntax.escape != syntax.quote && memchr(text.bytes, syntax.escape, text.length) != NULL);
-    /* Without quotes or escapes, only the last byte matters. */
-    if (!has_quoting)
-        text = (Text){text.bytes + text.length - 1, 1};
+    /* Without quotes or escapes, only the last byte matters, unless it is a space to pass over. */
+    if (!has_quoting && !(syntax.skips_spaces && text.bytes[text.length - 1] == ' '))
+        text = text_after(text, text.length - 1);
 
     uint8_t after[CSV_STATE_COUNT];
     memset(after, CSV_STATE_COUNT, sizeof after);
     for (size_t start = 0; start < CSV_STATE_COUNT; start++) {
-        const uint8_t state = summary->transition.next[start];
+        const uint8_t state = transition->next[start];
         if (after[state] == CSV_STATE_COUNT)
             after[state] = (uint8_t)csv_kernels()->advance(syntax, text, (CsvState)state);
-        summary->transition.next[start] = after[state];
+        transition->next[start] = after[state];
     }
 }
 
-static void summarise_piece(void *context, Text piece)
+static Status summarise_part(CsvSyntax syntax, const File *file, CsvGranule part, char *bytes,
+                             CsvTransition *transition, Error *err)
 {
-    for (size_t first = 0; first < piece.length; first += SUMMARY_STEP_BYTES) {
-        const size_t length = MIN(piece.length - first, (size_t)SUMMARY_STEP_BYTES);
-        summarise_step(context, (Text){piece.bytes + first, length});
+    for (uint64_t offset = part.begin; offset < part.end; offset += CSV_PIECE_BYTES) {
+        Text piece = {bytes, MIN(part.end - offset, (uint64_t)CSV_PIECE_BYTES)};
+        TRY(file_read(file, offset, bytes, piece.length, err));
+        while (piece.length > 0)
+            summarise_step(syntax, text_take(&piece, SUMMARY_STEP_BYTES), transition);
     }
+    return STATUS_OK;
 }
 
-Status csv_summarise_range(const CsvOptions *options, CsvRange range, CsvTransition *out,
-                           Error *err)
+Status csv_summarise_granule(const CsvInput *input, CsvGranule granule, CsvTransition *out,
+                             Error *err)
 {
-    if (range.end == range.file->bytes) {
-        memset(out->next, CSV_AT_BOUNDARY, sizeof out->next);
-        return STATUS_OK;
-    }
-    Summary summary = {.syntax = csv_syntax(options)};
+    const bool ends_file = granule.end == 0 || granule.end == granule.files->source.bytes;
     for (size_t state = 0; state < CSV_STATE_COUNT; state++)
-        summary.transition.next[state] = (uint8_t)state;
-
+        out->next[state] = ends_file ? CSV_AT_BOUNDARY : (uint8_t)state;
+    if (ends_file)
+        return STATUS_OK;
     File file;
-    uint64_t text_start = 0;
-    TRY(csv_open_file(options, range.file, &file, &text_start, err));
-    const Status status = visit_pieces(&file, MAX(range.begin, text_start), range.end,
-                                       summarise_piece, &summary, err);
+    TRY(source_file_open(&granule.files->source, &file, err));
+    char *bytes = memory_allocate(CSV_PIECE_BYTES);
+    const Status status = summarise_part(csv_layout_of(input, granule.files)->syntax, &file,
+                                         granule, bytes, out, err);
+    memory_free(bytes, CSV_PIECE_BYTES);
     file_close(&file);
-    *out = summary.transition;
-    return status;
-}
-
-typedef struct LineCount {
-    uint64_t ended;
-    bool follows_cr, is_quoted;
-} LineCount;
-
-static void count_piece(void *context, Text piece)
-{
-    LineCount *lines = context;
-    lines->ended += csv_kernels()->count_lines(piece, lines->follows_cr);
-    lines->follows_cr = piece.bytes[piece.length - 1] == '\r';
-}
-
-static void count_records(void *context, Text piece)
-{
-    LineCount *lines = context;
-    for (size_t at = 0; at < piece.length; at++) {
-        lines->is_quoted ^= piece.bytes[at] == '"';
-        lines->ended += piece.bytes[at] == '\n' && !lines->is_quoted;
-    }
-}
-
-Status csv_find_line(const CsvOptions *options, const CsvFile *source, uint64_t offset,
-                     uint64_t *out, Error *err)
-{
-    File file;
-    TRY(file_open(source->path, FILE_READ, &file, err));
-    LineCount lines = {0};
-    const Status status =
-        visit_pieces(&file, 0, MIN(offset, source->bytes),
-                     options->is_text_format ? count_records : count_piece, &lines, err);
-    file_close(&file);
-    *out = lines.ended + 1;
     return status;
 }

@@ -1,28 +1,41 @@
 #include "storage/csv/csv_reader.h"
 
 #include "common/memory.h"
+#include "common/types/utf8.h"
+#include "storage/csv/csv_convert.h"
 #include "storage/csv/csv_diagnosis.h"
+#include "storage/csv/csv_lines.h"
 
 #include <inttypes.h>
 
+/* Where the data was refused. */
+typedef struct Fault {
+    const CsvFile *file; /* NULL if it was not */
+    uint64_t offset;
+    uint32_t field;
+    Value value; /* NULL if no one field is to blame */
+    Text record;
+} Fault;
+
 struct CsvReader {
-    const CsvOptions *options;
-    const CsvColumn *columns;
-    size_t column_count;
+    const CsvInput *input;
+    const bool *is_wanted;
+    const CsvLayout *layout;
     CsvRecords records;
     CsvPiece piece;
     size_t next_record;
-    /* Where the data was refused. */
-    bool has_fault;
-    uint64_t fault_offset;
-    size_t fault_column;
+    bool is_utf8, has_ended;
+    CsvSkips skips;
+    Fault fault;
+    CsvLines lines;
 };
 
-CsvReader *csv_reader_create(const CsvOptions *options, const CsvColumn *columns,
-                             size_t column_count)
+typedef enum { RECORD_FULL, RECORD_SHORT, RECORD_NONE, RECORD_EMPTY, RECORD_BAD } RecordKind;
+
+CsvReader *csv_reader_create(const CsvInput *input, const bool *is_wanted)
 {
     CsvReader *reader = memory_allocate(sizeof *reader);
-    *reader = (CsvReader){.options = options, .columns = columns, .column_count = column_count};
+    *reader = (CsvReader){.input = input, .is_wanted = is_wanted};
     return reader;
 }
 
@@ -31,171 +44,357 @@ void csv_reader_destroy(CsvReader *reader)
     if (reader == NULL)
         return;
     csv_records_destroy(&reader->records);
+    csv_lines_destroy(&reader->lines);
     memory_free(reader, sizeof *reader);
 }
 
 Status csv_reader_open(CsvReader *reader, CsvRange range, CsvState state, Error *err)
 {
+    reader->layout = csv_layout_of(reader->input, range.file);
     reader->piece = (CsvPiece){0};
     reader->next_record = 0;
-    reader->has_fault = false;
-    return csv_records_open(&reader->records, reader->options, range, state, err);
+    reader->has_ended = false;
+    reader->fault = (Fault){0};
+    return csv_records_open(&reader->records, reader->layout->syntax, range, state, err);
 }
 
-static Status fail_at(CsvReader *reader, uint64_t offset, size_t column)
+bool csv_reader_has_ended(const CsvReader *reader)
 {
-    reader->has_fault = true;
-    reader->fault_offset = offset;
-    reader->fault_column = column;
-    return STATUS_FAILED;
+    return reader->has_ended;
 }
 
-static Status fail_at_field(CsvReader *reader, size_t field, size_t column)
+CsvSkips csv_reader_skips(const CsvReader *reader)
 {
-    return fail_at(reader, reader->piece.offset + reader->piece.field_starts[field], column);
+    return reader->skips;
 }
 
-static CsvPlace place_of(const CsvReader *reader, size_t first_field)
+/* Whether the text has nothing but delimiters and blanks. */
+static bool is_empty(Text text, char delimiter)
 {
-    if (!reader->piece.starts_file || first_field > 0)
-        return CSV_PLACE_DATA;
-    return reader->options->has_header ? CSV_PLACE_HEADER : CSV_PLACE_FIRST_LINE;
+    for (size_t at = 0; at < text.length; at++) {
+        if (text.bytes[at] != delimiter && text.bytes[at] != ' ' && text.bytes[at] != '\t')
+            return false;
+    }
+    return true;
 }
 
-/* A blank line is a row only where it could be one: in a file of one column. */
-static bool is_skipped(const CsvReader *reader, size_t record)
-{
-    const CsvPiece *piece = &reader->piece;
-    if (reader->column_count == 1)
-        return csv_piece_is_line_feed(piece, record);
-    return csv_piece_field_count(piece, record) == 1 &&
-           csv_trim(csv_piece_field(piece, piece->record_starts[record])).length == 0;
-}
-
-/* Empty fields after the last column are allowed. */
-static bool has_every_column(const CsvReader *reader, size_t record)
+/* Where empty rows are kept, one is a row only if it could be: if it has every field. Empty fields
+ * after the last are allowed. */
+static NEVER_INLINE RecordKind classify_record(const CsvReader *reader, size_t record)
 {
     const CsvPiece *piece = &reader->piece;
-    const size_t last = piece->record_starts[record] + reader->column_count;
-    const size_t end = piece->record_starts[record + 1];
-    return last <= end && piece->field_starts[end] - piece->field_starts[last] == end - last;
+    const CsvRules *rules = &reader->input->rules;
+    const size_t count = csv_piece_field_count(piece, record);
+    const size_t width = reader->layout->field_count;
+    const char delimiter = reader->layout->syntax.delimiter;
+    const Text text = csv_piece_record(piece, record);
+    if (csv_piece_is_line_feed(piece, record))
+        return RECORD_NONE;
+    if (is_empty(text, delimiter) &&
+        (rules->skips_empty_rows || (count < width && (count == 1 || !rules->is_strict))))
+        return RECORD_EMPTY;
+    if (count < width)
+        return rules->pads_short_rows ? RECORD_SHORT : RECORD_BAD;
+    const size_t extra = piece->field_starts[piece->record_starts[record] + width] - 1;
+    const Text rest = text_after(text, extra - (size_t)(text.bytes - piece->bytes));
+    return (rules->is_strict ? rest.length == count - width : is_empty(rest, delimiter))
+               ? RECORD_FULL
+               : RECORD_BAD;
 }
 
-static Status refuse_field_count(CsvReader *reader, size_t record, Error *err)
+static ALWAYS_INLINE RecordKind record_kind(const CsvReader *reader, size_t record)
 {
     const CsvPiece *piece = &reader->piece;
     const size_t first = piece->record_starts[record];
-    const size_t count = csv_piece_field_count(piece, record);
-    const uint32_t start = piece->field_starts[first];
-    const Text text = {piece->bytes + start, piece->field_starts[first + count] - start - 1};
-    csv_explain_field_count(text, count, reader->column_count, reader->options->delimiter,
-                            place_of(reader, first), err);
-    return fail_at_field(reader, first, MIN(count, reader->column_count));
+    const size_t end = piece->record_starts[record + 1];
+    const size_t last = first + reader->layout->field_count;
+    const char start = piece->bytes[piece->field_starts[first]];
+    if (LIKELY(last <= end && piece->field_starts[end] - piece->field_starts[last] == end - last &&
+               (unsigned char)start > ' ' && start != reader->layout->syntax.delimiter))
+        return RECORD_FULL;
+    if (end - first == 1 && csv_piece_is_line_feed(piece, record))
+        return RECORD_NONE;
+    return classify_record(reader, record);
 }
 
-static Status check_header(CsvReader *reader, Arena *arena, Error *err)
+/* Stops before a bad record, so that faults are found in file order. */
+static CsvRows take_rows(CsvReader *reader, Arena *arena)
 {
-    if (!has_every_column(reader, 0))
-        return refuse_field_count(reader, 0, err);
-    const CsvSyntax syntax = csv_syntax(reader->options);
-    Text *names = ARENA_ARRAY(arena, Text, reader->column_count);
-    for (size_t column = 0; column < reader->column_count; column++) {
-        const Text field = csv_trim(csv_piece_field(&reader->piece, column));
-        if (field.bytes[0] != syntax.quote || !csv_unquote(syntax, arena, field, &names[column]))
-            names[column] = field;
-    }
-    size_t misplaced = 0;
-    if (csv_check_header_order(names, reader->columns, reader->column_count, &misplaced, err) !=
-        STATUS_OK)
-        return fail_at_field(reader, misplaced, misplaced);
-    return STATUS_OK;
-}
-
-static Status next_piece(CsvReader *reader, Arena *arena, Error *err)
-{
-    TRY(csv_records_next(&reader->records, &reader->piece, err));
-    reader->next_record = 0;
-    const CsvBreak broken = reader->records.broken;
-    if (broken.kind != CSV_BREAK_NONE) {
-        csv_explain_break(broken.kind, err);
-        return fail_at(reader, broken.offset, broken.column);
-    }
-    if (reader->piece.starts_file && reader->options->has_header) {
-        reader->next_record = 1;
-        return check_header(reader, arena, err);
-    }
-    return STATUS_OK;
-}
-
-/* Stops before a record with a wrong number of fields, so that faults are found in file order. */
-static size_t take_rows(CsvReader *reader, uint32_t *first_fields)
-{
+    const CsvPiece *piece = &reader->piece;
+    const size_t most = MIN(piece->record_count - reader->next_record, (size_t)BATCH_ROWS);
+    uint32_t *first_fields = ARENA_ARRAY(arena, uint32_t, most);
+    uint32_t *field_counts =
+        reader->input->rules.pads_short_rows ? ARENA_ARRAY(arena, uint32_t, most) : NULL;
     size_t count = 0;
     size_t record = reader->next_record;
-    for (; record < reader->piece.record_count && count < BATCH_ROWS; record++) {
-        if (is_skipped(reader, record))
-            continue;
-        if (!has_every_column(reader, record))
+    for (; record < piece->record_count && count < most; record++) {
+        const RecordKind kind = record_kind(reader, record);
+        if (kind == RECORD_BAD)
             break;
-        first_fields[count++] = reader->piece.record_starts[record];
+        if (kind == RECORD_EMPTY)
+            reader->skips.empty_count++;
+        if (kind != RECORD_FULL && kind != RECORD_SHORT)
+            continue;
+        if (field_counts != NULL)
+            field_counts[count] = (uint32_t)csv_piece_field_count(piece, record);
+        first_fields[count++] = piece->record_starts[record];
     }
     reader->next_record = record;
-    return count;
+    return (CsvRows){&reader->input->rules, reader->layout, piece,          first_fields,
+                     field_counts,          count,          reader->is_utf8};
 }
 
-/* After a refusal, the other columns are searched for one in an earlier row. */
-static Status convert_rows(CsvReader *reader, Arena *arena, CsvRows rows, Vector *out, Error *err)
+static Status next_piece(CsvReader *reader, Error *err)
 {
-    Status status = STATUS_OK;
-    for (size_t column = 0; column < reader->column_count; column++) {
-        size_t bad_row = 0;
-        if (csv_convert_column(arena, &rows, column, &reader->columns[column], &out[column],
-                               &bad_row, err) == STATUS_OK)
-            continue;
-        const size_t first = rows.first_fields[bad_row];
-        csv_explain_field(csv_piece_field(rows.piece, first + column), &reader->columns[column],
-                          place_of(reader, first), err);
-        status = fail_at_field(reader, first + column, column);
-        rows.count = bad_row;
+    const CsvPiece *piece = &reader->piece;
+    TRY(csv_records_next(&reader->records, &reader->piece, err));
+    reader->next_record = 0;
+    reader->has_ended = piece->record_count == 0;
+    if (reader->has_ended)
+        return STATUS_OK;
+    const uint32_t start = piece->field_starts[piece->record_starts[0]];
+    const uint32_t end = piece->field_starts[piece->record_starts[piece->record_count]];
+    reader->is_utf8 = piece->is_ascii || utf8_is_valid((Text){piece->bytes + start, end - start});
+    return STATUS_OK;
+}
+
+/* Gives no rows at the end of the range, and before a bad record. */
+static Status next_rows(CsvReader *reader, Arena *arena, CsvRows *out, Error *err)
+{
+    *out = (CsvRows){0};
+    while (out->count == 0 && !reader->has_ended) {
+        if (reader->next_record == reader->piece.record_count)
+            TRY(next_piece(reader, err));
+        else if ((*out = take_rows(reader, arena)).count == 0)
+            break;
     }
-    return status;
+    return STATUS_OK;
+}
+
+static bool is_at_bad_record(const CsvReader *reader, const CsvRows *rows)
+{
+    return rows->count == 0 && reader->next_record < reader->piece.record_count;
+}
+
+Status csv_reader_next_rows(CsvReader *reader, Arena *arena, CsvRows *out, Error *err)
+{
+    TRY(next_rows(reader, arena, out, err));
+    reader->next_record += is_at_bad_record(reader, out);
+    return STATUS_OK;
+}
+
+void csv_observe_rows(Arena *arena, const CsvInput *input, const CsvRows *rows, CsvFacts *facts)
+{
+    for (size_t index = 0; rows->count > 0 && index < input->columns.count; index++) {
+        const CsvColumn *column = &input->columns.items[index];
+        if (!csv_facts_are_open(&facts[index], column))
+            continue;
+        const CsvFields fields = csv_take_fields(arena, rows, rows->layout->fields.items[index]);
+        csv_facts_observe(&facts[index], &input->rules, column, &fields);
+    }
+}
+
+/* No record can be told from the next after a break, so it is an error even among bad rows. */
+static Status check_ending(CsvReader *reader, Error *err)
+{
+    const CsvBreak broken = reader->records.broken;
+    if (broken.kind == CSV_BREAK_NONE)
+        return STATUS_OK;
+    csv_explain_break(broken.kind, err);
+    reader->fault =
+        (Fault){reader->records.range.file, broken.offset, .field = (uint32_t)broken.column};
+    return STATUS_FAILED;
+}
+
+static CsvPlace place_of(const CsvReader *reader, Text record)
+{
+    const uint64_t offset = reader->piece.offset + (uint64_t)(record.bytes - reader->piece.bytes);
+    return offset <= strlen(CSV_BYTE_ORDER_MARK) && offset == reader->records.range.file->data_start
+               ? CSV_PLACE_FIRST_LINE
+               : CSV_PLACE_DATA;
+}
+
+static void set_fault(CsvReader *reader, Text record, const char *at, uint32_t field, Value value)
+{
+    reader->fault =
+        (Fault){reader->records.range.file,
+                reader->piece.offset + (uint64_t)(at - reader->piece.bytes), field, value, record};
+}
+
+/* Passes over the bad record that comes next, and says what is wrong with it. */
+static void take_bad_record(CsvReader *reader, Error *err)
+{
+    const size_t record = reader->next_record++;
+    const size_t count = csv_piece_field_count(&reader->piece, record);
+    const Text text = csv_piece_record(&reader->piece, record);
+    const CsvLayout *layout = reader->layout;
+    csv_explain_field_count(text, count, layout->field_count, layout->syntax.delimiter,
+                            place_of(reader, text), err);
+    set_fault(reader, text, text.bytes, (uint32_t)MIN(count, layout->field_count),
+              (Value){.is_null = true});
+    reader->skips.bad_count++;
+}
+
+static Text record_that_starts_at(const CsvPiece *piece, uint32_t first_field)
+{
+    size_t low = 0;
+    for (size_t high = piece->record_count; low + 1 < high;) {
+        const size_t middle = low + (high - low) / 2;
+        *(piece->record_starts[middle] <= first_field ? &low : &high) = middle;
+    }
+    return csv_piece_record(piece, low);
+}
+
+/* Says what is wrong with a field. It fails unless such rows are to be left out. */
+static Status take_bad_field(CsvReader *reader, Arena *arena, const CsvRows *rows, size_t row,
+                             uint32_t ordinal, Error *err)
+{
+    const CsvColumn *column = &reader->input->columns.items[ordinal];
+    const uint32_t field = rows->layout->fields.items[ordinal];
+    const Text record = record_that_starts_at(rows->piece, rows->first_fields[row]);
+    const bool is_absent =
+        field == CSV_NO_FIELD || (rows->field_counts != NULL && field >= rows->field_counts[row]);
+    const Text text = is_absent ? (Text){record.bytes, 0}
+                                : csv_piece_field(rows->piece, rows->first_fields[row] + field);
+    csv_convert_explain(arena, rows, row, column, field, err);
+    csv_explain_field(text, column, rows->rules, place_of(reader, record), err);
+    set_fault(reader, record, text.bytes, field, (Value){.text = text});
+    reader->skips.bad_count++;
+    return rows->rules->skips_bad_rows && err->sqlstate != SQLSTATE_INVALID_PARAMETER_VALUE
+               ? STATUS_OK
+               : STATUS_FAILED;
+}
+
+/* Which rows are bad, and whether the text is UTF-8, must not depend on the columns in use. */
+static Batch convert_rows(const CsvReader *reader, Arena *arena, const CsvRows *rows,
+                          CsvFaults *faults)
+{
+    const CsvColumnList *columns = &reader->input->columns;
+    const bool wants_all =
+        reader->is_wanted == NULL || rows->rules->skips_bad_rows || !rows->is_utf8;
+    Vector *vectors = ARENA_ARRAY(arena, Vector, columns->count + 1);
+    const Text name = text_copy(arena, text_of(reader->records.range.file->source.name));
+    vectors[columns->count] = vector_constant(arena, CLASS_TEXT, (Value){.text = name});
+    for (uint32_t ordinal = 0; ordinal < columns->count; ordinal++)
+        vectors[ordinal] = wants_all || reader->is_wanted[ordinal]
+                               ? csv_convert_column(arena, rows, columns, ordinal, faults)
+                               : vectors[columns->count];
+    return (Batch){vectors, columns->count + 1, .row_count = rows->count};
+}
+
+static Status drop_bad_rows(CsvReader *reader, Arena *arena, const CsvRows *rows, CsvFaults faults,
+                            Batch *batch, Error *err)
+{
+    uint32_t *kept = ARENA_ARRAY(arena, uint32_t, rows->count);
+    size_t kept_count = 0;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        if (faults.columns[row] == 0)
+            kept[kept_count++] = row;
+        else
+            TRY(take_bad_field(reader, arena, rows, row, faults.columns[row] - 1, err));
+    }
+    *batch = batch_select(arena, batch, kept, kept_count);
+    reader->fault.file = NULL;
+    return STATUS_OK;
 }
 
 Status csv_reader_next(CsvReader *reader, Arena *arena, Batch *out, Error *err)
 {
-    uint32_t *first_fields = ARENA_ARRAY(arena, uint32_t, BATCH_ROWS);
-    *out = (Batch){.columns = ARENA_ARRAY(arena, Vector, reader->column_count),
-                   .column_count = reader->column_count};
-    while ((out->row_count = take_rows(reader, first_fields)) == 0) {
-        if (reader->next_record < reader->piece.record_count)
-            return refuse_field_count(reader, reader->next_record, err);
-        TRY(next_piece(reader, arena, err));
-        if (reader->piece.record_count == 0)
-            return STATUS_OK;
+    *out = (Batch){0};
+    CsvRows rows;
+    TRY(next_rows(reader, arena, &rows, err));
+    if (is_at_bad_record(reader, &rows)) {
+        take_bad_record(reader, err);
+        if (!reader->input->rules.skips_bad_rows)
+            return STATUS_FAILED;
+        reader->fault.file = NULL;
     }
-    const CsvRows rows = {&reader->piece, first_fields, out->row_count, csv_syntax(reader->options),
-                          text_of(reader->options->null_text)};
-    return convert_rows(reader, arena, rows, out->columns, err);
+    if (rows.count == 0)
+        return reader->has_ended ? check_ending(reader, err) : STATUS_OK;
+    CsvFaults faults = {0};
+    *out = convert_rows(reader, arena, &rows, &faults);
+    return faults.columns != NULL ? drop_bad_rows(reader, arena, &rows, faults, out, err)
+                                  : STATUS_OK;
 }
 
-void csv_reader_locate_error(const CsvReader *reader, Error *err)
+/* The column that the fault's field fills, or NULL. */
+static const char *faulty_column(const CsvReader *reader)
 {
-    const CsvFile *file = reader->records.range.file;
+    const CsvLayout *layout = csv_layout_of(reader->input, reader->fault.file);
+    for (size_t ordinal = 0; ordinal < layout->fields.count; ordinal++) {
+        if (layout->fields.items[ordinal] == reader->fault.field)
+            return reader->input->columns.items[ordinal].name;
+    }
+    return NULL;
+}
+
+static Status find_fault_line(CsvReader *reader, uint64_t *out, Error *err)
+{
+    return csv_lines_find(&reader->lines, &reader->input->rules, reader->fault.file,
+                          reader->fault.offset, out, err);
+}
+
+static Value storable(Arena *arena, Text text)
+{
+    return (Value){.text = csv_make_storable(arena, text)};
+}
+
+/* Appends to the values of each column, which have room for `capacity` rows. */
+static Status describe_fault(CsvReader *reader, Arena *arena, const Error *cause, Batch *out,
+                             Value *values, size_t capacity, Error *err)
+{
+    const Fault *fault = &reader->fault;
     uint64_t line = 0;
-    if (!reader->has_fault ||
-        csv_find_line(reader->options, file, reader->fault_offset, &line, err) != STATUS_OK)
-        return;
-    Buffer place = {0};
-    if (reader->options->is_for_client)
-        buffer_append_string(&place, "STDIN");
-    else
-        buffer_format(&place, "file \"%s\"", file->path);
-    buffer_format(&place, ", line %" PRIu64 ", column %zu", line, reader->fault_column + 1);
-    if (reader->fault_column < reader->column_count)
-        buffer_format(&place, " (\"%s\")", reader->columns[reader->fault_column].name);
-    const Error cause = *err;
-    error_fill(err, 0, cause.sqlstate, "%s: %s", buffer_string(&place), cause.message);
-    error_fill_detail(err, "%s", cause.detail);
-    error_fill_hint(err, "%s", cause.hint);
-    buffer_destroy(&place);
+    TRY(find_fault_line(reader, &line, err));
+    const char *column = fault->value.is_null ? NULL : faulty_column(reader);
+    const Value null = {.is_null = true};
+    const Value row[CSV_REJECT_COLUMN_COUNT] = {
+        [CSV_REJECT_FILE] = storable(arena, text_of(fault->file->source.name)),
+        [CSV_REJECT_LINE] = {.exact = line},
+        [CSV_REJECT_COLUMN] = column != NULL ? storable(arena, text_of(column)) : null,
+        [CSV_REJECT_VALUE] = fault->value.is_null ? null : storable(arena, fault->value.text),
+        [CSV_REJECT_ERROR] = storable(arena, text_of(cause->message)),
+        [CSV_REJECT_RECORD] = storable(arena, fault->record)};
+    for (size_t index = 0; index < CSV_REJECT_COLUMN_COUNT; index++)
+        values[index * capacity + out->row_count] = row[index];
+    out->row_count++;
+    return STATUS_OK;
+}
+
+Status csv_reader_next_rejects(CsvReader *reader, Arena *arena, Batch *out, Error *err)
+{
+    CsvRows rows;
+    TRY(next_rows(reader, arena, &rows, err));
+    const size_t capacity = MAX(rows.count, (size_t)1);
+    Value *values = ARENA_ARRAY(arena, Value, CSV_REJECT_COLUMN_COUNT * capacity);
+    *out = (Batch){ARENA_ARRAY(arena, Vector, CSV_REJECT_COLUMN_COUNT),
+                   .column_count = CSV_REJECT_COLUMN_COUNT};
+    Error cause;
+    CsvFaults faults = {0};
+    if (rows.count > 0) {
+        (void)convert_rows(reader, arena, &rows, &faults);
+    } else if (is_at_bad_record(reader, &rows)) {
+        take_bad_record(reader, &cause);
+        TRY(describe_fault(reader, arena, &cause, out, values, capacity, err));
+    }
+    for (size_t row = 0; faults.columns != NULL && row < rows.count; row++) {
+        if (faults.columns[row] != 0 &&
+            take_bad_field(reader, arena, &rows, row, faults.columns[row] - 1, &cause) == STATUS_OK)
+            TRY(describe_fault(reader, arena, &cause, out, values, capacity, err));
+    }
+    for (size_t index = 0; out->row_count > 0 && index < CSV_REJECT_COLUMN_COUNT; index++)
+        out->columns[index] =
+            vector_from_values(arena, index == CSV_REJECT_LINE ? CLASS_EXACT : CLASS_TEXT,
+                               values + index * capacity, out->row_count);
+    reader->fault.file = NULL;
+    return STATUS_OK;
+}
+
+void csv_reader_locate_error(CsvReader *reader, Error *err)
+{
+    const Fault *fault = &reader->fault;
+    uint64_t line = 0;
+    if (fault->file != NULL && find_fault_line(reader, &line, err) == STATUS_OK)
+        csv_place_error(&reader->input->rules, &fault->file->source, line, fault->field,
+                        faulty_column(reader), err);
 }

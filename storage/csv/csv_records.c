@@ -1,23 +1,25 @@
 #include "storage/csv/csv_records.h"
 
 #include "common/memory.h"
+#include "storage/files/text_stream.h"
 
 /* Read past the range's end at once, in the hope that its last record ends there. */
 enum { OVERHANG_BYTES = 1024 };
 
-Status csv_records_open(CsvRecords *records, const CsvOptions *options, CsvRange range,
-                        CsvState state, Error *err)
+Status csv_records_open(CsvRecords *records, CsvSyntax syntax, CsvRange range, CsvState state,
+                        Error *err)
 {
+    const bool is_in_memory = range.bytes != NULL;
     file_close(&records->file);
-    uint64_t text_start = 0;
-    TRY(csv_open_file(options, range.file, &records->file, &text_start, err));
+    if (!is_in_memory)
+        TRY(source_file_open(&range.file->source, &records->file, err));
     records->range = range;
-    records->syntax = csv_syntax(options);
+    records->syntax = syntax;
     records->scan.state = state;
-    records->offset = MAX(range.begin, text_start);
+    records->limit = is_in_memory ? range.end : range.file->source.bytes;
+    records->offset = range.begin;
     records->text.length = records->given = 0;
-    records->starts_file = range.begin <= text_start && text_start < range.end;
-    records->starts_within_record = !records->starts_file;
+    records->starts_within_record = !is_in_memory && range.begin > range.file->data_start;
     records->follows_cr = false;
     records->broken = (CsvBreak){0};
     return STATUS_OK;
@@ -59,7 +61,7 @@ static void drop_given(CsvRecords *records)
     if (given == 0)
         return;
     records->follows_cr = text->bytes[given - 1] == '\r';
-    records->starts_file = records->starts_within_record = false;
+    records->starts_within_record = false;
     records->offset += given;
     records->given = 0;
     text->length -= given;
@@ -78,10 +80,14 @@ static Status read_more(CsvRecords *records, Error *err)
     const size_t first = records->text.length;
     const uint64_t in_range = records->range.end - MIN(offset, records->range.end);
     const uint64_t wanted = MAX(in_range, first) + OVERHANG_BYTES;
-    const uint64_t left = records->range.file->bytes - offset;
+    const uint64_t left = records->limit - offset;
     const size_t length = MIN(MIN(wanted, left), (uint64_t)CSV_PIECE_BYTES);
     TRY(memory_admit(0, err));
-    TRY(file_read(&records->file, offset, buffer_extend(&records->text, length), length, err));
+    char *bytes = buffer_extend(&records->text, length);
+    if (records->range.bytes != NULL)
+        memcpy(bytes, records->range.bytes + (offset - records->range.begin), length);
+    else
+        TRY(file_read(&records->file, offset, bytes, length, err));
     scan_from(records, first);
     return STATUS_OK;
 }
@@ -113,8 +119,8 @@ static Status read_a_record(CsvRecords *records, Error *err)
                                        : records->offset > records->range.end;
         if (is_past_range)
             break;
-        if (read_offset(records) >= records->range.file->bytes) {
-            if (records->text.length > 0)
+        if (read_offset(records) >= records->limit) {
+            if (records->text.length > 0 && !records->range.is_cut)
                 end_last_record(records);
             break;
         }
@@ -135,7 +141,6 @@ static CsvPiece take_piece(CsvRecords *records)
                       .field_starts = (const uint32_t *)records->field_starts.bytes,
                       .record_starts = (const uint32_t *)records->record_starts.bytes,
                       .record_count = records->scan.record_count,
-                      .starts_file = records->starts_file,
                       .follows_cr = records->follows_cr,
                       .is_ascii = !records->scan.has_high_bytes,
                       .has_quotes = records->scan.has_quotes};
@@ -164,11 +169,11 @@ Status csv_records_next(CsvRecords *records, CsvPiece *out, Error *err)
     return STATUS_OK;
 }
 
-bool csv_piece_is_line_feed(const CsvPiece *piece, size_t record)
+Text csv_skip_spaces(CsvSyntax syntax, Text field)
 {
-    const uint32_t start = piece->field_starts[piece->record_starts[record]];
-    return piece->bytes[start] == '\n' &&
-           (start > 0 ? piece->bytes[start - 1] == '\r' : piece->follows_cr);
+    while (syntax.skips_spaces && field.length > 0 && field.bytes[0] == ' ')
+        field = text_after(field, 1);
+    return field;
 }
 
 Text csv_trim(Text field)

@@ -1,13 +1,10 @@
-/* csv_source.h: what a statement settles about its CSV input before it runs. */
+/* csv_source.h: the dialect that COPY writes, and that a client sends. */
 #pragma once
 #include "common/error.h"
-#include "proto/plan.h"
+#include "proto/csv_options.h"
 
 /* RFC 4180: commas and double quotes, no header, and an empty unquoted field for NULL. */
 CsvOptions csv_default_options(void);
 
 /* Refuses a dialect that cannot be read back, such as one whose delimiter is also its quote. */
 MUST_CHECK Status csv_check_options(const CsvOptions *options, Error *err);
-
-/* Fails unless it is a plain, readable file of uncompressed 8-bit text. */
-MUST_CHECK Status csv_add_file(Arena *arena, const char *path, CsvNode *node, Error *err);

@@ -2,6 +2,8 @@
 
 import json
 import zipfile
+from datetime import datetime
+from decimal import Decimal
 from importlib import metadata
 from pathlib import Path
 
@@ -44,6 +46,17 @@ def test_flights_agree_with_duckdb(session: Session, tmp_path: Path) -> None:
             assert find_difference(reference_answer(connection, query), session.rows(query)) is None
 
 
+def _is_spelled(value: str | None, text: str) -> bool:
+    """Whether a typed value is what the file's text says."""
+    if value is None or value == text:
+        return (value or "") == text
+    if "/" in text:
+        return str(datetime.strptime(text, "%m/%d/%Y %H:%M:%S")) == value
+    if text.count("-") == 2:
+        return str(datetime.strptime(text, "%d-%m-%Y").date()) == value
+    return Decimal(value) == Decimal(text)
+
+
 @needs_shared(_CORPUS)
 def test_corpus_loads_field_for_field(session: Session) -> None:
     paths = sorted(_CORPUS.glob("*/*.csv"))
@@ -52,10 +65,25 @@ def test_corpus_loads_field_for_field(session: Session) -> None:
         described = json.loads(path.with_suffix(".json").read_text())
         if isinstance(described, list):  # csv-spectrum gives an object per row
             rows = [list(row.values()) for row in described]
-            described = {"delimiter": ",", "header": True, "rows": rows}
+            described = {
+                "delimiter": ",",
+                "header": True,
+                "columns": list(described[0]),
+                "rows": rows,
+            }
         columns = ", ".join(f"c{index} VARCHAR" for index in range(len(described["rows"][0])))
         dialect = f"DELIMITER {literal(described['delimiter'])}, HEADER {described['header']}"
         session.execute(f"CREATE TABLE t ({columns}); COPY t FROM {literal(path)} ({dialect})")
         loaded = session.rows("SELECT /*+ NO_PARALLEL */ * FROM t")
         assert [[field or "" for field in row] for row in loaded] == described["rows"], path
         session.execute("DROP TABLE t")
+        inferred = session.execute(
+            f"SELECT /*+ NO_PARALLEL */ * FROM read_csv({literal(path)}, all_varchar => true)"
+        )
+        assert [[field or "" for field in row] for row in inferred.rows] == described["rows"], path
+        if described["header"]:
+            names = [name or f"column{place}" for place, name in enumerate(described["columns"])]
+            assert list(inferred.columns) == names, path
+        typed = session.rows(f"SELECT /*+ NO_PARALLEL */ * FROM {literal(path)}")
+        for row, texts in zip(typed, described["rows"], strict=True):
+            assert all(map(_is_spelled, row, texts)), (path, row)

@@ -41,6 +41,7 @@ class Result:
     output: bytearray
     tag: str
     seconds: float  # from sending the statement to holding all of its output
+    notices: tuple[str, ...] = ()
 
     @cached_property
     def _lines(self) -> list[TextRow]:
@@ -100,7 +101,8 @@ class Session(Job):
             self._has_failed_statement = True
             raise StatementError(decode(report["sqlstate"]), decode(report["error"]))
         del output[-len(_MARKER_OUTPUT) :]
-        return Result(output, decode(report["tag"]), seconds)
+        notices = re.findall(r"^NOTICE:  (.*)$", decode(report.string), re.MULTILINE)
+        return Result(output, decode(report["tag"]), seconds, tuple(notices))
 
     def _exchange(self, request: bytes) -> tuple[bytearray, re.Match[bytes]]:
         stdin, stdout, stderr = self.process.stdin, self.process.stdout, self.process.stderr

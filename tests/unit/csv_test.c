@@ -1,8 +1,12 @@
 #include "common/kernels/csv_scan.h"
 
 #include "common/hash.h"
+#include "common/kernels/csv_numbers.h"
+#include "common/types/parse.h"
+#include "storage/csv/csv_blocks.h"
 #include "storage/csv/csv_reader.h"
 #include "storage/csv/csv_source.h"
+#include "storage/csv/csv_table.h"
 #include "storage/csv/csv_writer.h"
 #include "tests/unit/unit.h"
 
@@ -21,10 +25,13 @@ static size_t find_ends_simply(CsvSyntax syntax, Text text, uint32_t *ends)
     const char separators[] = {syntax.delimiter, '\n', '\r'};
     size_t count = 0;
     for (size_t at = 0; at < text.length; at++) {
-        while (at < text.length && text.bytes[at] == syntax.quote) {
+        for (; at < text.length; at++) {
+            if (syntax.skips_spaces && text.bytes[at] == ' ')
+                continue;
+            if (text.bytes[at] != syntax.quote)
+                break;
             for (at++; at < text.length && text.bytes[at] != syntax.quote; at++)
                 at += text.bytes[at] == syntax.escape;
-            at++;
         }
         while (at < text.length && memchr(separators, text.bytes[at], sizeof separators) == NULL)
             at++;
@@ -58,7 +65,7 @@ static void check_scan(CsvSyntax syntax, Text text, size_t split)
 UNIT_TEST(csv, every_level_finds_the_separators)
 {
     static const char *const alphabets[] = {"ab,,\n\r\"\"\\", "aaaaaaaaaaaaaaaaaaaaaaaaa,,,,,\n\"",
-                                            ",,\n\"", "aaaaaa,\n"};
+                                            ",,\n\"", "aaaaaa,\n", "aa,,   \n\""};
     const CpuLevel best = kernel_level;
     uint64_t seed = 0;
     char bytes[MOST_BYTES + 64] = {0};
@@ -67,7 +74,7 @@ UNIT_TEST(csv, every_level_finds_the_separators)
         for (size_t at = 0; at < sizeof bytes; at++)
             bytes[at] = alphabet.bytes[draw(&seed, (uint32_t)alphabet.length)];
         const uint32_t length = draw(&seed, MOST_BYTES);
-        const CsvSyntax syntax = {',', '"', draw(&seed, 2) == 0 ? '"' : '\\'};
+        const CsvSyntax syntax = {',', '"', draw(&seed, 2) == 0 ? '"' : '\\', draw(&seed, 2) == 0};
         for (CpuLevel level = CPU_V1; level <= best; level++) {
             kernel_level = level;
             check_scan(syntax, (Text){bytes, length}, draw(&seed, length + 1));
@@ -75,39 +82,124 @@ UNIT_TEST(csv, every_level_finds_the_separators)
     }
 }
 
-/* Reads a file of text columns range by range, and writes its rows in the default dialect. */
-static Status copy_ranges(Arena *arena, const CsvNode *node, CsvReader *reader,
-                          uint64_t range_bytes, Buffer *out, Error *err)
+/* What a kernel accepts, it reads as the general parser does; and every level accepts the same. */
+static size_t check_number(CsvNumberForm form, Text field)
+{
+    const CpuLevel best = kernel_level;
+    size_t odd_counts[CPU_LEVEL_COUNT];
+    for (CpuLevel level = CPU_V1; level <= best; level++) {
+        kernel_level = level;
+        int64_t value;
+        uint32_t odd_rows[2];
+        Int128 expected;
+        odd_counts[level] = csv_number_kernels()->read_numbers(form, &field, 1, &value, odd_rows);
+        CU_ASSERT(odd_counts[level] == odd_counts[CPU_V1]);
+        CU_ASSERT(odd_counts[level] == 1 ||
+                  (parse_decimal(field, form.whole_digits + form.scale, form.scale, &expected) &&
+                   expected == value));
+    }
+    return 1 - odd_counts[CPU_V1];
+}
+
+UNIT_TEST(csv, every_level_reads_the_usual_numbers)
+{
+    const Text alphabet = text_of("01234567890123456789000..-/:");
+    uint64_t seed = 0;
+    size_t read_count = 0;
+    char bytes[32 + 64];
+    for (size_t trial = 0; trial < 40000; trial++) {
+        for (size_t at = 0; at < sizeof bytes; at++)
+            bytes[at] = alphabet.bytes[draw(&seed, (uint32_t)alphabet.length)];
+        const CsvNumberForm form = {'.', (uint8_t)draw(&seed, 19),
+                                    (uint8_t)draw(&seed, CSV_USUAL_DIGITS), draw(&seed, 2) == 0};
+        read_count += check_number(form, (Text){bytes, draw(&seed, 20)});
+    }
+    CU_ASSERT(read_count > 4000);
+}
+
+/* Writes a range's rows of text in the default dialect. */
+static Status copy_range(Arena *arena, CsvReader *reader, CsvRange range, CsvState state,
+                         Buffer *out, Error *err)
 {
     const Type types[] = {type_of(TYPE_TEXT), type_of(TYPE_TEXT)};
     const CsvOptions plain = csv_default_options();
-    const CsvRangeList ranges = csv_split_files(arena, node, range_bytes);
-    CsvState state = CSV_AT_BOUNDARY;
-    FOR_EACH (range, &ranges) {
-        TRY(csv_reader_open(reader, *range, state, err));
+    TRY(csv_reader_open(reader, range, state, err));
+    while (!csv_reader_has_ended(reader)) {
         Batch batch;
-        do {
-            TRY(csv_reader_next(reader, arena, &batch, err));
+        TRY(csv_reader_next(reader, arena, &batch, err));
+        batch.column_count--; /* the file's name */
+        if (batch.row_count > 0)
             csv_write_batch(out, &plain, &batch, types);
-        } while (batch.row_count > 0);
+    }
+    return STATUS_OK;
+}
+
+static Status copy_granules(Arena *arena, const CsvInput *input, CsvReader *reader, uint64_t bytes,
+                            Buffer *out, Error *err)
+{
+    const CsvGranuleList granules = csv_split_files(arena, input, bytes);
+    CsvState state = CSV_AT_BOUNDARY;
+    FOR_EACH (granule, &granules) {
+        TRY(copy_range(arena, reader, csv_granule_range(*granule, 0), state, out, err));
         CsvTransition transition;
-        TRY(csv_summarise_range(&node->options, *range, &transition, err));
+        TRY(csv_summarise_granule(input, *granule, &transition, err));
         state = transition.next[state];
     }
     return STATUS_OK;
 }
 
-static CsvNode write_file(Arena *arena, const char *directory, CsvOptions options, Text contents)
+static Status copy_blocks(Arena *arena, const CsvInput *input, CsvReader *reader, uint64_t bytes,
+                          Buffer *out, Error *err)
 {
-    const char *path = arena_format(arena, "%s/input.csv", directory);
-    CsvNode node = {.options = options};
+    CsvBlocks blocks = {.input = input, .file = input->files.items};
+    Buffer block = {0};
+    Status status = STATUS_OK;
+    while (status == STATUS_OK && !blocks.has_ended) {
+        CsvRange range;
+        status = csv_blocks_next(&blocks, bytes, &block, &range, err);
+        if (status == STATUS_OK)
+            status = copy_range(arena, reader, range, CSV_AT_BOUNDARY, out, err);
+    }
+    csv_blocks_close(&blocks);
+    buffer_destroy(&block);
+    return status;
+}
+
+static CsvInput write_file(Arena *arena, const char *path, CsvOptions options, size_t column_count,
+                           Text contents)
+{
     File file;
     Error err;
     CU_ASSERT_FATAL(file_open(path, FILE_CREATE_NEW, &file, &err) == STATUS_OK);
     CU_ASSERT(file_write(&file, 0, contents.bytes, contents.length, &err) == STATUS_OK);
     file_close(&file);
-    CU_ASSERT_FATAL(csv_add_file(arena, path, &node, &err) == STATUS_OK);
-    return node;
+    CsvColumn columns[] = {{"a", .type = type_of(TYPE_TEXT)}, {"b", .type = type_of(TYPE_TEXT)}};
+    const CsvRequest request = {.syntax = {options.delimiter, options.quote, options.escape, false},
+                                .header =
+                                    options.has_header ? CSV_HEADER_PRESENT : CSV_HEADER_ABSENT,
+                                .targets = {columns, column_count, column_count}};
+    SourceFile source = {path, path, .bytes = contents.length};
+    CsvTable table;
+    CU_ASSERT_FATAL(csv_table_open(arena, &request, &(SourceFileList){&source, 1, 1}, &table,
+                                   &err) == STATUS_OK);
+    return table.input;
+}
+
+static void check_split(Arena *arena, const CsvInput *input, uint64_t bytes, bool is_streamed,
+                        const char *expected)
+{
+    CsvReader *reader = csv_reader_create(input, NULL);
+    Buffer rows = {0};
+    Error err;
+    if ((is_streamed ? copy_blocks : copy_granules)(arena, input, reader, bytes, &rows, &err) ==
+        STATUS_OK) {
+        CU_ASSERT_STRING_EQUAL(buffer_string(&rows), expected);
+    } else {
+        csv_reader_locate_error(reader, &err);
+        CU_ASSERT_STRING_EQUAL(strstr(err.message, "line"), expected);
+    }
+    buffer_destroy(&rows);
+    csv_reader_destroy(reader);
 }
 
 /* `expected` is the rows or, for bad input, what follows the file's name in the message. */
@@ -118,24 +210,15 @@ static void check_every_split(CsvOptions options, size_t column_count, const cha
     Error err;
     const char *directory = NULL;
     CU_ASSERT_FATAL(directory_create_temporary(&arena, P_tmpdir, &directory, &err) == STATUS_OK);
+    const char *path = arena_format(&arena, "%s/input.csv", directory);
     const size_t length = strlen(contents);
-    const CsvNode node = write_file(&arena, directory, options, text_of(contents));
-    const CsvColumn columns[] = {{"a", type_of(TYPE_TEXT), false},
-                                 {"b", type_of(TYPE_TEXT), false}};
-    CsvReader *reader = csv_reader_create(&node.options, columns, column_count);
+    const CsvInput input = write_file(&arena, path, options, column_count, text_of(contents));
     for (uint64_t bytes = length > MOST_BYTES ? length / 7 : 1; bytes <= length;
          bytes += length / MOST_BYTES * 50 + 1) {
-        Buffer rows = {0};
-        if (copy_ranges(&arena, &node, reader, bytes, &rows, &err) == STATUS_OK) {
-            CU_ASSERT_STRING_EQUAL(buffer_string(&rows), expected);
-        } else {
-            csv_reader_locate_error(reader, &err);
-            CU_ASSERT_STRING_EQUAL(strstr(err.message, "line"), expected);
-        }
-        buffer_destroy(&rows);
+        check_split(&arena, &input, bytes, false, expected);
+        check_split(&arena, &input, bytes, true, expected);
     }
-    csv_reader_destroy(reader);
-    file_remove(node.files.items[0].path);
+    file_remove(path);
     file_remove(directory);
     arena_destroy(&arena);
 }

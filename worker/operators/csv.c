@@ -1,31 +1,35 @@
 /* Reads CSV files on every server of every worker.
  *
- * The ranges are taken in waves, small enough that a wave's second reading finds it in the page
- * cache. Each worker has a consecutive share of a wave, which its servers take range by range:
+ * The granules are taken in waves, small enough that a wave's second reading finds it in the page
+ * cache. Each worker has a consecutive share of a wave, which its servers take one by one:
  *
  *     summarise the share   ->   all workers exchange reports   ->   parse the share
  *
  * A report gives the share's transitions, from which every worker derives the same exact states.
  * It also tells of a failure in the wave before. That waits for the exchange so that the error is
  * the first in the input, whichever server came upon its own sooner. */
-#include "storage/csv/csv_reader.h"
+#include "common/memory.h"
 #include "worker/exchange/all_gather.h"
 #include "worker/execution.h"
+#include "worker/operators/csv_granule.h"
 
 enum {
-    WAVE_RANGES_PER_SERVER = 16,
-    RANGE_MIN_BYTES = 256 * 1024,
-    RANGE_MAX_BYTES = 48 * 1024 * 1024,
-    /* Extents of fewer rows are for testing, and bring ranges of about a record per row. */
+    WAVE_GRANULES_PER_SERVER = 16,
+    GRANULE_MIN_BYTES = 256 * 1024,
+    GRANULE_MAX_BYTES = 48 * 1024 * 1024,
+    /* Where order is not kept, smaller granules even out the servers' work. */
+    UNORDERED_GRANULES_PER_SERVER = 8,
+    UNORDERED_BLOCK_BYTES = 512 * 1024,
+    BLOCK_BITS = 20,
+    BLOCKS_MEMORY_SHARE = 16,
+    /* Extents of fewer rows are for testing, and bring granules of about a record per row. */
     TINY_EXTENT_ROWS = 4096,
     TINY_RECORD_BYTES = 16,
-    TINY_MOST_RANGES = 2048
+    TINY_MOST_GRANULES = 2048
 };
 
-#define NO_RANGE SIZE_MAX
-
 typedef struct Report {
-    uint64_t failed_range;
+    uint64_t failed_place;
     bool is_done; /* the worker wants no more rows */
     CsvTransition transitions[];
 } Report;
@@ -35,70 +39,112 @@ typedef struct Share {
 } Share;
 
 typedef struct CsvScanState {
-    CsvRangeList ranges;
-    CsvColumn *columns;
-    const size_t *positions;
-    size_t server_count; /* over all workers */
-    atomic_size_t summaries_taken, parses_taken, failed_range;
-    atomic_bool is_done;
+    CsvReading reading;
+    CsvGranuleList granules;
+    CsvSharedFile *shared_files; /* by granule; NULL if none is shared */
+    size_t server_count;         /* over all workers */
+    atomic_size_t summaries_taken, parses_taken;
     /* Written by server 0 between the barriers, apart from each server's transitions. */
     Report *report;
-    CsvState *first_states; /* of the ranges in the share */
+    CsvState *first_states; /* of the granules in the share */
     CsvState state;         /* after the waves so far */
-    size_t first_failed_range;
+    uint64_t first_failed_place;
     bool are_all_done;
 } CsvScanState;
 
-typedef struct CsvLocal {
-    CsvReader *reader;
-    size_t failed_range;
-    Error error;
-} CsvLocal;
+/* A load ends an extent wherever another server's rows come between, so it needs long runs. */
+static bool feeds_load(const Operator *op)
+{
+    while (op != NULL && op->node->kind != PLAN_LOAD && op->node->kind != PLAN_AGGREGATE)
+        op = op->parent;
+    return op != NULL && op->node->kind == PLAN_LOAD;
+}
 
-static uint64_t choose_range_bytes(const Operator *op, size_t server_count)
+static uint64_t choose_granule_bytes(const Operator *op, size_t server_count)
 {
     uint64_t bytes = 0;
-    FOR_EACH (file, &op->node->csv.files)
-        bytes += file->bytes;
+    FOR_EACH (file, &op->node->csv.input->files)
+        bytes += csv_file_weight(file);
     const uint64_t extent_rows = op->plan->options.extent_rows;
     if (extent_rows < TINY_EXTENT_ROWS)
-        return MAX(extent_rows * TINY_RECORD_BYTES, bytes / TINY_MOST_RANGES + 1);
-    /* Every server gets the same number of ranges. */
+        return MAX(extent_rows * TINY_RECORD_BYTES, bytes / TINY_MOST_GRANULES + 1);
+    /* Every server gets the same number of granules. */
     const uint64_t share = bytes / server_count + 1;
-    const uint64_t range_bytes = share / (share / RANGE_MAX_BYTES + 1) + 1;
-    return MAX(range_bytes, (uint64_t)RANGE_MIN_BYTES);
+    const uint64_t least_count = feeds_load(op) ? 1 : UNORDERED_GRANULES_PER_SERVER;
+    const uint64_t granule_bytes = share / MAX(share / GRANULE_MAX_BYTES + 1, least_count) + 1;
+    return MAX(granule_bytes, (uint64_t)GRANULE_MIN_BYTES);
+}
+
+static void prepare_shared_files(Operator *op, uint64_t granule_bytes)
+{
+    CsvScanState *scan = op->state;
+    const size_t affordable = memory_limit() / BLOCKS_MEMORY_SHARE / MAX(op->team_size, (size_t)1);
+    const size_t most = feeds_load(op) ? MAX(affordable, (size_t)UNORDERED_BLOCK_BYTES)
+                                       : (size_t)UNORDERED_BLOCK_BYTES;
+    scan->reading.block_bytes = MIN(granule_bytes, most);
+    for (size_t index = 0; index < scan->granules.count; index++) {
+        const CsvGranule *granule = &scan->granules.items[index];
+        if (!granule->is_shared)
+            continue;
+        if (scan->shared_files == NULL)
+            scan->shared_files = ARENA_ZEROED(op->arena, CsvSharedFile, scan->granules.count);
+        scan->shared_files[index] =
+            (CsvSharedFile){.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .blocks = {.input = scan->reading.input, .file = granule->files}};
+        scan->reading.block_bits = BLOCK_BITS;
+    }
+}
+
+/* The plan's types have the session's time zone. */
+static const CsvInput *input_with_plan_types(const Operator *op)
+{
+    const CsvNode *node = &op->node->csv;
+    CsvInput *input = arena_copy(op->arena, node->input, sizeof *input);
+    input->columns = (CsvColumnList){0};
+    LIST_EXTEND(op->arena, &input->columns, &node->input->columns);
+    for (size_t index = 0; index < input->columns.count; index++)
+        input->columns.items[index].type = plan_column_type(op->plan, node->columns.items[index]);
+    return input;
+}
+
+static void prepare_reading(Operator *op, CsvReading *reading)
+{
+    const CsvNode *node = &op->node->csv;
+    reading->input = node->input;
+    reading->positions = operator_output_positions(op, &node->columns);
+    atomic_init(&reading->failed_place, CSV_NO_PLACE);
+    if (node->purpose != CSV_GIVES_ROWS)
+        return;
+    reading->input = input_with_plan_types(op);
+    reading->is_wanted = ARENA_ZEROED(op->arena, bool, node->columns.count);
+    for (size_t index = 0; index < op->node->outputs.count; index++)
+        reading->is_wanted[reading->positions[index]] = true;
 }
 
 static void prepare(Operator *op)
 {
     CsvScanState *scan = op->state;
-    const CsvNode *node = &op->node->csv;
     const ScanReaders workers = operator_workers(op);
     for (size_t index = 0; index < workers.worker_count; index++)
         scan->server_count += workers.workers[index].server_count;
     assert(scan->server_count > 0);
-    scan->ranges = csv_split_files(op->arena, node, choose_range_bytes(op, scan->server_count));
-    scan->positions = operator_output_positions(op, &node->columns);
-    scan->columns = ARENA_ARRAY(op->arena, CsvColumn, node->columns.count);
-    for (size_t index = 0; index < node->columns.count; index++) {
-        const PlanColumn *column = &op->plan->columns.items[node->columns.items[index]];
-        scan->columns[index] = (CsvColumn){column->name != NULL ? column->name : "", column->type,
-                                           node->is_required.items[index]};
-    }
-    const size_t wave_ranges = WAVE_RANGES_PER_SERVER * scan->server_count;
+    prepare_reading(op, &scan->reading);
+    const uint64_t granule_bytes = choose_granule_bytes(op, scan->server_count);
+    scan->granules = csv_split_files(op->arena, scan->reading.input, granule_bytes);
+    prepare_shared_files(op, granule_bytes);
+    const size_t wave_granules = WAVE_GRANULES_PER_SERVER * scan->server_count;
     scan->report =
-        arena_allocate_zeroed(op->arena, sizeof(Report) + wave_ranges * sizeof(CsvTransition));
-    scan->first_states = ARENA_ARRAY(op->arena, CsvState, wave_ranges);
-    atomic_init(&scan->failed_range, NO_RANGE);
+        arena_allocate_zeroed(op->arena, sizeof(Report) + wave_granules * sizeof(CsvTransition));
+    scan->first_states = ARENA_ARRAY(op->arena, CsvState, wave_granules);
 }
 
-/* This worker's part of the wave that starts at range `first`, which may be past the last. */
+/* This worker's part of the wave that starts at granule `first`, which may be past the last. */
 static Share own_share(const Operator *op, size_t first)
 {
     const CsvScanState *scan = op->state;
     const ScanReaders workers = operator_workers(op);
-    const size_t count = MIN(scan->ranges.count - MIN(first, scan->ranges.count),
-                             WAVE_RANGES_PER_SERVER * scan->server_count);
+    const size_t count = MIN(scan->granules.count - MIN(first, scan->granules.count),
+                             WAVE_GRANULES_PER_SERVER * scan->server_count);
     size_t servers_before = 0;
     for (size_t index = 0; index < workers.own_index; index++)
         servers_before += workers.workers[index].server_count;
@@ -108,15 +154,20 @@ static Share own_share(const Operator *op, size_t first)
     return (Share){first + begin, end - begin};
 }
 
+static bool has_stopped(CsvReading *reading)
+{
+    return atomic_load(&reading->failed_place) != CSV_NO_PLACE;
+}
+
 static Status summarise_share(Operator *op, Share share, Error *err)
 {
     CsvScanState *scan = op->state;
     size_t index;
     while ((index = atomic_fetch_add(&scan->summaries_taken, 1)) < share.count &&
-           atomic_load(&scan->failed_range) == NO_RANGE) {
+           !has_stopped(&scan->reading)) {
         TRY(statement_check(op->statement, err));
-        TRY(csv_summarise_range(&op->node->csv.options, scan->ranges.items[share.first + index],
-                                &scan->report->transitions[index], err));
+        TRY(csv_summarise_granule(scan->reading.input, scan->granules.items[share.first + index],
+                                  &scan->report->transitions[index], err));
     }
     return STATUS_OK;
 }
@@ -124,20 +175,20 @@ static Status summarise_share(Operator *op, Share share, Error *err)
 static Status exchange_reports(Operator *op, Server *server, Share share, Error *err)
 {
     CsvScanState *scan = op->state;
-    scan->report->failed_range = atomic_load(&scan->failed_range);
-    scan->report->is_done = atomic_load(&scan->is_done);
+    scan->report->failed_place = atomic_load(&scan->reading.failed_place);
+    scan->report->is_done = atomic_load(&scan->reading.is_done);
     const Text own = {(const char *)scan->report,
                       sizeof(Report) + share.count * sizeof(CsvTransition)};
     const Text *parts = NULL;
     TRY(all_gather(op, server, own, &parts, err));
 
     const ScanReaders workers = operator_workers(op);
-    scan->first_failed_range = NO_RANGE;
+    scan->first_failed_place = CSV_NO_PLACE;
     scan->are_all_done = true;
     for (size_t worker = 0; worker < workers.worker_count; worker++) {
         const Report *report = (const Report *)parts[worker].bytes;
         const size_t count = (parts[worker].length - sizeof(Report)) / sizeof(CsvTransition);
-        scan->first_failed_range = MIN(scan->first_failed_range, report->failed_range);
+        scan->first_failed_place = MIN(scan->first_failed_place, report->failed_place);
         scan->are_all_done &= report->is_done;
         for (size_t index = 0; index < count; index++) {
             if (worker == workers.own_index)
@@ -150,51 +201,32 @@ static Status exchange_reports(Operator *op, Server *server, Share share, Error 
     return STATUS_OK;
 }
 
-static void defer_failure(CsvScanState *scan, CsvLocal *local, size_t range)
-{
-    local->failed_range = range;
-    size_t first = atomic_load(&scan->failed_range);
-    while (range < first && !atomic_compare_exchange_weak(&scan->failed_range, &first, range))
-        continue;
-}
-
-static bool is_wanted(CsvScanState *scan, size_t range)
-{
-    return !atomic_load(&scan->is_done) && range < atomic_load(&scan->failed_range);
-}
-
-static Status parse_range(Operator *op, Server *server, size_t range, CsvState state, Error *err)
+static Status parse_granule(Operator *op, Server *server, Share share, size_t index, Error *err)
 {
     CsvScanState *scan = op->state;
-    CsvLocal *local = operator_local(op, server->index);
-    Arena *scratch = operator_scratch(op, server);
-    TRY(csv_reader_open(local->reader, scan->ranges.items[range], state, err));
-    while (is_wanted(scan, range)) {
-        TRY(statement_check(op->statement, err));
-        arena_reset(scratch);
-        Batch batch;
-        if (csv_reader_next(local->reader, scratch, &batch, &local->error) != STATUS_OK) {
-            defer_failure(scan, local, range);
-            break;
-        }
-        if (batch.row_count == 0)
-            break;
-        batch.sequence = range;
-        Flow flow = FLOW_NEED_INPUT;
-        TRY(operator_emit_from(op, server, &batch, scan->positions, &flow, err));
-        if (flow == FLOW_DONE)
-            atomic_store(&scan->is_done, true);
-    }
-    return STATUS_OK;
+    const size_t number = share.first + index;
+    if (scan->granules.items[number].is_shared)
+        return csv_read_shared(op, server, &scan->reading, number, &scan->shared_files[number],
+                               err);
+    return csv_read_granule(op, server, &scan->reading, number, scan->granules.items[number],
+                            scan->first_states[index], err);
 }
 
+/* A server that finds no granule left helps with shared files. For a load it takes only those that
+ * come after its own, so that its rows stay in order. */
 static Status parse_share(Operator *op, Server *server, Share share, Error *err)
 {
     CsvScanState *scan = op->state;
+    size_t first_to_help = 0;
     size_t index;
-    while ((index = atomic_fetch_add(&scan->parses_taken, 1)) < share.count &&
-           is_wanted(scan, share.first + index))
-        TRY(parse_range(op, server, share.first + index, scan->first_states[index], err));
+    while ((index = atomic_fetch_add(&scan->parses_taken, 1)) < share.count) {
+        TRY(parse_granule(op, server, share, index, err));
+        first_to_help = feeds_load(op) ? index : 0;
+    }
+    for (index = first_to_help; index < share.count; index++) {
+        if (scan->granules.items[share.first + index].is_shared)
+            TRY(parse_granule(op, server, share, index, err));
+    }
     return STATUS_OK;
 }
 
@@ -208,11 +240,11 @@ static bool never(void *context)
 static Status report_failure(Operator *op, Server *server, Error *err)
 {
     const CsvScanState *scan = op->state;
-    const CsvLocal *local = operator_local(op, server->index);
-    if (local->failed_range != scan->first_failed_range)
+    const CsvServer *own = operator_local(op, server->index);
+    if (own->failed_place != scan->first_failed_place)
         return server_wait(server, WAIT_EXECUTION_MESSAGE, never, NULL, err);
-    *err = local->error;
-    csv_reader_locate_error(local->reader, err);
+    *err = own->error;
+    csv_reader_locate_error(own->reader, err);
     return STATUS_FAILED;
 }
 
@@ -228,32 +260,30 @@ static Status settle_share(Operator *op, Server *server, Share share, Error *err
 static Status produce(Operator *op, Server *server, Error *err)
 {
     const CsvScanState *scan = op->state;
-    const CsvNode *node = &op->node->csv;
-    CsvLocal *local = operator_local(op, server->index);
-    local->reader = csv_reader_create(&node->options, scan->columns, node->columns.count);
-    local->failed_range = NO_RANGE;
-    for (size_t first = 0;; first += WAVE_RANGES_PER_SERVER * scan->server_count) {
+    csv_server_begin(op, server, &scan->reading);
+    for (size_t first = 0;; first += WAVE_GRANULES_PER_SERVER * scan->server_count) {
         const Share share = own_share(op, first);
         TRY(settle_share(op, server, share, err));
-        if (scan->first_failed_range != NO_RANGE)
+        if (scan->first_failed_place != CSV_NO_PLACE)
             return report_failure(op, server, err);
-        if (first >= scan->ranges.count || scan->are_all_done)
-            return STATUS_OK;
+        if (first >= scan->granules.count || scan->are_all_done)
+            return csv_server_finish(op, server, &scan->reading, err);
         TRY(parse_share(op, server, share, err));
     }
 }
 
 static void destroy(Operator *op)
 {
-    for (size_t index = 0; index < op->team_size; index++) {
-        const CsvLocal *local = operator_local(op, index);
-        csv_reader_destroy(local->reader);
-    }
+    const CsvScanState *scan = op->state;
+    for (size_t index = 0; index < op->team_size; index++)
+        csv_server_destroy(operator_local(op, index));
+    for (size_t index = 0; scan->shared_files != NULL && index < scan->granules.count; index++)
+        csv_blocks_close(&scan->shared_files[index].blocks);
 }
 
 const OperatorOps csv_ops = {
     .state_bytes = sizeof(CsvScanState),
-    .local_bytes = sizeof(CsvLocal),
+    .local_bytes = sizeof(CsvServer),
     .prepare = prepare,
     .produce = produce,
     .destroy = destroy,

@@ -20,3 +20,4 @@ libworker_a_SOURCES += worker/operators/partitioned_load.c worker/operators/part
 libworker_a_SOURCES += worker/operators/scan_summary.c worker/operators/scan_summary.h
 libworker_a_SOURCES += worker/operators/partition_sorter.c worker/operators/partition_sorter.h
 libworker_a_SOURCES += worker/operators/late_columns.c worker/operators/late_columns.h
+libworker_a_SOURCES += worker/operators/csv_granule.c worker/operators/csv_granule.h

@@ -8,3 +8,5 @@ libcoordinator_a_SOURCES += coordinator/bind/files/export.c coordinator/bind/fil
 libcoordinator_a_SOURCES += coordinator/bind/files/parquet.c coordinator/bind/files/parquet.h
 libcoordinator_a_SOURCES += coordinator/bind/files/parquet_columns.c coordinator/bind/files/parquet_columns.h
 libcoordinator_a_SOURCES += coordinator/bind/files/parquet_digests.c coordinator/bind/files/parquet_digests.h
+libcoordinator_a_SOURCES += coordinator/bind/files/csv_options.c coordinator/bind/files/csv_options.h
+libcoordinator_a_SOURCES += coordinator/bind/files/csv_sources.c coordinator/bind/files/csv_sources.h

@@ -1,0 +1,13 @@
+/* csv_header.h: finds the row that names a file's columns, below any title. */
+#pragma once
+#include "storage/csv/csv_dialect.h"
+#include "storage/csv/csv_names.h"
+
+/* NULL if there is none. `targets` has the names of the request's targets. */
+const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets, const CsvGrid *grid);
+
+/* The first row that is not empty, or NULL. */
+const CsvGridRow *csv_first_row(const CsvGrid *grid);
+
+/* How many of the row's cells are numbers, dates or the like. */
+size_t csv_typed_count(const CsvRules *rules, const CsvGridRow *row);
