@@ -191,6 +191,16 @@ Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds 
     return STATUS_OK;
 }
 
+bool extent_reader_bounds_are_values(const ExtentReader *reader)
+{
+    return reader->external == NULL || group_reader_bounds_are_values(reader->groups);
+}
+
+bool extent_reader_caches_external(const ExtentReader *reader)
+{
+    return reader->external->may_cache && reader->may_cache && reader->visit.verdict.may_cache;
+}
+
 static Status load_chunk(ExtentReader *reader, const ChunkPlace *place, LoadedChunk **out,
                          Error *err)
 {
@@ -309,14 +319,14 @@ static void give_out(ExtentReader *reader, Hold hold, Vector *out)
 
 static Status read_external(ExtentReader *reader, uint32_t ordinal, Vector *out, Error *err)
 {
-    if (!reader->external->may_cache)
+    if (!extent_reader_caches_external(reader))
         return group_reader_column(reader->groups, ordinal, out, err);
     const uint64_t key =
         external_column_key(reader->external, reader->store, &reader->extent, ordinal);
     ChunkSlot *slot = extent_cache_find_key(reader->cache, key, &reader->visit);
     if (slot == NULL) {
         TRY(group_reader_column(reader->groups, ordinal, out, err));
-        if (reader->may_cache && !vector_is_constant(out))
+        if (!vector_is_constant(out))
             slot = extent_cache_admit_key(reader->cache, key, out, reader->extent.row_count,
                                           &reader->visit);
         reader->has_cached |= slot != NULL;

@@ -36,6 +36,10 @@ void extent_reader_rest(ExtentReader *reader);
 /* Reads no more than a file's footer. */
 MUST_CHECK Status extent_reader_bounds(ExtentReader *reader, uint32_t ordinal, ValueBounds *out,
                                        Error *err);
+/* Whether those given since the last move are values of the extent, or of its whole row group. */
+bool extent_reader_bounds_are_values(const ExtentReader *reader);
+/* Whether it would try to cache the columns of a user's file. */
+bool extent_reader_caches_external(const ExtentReader *reader);
 /* All the extent's rows of one column, deleted ones too, without `rows`. A column of a user's
  * file may also be a constant. */
 MUST_CHECK Status extent_reader_column(ExtentReader *reader, uint32_t ordinal, TypeClass class,

@@ -34,3 +34,4 @@ KERNEL_SOURCES += common/kernels/frames.c common/kernels/frames.h
 KERNEL_SOURCES += common/kernels/unpacking.c common/kernels/unpacking.h
 KERNEL_SOURCES += common/kernels/unsnappy.c common/kernels/unsnappy.h
 KERNEL_SOURCES += common/kernels/csv_numbers.c common/kernels/csv_numbers.h
+KERNEL_SOURCES += common/kernels/utf8_check.c common/kernels/utf8_check.h

@@ -1,5 +1,7 @@
 #include "common/types/utf8.h"
 
+#include "common/kernels/utf8_check.h"
+
 #include <utf8proc.h>
 
 bool utf8_is_ascii(Text text)
@@ -34,6 +36,8 @@ bool utf8_is_valid(Text text)
 {
     if (utf8_is_ascii(text))
         return true;
+    if (text.length >= UTF8_CHECK_LEAST_BYTES)
+        return utf8_check_kernels()->is_valid(text);
     while (text.length > 0) {
         if (text.length >= sizeof(uint64_t) && utf8_is_ascii((Text){text.bytes, sizeof(uint64_t)})) {
             text = text_after(text, sizeof(uint64_t));

@@ -10,6 +10,8 @@
 #include "storage/parquet/data_page.h"
 #include "storage/parquet/spreading.h"
 
+enum { MOST_ENTRIES = 1 << 26 }; /* of a dictionary, so that even UUIDs as text stay under 4 GB */
+
 typedef struct ChunkDictionary {
     bool is_read;
     PlainValues stored;
@@ -81,19 +83,20 @@ static Status refuse_values(ColumnReader *reader, Error *err)
         return error_set(err, SQLSTATE_INVALID_ENCODING,
                          "column \"%s\" of Parquet file \"%s\" has text that is not UTF-8",
                          column_name(reader), file);
-    return error_set(
-        err, type_is_about_time(type) ? SQLSTATE_DATETIME_OUT_OF_RANGE : SQLSTATE_NUMERIC_OUT_OF_RANGE,
-        "column \"%s\" of Parquet file \"%s\" has a value out of range for %s", column_name(reader),
-        file, type_name(type).text);
+    return error_set(err,
+                     type_is_about_time(type) ? SQLSTATE_DATETIME_OUT_OF_RANGE
+                                              : SQLSTATE_NUMERIC_OUT_OF_RANGE,
+                     "column \"%s\" of Parquet file \"%s\" has a value out of range for %s",
+                     column_name(reader), file, type_name(type).text);
 }
 
 static Status refuse_chunk(ColumnReader *reader, ChunkState state, Error *err)
 {
-    static const char *const faults[] = {
-        [CHUNK_NESTED] = "is nested",
-        [CHUNK_ENCRYPTED] = "is encrypted",
-        [CHUNK_ELSEWHERE] = "is stored in another file",
-        [CHUNK_UNKNOWN_CODEC] = "is compressed with LZO or an unknown codec"};
+    static const char *const faults[] = {[CHUNK_NESTED] = "is nested",
+                                         [CHUNK_ENCRYPTED] = "is encrypted",
+                                         [CHUNK_ELSEWHERE] = "is stored in another file",
+                                         [CHUNK_UNKNOWN_CODEC] =
+                                             "is compressed with LZO or an unknown codec"};
     error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED,
                "column \"%s\" of Parquet file \"%s\" %s, which is not supported",
                column_name(reader), reader->input->source.name, faults[state]);
@@ -126,7 +129,8 @@ static Status read_dictionary(ColumnReader *reader, Error *err)
     PageBody body;
     TRY(pages_read_body(&reader->pages, &body, err));
     plain_values_reset(&dictionary->stored, reader->column->width);
-    if (dictionary->is_read || header->encoding > ENCODING_PLAIN_DICTIONARY ||
+    if (dictionary->is_read || reader->next_row > 0 || header->value_count > MOST_ENTRIES ||
+        header->encoding > ENCODING_PLAIN_DICTIONARY ||
         reader->column->physical == PARQUET_BOOLEAN ||
         !plain_values_take(&dictionary->stored, &body.values, (uint32_t)header->value_count))
         return refuse_page(reader, err);
@@ -192,8 +196,8 @@ static Status replace_codes(ColumnReader *reader, Error *err)
     if (count == 0)
         return STATUS_OK;
     TRY(check_codes(reader, err));
-    const uint64_t bytes =
-        plain_values_measure(&dictionary->stored, reader->codes.bytes, dictionary->code_width, count);
+    const uint64_t bytes = plain_values_measure(&dictionary->stored, reader->codes.bytes,
+                                                dictionary->code_width, count);
     TRY(parquet_admit(&reader->input->source, bytes, err));
     if (reader->plain.bytes.length + bytes > UINT32_MAX)
         return refuse_page(reader, err);

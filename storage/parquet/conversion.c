@@ -47,19 +47,25 @@ static int64_t nanoseconds_to_microseconds(int64_t nanoseconds)
     return nanoseconds / PER_UNIT - (nanoseconds % PER_UNIT < 0);
 }
 
+static Vector from_milliseconds(Vector times)
+{
+    times.shift = 3;
+    times.min *= PER_UNIT;
+    times.max *= PER_UNIT;
+    return times;
+}
+
 static Vector convert_signed(Arena *arena, const ParquetColumn *column, const PlainValues *values)
 {
     const void *stored = values->bytes.bytes;
-    if (column->unit == 0 || column->unit == PARQUET_MICROS)
+    if (column->unit == PARQUET_MILLIS)
+        return from_milliseconds(
+            narrow_integers(arena, stored, (uint8_t)values->width, values->count));
+    if (column->unit != PARQUET_NANOS)
         return narrow_integers(arena, stored, (uint8_t)values->width, values->count);
     int64_t *microseconds = ARENA_ARRAY(arena, int64_t, values->count);
-    for (size_t index = 0; index < values->count; index++) {
-        const int64_t time = load_int(stored, index, values->width);
-        if (column->unit == PARQUET_NANOS)
-            microseconds[index] = nanoseconds_to_microseconds(time);
-        else if (__builtin_mul_overflow(time, PER_UNIT, &microseconds[index]))
-            microseconds[index] = INT64_MIN;
-    }
+    for (size_t index = 0, count = values->count; index < count; index++)
+        microseconds[index] = nanoseconds_to_microseconds(((const int64_t *)stored)[index]);
     return narrow_integers(arena, microseconds, sizeof(int64_t), values->count);
 }
 
@@ -307,8 +313,7 @@ static bool convert_bounds(Arena *arena, const ParquetColumn *column, const Parq
 ValueBounds parquet_chunk_bounds(Arena *arena, const ParquetColumn *column,
                                  const ParquetChunk *chunk, uint64_t row_count)
 {
-    const bool is_all_null =
-        column->form == STORED_NOTHING || chunk->null_count == (int64_t)row_count;
+    const bool is_all_null = chunk->null_count == (int64_t)row_count;
     ValueBounds bounds = {.min.is_null = true,
                           .max.is_null = true,
                           .has_nulls = is_all_null || chunk->null_count != 0,

@@ -25,9 +25,11 @@ static bool take_measured_runs(Text *rest, Runs *out)
 static void take_reversed_levels(DataPage *page, Text *rest)
 {
     const Text packed = text_take(rest, (page->rows_left + 7) / 8);
-    uint8_t *reversed = memset(buffer_reserve(&page->reversed_levels, packed.length), 0, packed.length);
+    uint8_t *reversed =
+        memset(buffer_reserve(&page->reversed_levels, packed.length), 0, packed.length);
     for (size_t bit = 0; bit < 8 * packed.length; bit++)
-        reversed[bit / 8] |= (uint8_t)(((uint8_t)packed.bytes[bit / 8] >> (7 - bit % 8) & 1) << bit % 8);
+        reversed[bit / 8] |=
+            (uint8_t)(((uint8_t)packed.bytes[bit / 8] >> (7 - bit % 8) & 1) << bit % 8);
     page->levels = runs_of_bits((Text){(const char *)reversed, packed.length});
 }
 
@@ -42,9 +44,34 @@ static bool open_levels(DataPage *page, const ParquetPageHeader *header, PageBod
     return true;
 }
 
+static bool open_lengths(DataPage *page)
+{
+    if (page->column->width != 0 ||
+        !take_deltas(&page->plain, page->rows_left, sizeof(uint32_t), &page->transcoded))
+        return false;
+    page->lengths = (Text){page->transcoded.bytes, page->transcoded.length};
+    return true;
+}
+
+/* Takes the next texts of a page that has their lengths apart. `out` may be NULL. */
+static bool take_measured_texts(DataPage *page, size_t count, PlainValues *out)
+{
+    if (page->lengths.length < count * sizeof(uint32_t))
+        return false;
+    const uint32_t *lengths =
+        (const uint32_t *)text_take(&page->lengths, count * sizeof(uint32_t)).bytes;
+    size_t total = 0;
+    for (size_t index = 0; index < count; index++)
+        total += lengths[index];
+    const Text bytes = text_take(&page->plain, total);
+    return bytes.length == total &&
+           (out == NULL || plain_values_append_texts(out, bytes, lengths, count));
+}
+
 static bool open_values(DataPage *page, ParquetEncoding encoding, Text values)
 {
     page->has_codes = encoding == ENCODING_PLAIN_DICTIONARY || encoding == ENCODING_RLE_DICTIONARY;
+    page->has_lengths = encoding == ENCODING_DELTA_LENGTH_BYTE_ARRAY && values.length > 0;
     page->plain = values;
     page->runs = runs_of_bits(values);
     /* A page of NULLs may lack even its encoding's header. */
@@ -57,6 +84,8 @@ static bool open_values(DataPage *page, ParquetEncoding encoding, Text values)
     if (page->column->physical == PARQUET_BOOLEAN)
         return encoding == ENCODING_RLE && take_measured_runs(&values, &page->runs);
     page->transcoded.length = 0;
+    if (page->has_lengths)
+        return open_lengths(page);
     const bool is_sound =
         transcode_to_plain(page->column, encoding, values, page->rows_left, &page->transcoded);
     page->plain = (Text){page->transcoded.bytes, page->transcoded.length};
@@ -124,11 +153,15 @@ bool data_page_skip(DataPage *page, size_t row_count)
     }
     if (page->has_codes || page->column->physical == PARQUET_BOOLEAN)
         return runs_skip(&page->runs, value_count);
+    if (page->has_lengths)
+        return take_measured_texts(page, value_count, NULL);
     return plain_values_skip(page->column->width, &page->plain, value_count);
 }
 
 bool data_page_take_values(DataPage *page, size_t count, PlainValues *out)
 {
+    if (page->has_lengths)
+        return take_measured_texts(page, count, out);
     if (page->column->physical != PARQUET_BOOLEAN)
         return plain_values_take(out, &page->plain, count);
     out->count += count;

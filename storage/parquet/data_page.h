@@ -9,10 +9,12 @@
 typedef struct DataPage {
     const ParquetColumn *column;
     size_t rows_left;
-    Runs levels;    /* of an optional column: 1 for a value, 0 for a NULL */
-    bool has_codes; /* the caller takes them from `runs` */
-    Runs runs;      /* codes or booleans */
-    Text plain;     /* other values */
+    Runs levels;      /* of an optional column: 1 for a value, 0 for a NULL */
+    bool has_codes;   /* the caller takes them from `runs` */
+    Runs runs;        /* codes or booleans */
+    Text plain;       /* other values */
+    bool has_lengths; /* then `plain` has texts without theirs */
+    Text lengths;     /* uint32_t */
     Buffer transcoded, reversed_levels;
 } DataPage;
 

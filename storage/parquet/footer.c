@@ -32,7 +32,8 @@ static Status refuse_ending(const Parsing *parsing)
 {
     error_fill(parsing->err, 0, SQLSTATE_DATA_CORRUPTED, "file \"%s\" is not a Parquet file",
                parsing->source->name);
-    return error_detail(parsing->err, "It does not end as one does, so it may have been cut short.");
+    return error_detail(parsing->err,
+                        "It does not end as one does, so it may have been cut short.");
 }
 
 static Status find_metadata(Parsing *parsing)
@@ -102,6 +103,14 @@ static bool trusts_new_bounds(const Parsing *parsing, const ParquetColumn *colum
     return order == PARQUET_TYPE_ORDER || order == PARQUET_IEEE_754_TOTAL_ORDER;
 }
 
+/* A float's bound of zero may have either sign. */
+static bool are_bounds_values(const ParquetColumn *column, const ParquetStatistics *statistics)
+{
+    if (!statistics->has_is_min_exact && !statistics->has_is_max_exact)
+        return column->physical <= PARQUET_INT64;
+    return column->form != STORED_FLOAT && statistics->is_min_exact && statistics->is_max_exact;
+}
+
 static void take_statistics(const Parsing *parsing, const ParquetColumn *column,
                             const ParquetStatistics *statistics, ParquetChunk *chunk)
 {
@@ -112,8 +121,9 @@ static void take_statistics(const Parsing *parsing, const ParquetColumn *column,
     chunk->min = has_new ? statistics->min : statistics->legacy_min;
     chunk->max = has_new ? statistics->max : statistics->legacy_max;
     chunk->has_bounds = column->has_order && (has_new || has_legacy) &&
-                        (column->width == 0 ||
-                         (chunk->min.length == column->width && chunk->max.length == column->width));
+                        (column->width == 0 || (chunk->min.length == column->width &&
+                                                chunk->max.length == column->width));
+    chunk->are_bounds_values = are_bounds_values(column, statistics);
     chunk->may_have_nan = !statistics->has_nan_count || statistics->nan_count != 0;
     chunk->null_count = statistics->has_null_count ? MAX(statistics->null_count, -1) : -1;
     if (!column->is_optional)
@@ -156,6 +166,8 @@ static Status describe_chunk(const Parsing *parsing, const ParquetRowGroup *grou
                               "Its footer gives column \"%.*s\" an impossible size, place or type.",
                               (int)column->name.length, column->name.bytes);
     take_statistics(parsing, column, &metadata->statistics, chunk);
+    if (column->form == STORED_NOTHING)
+        chunk->null_count = group->row_count;
     return STATUS_OK;
 }
 

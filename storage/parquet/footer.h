@@ -4,7 +4,13 @@
 #include "storage/parquet/schema.h"
 #include "storage/parquet/source.h"
 
-typedef enum { CHUNK_READABLE, CHUNK_NESTED, CHUNK_ENCRYPTED, CHUNK_ELSEWHERE, CHUNK_UNKNOWN_CODEC } ChunkState;
+typedef enum {
+    CHUNK_READABLE,
+    CHUNK_NESTED,
+    CHUNK_ENCRYPTED,
+    CHUNK_ELSEWHERE,
+    CHUNK_UNKNOWN_CODEC
+} ChunkState;
 
 /* One column of one row group. */
 typedef struct ParquetChunk {
@@ -17,6 +23,7 @@ typedef struct ParquetChunk {
     ChunkState state;
     Codec codec;
     bool has_bounds, may_have_nan;
+    bool are_bounds_values; /* they have been neither cut short nor rounded */
 } ParquetChunk;
 
 typedef struct ParquetGroup {

@@ -15,6 +15,7 @@ struct GroupReader {
     const SourceFile *file;
     ParquetInput input; /* its footer is read when first needed */
     ExtentRef extent;
+    bool are_bounds_values;
     Arena arena;             /* for the extent */
     Buffer used;             /* ColumnReader *, for each of the next that is not NULL */
     ColumnReader *columns[]; /* by ordinal */
@@ -104,6 +105,7 @@ Status group_reader_seek(GroupReader *reader, const ExtentRef *extent, Error *er
 {
     arena_reset(&reader->arena);
     reader->extent = *extent;
+    reader->are_bounds_values = true;
     if (reader->scan->gives_digests)
         return STATUS_OK;
     const GroupPlace *place = place_of(reader->scan, extent);
@@ -123,14 +125,6 @@ static Value value_without_source(GroupReader *reader, uint32_t ordinal)
     return (Value){.text = text_copy(&reader->arena, text_of(reader->file->name))};
 }
 
-static ValueBounds bounds_of(GroupReader *reader, ChunkRows rows)
-{
-    const ParquetFooter *footer = reader->input.footer;
-    const ParquetGroup *group = &footer->groups[rows.group];
-    return parquet_chunk_bounds(&reader->arena, &footer->columns[rows.column],
-                                &group->chunks[rows.column], group->row_count);
-}
-
 Status group_reader_bounds(GroupReader *reader, uint32_t ordinal, ValueBounds *out, Error *err)
 {
     *out = (ValueBounds){.min.is_null = true, .max.is_null = true, .has_values = true};
@@ -144,9 +138,20 @@ Status group_reader_bounds(GroupReader *reader, uint32_t ordinal, ValueBounds *o
     }
     ChunkRows rows;
     TRY(find_rows(reader, column, &rows, err));
-    *out = widen_bounds(reader->input.footer->columns[column].type,
-                        reader->scan->types.items[ordinal], bounds_of(reader, rows));
+    const ParquetColumn *stored = &reader->input.footer->columns[column];
+    const ParquetGroup *group = &reader->input.footer->groups[rows.group];
+    const Type type = reader->scan->types.items[ordinal];
+    reader->are_bounds_values &= group->chunks[column].are_bounds_values &&
+                                 (stored->type.id != TYPE_BINARY || type.id == TYPE_BINARY);
+    *out = widen_bounds(
+        stored->type, type,
+        parquet_chunk_bounds(&reader->arena, stored, &group->chunks[column], group->row_count));
     return STATUS_OK;
+}
+
+bool group_reader_bounds_are_values(const GroupReader *reader)
+{
+    return reader->are_bounds_values;
 }
 
 static Vector read_digests(GroupReader *reader)
@@ -180,6 +185,12 @@ static ColumnReader *reader_for(GroupReader *reader, uint32_t ordinal)
     return *slot;
 }
 
+static bool is_all_null(const ParquetFooter *footer, ChunkRows rows)
+{
+    const ParquetGroup *group = &footer->groups[rows.group];
+    return group->chunks[rows.column].null_count == (int64_t)group->row_count;
+}
+
 Status group_reader_column(GroupReader *reader, uint32_t ordinal, Vector *out, Error *err)
 {
     if (reader->scan->gives_digests) {
@@ -191,7 +202,7 @@ Status group_reader_column(GroupReader *reader, uint32_t ordinal, Vector *out, E
     ChunkRows rows;
     if (place != NO_SOURCE)
         TRY(find_rows(reader, place, &rows, err));
-    if (place == NO_SOURCE || !bounds_of(reader, rows).has_values) {
+    if (place == NO_SOURCE || is_all_null(reader->input.footer, rows)) {
         *out = vector_constant(&reader->arena, type_class(type),
                                value_without_source(reader, ordinal));
         return STATUS_OK;

@@ -15,6 +15,8 @@ void group_reader_destroy(GroupReader *reader); /* NULL is allowed */
 MUST_CHECK Status group_reader_seek(GroupReader *reader, const ExtentRef *extent, Error *err);
 MUST_CHECK Status group_reader_bounds(GroupReader *reader, uint32_t ordinal, ValueBounds *out,
                                       Error *err);
+/* Whether the row group has each of the bounds that have been given since the last move. */
+bool group_reader_bounds_are_values(const GroupReader *reader);
 /* *out is a constant, or has no `rows`. */
 MUST_CHECK Status group_reader_column(GroupReader *reader, uint32_t ordinal, Vector *out,
                                       Error *err);

@@ -29,7 +29,8 @@ static Status fetch(Pages *pages, uint64_t offset, size_t length, Text *out, Err
     Buffer *window = &pages->window;
     if (offset < pages->window_offset || offset + length > pages->window_offset + window->length) {
         const uint64_t chunk_end = pages->chunk->offset + pages->chunk->stored_bytes;
-        const uint64_t wanted_end = offset + MAX(length + USUAL_HEADER_BYTES, (size_t)READ_AHEAD_BYTES);
+        const uint64_t wanted_end =
+            offset + MAX(length + USUAL_HEADER_BYTES, (size_t)READ_AHEAD_BYTES);
         const uint64_t end =
             MAX(offset + length, MIN(MIN(wanted_end, chunk_end), pages->input->footer->data_end));
         pages->window_offset = offset;
@@ -99,6 +100,8 @@ Status pages_read_body(Pages *pages, PageBody *out, Error *err)
         !decompress_block(&pages->input->codecs, pages->chunk->codec, stored, plain, length))
         return refuse_page(pages, "cannot be decompressed", err);
     out->values = (Text){plain, length};
+    if (stored.length > READ_AHEAD_BYTES && out->levels.length == 0)
+        buffer_destroy(&pages->window);
     return STATUS_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "common/memory.h"
 
 /* A text this short is copied with whatever follows it, which spares a branch on its length. */
-enum { SHORT_TEXT_BYTES = MEMORY_PADDING_BYTES, MOST_RESERVED_BYTES = 16 << 20 };
+enum { SHORT_TEXT_BYTES = MEMORY_PADDING_BYTES, MOST_RESERVED_BYTES = 256 << 10 };
 
 static void append_offset(PlainValues *values)
 {
@@ -82,7 +82,19 @@ bool plain_values_skip(size_t width, Text *page, size_t count)
     return count == 0;
 }
 
-void plain_values_append(PlainValues *values, Text value)
+bool plain_values_append_texts(PlainValues *values, Text bytes, const uint32_t *lengths,
+                               size_t count)
+{
+    uint32_t *ends = buffer_extend(&values->offsets, count * sizeof *ends);
+    uint32_t end = (uint32_t)values->bytes.length;
+    for (size_t index = 0; index < count; index++)
+        ends[index] = end += lengths[index];
+    buffer_append(&values->bytes, bytes.bytes, bytes.length);
+    values->count += count;
+    return values->bytes.length <= UINT32_MAX;
+}
+
+static void append_value(PlainValues *values, Text value)
 {
     buffer_append(&values->bytes, value.bytes, value.length);
     values->count++;
@@ -111,6 +123,5 @@ void plain_values_append_entries(PlainValues *values, const PlainValues *diction
         return;
     }
     for (size_t index = 0; index < count; index++)
-        plain_values_append(values,
-                            plain_value(dictionary, (size_t)load_int(codes, index, code_width)));
+        append_value(values, plain_value(dictionary, (size_t)load_int(codes, index, code_width)));
 }

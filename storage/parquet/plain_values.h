@@ -19,7 +19,10 @@ void plain_values_destroy(PlainValues *values);
 MUST_CHECK bool plain_values_take(PlainValues *values, Text *page, size_t count);
 MUST_CHECK bool plain_values_skip(size_t width, Text *page, size_t count);
 
-void plain_values_append(PlainValues *values, Text value);
+/* Appends texts that lie side by side. It too fails at 4 GB. */
+MUST_CHECK bool plain_values_append_texts(PlainValues *values, Text bytes, const uint32_t *lengths,
+                                          size_t count);
+
 /* The bytes that the entries for these codes take, and the appending of them. */
 uint64_t plain_values_measure(const PlainValues *dictionary, const void *codes, size_t code_width,
                               size_t count);

@@ -87,7 +87,10 @@ static bool read_as_decimal(ParquetColumn *column, ParquetDecimalType decimal)
 
 static bool read_as_time(ParquetColumn *column, ParquetTimeUnit unit, TypeId type)
 {
-    const bool suits = is_integer(column) && unit >= PARQUET_MILLIS && unit <= PARQUET_NANOS;
+    const bool suits = unit == PARQUET_MILLIS
+                           ? is_integer(column)
+                           : column->physical == PARQUET_INT64 &&
+                                 (unit == PARQUET_MICROS || unit == PARQUET_NANOS);
     column->unit = suits ? unit : 0;
     return read_as(column, suits, STORED_SIGNED, type_of(type));
 }
@@ -148,7 +151,8 @@ static bool describe_leaf(const ParquetSchemaElement *element, ParquetColumn *co
     column->physical = element->type;
     column->type = type_of(physical_types[element->type].type);
     column->form = physical_types[element->type].form;
-    column->width = has_length ? (uint32_t)element->type_length : physical_types[element->type].width;
+    column->width =
+        has_length ? (uint32_t)element->type_length : physical_types[element->type].width;
     column->has_order = apply_logical_type(column, logical_type_of(element)) &&
                         column->form != STORED_INT96 && column->form != STORED_INTERVAL;
     return true;

@@ -78,8 +78,7 @@ static bool sum_block(Deltas *deltas)
     return true;
 }
 
-/* Fills an empty buffer with the integers at the start of *rest, and removes them. */
-static bool take_deltas(Text *rest, size_t most, size_t width, Buffer *out)
+bool take_deltas(Text *rest, size_t most, size_t width, Buffer *out)
 {
     uint64_t block_values, miniblock_count, count, first;
     if (!varint_take(rest, &block_values) || !varint_take(rest, &miniblock_count) ||
@@ -103,7 +102,7 @@ static bool take_deltas(Text *rest, size_t most, size_t width, Buffer *out)
     return true;
 }
 
-/* Each value is a prefix of the one before, if there are `prefixes`, and then a suffix. */
+/* Each value is a prefix of the one before, and then a suffix. */
 typedef struct Pieces {
     const uint32_t *prefixes, *suffixes;
     size_t count;
@@ -116,7 +115,7 @@ static size_t measure_values(const Pieces *pieces, uint32_t fixed_width)
     size_t total = 0;
     size_t suffix_total = 0;
     for (size_t index = 0, length = 0; index < pieces->count; index++) {
-        const size_t prefix = pieces->prefixes != NULL ? pieces->prefixes[index] : 0;
+        const size_t prefix = pieces->prefixes[index];
         if (prefix > length)
             return SIZE_MAX;
         length = prefix + pieces->suffixes[index];
@@ -137,7 +136,7 @@ static bool join_pieces(Pieces pieces, uint32_t fixed_width, Buffer *out)
     Text plain = {buffer_extend(out, total + pieces.count * length_bytes), 0};
     const char *previous = plain.bytes;
     for (size_t index = 0; index < pieces.count; index++) {
-        const uint32_t prefix = pieces.prefixes != NULL ? pieces.prefixes[index] : 0;
+        const uint32_t prefix = pieces.prefixes[index];
         const uint32_t length = prefix + pieces.suffixes[index];
         text_append(&plain, &length, length_bytes);
         text_append(&plain, previous, prefix);
@@ -147,15 +146,14 @@ static bool join_pieces(Pieces pieces, uint32_t fixed_width, Buffer *out)
     return true;
 }
 
-static bool transcode_texts(const ParquetColumn *column, bool has_prefixes, Text encoded,
-                            size_t most, Buffer *out)
+static bool transcode_texts(const ParquetColumn *column, Text encoded, size_t most, Buffer *out)
 {
     Buffer prefixes = {0};
     Buffer suffixes = {0};
     const bool is_sound =
-        (!has_prefixes || take_deltas(&encoded, most, sizeof(uint32_t), &prefixes)) &&
+        take_deltas(&encoded, most, sizeof(uint32_t), &prefixes) &&
         take_deltas(&encoded, most, sizeof(uint32_t), &suffixes) &&
-        (!has_prefixes || prefixes.length == suffixes.length) &&
+        prefixes.length == suffixes.length &&
         join_pieces((Pieces){(const uint32_t *)prefixes.bytes, (const uint32_t *)suffixes.bytes,
                              suffixes.length / sizeof(uint32_t), encoded},
                     column->width, out);
@@ -171,10 +169,9 @@ bool transcode_to_plain(const ParquetColumn *column, ParquetEncoding encoding, T
     case ENCODING_DELTA_BINARY_PACKED:
         return (column->physical == PARQUET_INT32 || column->physical == PARQUET_INT64) &&
                take_deltas(&encoded, most, column->width, out);
-    case ENCODING_DELTA_LENGTH_BYTE_ARRAY:
     case ENCODING_DELTA_BYTE_ARRAY:
         return column->physical >= PARQUET_BYTE_ARRAY &&
-               transcode_texts(column, encoding == ENCODING_DELTA_BYTE_ARRAY, encoded, most, out);
+               transcode_texts(column, encoded, most, out);
     case ENCODING_BYTE_STREAM_SPLIT:
         if (column->width == 0 || encoded.length % column->width != 0)
             return false;

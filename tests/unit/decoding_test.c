@@ -1,6 +1,7 @@
-/* The kernels under Parquet's encodings and Snappy, at every instruction level. */
+/* The kernels under Parquet's encodings, Snappy and UTF-8, at every instruction level. */
 #include "common/hash.h"
 #include "common/kernels/unpacking.h"
+#include "common/types/utf8.h"
 #include "storage/files/compression.h"
 #include "tests/unit/unit.h"
 
@@ -97,4 +98,24 @@ static void check_unpacking(Arena *arena)
 UNIT_TEST(decoding, bits_unpack_and_saturate)
 {
     at_every_level(check_unpacking);
+}
+
+/* A short text is judged by utf8proc, so the same bytes are put at each end of a long one. */
+static void check_utf8(Arena *arena)
+{
+    static const char edges[] = "a\x7f\x80\x8f\x90\x9f\xa0\xbf\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5";
+    enum { EDGE_COUNT = sizeof edges - 1, LENGTH = 100, PART = 4 };
+    char *text = arena_allocate(arena, LENGTH);
+    for (size_t number = 0; number < (size_t)EDGE_COUNT * EDGE_COUNT * EDGE_COUNT * EDGE_COUNT;
+         number++) {
+        char *part = (char *)memset(text, ' ', LENGTH) + number % 3 * (LENGTH - PART) / 2;
+        for (size_t place = 0, rest = number; place < PART; place++, rest /= EDGE_COUNT)
+            part[place] = edges[rest % EDGE_COUNT];
+        CU_ASSERT_EQUAL(utf8_is_valid((Text){text, LENGTH}), utf8_is_valid((Text){part, PART}));
+    }
+}
+
+UNIT_TEST(decoding, long_texts_are_judged_as_short_ones)
+{
+    at_every_level(check_utf8);
 }

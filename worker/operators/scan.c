@@ -12,6 +12,7 @@
 
 enum {
     BATCHES_PER_WINDOW = 4,
+    SLICE_ROWS = 1 << 14,
     SPARSEST_MARKS = 3 /* with fewer than one row in this many, fetching them is cheaper */
 };
 
@@ -178,8 +179,8 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
     local->are_ids_consecutive = !extent_stores_ids(&node->store, extent);
     *is_wanted = !local->are_ids_consecutive || deleted_count < extent->row_count;
     extent_reader_seek(local->reader, extent, granule->may_cache);
-    if (local->late != NULL)
-        TRY(late_columns_open(local->late, err));
+    if (node->external != NULL)
+        TRY(extent_reader_open_external(local->reader, err));
     for (size_t column = 0; *is_wanted && column < node->columns.count; column++)
         TRY(extent_reader_bounds(local->reader, node->ordinals.items[column],
                                  &local->bounds[column], err));
@@ -191,7 +192,7 @@ static Status read_columns(const Operator *op, ScanLocal *local, const ExtentRef
                            Error *err)
 {
     const ScanNode *node = &op->node->scan;
-    for (size_t column = 0; local->late == NULL && column < node->columns.count; column++)
+    for (size_t column = 0; column < node->columns.count; column++)
         TRY(extent_reader_column(
             local->reader, node->ordinals.items[column],
             type_class(plan_column_type(op->plan, node->columns.items[column])),
@@ -201,6 +202,35 @@ static Status read_columns(const Operator *op, ScanLocal *local, const ExtentRef
         (!local->has_deleted && ((const Scan *)op->state)->only_rows == NULL))
         return STATUS_OK;
     return extent_reader_column(local->reader, ORDINAL_ROW_ID, CLASS_EXACT, &local->ids, err);
+}
+
+static Status scan_rows(Operator *op, Server *server, size_t first, size_t end, Flow *flow,
+                        Error *err)
+{
+    const Scan *scan = op->state;
+    for (; first < end && *flow != FLOW_DONE; first += scan->window_rows)
+        TRY(scan_window(op, server, first, MIN(end - first, scan->window_rows), flow, err));
+    return emit_pending(op, server, flow, err);
+}
+
+/* Each slice of a user's file is read as an extent of its own. Short ones stay in the processor's
+ * cache, and leave more pages unread. */
+static Status scan_slices(Operator *op, Server *server, const Granule *granule, Flow *flow,
+                          Error *err)
+{
+    ScanLocal *local = operator_local(op, server->index);
+    const uint32_t step =
+        extent_reader_caches_external(local->reader) ? granule->row_count : SLICE_ROWS;
+    for (uint32_t done = 0; done < granule->row_count && *flow != FLOW_DONE; done += step) {
+        ExtentRef slice = granule->extent;
+        slice.row_count = MIN(step, granule->row_count - done);
+        slice.least_id += granule->first_row + done;
+        slice.most_id = slice.least_id + slice.row_count - 1;
+        extent_reader_seek(local->reader, &slice, granule->may_cache);
+        TRY(late_columns_open(local->late, err));
+        TRY(scan_rows(op, server, 0, slice.row_count, flow, err));
+    }
+    return STATUS_OK;
 }
 
 static Status scan_granule(Operator *op, Server *server, const Granule *granule, Flow *flow,
@@ -213,17 +243,17 @@ static Status scan_granule(Operator *op, Server *server, const Granule *granule,
     if (!is_wanted)
         return STATUS_OK;
     if (!local->has_deleted && scan->only_rows == NULL && sieve_passes_all(local->sieve) &&
+        extent_reader_bounds_are_values(local->reader) &&
         scan_summary_covers(op, scan->summary_use, local->bounds, scan->positions,
                             granule->row_count))
         return scan_summary_emit(op, server, local->bounds, scan->positions, granule->row_count,
                                  flow, err);
-    TRY(read_columns(op, local, &granule->extent, err));
     local->extent.sequence = granule->sequence;
-    const size_t end = (size_t)granule->first_row + granule->row_count;
-    for (size_t first = granule->first_row; first < end && *flow != FLOW_DONE;
-         first += scan->window_rows)
-        TRY(scan_window(op, server, first, MIN(end - first, scan->window_rows), flow, err));
-    return emit_pending(op, server, flow, err);
+    if (local->late != NULL)
+        return scan_slices(op, server, granule, flow, err);
+    TRY(read_columns(op, local, &granule->extent, err));
+    return scan_rows(op, server, granule->first_row,
+                     (size_t)granule->first_row + granule->row_count, flow, err);
 }
 
 /* Only the extents with the rows that the index has found become granules. */
@@ -244,16 +274,6 @@ static Status search_index(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
-/* Of a user's file, only the granule's own rows are worth decoding. */
-static void narrow_extent(Granule *granule)
-{
-    ExtentRef *extent = &granule->extent;
-    extent->least_id += granule->first_row;
-    extent->most_id = extent->least_id + granule->row_count - 1;
-    extent->row_count = granule->row_count;
-    granule->first_row = 0;
-}
-
 static Status scan_granules(Operator *op, Server *server, Error *err)
 {
     const Scan *scan = op->state;
@@ -269,8 +289,6 @@ static Status scan_granules(Operator *op, Server *server, Error *err)
             has_granule = granule_queue_next(scan->granules, &granule);
         if (!has_granule)
             return STATUS_OK;
-        if (op->node->scan.external != NULL)
-            narrow_extent(&granule);
         if (may_pass == NULL || may_pass[granule.extent.number])
             TRY(scan_granule(op, server, &granule, &flow, err));
     }

@@ -1,14 +1,13 @@
 #include "worker/operators/scan_summary.h"
 
-/* The bounds in a user's file need not be values that it has. */
-static SummaryUse use_for(const Aggregate *aggregate, bool is_external)
+static SummaryUse use_for(const Aggregate *aggregate)
 {
     if (aggregate->kind == AGGREGATE_COUNT_ROWS)
         return SUMMARY_SUFFICES;
     if (aggregate->argument->kind != EXPR_COLUMN)
         return SUMMARY_USELESS;
     if (aggregate->kind == AGGREGATE_MIN || aggregate->kind == AGGREGATE_MAX)
-        return is_external ? SUMMARY_USELESS : SUMMARY_SUFFICES;
+        return SUMMARY_SUFFICES;
     return aggregate->kind == AGGREGATE_COUNT ? SUMMARY_WITHOUT_NULLS : SUMMARY_USELESS;
 }
 
@@ -19,7 +18,7 @@ SummaryUse scan_summary_use(const Operator *scan)
         return SUMMARY_USELESS;
     SummaryUse use = SUMMARY_SUFFICES;
     FOR_EACH (aggregate, &above->aggregate.aggregates)
-        use = MIN(use, use_for(aggregate, scan->node->scan.external != NULL));
+        use = MIN(use, use_for(aggregate));
     /* Only the bounds of a table's own columns are values that it has. */
     FOR_EACH (ordinal, &scan->node->scan.ordinals)
         if (*ordinal >= ORDINAL_PARTITION)

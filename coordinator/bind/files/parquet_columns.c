@@ -50,8 +50,8 @@ static uint32_t find_or_add_column(Matcher *matcher, Text name)
 
 static uint32_t find_or_add_schema(Matcher *matcher, const ParquetDigest *digest)
 {
-    const uint32_t number = text_set_add(
-        &matcher->hashes, (Text){(const char *)&digest->schema_hash, sizeof digest->schema_hash});
+    const uint64_t key[] = {digest->schema_hash, digest->column_count};
+    const uint32_t number = text_set_add(&matcher->hashes, (Text){(const char *)key, sizeof key});
     if (number < matcher->schemas.count)
         return number;
     uint32_t *ordinals = ARENA_ARRAY(&matcher->scratch, uint32_t, digest->column_count);
@@ -156,8 +156,8 @@ static Status match(Binder *binder, Matcher *matcher, const ParquetDigest *const
     }
     uint64_t row_count = 0;
     for (size_t file = 0; file < file_count; file++)
-        row_count +=
-            add_statistics(matcher, &matcher->schemas.items[out->file_layouts[file]], digests[file]);
+        row_count += add_statistics(matcher, &matcher->schemas.items[out->file_layouts[file]],
+                                    digests[file]);
     out->clues = ARENA_ZEROED(arena, ColumnClues, matcher->columns.count + 1);
     FOR_EACH (merged, &matcher->columns) {
         ColumnClues *clues = &out->clues[out->columns.count];
