@@ -195,7 +195,6 @@ static void add_parcel(TableQueue *queue, Parcel contents)
     Parcel *parcel = memory_allocate(sizeof(Parcel));
     *parcel = contents;
     parcel->arrived_at_ns = clock_now_ns();
-    parcel->bytes = parcel->rows != NULL ? row_buffer_bytes(parcel->rows) : parcel->message->length;
     link_count_buffered(&queue->link, (int64_t)parcel->bytes);
     meter_lock(&queue->lock, WAIT_QUEUE_LATCH);
     queue->arrived_messages += parcel->message != NULL;
@@ -237,7 +236,8 @@ Status table_queue_deliver(TableQueue *queue, Message *message, Error *err)
     const size_t sender = find_rank(
         is_from_producer ? queue->shape.producers : queue->shape.consumers, header.source);
     if (sender != SIZE_MAX && header.kind == MESSAGE_ROWS) {
-        add_parcel(queue, (Parcel){.message = message, .producer = sender});
+        add_parcel(queue,
+                   (Parcel){.message = message, .producer = sender, .bytes = message->length});
         return STATUS_OK;
     }
     message_release(message);
@@ -274,8 +274,10 @@ bool table_queue_try_claim(TableQueue *queue, size_t consumer)
 
 void table_queue_put_rows(TableQueue *queue, RowBuffer *rows, uint64_t sequence)
 {
-    add_parcel(queue,
-               (Parcel){.rows = rows, .producer = queue->own_producer, .sequence = sequence});
+    add_parcel(queue, (Parcel){.rows = rows,
+                               .producer = queue->own_producer,
+                               .bytes = row_buffer_bytes(rows),
+                               .sequence = sequence});
     signal_threads(queue);
 }
 
