@@ -1,8 +1,6 @@
 """kill -9 at random moments loses no acknowledged commit, and leaves none in part. A round is one
 kill, of one rank or of all. The jobs run under a plain mpirun, which ends them either way."""
 
-import contextlib
-import os
 import random
 import signal
 import threading
@@ -17,6 +15,7 @@ from tests.durability.model import Model, check_files
 from tests.durability.trial import Trial
 from tests.durability.workload import Transaction
 from tests.harness.launch import Job, Launch
+from tests.harness.processes import signal_all
 from tests.harness.server import Connection, Server
 
 _LONGEST_LIFE_SECONDS = 0.5
@@ -104,9 +103,7 @@ def _work_until_killed(
 def _kill(victims: Sequence[int], after_seconds: float, is_killed: threading.Event) -> None:
     time.sleep(after_seconds)
     is_killed.set()
-    for pid in victims:
-        with contextlib.suppress(ProcessLookupError):  # it has followed another rank
-            os.kill(pid, signal.SIGKILL)
+    signal_all(victims, signal.SIGKILL)
 
 
 def _kill_while_opening(launch: Launch, chance: random.Random) -> None:

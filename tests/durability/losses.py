@@ -124,21 +124,26 @@ def _transfer(counts: _Counts, connection: Connection) -> None:
 
 def _audit(counts: _Counts, connection: Connection) -> None:
     """Each pair of accounts keeps its total, in every snapshot."""
-    totals = connection.execute(
-        "SELECT a.balance + b.balance, count(*) FROM accounts a JOIN accounts b ON a.id = b.id + 1 "
-        "WHERE a.id % 2 = 1 GROUP BY 1"
-    )
-    assert totals.fetchall() == [(2 * _BALANCE, _ACCOUNTS // 2)]
+    query = """SELECT a.balance + b.balance, count(*) FROM accounts a
+        JOIN accounts b ON a.id = b.id + 1 WHERE a.id % 2 = 1 GROUP BY 1"""
+    _check_rows(counts, connection, query, [(2 * _BALANCE, _ACCOUNTS // 2)])
     counts.audits += 1
 
 
 def _stream(counts: _Counts, connection: Connection) -> None:
-    ids = []
+    expected = [(account,) for account in range(0, _ACCOUNTS, 8)]
+    _check_rows(counts, connection, "SELECT id FROM accounts WHERE id % 8 = 0", expected)
+
+
+def _check_rows(
+    counts: _Counts, connection: Connection, query: str, expected: Sequence[tuple[int, ...]]
+) -> None:
+    rows = []
     try:
-        for (account,) in connection.cursor().stream("SELECT id FROM accounts WHERE id % 8 = 0"):
-            ids.append(account)
+        for row in connection.cursor().stream(query):
+            rows.append(row)
     except SerializationFailure:
-        assert 0 < len(ids) == len(set(ids))
+        assert 0 < len(rows) == len(set(rows) & set(expected))
         counts.broken_streams += 1
     else:
-        assert sorted(ids) == list(range(0, _ACCOUNTS, 8))
+        assert sorted(rows) == expected

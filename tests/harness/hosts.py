@@ -18,6 +18,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from tests.harness.processes import signal_all
+
 _SUBNET = "10.77.0"
 _serials = itertools.count(1)
 
@@ -93,8 +95,8 @@ class Hosts:
         slots = [workers // count + (index < workers % count) for index in range(count)]
         slots[0] += 1
         places = [f"{name}:{taken}" for name, taken in zip(self.names, slots, strict=True) if taken]
-        # The daemons stay in the job's session, by which the harness finds its processes.
-        return ["--host", ",".join(places), "--leave-session-attached"]
+        transports = ["--mca", "pml", "ob1", "--mca", "btl", "self,vader,tcp"]
+        return ["--host", ",".join(places), *transports]
 
     @property
     def environment(self) -> dict[str, str]:
@@ -102,8 +104,6 @@ class Hosts:
         return {
             "OMPI_MCA_plm_rsh_agent": str(self._agent),
             "PRTE_MCA_plm_ssh_agent": str(self._agent),
-            "OMPI_MCA_pml": "ob1",
-            "OMPI_MCA_btl": "self,vader,tcp",
         }
 
     def processes(self, index: int) -> list[int]:
@@ -158,9 +158,7 @@ def _processes(namespace: str) -> list[int]:
 
 
 def _remove_namespace(name: str) -> None:
-    for pid in _processes(name):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+    signal_all(_processes(name), signal.SIGKILL)
     _run("ip", "netns", "delete", name)
     for leftover in Path(tempfile.gettempdir()).glob(f"*.{name}.*"):  # Open MPI's session folders
         shutil.rmtree(leftover, ignore_errors=True)

@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import signal
 import subprocess
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,11 +13,13 @@ from typing import Self
 
 from tests.harness.hosts import Hosts
 from tests.harness.paths import PXQ
-from tests.harness.processes import kill_session, runs_program, session_members
+from tests.harness.processes import has_variable, runs_program, session_members, signal_all
 
 _MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
-_ALLOW_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+ALLOW_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 _TERMINATION_GRACE_SECONDS = 3
+# On other hosts, mpirun's daemons leave its session but keep its environment.
+_MARK = "PXQ_TEST_JOB"
 
 
 class PxqCrashError(Exception):
@@ -68,14 +72,15 @@ class Job:
 
     def __init__(self, launch: Launch, *arguments: str | Path) -> None:
         self.launch = launch
-        of_hosts = {} if launch.hosts is None else launch.hosts.environment
+        self._mark = uuid.uuid4().hex
+        of_hosts = {} if launch.hosts is None else {**launch.hosts.environment, _MARK: self._mark}
         self.process = subprocess.Popen(
             launch.command(*arguments),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, **_ALLOW_ROOT, **of_hosts, **launch.environment},
+            env={**os.environ, **ALLOW_ROOT, **of_hosts, **launch.environment},
             start_new_session=True,
         )
 
@@ -93,7 +98,7 @@ class Job:
     def ranks(self) -> list[int]:
         """The ids of the live pxq processes."""
         launcher = self.process.pid if self.launch.workers else None
-        members = session_members(self.process.pid)
+        members = self._processes()
         return [
             pid for pid in members if pid != launcher and runs_program(pid, self.launch.program)
         ]
@@ -114,9 +119,16 @@ class Job:
         self.process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(_TERMINATION_GRACE_SECONDS)
-        kill_session(self.process.pid)
+        signal_all(self._processes(), signal.SIGKILL)
         with self.process:  # closes the pipes and reaps
             pass
+
+    def _processes(self) -> list[int]:
+        members = session_members(self.process.pid)
+        if (hosts := self.launch.hosts) is not None:
+            others = [pid for index in range(1, len(hosts.names)) for pid in hosts.processes(index)]
+            members += [pid for pid in others if has_variable(pid, f"{_MARK}={self._mark}")]
+        return list(dict.fromkeys(members))
 
 
 def decode(output: bytes | bytearray) -> str:

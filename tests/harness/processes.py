@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -24,10 +25,20 @@ def runs_program(pid: int, program: Path) -> bool:
     return False
 
 
-def kill_session(session_id: int) -> None:
-    for pid in session_members(session_id):
+def has_variable(pid: int, assignment: str) -> bool:
+    with contextlib.suppress(OSError):
+        return assignment.encode() in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+    return False
+
+
+def signal_all(pids: Iterable[int], number: int) -> None:
+    for pid in pids:
         with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+            os.kill(pid, number)
+
+
+def kill_session(session_id: int) -> None:
+    signal_all(session_members(session_id), signal.SIGKILL)
 
 
 def peak_memory_bytes(pid: int) -> int:

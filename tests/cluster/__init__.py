@@ -1,0 +1,1 @@
+"""Tests on several hosts and through Slurm. tests/cluster.sh runs them."""
