@@ -16,7 +16,7 @@
 static _Noreturn void abandon_job(const Error *err)
 {
     error_report_print(err, text_of(""), 1);
-    supervision_report(SHELL_FAILURE);
+    (void)supervision_report(SHELL_FAILURE);
     _Exit(SHELL_FAILURE);
 }
 
@@ -88,22 +88,17 @@ int main(int count, char **arguments)
 {
     Transport *transport = NULL;
     Error err;
-    const bool is_first = launcher_started_this_first();
-    if (transport_open(&transport, &err) != STATUS_OK) {
+    const Status opened = transport_open(&transport, &err);
+    if (launcher_started_this_first()) {
+        if (supervision_join(&err) != STATUS_OK || opened != STATUS_OK)
+            abandon_job(&err);
+    } else if (opened != STATUS_OK) {
         /* The first process meets the same fault, or finds that this one has gone. */
-        if (!is_first)
-            return SHELL_SUCCESS;
-        Error ignored;
-        const Status joined = supervision_join(&ignored);
-        (void)joined;
-        abandon_job(&err);
+        return SHELL_SUCCESS;
     }
-    if (is_first && supervision_join(&err) != STATUS_OK)
-        abandon_job(&err);
     Arena arena = {0};
-    const ExitStatus status = answer_call(&arena, count, arguments, transport);
+    const ExitStatus status = supervision_report(answer_call(&arena, count, arguments, transport));
     arena_destroy(&arena);
-    supervision_report(status);
     transport_close(transport, (int)status);
     return (int)status;
 }

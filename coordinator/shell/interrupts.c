@@ -4,15 +4,19 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 static _Atomic(Session *) watched_session;
-static atomic_bool is_cancelling, is_terminating;
+static atomic_bool is_cancelling, is_terminating, is_ended_by_parent;
 /* Readable while an interrupt is pending, since the handler may run on any thread. */
 static int doorbell = -1;
 
-static void handle_signal(int number)
+static void handle_signal(int number, siginfo_t *origin, void *context)
 {
+    (void)context;
     const int saved_errno = errno;
+    if (number == SIGTERM && origin->si_pid == getppid())
+        atomic_store(&is_ended_by_parent, true);
     atomic_store(number == SIGINT ? &is_cancelling : &is_terminating, true);
     Session *session = atomic_load(&watched_session);
     if (session != NULL)
@@ -27,7 +31,7 @@ Status interrupts_install(Error *err)
     if (doorbell < 0)
         return error_system(err, "could not prepare for signals");
     /* Without SA_RESTART, so that a blocked write returns. */
-    const struct sigaction action = {.sa_handler = handle_signal};
+    const struct sigaction action = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO};
     (void)sigaction(SIGINT, &action, NULL);
     (void)sigaction(SIGTERM, &action, NULL);
     (void)sigaction(SIGUSR1, &action, NULL); /* how Slurm warns of a job's end */
@@ -49,6 +53,11 @@ Interrupt interrupts_pending(void)
     if (atomic_load(&is_terminating))
         return INTERRUPT_TERMINATE;
     return atomic_load(&is_cancelling) ? INTERRUPT_CANCEL : INTERRUPT_NONE;
+}
+
+bool interrupts_came_from_parent(void)
+{
+    return atomic_load(&is_ended_by_parent);
 }
 
 int interrupts_descriptor(void)

@@ -11,6 +11,8 @@ MUST_CHECK Status interrupts_install(Error *err);
 void interrupts_watch(Session *session);
 
 Interrupt interrupts_pending(void);
+/* Whether the parent process, which for a rank is the launcher, has sent SIGTERM. */
+bool interrupts_came_from_parent(void);
 /* Readable while an interrupt is pending. */
 int interrupts_descriptor(void);
 /* Forgets a Ctrl-C, but never a request to terminate. */

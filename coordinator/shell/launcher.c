@@ -16,10 +16,9 @@ static Status write_workers_command(Arena *arena, const ShellOptions *options, N
     TRY(path_resolve(arena, "/proc/self/exe", &program, err));
     LIST_APPEND(arena, out, "mpirun");
     launcher_add_recovery_options(arena, out);
-    /* Workers divide the cores among themselves, and the coordinator takes none. --quiet leaves
-     * out mpirun's own account of a failed statement's exit status. */
-    static const char *const flags[] = {
-        "--quiet", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np"};
+    /* Workers divide the cores among themselves, and the coordinator takes none. */
+    static const char *const flags[] = {"--allow-run-as-root", "--oversubscribe", "--bind-to",
+                                        "none", "-np"};
     append_words(arena, out, flags, COUNT_OF(flags));
     LIST_APPEND(arena, out, arena_format(arena, "%u", options->worker_count + 1));
     LIST_APPEND(arena, out, program);

@@ -1,5 +1,8 @@
 #include "coordinator/shell/supervision.h"
 
+#include "coordinator/shell/interrupts.h"
+#include "proto/transport/launcher.h"
+
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -99,7 +102,7 @@ int supervision_accept(int listener, pid_t *coordinator)
     return connection;
 }
 
-bool supervision_read_status(int connection, ExitStatus *out)
+bool supervision_read_end(int connection, JobEnd *out)
 {
     return recv(connection, out, sizeof *out, 0) == sizeof *out;
 }
@@ -129,10 +132,11 @@ Status supervision_join(Error *err)
                            "and name that host first.");
 }
 
-void supervision_report(ExitStatus status)
+ExitStatus supervision_report(ExitStatus status)
 {
-    if (supervisor >= 0)
-        (void)send(supervisor, &status, sizeof status, MSG_NOSIGNAL);
+    const JobEnd end = {status, interrupts_came_from_parent()};
+    const bool is_sent = supervisor >= 0 && send(supervisor, &end, sizeof end, MSG_NOSIGNAL) > 0;
+    return is_sent && launcher_is_mpirun() ? SHELL_SUCCESS : status;
 }
 
 bool supervision_relays_terminal(void)

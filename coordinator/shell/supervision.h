@@ -8,15 +8,22 @@
 
 #include <sys/types.h>
 
+typedef struct JobEnd {
+    ExitStatus status;
+    bool is_forced; /* the launcher has ended the job */
+} JobEnd;
+
 /* Also names the socket in the environment. */
 MUST_CHECK Status supervision_listen(int *listener, Error *err);
 /* Gives the connection, or -1 for a caller that is turned away. */
 int supervision_accept(int listener, pid_t *coordinator);
 /* False when the coordinator has ended. */
-bool supervision_read_status(int connection, ExitStatus *out);
+bool supervision_read_end(int connection, JobEnd *out);
 
 /* For rank 0. Without a supervisor they do nothing. */
 MUST_CHECK Status supervision_join(Error *err);
-void supervision_report(ExitStatus status);
+/* Returns the status that the process should exit with. Once the supervisor has the true one, that
+ * is 0 under mpirun, which would add its own account of a failed statement. */
+ExitStatus supervision_report(ExitStatus status);
 /* Whether standard input is the launcher's pipe from the supervisor's terminal. */
 bool supervision_relays_terminal(void);

@@ -17,16 +17,17 @@
 
 enum {
     NS_PER_MS = 1000000,
-    /* For which the launcher may outlive the coordinator, before SIGTERM and again before SIGKILL.
-     */
-    PATIENCE_MS = 5000
+    PATIENCE_MS =
+        3000 /* with a launcher that outlives rank 0: before SIGTERM, and before SIGKILL */
 };
 
 typedef struct Supervisor {
     pid_t launcher, coordinator;       /* 0 unless it is running */
     int signals, listener, connection; /* -1 unless it is open */
-    bool has_met_coordinator, has_status;
-    ExitStatus status;
+    bool has_met_coordinator, has_end;
+    bool is_told_to_stop;   /* by a signal to this process */
+    bool has_lost_launcher; /* while the coordinator was at work */
+    JobEnd end;
     uint64_t deadline_ns; /* 0 if there is none */
     int deadline_signal;
 } Supervisor;
@@ -87,22 +88,30 @@ static void end_launcher(Supervisor *supervisor, int signal_number)
     set_deadline(supervisor, SIGKILL);
 }
 
+static void reap_launcher(Supervisor *supervisor)
+{
+    if (supervisor->launcher == 0 || waitpid(supervisor->launcher, NULL, WNOHANG) <= 0)
+        return;
+    supervisor->launcher = 0;
+    supervisor->has_lost_launcher = supervisor->coordinator > 0 && !supervisor->has_end;
+    if (supervisor->has_lost_launcher)
+        kill(supervisor->coordinator, SIGTERM);
+}
+
 static void take_signal(Supervisor *supervisor)
 {
     struct signalfd_siginfo received;
     if (read(supervisor->signals, &received, sizeof received) != sizeof received)
         return;
     if (received.ssi_signo == SIGCHLD) {
-        if (supervisor->launcher == 0 || waitpid(supervisor->launcher, NULL, WNOHANG) <= 0)
-            return;
-        supervisor->launcher = 0;
-        if (supervisor->coordinator > 0)
-            kill(supervisor->coordinator, SIGTERM);
-    } else if (supervisor->coordinator > 0) {
-        kill(supervisor->coordinator, (int)received.ssi_signo);
-    } else if (!supervisor->has_met_coordinator) {
-        end_launcher(supervisor, SIGTERM);
+        reap_launcher(supervisor);
+        return;
     }
+    supervisor->is_told_to_stop = true;
+    if (supervisor->coordinator > 0)
+        kill(supervisor->coordinator, (int)received.ssi_signo);
+    else if (!supervisor->has_met_coordinator)
+        end_launcher(supervisor, SIGTERM);
 }
 
 static void meet_coordinator(Supervisor *supervisor)
@@ -116,8 +125,8 @@ static void meet_coordinator(Supervisor *supervisor)
 
 static void hear_coordinator(Supervisor *supervisor)
 {
-    if (supervision_read_status(supervisor->connection, &supervisor->status)) {
-        supervisor->has_status = true;
+    if (supervision_read_end(supervisor->connection, &supervisor->end)) {
+        supervisor->has_end = true;
         return;
     }
     supervisor->coordinator = 0;
@@ -156,7 +165,12 @@ static Status supervise(Supervisor *supervisor, const NameList *command, Error *
     TRY(supervision_listen(&supervisor->listener, err));
     TRY(start_launcher(supervisor, command, err));
     follow_job(supervisor);
-    if (supervisor->has_status)
+    /* A server stops cleanly on SIGTERM, but if nobody asked for that the job has failed. */
+    if ((supervisor->end.is_forced || supervisor->has_lost_launcher) &&
+        !supervisor->is_told_to_stop)
+        return error_set(err, SQLSTATE_CONNECTION_FAILURE, "%s has ended the job",
+                         command->items[0]);
+    if (supervisor->has_end)
         return STATUS_OK;
     if (supervisor->has_met_coordinator) {
         error_fill(err, 0, SQLSTATE_CONNECTION_FAILURE, "the coordinator has died");
@@ -174,6 +188,6 @@ Status supervisor_run(Arena *arena, const ShellOptions *options, ExitStatus *out
     const Status status = supervise(&supervisor, &command, err);
     close_descriptor(&supervisor.signals);
     close_descriptor(&supervisor.listener);
-    *out = supervisor.status;
+    *out = supervisor.end.status;
     return status;
 }

@@ -66,7 +66,7 @@ void launcher_configure_mpi(void)
     /* A poll that yields gives the core away for a whole time slice. Open MPI 4's mpirun sets this
      * variable itself when it oversubscribes, so it is overwritten. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", true);
-    /* The only window is the doorbells', and other components complain of absent hardware. */
+    /* No window is used, and the other components complain of absent hardware. */
     setenv("OMPI_MCA_osc", "sm", false);
     if (is_single_host()) {
         /* Nothing listens on TCP, and start-up probes for no networks. */

@@ -1,10 +1,16 @@
 /* mpi_startup.c: joining and leaving the job, which is where all the collective calls are. */
+#include "common/clock.h"
 #include "common/thread.h"
 #include "proto/transport/build_name.h"
 #include "proto/transport/launcher.h"
 #include "proto/transport/mpi_state.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,6 +41,11 @@ typedef struct Introduction {
     char build[BUILD_NAME_BYTES];
     char host[HOST_NAME_MAX + 1];
 } Introduction;
+
+typedef struct Neighbour {
+    uint32_t rank;
+    char memory_name[44]; /* from the host's first rank */
+} Neighbour;
 
 static void pause_briefly(void)
 {
@@ -128,37 +139,86 @@ static Status compare_builds(MpiLink *link, Error *err)
     return STATUS_OK;
 }
 
-static Status share_doorbells(MpiLink *link, Error *err)
+/* A doorbell, and then its counts by sender. */
+static size_t bytes_per_rank(const JobLayout *layout)
+{
+    return sizeof(Doorbell) + layout->size * sizeof(atomic_uint_fast64_t);
+}
+
+/* Returns 0 or an errno. New memory is zeroed. */
+static int map_memory(MpiLink *link, const char *name, int flags)
+{
+    const size_t bytes = link->layout.host_size * bytes_per_rank(&link->layout);
+    const int descriptor = shm_open(name, O_RDWR | flags, S_IRUSR | S_IWUSR);
+    if (descriptor < 0)
+        return errno;
+    int failure = posix_fallocate(descriptor, 0, (off_t)bytes);
+    if (failure == 0) {
+        link->shared_memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        failure = link->shared_memory == MAP_FAILED ? errno : 0;
+    }
+    close(descriptor);
+    return failure;
+}
+
+static void place_doorbells(MpiLink *link, const Neighbour *neighbours)
 {
     JobLayout *layout = &link->layout;
-    int host_size = 0;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &link->host);
-    MPI_Comm_size(link->host, &host_size);
-    layout->host_size = (uint32_t)host_size;
-
-    Doorbell *own = NULL;
-    const size_t count_bytes = layout->size * sizeof(atomic_uint_fast64_t);
-    MPI_Win_allocate_shared((MPI_Aint)(sizeof(Doorbell) + count_bytes), 1, MPI_INFO_NULL,
-                            link->host, (void *)&own, &link->window);
-    doorbell_init(own);
-    memset(own + 1, 0, count_bytes);
-    pthread_mutex_lock(&own->life);
-    /* This also keeps every rank from ringing a doorbell that is not ready. */
-    uint32_t *host_ranks = ARENA_ARRAY(&link->arena, uint32_t, layout->host_size);
-    TRY(gather(link, link->host, &layout->rank, sizeof layout->rank, host_ranks, err));
-    layout->host_ranks = host_ranks;
-
+    uint32_t *ranks = ARENA_ARRAY(&link->arena, uint32_t, layout->host_size);
+    layout->host_ranks = ranks;
     layout->doorbells = ARENA_ZEROED(&link->arena, Doorbell *, layout->size);
     layout->announced_by = ARENA_ZEROED(&link->arena, atomic_uint_fast64_t *, layout->size);
-    for (int index = 0; index < host_size; index++) {
-        Doorbell *doorbell = NULL;
-        MPI_Aint bytes = 0;
-        int unit = 0;
-        MPI_Win_shared_query(link->window, index, &bytes, &unit, (void *)&doorbell);
-        layout->doorbells[host_ranks[index]] = doorbell;
-        layout->announced_by[host_ranks[index]] = (atomic_uint_fast64_t *)(doorbell + 1);
+    for (size_t index = 0; index < layout->host_size; index++) {
+        Doorbell *doorbell = (Doorbell *)(link->shared_memory + index * bytes_per_rank(layout));
+        ranks[index] = neighbours[index].rank;
+        layout->doorbells[ranks[index]] = doorbell;
+        layout->announced_by[ranks[index]] = (atomic_uint_fast64_t *)(doorbell + 1);
+    }
+    doorbell_init(layout->doorbells[layout->rank]);
+    pthread_mutex_lock(&layout->doorbells[layout->rank]->life);
+}
+
+/* Every rank of the job learns of a failure on any host. This also keeps each from ringing a
+ * doorbell that is not ready. */
+static Status agree_on_memory(MpiLink *link, int own_failure, Error *err)
+{
+    int *failures = ARENA_ARRAY(&link->arena, int, link->layout.size);
+    TRY(gather(link, MPI_COMM_WORLD, &own_failure, sizeof own_failure, failures, err));
+    for (uint32_t rank = 0; rank < link->layout.size; rank++) {
+        errno = failures[rank];
+        if (errno != 0)
+            return error_system(err, "rank %u could not share memory with its host's others", rank);
     }
     return STATUS_OK;
+}
+
+/* An MPI window would do, but Open MPI 5 does not vouch for one after a rank has died. */
+static Status share_doorbells(MpiLink *link, Error *err)
+{
+    int host_size = 0;
+    int host_index = 0;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &link->host);
+    MPI_Comm_size(link->host, &host_size);
+    MPI_Comm_rank(link->host, &host_index);
+    link->layout.host_size = (uint32_t)host_size;
+
+    Neighbour own = {.rank = link->layout.rank};
+    int failure = 0;
+    if (host_index == 0) {
+        (void)snprintf(own.memory_name, sizeof own.memory_name, "/pxq-%d-%" PRIx64, getpid(),
+                       clock_now_ns());
+        failure = map_memory(link, own.memory_name, O_CREAT | O_EXCL);
+    }
+    Neighbour *neighbours = ARENA_ARRAY(&link->arena, Neighbour, link->layout.host_size);
+    TRY(gather(link, link->host, &own, sizeof own, neighbours, err));
+    if (host_index != 0)
+        failure = map_memory(link, neighbours[0].memory_name, 0);
+    if (failure == 0)
+        place_doorbells(link, neighbours);
+    const Status status = agree_on_memory(link, failure, err);
+    if (host_index == 0)
+        shm_unlink(own.memory_name);
+    return status;
 }
 
 /* MPI's own threads inherit the blocked signals. SIGALRM stays open, for the time limit. */
@@ -196,7 +256,6 @@ Status mpi_link_open(MpiLink **out, JobLayout *layout, Error *err)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(link->host, MPI_ERRORS_RETURN);
-    MPI_Win_set_errhandler(link->window, MPI_ERRORS_RETURN);
     *layout = link->layout;
     *out = link;
     return STATUS_OK;
@@ -207,7 +266,7 @@ void mpi_link_close(MpiLink *link)
     drain(link);
     FOR_LEAK_CHECK(__lsan_do_leak_check());
     pthread_mutex_unlock(&link->layout.doorbells[link->layout.rank]->life);
-    MPI_Win_free(&link->window);
+    munmap(link->shared_memory, link->layout.host_size * bytes_per_rank(&link->layout));
     MPI_Comm_free(&link->host);
     MPI_Finalize();
     mpi_link_destroy(link);

@@ -15,7 +15,7 @@ struct MpiLink {
     Arena arena;
     JobLayout layout;
     MPI_Comm host;
-    MPI_Win window;
+    char *shared_memory;    /* the doorbells of this host */
     uint32_t *signal_words; /* each holds its own index, for a send to point at */
 
     atomic_bool *is_lost; /* by rank */

@@ -12,7 +12,7 @@ from tests.durability.trial import Trial
 from tests.end_to_end.support import eventually
 from tests.harness.hosts import Hosts
 from tests.harness.interrupted_work import run_interrupted_work, with_room_for_work
-from tests.harness.launch import Launch
+from tests.harness.launch import Launch, open_mpi_version
 from tests.harness.nodes import await_loss, busiest_share, coordinator_pid, node_pids, node_statuses
 from tests.harness.processes import signal_all
 from tests.harness.server import Server
@@ -33,6 +33,8 @@ def _stop_cleanly(server: Server) -> None:
 
 @pytest.mark.parametrize("fault", ["worker", "host", "link"])
 def test_work_outlives(fault: str, hosts: Hosts, tmp_path: Path) -> None:
+    if fault == "host" and open_mpi_version() >= 5:
+        pytest.skip("the mpirun of Open MPI 5 ends a job that has lost a daemon")
     with Server(with_room_for_work(_on(hosts).on(tmp_path))) as server:
         watcher = server.connect()
         victim = node_pids(watcher)[2]
@@ -91,6 +93,16 @@ def test_a_suspended_job_loses_nothing(hosts: Hosts) -> None:
 def test_workers_exit_when_the_coordinator_dies(hosts: Hosts) -> None:
     with Server(_on(hosts).with_settings(node_timeout=2)) as server:
         os.kill(coordinator_pid(server), signal.SIGKILL)
+        assert server.wait() == 1
+        eventually(server.job.ranks, [])
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=str)
+def test_a_server_that_its_launcher_ends_has_failed(number: int, hosts: Hosts) -> None:
+    with Server(_on(hosts).with_settings(node_timeout=2)) as server:
+        supervisor = server.job.process.pid
+        mpirun = Path(f"/proc/{supervisor}/task/{supervisor}/children").read_text()
+        os.kill(int(mpirun), number)
         assert server.wait() == 1
         eventually(server.job.ranks, [])
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.end_to_end.support import only_error
 from tests.harness.hosts import Hosts
-from tests.harness.launch import Launch
+from tests.harness.launch import Launch, open_mpi_version
 from tests.harness.paths import ROOT
 from tests.harness.slurm import BatchJob, Slurm, lack_of_slurm
 
@@ -57,7 +57,7 @@ class _Server:
         """From the second node, as from a login node."""
         connect = [ROOT / "deploy" / "connect.sh", self._database]
         asked = self._slurm.run(*map(str, connect), "-XAtq", "-c", statement, host=1)
-        assert asked.returncode == 0, asked.stderr
+        assert asked.returncode == 0, asked.stderr + self.job.printed("err")
         return asked.stdout.split()
 
 
@@ -93,6 +93,8 @@ def test_each_task_is_a_worker(slurm: Slurm, launcher: str, tmp_path: Path) -> N
 def test_a_server_outlives_a_worker_and_heeds_the_warning(
     slurm: Slurm, launcher: str, tmp_path: Path
 ) -> None:
+    if launcher == "srun" and open_mpi_version() >= 5:
+        pytest.skip("Open MPI 5 outlives a rank only under mpirun")
     server = _Server(slurm, launcher, tmp_path)
     server.ask(_LOAD)
     [pid] = server.ask(f"SELECT pid FROM v$px_node WHERE host_name = '{slurm.hosts.names[2]}'")

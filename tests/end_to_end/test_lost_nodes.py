@@ -48,7 +48,8 @@ def _cached_extents_after_scan(connection: Connection) -> dict[int, int]:
 
 
 def test_the_survivors_keep_their_extents_and_the_last_loss_leaves_the_coordinator() -> None:
-    with Server(_SUPERVISED.with_settings(default_dop=6, extent_rows=1024)) as server:
+    settings = {"default_dop": 6, "extent_rows": 1024, "parallel_granule_lending": "FALSE"}
+    with Server(_SUPERVISED.with_settings(**settings)) as server:
         connection = server.connect()
         connection.execute(series_table("t", 400_000))
         before = _cached_extents_after_scan(connection)

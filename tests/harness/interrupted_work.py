@@ -1,13 +1,18 @@
 """A statement of each kind, all under way as a node is lost. Answers follow from arithmetic."""
 
+import os
+import tempfile
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psycopg
 
 from tests.harness.launch import Launch
 from tests.harness.server import Connection, Server
+from tests.harness.sql_text import literal
 
 ENDLESS_WITH_FIRST_ROWS = (
     "SELECT i FROM generate_series(1, 1000000000000000) AS g(i) WHERE i % 10000000000000 < 50000"
@@ -15,6 +20,7 @@ ENDLESS_WITH_FIRST_ROWS = (
 
 _ROWS = 60_000
 _SUM = _ROWS * (_ROWS + 1) // 2
+_LINES = "".join(f"{i}\n" for i in range(1, _ROWS + 1))
 _TARGETS = ["changed", "returned", "indexed", "analyzed", "vacuumed"]
 _BUSY = "SELECT /*+ NO_PARALLEL */ servers_busy FROM v$services"
 
@@ -44,7 +50,7 @@ def _delete_returning(connection: Connection) -> None:
 def _copy_in(connection: Connection) -> None:
     connection.execute("CREATE TABLE copied (i BIGINT)")
     with connection.cursor().copy("COPY copied FROM STDIN") as copy:
-        copy.write("".join(f"{i}\n" for i in range(1, _ROWS + 1)))
+        copy.write(_LINES)
     assert _totals(connection, "copied") == (_ROWS, _SUM)
 
 
@@ -52,6 +58,25 @@ def _copy_out(connection: Connection) -> None:
     statement = "COPY (SELECT sum(i) AS total FROM numbers) TO STDOUT (FORMAT csv, HEADER)"
     with connection.cursor().copy(statement) as copy:
         assert b"".join(copy) == f"total\n{_SUM}\n".encode()
+
+
+def _export(connection: Connection) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "numbers.csv"
+        connection.execute(f"COPY numbers TO {literal(path)} (HEADER false)")
+        assert sorted(map(int, path.read_text().split())) == list(range(1, _ROWS + 1))
+        assert list(Path(folder).iterdir()) == [path]
+
+
+def _load_pipe(connection: Connection) -> None:
+    """A pipe can be read only once."""
+    connection.execute("CREATE TABLE piped (i BIGINT)")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "pipe"
+        os.mkfifo(path)
+        threading.Thread(target=path.write_text, args=[_LINES], daemon=True).start()
+        connection.execute(f"COPY piped FROM {literal(path)} (FORMAT csv, HEADER false)")
+    assert _totals(connection, "piped") == (_ROWS, _SUM)
 
 
 def _index(connection: Connection) -> None:
@@ -81,6 +106,8 @@ _WORK = [
     _delete_returning,
     _copy_in,
     _copy_out,
+    _export,
+    _load_pipe,
     _index,
     _analyze,
     _vacuum,

@@ -131,5 +131,11 @@ class Job:
         return list(dict.fromkeys(members))
 
 
+def open_mpi_version() -> int:
+    """The major version of the mpirun on PATH."""
+    printed = subprocess.check_output(["mpirun", "--version"], text=True)
+    return int(printed.partition(") ")[2].partition(".")[0])
+
+
 def decode(output: bytes | bytearray) -> str:
     return output.decode(errors="backslashreplace")

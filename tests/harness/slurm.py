@@ -15,7 +15,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Literal, Self
 
 from tests.harness.hosts import Hosts, lack_of_hosts
 from tests.harness.launch import ALLOW_ROOT, PxqCrashError
@@ -173,11 +173,11 @@ class BatchJob:
         status = int(self.describe("ExitCode").partition(":")[0])
         if status == 0 and self.describe("JobState") != "COMPLETED":
             status = -1
-        stdout, stderr = (
-            (self.slurm.directory / f"job-{self.number}.{stream}").read_text()
-            for stream in ("out", "err")
-        )
-        return subprocess.CompletedProcess([], status, stdout, stderr)
+        return subprocess.CompletedProcess([], status, self.printed("out"), self.printed("err"))
+
+    def printed(self, stream: Literal["out", "err"]) -> str:
+        path = self.slurm.directory / f"job-{self.number}.{stream}"
+        return path.read_text(errors="backslashreplace")
 
     def describe(self, field: str) -> str:
         shown = self.slurm.run("scontrol", "show", "job", str(self.number))
