@@ -3,6 +3,7 @@
 #include "coordinator/shell/interrupts.h"
 #include "proto/transport/launcher.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -46,7 +47,7 @@ static void send_stream(int connection, int stream)
         shutdown(connection, SHUT_WR); /* so that rank 0 does not wait for it */
 }
 
-/* A terminal is left to the launcher: only the foreground process group may read one. */
+/* A terminal's input is left to the launcher: only the foreground process group may read one. */
 static bool receive_stream(int connection, int stream)
 {
     StreamMessage message;
@@ -56,10 +57,11 @@ static bool receive_stream(int connection, int stream)
         return false;
     int descriptor = -1;
     memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(&message.header)), sizeof descriptor);
-    if (!message.is_terminal)
+    if (stream == STDIN_FILENO && message.is_terminal)
+        is_terminal_relayed = true;
+    else
         (void)dup2(descriptor, stream);
     close(descriptor);
-    is_terminal_relayed |= stream == STDIN_FILENO && message.is_terminal;
     return true;
 }
 
@@ -125,7 +127,10 @@ static bool connect_to(const char *name)
 Status supervision_join(Error *err)
 {
     const char *name = getenv(socket_variable);
-    if (name == NULL || connect_to(name))
+    if (name == NULL)
+        return STATUS_OK;
+    (void)signal(SIGTTOU, SIG_IGN); /* so that it may write to the terminal, however that is set */
+    if (connect_to(name))
         return STATUS_OK;
     error_fill(err, 0, SQLSTATE_CONNECTION_FAILURE, "rank 0 cannot reach pxq launch");
     return error_hint(err, "Run pxq launch on the job's first host, as a batch script does, "

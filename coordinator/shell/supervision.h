@@ -1,8 +1,8 @@
 /* supervision.h: the connection between rank 0 and its supervisor (supervisor.h).
  *
  * It is a Unix socket without a file, named in the environment, and each end requires the other to
- * have its own user id. The supervisor sends those of its standard streams that are no terminals,
- * so that no launcher relays them. Rank 0 sends its exit status, and hangs up by ending. */
+ * have its own user id. The supervisor sends its standard streams, so that no launcher relays them.
+ * Rank 0 sends its exit status, and hangs up by ending. */
 #pragma once
 #include "coordinator/shell/options.h"
 

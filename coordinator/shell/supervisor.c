@@ -41,10 +41,12 @@ static void close_descriptor(int *descriptor)
 
 /* In the child. Rank 0 gets a standard input that is no terminal directly, so the launcher must not
  * read it too. */
-static _Noreturn void become_launcher(const NameList *command, const sigset_t *signal_mask)
+static _Noreturn void become_launcher(const NameList *command, sigset_t signal_mask)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_SETMASK, signal_mask, NULL);
+    /* Ctrl-C reaches the launcher too, but is to cancel only the statement. */
+    sigaddset(&signal_mask, SIGINT);
+    sigprocmask(SIG_SETMASK, &signal_mask, NULL);
     if (!isatty(STDIN_FILENO))
         (void)dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     (void)execvp(command->items[0], (char *const *)command->items);
@@ -70,7 +72,7 @@ static Status start_launcher(Supervisor *supervisor, const NameList *command, Er
         return error_system(err, "could not prepare for signals");
     supervisor->launcher = fork();
     if (supervisor->launcher == 0)
-        become_launcher(command, &previous);
+        become_launcher(command, previous);
     return supervisor->launcher > 0 ? STATUS_OK
                                     : error_system(err, "could not start %s", command->items[0]);
 }

@@ -55,7 +55,9 @@ def test_the_survivors_keep_their_extents_and_the_last_loss_leaves_the_coordinat
         before = _cached_extents_after_scan(connection)
         kill_node(connection, 1)
         after = _cached_extents_after_scan(connection)
-        assert before[1] <= sum(after[node] - before[node] for node in (2, 3)) < 1.25 * before[1]
+        # A few extents are cut in two, or move on, to keep the shares even.
+        moved = sum(after[node] - before[node] for node in (2, 3))
+        assert moved == pytest.approx(before[1], rel=0.2)
 
         endless = connection.cursor().stream(ENDLESS_WITH_FIRST_ROWS)
         next(endless)
