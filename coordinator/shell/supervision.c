@@ -3,6 +3,7 @@
 #include "coordinator/shell/interrupts.h"
 #include "proto/transport/launcher.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -57,10 +58,13 @@ static bool receive_stream(int connection, int stream)
         return false;
     int descriptor = -1;
     memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(&message.header)), sizeof descriptor);
-    if (stream == STDIN_FILENO && message.is_terminal)
+    if (stream == STDIN_FILENO && message.is_terminal) {
         is_terminal_relayed = true;
-    else
+    } else {
+        /* mpirun ends a rank's input once its outputs are closed, so its pipes stay open. */
+        (void)fcntl(stream, F_DUPFD_CLOEXEC, STREAM_COUNT);
         (void)dup2(descriptor, stream);
+    }
     close(descriptor);
     return true;
 }

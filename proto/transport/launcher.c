@@ -79,6 +79,10 @@ void launcher_add_recovery_options(Arena *arena, NameList *words)
 {
     if (OMPI_MAJOR_VERSION < 5) {
         LIST_APPEND(arena, words, "--enable-recovery");
+        /* Otherwise each daemon's ssh stays open and its death ends the job, and daemons reach
+         * mpirun through each other. */
+        setenv("OMPI_MCA_plm_rsh_no_tree_spawn", "1", false);
+        setenv("OMPI_MCA_routed", "direct", false);
         return;
     }
     LIST_APPEND(arena, words, "--with-ft");

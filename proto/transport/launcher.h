@@ -18,5 +18,6 @@ bool launcher_started_this_first(void);
 bool launcher_is_mpirun(void);
 bool launcher_is_srun(void);
 
-/* Appends the options with which this build's mpirun lets the other ranks live when one dies. */
+/* Appends the options with which this build's mpirun lets the other ranks live when one dies, and
+ * sets the variables that go with them. */
 void launcher_add_recovery_options(Arena *arena, NameList *words);
