@@ -1,6 +1,8 @@
 """A statement of each kind, all under way as a node is lost. Answers follow from arithmetic."""
 
+import os
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -66,6 +68,17 @@ def _export(connection: Connection) -> None:
         assert list(Path(folder).iterdir()) == [path]
 
 
+def _load_pipe(connection: Connection) -> None:
+    """A pipe can be read only once."""
+    connection.execute("CREATE TABLE piped (i BIGINT)")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "pipe"
+        os.mkfifo(path)
+        threading.Thread(target=path.write_text, args=[_LINES], daemon=True).start()
+        connection.execute(f"COPY piped FROM {literal(path)} (FORMAT csv, HEADER false)")
+    assert _totals(connection, "piped") == (_ROWS, _SUM)
+
+
 def _index(connection: Connection) -> None:
     connection.execute("CREATE UNIQUE INDEX by_i ON indexed (i)")
     found = connection.execute("SELECT /*+ INDEX(indexed) */ count(*) FROM indexed WHERE i > 7")
@@ -94,6 +107,7 @@ _WORK = [
     _copy_in,
     _copy_out,
     _export,
+    _load_pipe,
     _index,
     _analyze,
     _vacuum,
