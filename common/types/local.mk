@@ -18,3 +18,4 @@ libcommon_a_SOURCES += common/types/parse_duration.c
 libcommon_a_SOURCES += common/types/characters.h
 libcommon_a_SOURCES += common/types/duplicate_key.c common/types/duplicate_key.h
 libcommon_a_SOURCES += common/types/array_elements.c common/types/array_elements.h
+libcommon_a_SOURCES += common/types/shortest_digits.c
