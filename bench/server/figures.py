@@ -27,12 +27,13 @@ def duration(title: str, pxq: float, peer: float) -> Figure:
 def report(launch: Launch, options: Namespace, figures: Sequence[Figure], file_name: str) -> None:
     setup: dict[str, object] = {
         **versions(launch),
-        "postgresql": postgresql.version(),
         "scale": options.scale,
         "workers": options.workers,
         **launch.settings,
         **machine(),
     }
+    if any(figure.peer == "PostgreSQL" for figure in figures):
+        setup["postgresql"] = postgresql.version()
     print(_as_table(setup, figures))
     options.folder.mkdir(parents=True, exist_ok=True)
     json_path = options.json or options.folder / file_name

@@ -65,3 +65,12 @@ def test_cluster_benchmark(tmp_path: Path) -> None:
     runs = json.loads((tmp_path / "cluster.json").read_text())["skew"]["shared"]
     assert max(runs["skewed"]["consumed_rows"]) < 1.2 * min(runs["skewed"]["consumed_rows"])
     assert max(runs["unspread"]["consumed_rows"]) > 2 * min(runs["unspread"]["consumed_rows"])
+
+
+@needs_shared(SHARED / "suites" / "tpch")
+def test_files_benchmark(tmp_path: Path) -> None:
+    options = ["parquet", "--scale=0.01", "--repeats=1"]
+    command = [sys.executable, "-m", "bench.files", *options, f"--folder={tmp_path}"]
+    subprocess.run(command, cwd=ROOT, check=True)
+    figures = json.loads((tmp_path / "files.json").read_text())["figures"]
+    assert sum(figure["advantage"] is not None for figure in figures) == 3
