@@ -3,8 +3,10 @@
 import json
 import math
 import os
+import random
 import resource
 import stat
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, time
@@ -182,13 +184,28 @@ def test_text_formats_keep_values_and_order(pxq: Session, tmp_path: Path, ending
     assert read_back == [(row[0], row[10], row[7], row[9]) for row in edge_rows()]
 
 
-def test_csv_reads_back_in_pxq(pxq: Session, tmp_path: Path) -> None:
+def test_doubles_have_their_shortest_digits(pxq: Session, tmp_path: Path) -> None:
+    powers = [2.0**exponent for exponent in range(-1074, 1024)]
+    edges = [1e23, 9007199254740993.0, sys.float_info.max, *(5e-324 * n for n in range(1, 50))]
+    generator = random.Random(1)
+    reals = [*edges, *powers, *(power * generator.uniform(1, 2) for power in powers)]
+    pyarrow.parquet.write_table(pyarrow.table({"x": reals}), tmp_path / "in.parquet")
+    pxq.execute(f"COPY (SELECT * FROM '{tmp_path}/in.parquet') TO '{tmp_path}/out.csv'")
+    written = (tmp_path / "out.csv").read_text().split()
+    assert list(map(Decimal, written)) == [Decimal(repr(real)) for real in reals]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.parquet/"])
+@pytest.mark.parametrize("table", ["edges", "shapes"])
+def test_pxq_reads_it_back(pxq: Session, tmp_path: Path, table: str, name: str) -> None:
     pxq.execute(
-        f"COPY edges TO '{tmp_path}/edges.csv'; "
-        "CREATE OR REPLACE TABLE back AS SELECT * FROM edges LIMIT 0; "
-        f"COPY back FROM '{tmp_path}/edges.csv'"
+        f"COPY {table} TO '{tmp_path}/{name}'; "
+        f"CREATE OR REPLACE TABLE back AS SELECT * FROM {table} LIMIT 0; "
+        f"COPY back FROM '{tmp_path}/{name}'"
     )
-    assert pxq.rows("SELECT * FROM back ORDER BY k") == pxq.rows("SELECT * FROM edges ORDER BY k")
+    assert pxq.rows("SELECT * FROM back ORDER BY 1") == pxq.rows(
+        f"SELECT * FROM {table} ORDER BY 1"
+    )
 
 
 @pytest.mark.parametrize("name", ["one.csv", "one.parquet", "folder.csv/", "folder.parquet/"])
@@ -241,6 +258,7 @@ def test_partition_values_stay_text(pxq: Session, tmp_path: Path) -> None:
         sorted(tuples(pyarrow.dataset.dataset(folder, partitioning="hive").to_table())) == expected
     )
     assert DUCKDB.sql(f"FROM '{folder}/*/*.parquet' ORDER BY n").fetchall() == expected
+    assert [key for (key,) in pxq.rows(f"SELECT k FROM '{folder}' ORDER BY n")] == keys
 
 
 def test_partitions_hold_their_rows_in_order(pxq: Session, tmp_path: Path) -> None:
@@ -253,6 +271,18 @@ def test_partitions_hold_their_rows_in_order(pxq: Session, tmp_path: Path) -> No
     assert written == shapes("WHERE flag AND few = 1000003 ORDER BY scattered")
     assert len(list(tmp_path.glob("*/*"))) == 3 * 7
     assert DUCKDB.sql(f"SELECT count(*) FROM '{tmp_path}/*/*/*.parquet'").fetchall() == [(ROWS,)]
+
+
+def test_more_partitions_than_memory_can_list(tmp_path: Path) -> None:
+    """Files are finished early, so a partition has several."""
+    rows = "SELECT i, i % 200 AS k FROM generate_series(1, 200000) AS g(i)"
+    with Session(Launch(settings={"default_dop": 2, "memory_limit": "16MB"})) as session:
+        session.execute(
+            f"COPY ({rows}) TO '{tmp_path}' (FORMAT parquet, PARTITION_BY k, ROW_GROUP_SIZE 20)"
+        )
+    assert len(list(tmp_path.glob("*/*"))) > 200
+    check = f"SELECT count(*), sum(i), bool_and(i % 200 = k) FROM '{tmp_path}/*/*.parquet'"
+    assert DUCKDB.sql(check).fetchall() == [(200000, 200000 * 200001 // 2, True)]
 
 
 def test_a_folder_is_replaced_only_on_request(pxq: Session, tmp_path: Path) -> None:

@@ -1,5 +1,6 @@
 #include "storage/parquet/write/pages.h"
 
+#include "common/memory.h"
 #include "storage/parquet/write/bit_packing.h"
 
 enum { PAGE_BYTES = 1 << 20, PAGE_VALUES = PAGE_BYTES / sizeof(int64_t) };
@@ -38,7 +39,7 @@ static Status finish_page(PageWriter *writer, ParquetPageHeader header, Buffer *
     chunk->uncompressed_bytes += header_bytes + header.uncompressed_bytes;
     chunk->compressed_bytes += header_bytes + header.compressed_bytes;
     writer->plain.length = 0;
-    return STATUS_OK;
+    return memory_admit(0, err);
 }
 
 static size_t page_value_count(const ColumnValues *values, size_t first)
