@@ -30,6 +30,9 @@ AS_IF([test -n "$enable_sanitize" && test "$enable_sanitize" != no],
   [AC_SUBST([SANITIZE_FLAGS],
      ["-fsanitize=$enable_sanitize -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
+# Clang, which the fuzzers need, has no such option.
+AC_CHECK_DECL([__clang__], [], [AC_SUBST([VECTOR_COST_FLAGS], [-fvect-cost-model=dynamic])])
+
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_CONFIG_HEADERS([config.h])

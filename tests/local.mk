@@ -8,6 +8,7 @@ check-local: unit_tests
 
 include tests/unit/local.mk
 include tests/lint/local.mk
+include tests/libfuzzer/local.mk
 
 EXTRA_DIST += .clang-format .clang-tidy pyproject.toml bench deploy docs
 EXTRA_DIST += tests/__init__.py tests/conftest.py tests/requirements.txt tests/run.sh

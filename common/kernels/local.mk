@@ -5,7 +5,7 @@ KERNEL_SOURCES = \
 KERNEL_SOURCES += common/kernels/bitmap.c common/kernels/bitmap.h
 KERNEL_SOURCES += common/kernels/grouping.c common/kernels/grouping.h
 
-KERNEL_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fvect-cost-model=dynamic
+KERNEL_CFLAGS = $(AM_CFLAGS) -ftree-vectorize $(VECTOR_COST_FLAGS)
 
 libcommon_a_SOURCES += common/kernels/level.c common/kernels/level.h common/kernels/movement.h
 

@@ -83,7 +83,9 @@ static void drop_partitions(Operator *op)
 static void make_current(JoinSpill *spill, Pass pass)
 {
     spill->current = pass;
-    spill->piece_start = spill->blocks_taken[BUILD] = spill->blocks_taken[PROBE] = 0;
+    spill->piece_start = 0;
+    atomic_store(&spill->blocks_taken[BUILD], 0);
+    atomic_store(&spill->blocks_taken[PROBE], 0);
 }
 
 /* Where a pass that starts at `first` ends. It has at least one partition with rows, if any has. */
