@@ -88,6 +88,14 @@ static void publish_bound(KeyFilter *filter, const KeyColumn *bound)
                       bound->is_descending ? INT64_MAX : value);
 }
 
+/* Whether it is too large for the work area, or for the row numbers of the team's merged rows. */
+static bool claim_buffer(const Operator *op, const Server *server, const RowBuffer *buffer)
+{
+    ExternalSort *external = ((const SortState *)op->state)->external;
+    return external_sort_claim(external, server, external_sort_weigh(external, buffer)) ||
+           row_buffer_row_count(buffer) + BATCH_MAX_ROWS > ROW_BUFFER_MAX_ROWS / op->team_size;
+}
+
 static Status consume(Operator *op, Server *server, size_t turn, const Batch *batch, Flow *flow,
                       Error *err)
 {
@@ -106,11 +114,11 @@ static Status consume(Operator *op, Server *server, size_t turn, const Batch *ba
     TRY(memory_admit(0, err));
     row_buffer_append(*buffer, &rows);
     const size_t row_count = row_buffer_row_count(*buffer);
-    const bool is_over =
-        external_sort_claim(sort->external, server, external_sort_weigh(sort->external, *buffer)) ||
-        row_count > ROW_BUFFER_MAX_ROWS / op->team_size - BATCH_MAX_ROWS;
-    if (sort->is_top_n &&
-        (is_over ? row_count >= 2 * sort->end_wanted : top_n_is_full(&local->top, *buffer))) {
+    const bool is_over = claim_buffer(op, server, *buffer);
+    /* A cut is better than a spill if it frees half of the buffer. */
+    const bool is_cut_due =
+        is_over ? row_count >= 2 * sort->end_wanted : top_n_is_full(&local->top, *buffer);
+    if (sort->is_top_n && is_cut_due) {
         TRY(memory_admit(row_count * RUN_SORTER_ROW_BYTES, err));
         top_n_cut(&local->top, buffer, &local->sorter, scratch);
         publish_bound(sort->filter, local->top.bound);
@@ -247,6 +255,7 @@ static Status sort_in_memory(Operator *op, Server *server, Error *err)
     job.end_wanted = MIN(sort->end_wanted, job.row_count);
     if (job.first_wanted == job.end_wanted)
         return STATUS_OK;
+    /* What was promised is now being allocated. */
     external_sort_claim(sort->external, server, (WorkClaim){.allocated = local->weight});
     if (server->index == 0) {
         operator_note_method(op, local->top.bound != NULL ? "top-N" : "radix");
