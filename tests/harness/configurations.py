@@ -9,7 +9,7 @@ from tests.harness.paths import PXQ
 
 # The sizes share no factor, so batches, extents and messages end at different rows.
 _TINY = {"batch_rows": 13, "extent_rows": 97, "parallel_execution_message_size": 1024}
-_SPILLING = {"work_area_limit": "16kB"}
+_SPILLING = {"work_area_limit": "4kB"}
 _ALWAYS_PARALLEL = {"parallel_min_time_threshold": 0}
 
 
