@@ -257,9 +257,10 @@ static void aggregate_destroy(Operator *op)
 {
     for (size_t index = 0; index < op->team_size; index++) {
         AggregationLocal *local = operator_local(op, index);
-        group_table_destroy(&local->table.groups);
+        const Grouper grouper = {.op = op, .shared = op->state, .local = local};
+        grouper_drop_table(&grouper, &local->table);
+        grouper_drop_table(&grouper, &local->merge_table);
         group_table_destroy(&local->run_table);
-        group_table_destroy(&local->merge_table.groups);
         hash_partitions_destroy(local->partitions);
         spill_file_destroy(local->file);
         arena_destroy(&local->scratch);

@@ -18,10 +18,10 @@ typedef struct Aggregation {
     atomic_bool has_partitions;
 } Aggregation;
 
-/* A table whose memory is charged to the work area. */
+/* A table whose memory is charged to the work area, with as much again for it to double. */
 typedef struct ChargedTable {
     GroupTable groups;
-    size_t charged_bytes;
+    WorkClaim claim;
 } ChargedTable;
 
 typedef struct AggregationLocal {

@@ -23,13 +23,14 @@ enum {
 
 static size_t assured_table_bytes(const Grouper *grouper)
 {
+    assert(grouper->op->team_size > 0);
     return work_area_share(grouper->shared->area) / TABLE_SHARE / grouper->op->team_size;
 }
 
 void grouper_drop_table(const Grouper *grouper, ChargedTable *table)
 {
     group_table_destroy(&table->groups);
-    work_area_update(grouper->shared->area, &table->charged_bytes, 0);
+    work_area_claim(grouper->shared->area, &table->claim, (WorkClaim){0});
 }
 
 void grouper_renew_table(const Grouper *grouper, ChargedTable *table, size_t expected_groups)
@@ -48,10 +49,10 @@ static bool cannot_double(const Grouper *grouper, size_t bytes)
 bool grouper_table_is_too_large(const Grouper *grouper, ChargedTable *table)
 {
     const size_t bytes = group_table_memory(&table->groups);
-    if (bytes == table->charged_bytes)
+    if (bytes == table->claim.allocated)
         return false;
-    work_area_update(grouper->shared->area, &table->charged_bytes, bytes);
-    return table->groups.key_count > 0 && cannot_double(grouper, bytes) &&
+    work_area_claim(grouper->shared->area, &table->claim, (WorkClaim){bytes, .promised = bytes});
+    return table->groups.key_count > 0 && work_area_is_over(grouper->shared->area, 0) &&
            bytes > assured_table_bytes(grouper);
 }
 
@@ -115,7 +116,8 @@ Status grouper_set_aside(void *context, const Batch *groups, Error *err)
         local->partitions = create_partitions(grouper, grouper->shared->partition_count);
         grouper->shared->has_partitions = true;
     }
-    if (!hash_partitions_are_spilling(local->partitions) && cannot_double(grouper, 0))
+    if (!hash_partitions_are_spilling(local->partitions) &&
+        work_area_is_over(grouper->shared->area, 0))
         TRY(hash_partitions_spill(local->partitions, err));
     local->rows_set_aside += groups->row_count;
     return scatter_groups(grouper, groups, local->partitions, 0, err);
@@ -216,7 +218,7 @@ static bool is_worth_splitting(const Merge *merge, const ChargedTable *table)
 {
     const size_t count = table->groups.group_count;
     return merge->depth < MOST_DEPTH &&
-           (count > UNSPLIT_GROUPS || (count > 1 && table->charged_bytes > UNSPLIT_BYTES));
+           (count > UNSPLIT_GROUPS || (count > 1 && table->claim.allocated > UNSPLIT_BYTES));
 }
 
 /* A table that is full only after the last rows is emitted as it is. */

@@ -169,24 +169,31 @@ Status join_finish_table(Operator *op, Server *server, Error *err)
     return STATUS_OK;
 }
 
+static void decide_whether_to_spill(Operator *op, const Server *server)
+{
+    Join *join = op->state;
+    JoinTable *table = &join->table;
+    const size_t need = join_held_rows_need(op, operator_scratch(op, server));
+    const size_t share = work_area_share(table->area);
+    table->is_part = join_is_spilling(&join->spill) || need > share;
+    if (table->is_part) {
+        join_spill_begin(op);
+        recursion_hold_up(op);
+    } else {
+        table->is_lasting = need <= share / LASTING_SHARE;
+        join_promise(op, server, need);
+    }
+}
+
 /* The last server to end its build input sees all the rows, and decides for the team. */
 static Status end_build(Operator *op, Server *server, Error *err)
 {
     Join *join = op->state;
-    JoinTable *table = &join->table;
-    if (atomic_fetch_add(&join->builders_ended, 1) + 1 == op->team_size) {
-        const size_t share = work_area_share(table->area);
-        const size_t need = join_held_rows_need(op, operator_scratch(op, server));
-        table->is_part = join_is_spilling(&join->spill) || need > share;
-        table->is_lasting = !table->is_part && need <= share / LASTING_SHARE;
-        if (table->is_part) {
-            join_spill_begin(op);
-            recursion_hold_up(op);
-        }
-    }
+    if (atomic_fetch_add(&join->builders_ended, 1) + 1 == op->team_size)
+        decide_whether_to_spill(op, server);
     TRY(operator_barrier(op, server, err));
-    return table->is_part ? join_spill_end_build(op, server, err)
-                          : join_open_table(op, server, err);
+    return join->table.is_part ? join_spill_end_build(op, server, err)
+                               : join_open_table(op, server, err);
 }
 
 /* The last server to end makes room for the steps that run later. */
@@ -216,15 +223,6 @@ static Status join_produce(Operator *op, Server *server, Error *err)
     return end_probe(op, server, err);
 }
 
-/* The buffers must have room to double. */
-static void hold_build_rows(Operator *op, const Server *server, const Batch *rows)
-{
-    Join *join = op->state;
-    join_hold_rows(op, server, rows);
-    if (work_area_is_over(join->table.area, join->buffer_bytes))
-        join_spill_begin(op);
-}
-
 static Status join_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                            Flow *flow, Error *err)
 {
@@ -248,7 +246,9 @@ static Status join_consume(Operator *op, Server *server, size_t turn, const Batc
         return join_spill_consume(op, server, turn, &side, flow, err);
     if (turn == PROBE)
         return join_probe(op, server, &side, flow, err);
-    hold_build_rows(op, server, &side);
+    join_hold_rows(op, server, &side);
+    if (work_area_is_over(join->table.area, 0))
+        join_spill_begin(op);
     return STATUS_OK;
 }
 
@@ -258,13 +258,14 @@ static void join_destroy(Operator *op)
     join_spill_release(op);
     if (join->spill.keys != NULL)
         build_keys_clear(join->spill.keys, &op->node->join, false);
-    join_table_destroy(&join->table, op);
     team_sort_destroy(join->ranges.team_sort);
     for (size_t index = 0; index < op->team_size; index++) {
         JoinLocal *local = operator_local(op, index);
         arena_destroy(&local->table_arena);
         arena_destroy(&local->pair_scratch);
+        work_area_claim(join->table.area, &local->claim, (WorkClaim){0});
     }
+    join_table_destroy(&join->table, op);
 }
 
 const OperatorOps join_ops = {.state_bytes = sizeof(Join),

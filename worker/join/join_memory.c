@@ -59,10 +59,20 @@ void join_hold_rows(Operator *op, const Server *server, const Batch *rows)
     RowBuffer *buffer = join->table.buffers[server->index];
     row_buffer_append(buffer, rows);
     atomic_fetch_add(&join->table.row_count, rows->row_count);
-    const size_t before = local->charged_bytes;
-    work_area_update(join->table.area, &local->charged_bytes, row_buffer_memory(buffer));
-    if (local->charged_bytes != before)
-        atomic_fetch_add(&join->buffer_bytes, local->charged_bytes - before);
+    const size_t bytes = row_buffer_memory(buffer);
+    if (bytes == local->claim.allocated)
+        return;
+    atomic_fetch_add(&join->buffer_bytes, bytes - local->claim.allocated);
+    work_area_claim(join->table.area, &local->claim, (WorkClaim){bytes, .promised = bytes});
+}
+
+void join_promise(Operator *op, const Server *server, size_t need)
+{
+    const Join *join = op->state;
+    JoinLocal *local = operator_local(op, server->index);
+    WorkClaim claim = local->claim;
+    claim.promised += need - MIN(2 * join->buffer_bytes, need);
+    work_area_claim(join->table.area, &local->claim, claim);
 }
 
 void join_drop_rows(Operator *op, size_t server_index)
@@ -73,8 +83,8 @@ void join_drop_rows(Operator *op, size_t server_index)
                      row_buffer_row_count(join->table.buffers[server_index]));
     row_buffer_destroy(join->table.buffers[server_index]);
     join->table.buffers[server_index] = row_buffer_create(join->table.column_count);
-    atomic_fetch_sub(&join->buffer_bytes, local->charged_bytes);
-    work_area_update(join->table.area, &local->charged_bytes, 0);
+    atomic_fetch_sub(&join->buffer_bytes, local->claim.allocated);
+    work_area_claim(join->table.area, &local->claim, (WorkClaim){0});
 }
 
 /* From the buffers' bounds, which may be looser than the keys'. */
@@ -112,7 +122,7 @@ void join_charge_table(Operator *op, const Server *server)
     if (server->index == 0)
         bytes += row_buffer_memory(table->buffers[0]) + arena_bytes(&table->arena) +
                  build_keys_memory(table->keys, &op->node->join);
-    work_area_update(table->area, &local->charged_bytes, bytes);
+    work_area_claim(table->area, &local->claim, (WorkClaim){.allocated = bytes});
 }
 
 void join_clear_table(Operator *op)
@@ -123,5 +133,6 @@ void join_clear_table(Operator *op)
         join_drop_rows(op, index);
     }
     join_table_clear(&join->table, op);
-    join->buffer_bytes = join->build_rows_taken = 0;
+    join->buffer_bytes = 0;
+    join->build_rows_taken = 0;
 }

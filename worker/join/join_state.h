@@ -39,7 +39,7 @@ typedef struct JoinLocal {
     Evaluator *range_pair_test; /* likewise, for the pairs that `ranges` gives */
     Arena table_arena;          /* for those three, which last as long as the table */
     Arena pair_scratch;
-    size_t charged_bytes; /* to the work area */
+    WorkClaim claim;
     JoinSpillLocal spill;
 } JoinLocal;
 
@@ -69,9 +69,11 @@ size_t join_table_need(const Operator *op, size_t buffer_bytes, size_t row_count
                        KeyRange first_key);
 /* The same for the rows in the buffers, which no server is changing. */
 size_t join_held_rows_need(const Operator *op, Arena *scratch);
-/* Adds build rows to the server's buffer, or empties it. */
+/* Adds build rows to the server's buffer, which claims the room to double; or empties it. */
 void join_hold_rows(Operator *op, const Server *server, const Batch *rows);
 void join_drop_rows(Operator *op, size_t server_index);
+/* Claims what the buffers have not of `need`, so other steps leave it until the table is built. */
+void join_promise(Operator *op, const Server *server, size_t need);
 /* Charges the server's part of the built table, in place of its buffer. */
 void join_charge_table(Operator *op, const Server *server);
 /* Frees the table, which no server is using, and leaves it ready for other rows. */

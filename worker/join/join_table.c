@@ -116,6 +116,7 @@ static bool is_lead_key_skewed(const JoinTable *table, Arena *scratch)
     const size_t row_count = table->rows.row_count;
     if (table->keys[table->lead_key].distinct_count == row_count)
         return false;
+    assert(row_count > 0);
     const size_t count = SAMPLES_PER_ROOT * (size_t)sqrt((double)row_count);
     int64_t *sample = ARENA_ARRAY(scratch, int64_t, count);
     size_t taken = 0;
