@@ -1,7 +1,8 @@
 """A join, a GROUP BY and a sort of more rows than fit in memory.
 
-A view reads one stored table several times, with other keys each time. So the disk is left for
-spilling, and the time is not spent on making rows.
+A view gives each row of a stored table several times, with other keys each time. So the disk is
+left for spilling, and the time is not spent on making rows. It is a cross join, because under a
+UNION ALL of as many scans DuckDB runs out of memory.
 """
 
 from bench.workload import Workload
@@ -18,7 +19,8 @@ _TABLE = """CREATE TABLE stored AS SELECT
     i * 1000000007 % {prime} * 1013 AS b,
     'a note about the row ' || CAST(10000000000 + i * 754974721 % {prime} AS VARCHAR) AS note
 FROM generate_series(0, {last}) AS g(i)"""
-_COPY = "SELECT k + {copy} AS k, other_k + {copy} AS other_k, a, b, note FROM stored"
+_VIEW = """CREATE VIEW wide AS SELECT k + shift AS k, other_k + shift AS other_k, a, b, note
+FROM stored CROSS JOIN generate_series(1, {copies}) AS g(shift)"""
 
 # Each reads every column above its operator, so that no engine can leave one out.
 QUERIES = {
@@ -34,6 +36,5 @@ QUERIES = {
 def prepare(name: str, input_bytes: int) -> Workload:
     stored_rows = input_bytes // _ROW_BYTES // _COPIES + 1
     table = _TABLE.format(last=stored_rows - 1, prime=_PRIME)
-    copies = " UNION ALL ".join(_COPY.format(copy=copy) for copy in range(_COPIES))
     query = QUERIES[name].format(offset=stored_rows * _COPIES - _SORTED_ROWS_RETURNED)
-    return Workload(f"{table};\nCREATE VIEW wide AS {copies};\n", {name: query})
+    return Workload(f"{table};\n{_VIEW.format(copies=_COPIES)};\n", {name: query})
