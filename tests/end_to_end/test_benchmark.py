@@ -36,11 +36,11 @@ def test_changes_benchmark(tmp_path: Path) -> None:
 
 
 def test_memory_benchmark(tmp_path: Path) -> None:
-    options = ["join", "group", "--limit=48", "--factor=0.5", "--answers-only"]
+    options = ["join", "--limit=48", "--factor=0.5", "--answers-only"]
     command = [sys.executable, "-m", "bench.memory", *options, f"--folder={tmp_path}"]
     subprocess.run(command, cwd=ROOT, check=True)
     outcomes = json.loads((tmp_path / "memory.json").read_text())["queries"]
-    assert [outcome["problem"] for outcome in outcomes.values()] == [None, None]
+    assert [outcome["problem"] for outcome in outcomes.values()] == [None]
 
 
 def test_scale_benchmark(tmp_path: Path) -> None:

@@ -41,6 +41,18 @@ def test_a_sort_of_ten_times_the_limit_stays_near_it(tmp_path: Path) -> None:
         assert [path.name for path in tmp_path.iterdir()] == ["db"]
 
 
+def test_a_join_and_its_groups_stay_near_the_limit() -> None:
+    count = 200_000  # so each side, and the groups, take twice the limit
+    side = f"(SELECT i, repeat('x', 700) || i AS padding FROM generate_series(1, {count}) AS g(i))"
+    pairs = f"{side} AS a JOIN {side} AS b ON a.i = b.i AND a.padding >= b.padding"
+    groups = f"SELECT b.padding, sum(a.i) AS total FROM {pairs} GROUP BY b.padding"
+    with Session(limited()) as session:
+        rows = session.rows(f"SELECT count(*), sum(total), max(length(padding)) FROM ({groups}) g")
+        assert rows == [(str(count), str(count * (count + 1) // 2), "706")]
+        peak_bytes = peak_memory_bytes(session.process.pid)
+        assert is_sanitized(limited()) or peak_bytes < 1.15 * LIMIT_BYTES
+
+
 def test_concurrent_statements_share_the_limit() -> None:
     # Each would fit alone. The rank of k is k.
     ranked = f"SELECT k, rank() OVER (ORDER BY k) AS r FROM {NUMBERS}"
