@@ -23,3 +23,4 @@ include coordinator/upkeep/local.mk
 include coordinator/tasks/local.mk
 include coordinator/ddl/tablespaces/local.mk
 include coordinator/bind/files/local.mk
+include coordinator/report/local.mk

@@ -48,6 +48,10 @@ Wire__ServerStatistics **servers_encode(Arena *arena, const ServerStatisticsList
         wire->waited_ns = server->usage.waited_ns;
         wire->n_progress = server->node_count * PROGRESS_FIELDS;
         wire->progress = (uint64_t *)server->progress;
+        wire->start_ns = server->timeline.start_ns;
+        wire->slice_ns = server->timeline.slice_ns;
+        wire->slices = (ProtobufCBinaryData){server->timeline.slice_count * sizeof(TimeSlice),
+                                             (uint8_t *)server->timeline.slices};
         encode_waits(arena, &server->usage.waits, wire);
     }
     return list;
@@ -72,6 +76,14 @@ static bool decode_usage(const Wire__ServerStatistics *wire, ServerUsage *out)
     return true;
 }
 
+static Timeline decode_timeline(const Wire__ServerStatistics *wire)
+{
+    return (Timeline){.start_ns = wire->start_ns,
+                      .slice_ns = wire->slice_ns,
+                      .slices = (TimeSlice *)wire->slices.data,
+                      .slice_count = wire->slices.len / sizeof(TimeSlice)};
+}
+
 Status servers_decode(Arena *arena, Wire__ServerStatistics *const *wire, size_t count,
                       uint32_t rank, ServerStatisticsList *out, Error *err)
 {
@@ -81,6 +93,7 @@ Status servers_decode(Arena *arena, Wire__ServerStatistics *const *wire, size_t 
                                    .process = wire[index]->process,
                                    .team = wire[index]->team,
                                    .number = wire[index]->number,
+                                   .timeline = decode_timeline(wire[index]),
                                    .progress = (StepProgress *)wire[index]->progress,
                                    .node_count = wire[index]->n_progress / PROGRESS_FIELDS};
         if (server.team >= TEAM_COUNT || !decode_usage(wire[index], &server.usage))

@@ -5,7 +5,7 @@
 
 typedef struct StepStatistics {
     uint64_t rows;    /* emitted */
-    uint64_t time_ns; /* summed over servers, without waits; only if the plan is timed */
+    uint64_t time_ns; /* summed over servers, without waits */
     /* What the step chose from the data it saw, such as "bitmap"; may be NULL. */
     const char *method;
     uint64_t peak_bytes;           /* of its work area, on the worker where that was largest */
@@ -52,8 +52,32 @@ typedef struct ServerUsage {
 /* One thread's part in a step, so far. The servers of a worker share a work area, so the first of
  * them reports its bytes. It crosses ranks as an array of its fields. */
 typedef struct StepProgress {
-    uint64_t starts, rows, peak_bytes, spilled_bytes;
+    uint64_t starts, rows, time_ns, peak_bytes, spilled_bytes;
 } StepProgress;
+
+/* Wait events, as coarsely as a timeline shows them. */
+typedef enum {
+    PAUSE_FOR_ROWS,
+    PAUSE_FOR_CONSUMER,
+    PAUSE_FOR_OTHERS,
+    PAUSE_FOR_DISK,
+    PAUSE_KIND_COUNT
+} PauseKind;
+
+enum { TIMELINE_MOST_SLICES = 128 };
+
+/* The thread was busy for the rest of it. */
+typedef struct TimeSlice {
+    uint8_t percents[PAUSE_KIND_COUNT];
+} TimeSlice;
+
+/* One thread's elapsed time in equal slices, of which the last may be cut short. */
+typedef struct Timeline {
+    uint64_t start_ns; /* after the plan reached its node */
+    uint64_t slice_ns;
+    TimeSlice *slices;
+    size_t slice_count;
+} Timeline;
 
 /* One thread's part in a statement, so far. */
 typedef struct ServerStatistics {
@@ -62,6 +86,7 @@ typedef struct ServerStatistics {
     uint32_t team;   /* a TeamId */
     uint32_t number; /* within its set, from 1, over all the statement's workers */
     ServerUsage usage;
+    Timeline timeline;
     StepProgress *progress; /* by node id */
     size_t node_count;
 } ServerStatistics;

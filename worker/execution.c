@@ -164,6 +164,7 @@ StepProgress execution_progress(const Execution *execution, const Server *server
     const bool is_first = server->index == 0;
     return (StepProgress){.starts = slot->has_started,
                           .rows = slot->rows,
+                          .time_ns = step_clock_read(&server->clock, &slot->time_ns),
                           .peak_bytes = is_first ? op->peak_bytes : 0,
                           .spilled_bytes = is_first ? op->spilled_bytes : 0};
 }

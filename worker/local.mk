@@ -22,3 +22,5 @@ libworker_a_SOURCES += worker/operators/required.c worker/operators/required.h
 include worker/index/local.mk
 include worker/spill/local.mk
 include worker/export/local.mk
+libworker_a_SOURCES += worker/step_clock.c worker/step_clock.h
+libworker_a_SOURCES += worker/wait_history.c worker/wait_history.h

@@ -1,6 +1,5 @@
 #include "worker/operator.h"
 
-#include "common/clock.h"
 #include "common/expressions/column_index.h"
 #include "common/memory.h"
 #include "worker/operator_slot.h"
@@ -28,18 +27,9 @@ ScanReaders operator_workers(const Operator *op)
     return (ScanReaders){op->plan->workers.items, count, info->worker_index};
 }
 
-/* Charges the time from now on to `op`, or to nobody, and returns whom it was going to. */
-static Operator *charge_time_to(Server *server, Operator *op)
+static TimeAccount *account_of(const Operator *op, const Server *server)
 {
-    Operator *charged = server->timed_operator;
-    if (op != NULL ? !op->plan->options.is_timed : charged == NULL)
-        return NULL;
-    const uint64_t now_ns = clock_now_ns();
-    if (charged != NULL)
-        charged->slots[server->index].time_ns += now_ns - server->timed_since_ns;
-    server->timed_operator = op;
-    server->timed_since_ns = now_ns;
-    return charged;
+    return &op->slots[server->index].time_ns;
 }
 
 Status operator_run(Operator *op, Server *server, Error *err)
@@ -50,9 +40,9 @@ Status operator_run(Operator *op, Server *server, Error *err)
         return STATUS_OK;
     }
     atomic_store_explicit(&op->slots[server->index].has_started, true, memory_order_relaxed);
-    Operator *caller = charge_time_to(server, op);
+    TimeAccount *caller = step_clock_switch(&server->clock, account_of(op, server));
     const Status status = op->ops->produce(op, server, err);
-    charge_time_to(server, caller);
+    step_clock_switch(&server->clock, caller);
     return status;
 }
 
@@ -92,10 +82,10 @@ Status operator_emit(Operator *op, Server *server, const Batch *batch, Flow *flo
     operator_count_rows(op, server, batch->row_count);
     Operator *parent = op->parent;
     Flow parent_flow = FLOW_NEED_INPUT;
-    Operator *caller = charge_time_to(server, parent);
+    TimeAccount *caller = step_clock_lap(&server->clock, account_of(parent, server));
     arena_reset(operator_scratch(parent, server));
     const Status status = parent->ops->consume(parent, server, op->turn, batch, &parent_flow, err);
-    charge_time_to(server, caller);
+    step_clock_lap(&server->clock, caller);
     if (parent_flow == FLOW_DONE) {
         *flow = FLOW_DONE;
         if (!atomic_exchange(&op->is_refused, true))
@@ -114,11 +104,11 @@ Status operator_offer_marked(Operator *op, Server *server, const Batch *batch,
         return STATUS_OK;
     const Batch output =
         batch_project(operator_scratch(op, server), batch, positions, op->node->outputs.count);
-    Operator *caller = charge_time_to(server, parent);
+    TimeAccount *caller = step_clock_lap(&server->clock, account_of(parent, server));
     arena_reset(operator_scratch(parent, server));
     const Status status =
         parent->ops->consume_marked(parent, server, &output, marks, count, is_taken, err);
-    charge_time_to(server, caller);
+    step_clock_lap(&server->clock, caller);
     if (*is_taken)
         operator_count_rows(op, server, count);
     return status;
@@ -183,9 +173,9 @@ static Status work_on_inflows(Server *server, bool *has_worked, Error *err)
     for (const Inflow *inflow = inflows; inflow != NULL && status == STATUS_OK && !*has_worked;
          inflow = inflow->above) {
         server->inflows = inflow->above;
-        charge_time_to(server, inflow->op);
+        step_clock_switch(&server->clock, account_of(inflow->op, server));
         status = inflow->take(inflow->op, server, has_worked, err);
-        charge_time_to(server, NULL);
+        step_clock_switch(&server->clock, NULL);
     }
     server->inflows = inflows;
     return status;
@@ -202,7 +192,7 @@ static Status sleep_on(Server *server, WaitEvent event, uint64_t epoch, Error *e
 Status server_wait(Server *server, WaitEvent event, WaitCondition *is_met, void *context,
                    Error *err)
 {
-    Operator *caller = charge_time_to(server, NULL);
+    TimeAccount *caller = step_clock_switch(&server->clock, NULL);
     for (;;) {
         const uint64_t epoch = statement_epoch(server->statement);
         if (is_met(context))
@@ -212,7 +202,7 @@ Status server_wait(Server *server, WaitEvent event, WaitCondition *is_met, void 
         if (!has_worked)
             TRY(sleep_on(server, event, epoch, err));
     }
-    charge_time_to(server, caller);
+    step_clock_switch(&server->clock, caller);
     return STATUS_OK;
 }
 

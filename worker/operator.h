@@ -18,6 +18,7 @@
 #include "partitioning/granules.h"
 #include "worker/server_meter.h"
 #include "worker/statement.h"
+#include "worker/step_clock.h"
 
 #include <stdatomic.h>
 
@@ -33,8 +34,7 @@ typedef struct Server {
     uint32_t process; /* as QueueStatistics names it */
     Arena arena;      /* lasts until the statement ends on this node */
     const Inflow *inflows;
-    Operator *timed_operator; /* which is being charged for the time since timed_since_ns */
-    uint64_t timed_since_ns;
+    StepClock clock;
     ServerMeter meter;
 } Server;
 

@@ -5,8 +5,8 @@
 struct OperatorSlot {
     void *local;
     Arena scratch;
-    uint64_t time_ns;
     /* Only the server writes these, but a view may read them while it runs. */
+    TimeAccount time_ns;
     _Atomic uint64_t rows;
     atomic_bool has_started;
     char padding[128]; /* keeps two servers' counters off one cache line */

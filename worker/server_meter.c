@@ -16,7 +16,14 @@ void meter_start(ServerMeter *meter)
     running_meter = meter;
 }
 
-/* The caller holds the lock. */
+/* The caller holds the lock, here and in the next. */
+static void extend_history(ServerMeter *meter, uint64_t now_ns)
+{
+    wait_history_add(&meter->history, meter->usage.event, meter->history_end_ns - meter->started_ns,
+                     now_ns - meter->started_ns);
+    meter->history_end_ns = now_ns;
+}
+
 static void update_times(ServerMeter *meter)
 {
     if (!meter->is_running)
@@ -25,6 +32,8 @@ static void update_times(ServerMeter *meter)
     const uint64_t now_ns = clock_now_ns();
     meter->usage.elapsed_ns = now_ns - meter->started_ns;
     meter->usage.waited_ns = meter->usage.is_waiting ? now_ns - meter->wait_started_ns : 0;
+    if (meter->usage.is_waiting)
+        extend_history(meter, now_ns);
 }
 
 void meter_stop(ServerMeter *meter)
@@ -36,13 +45,14 @@ void meter_stop(ServerMeter *meter)
     pthread_mutex_unlock(&meter->lock);
 }
 
-ServerUsage meter_read(ServerMeter *meter)
+void meter_read(ServerMeter *meter, Arena *arena, uint64_t origin_ns, ServerStatistics *out)
 {
     pthread_mutex_lock(&meter->lock);
     update_times(meter);
-    const ServerUsage usage = meter->usage;
+    out->usage = meter->usage;
+    out->timeline = wait_history_timeline(&meter->history, arena, meter->usage.elapsed_ns);
+    out->timeline.start_ns = meter->started_ns - MIN(origin_ns, meter->started_ns);
     pthread_mutex_unlock(&meter->lock);
-    return usage;
 }
 
 void meter_wait_begin(ServerMeter *meter, WaitEvent event)
@@ -50,16 +60,18 @@ void meter_wait_begin(ServerMeter *meter, WaitEvent event)
     pthread_mutex_lock(&meter->lock);
     meter->usage.is_waiting = true;
     meter->usage.event = event;
-    meter->wait_started_ns = clock_now_ns();
+    meter->wait_started_ns = meter->history_end_ns = clock_now_ns();
     pthread_mutex_unlock(&meter->lock);
 }
 
 void meter_wait_end(ServerMeter *meter)
 {
     pthread_mutex_lock(&meter->lock);
+    const uint64_t now_ns = clock_now_ns();
+    extend_history(meter, now_ns);
     meter->usage.is_waiting = false;
     wait_counter_charge(&meter->usage.waits.events[meter->usage.event],
-                        clock_now_ns() - meter->wait_started_ns);
+                        now_ns - meter->wait_started_ns);
     pthread_mutex_unlock(&meter->lock);
 }
 

@@ -1,3 +1,4 @@
+#include "common/clock.h"
 #include "common/memory.h"
 #include "proto/plan_codec.h"
 #include "worker/exchange/exchange.h"
@@ -17,7 +18,7 @@ struct Statement {
     Arena arena;
     const StatementHost *host;
     Transport *transport;
-    uint64_t id;
+    uint64_t id, arrived_ns;
     Bell bell;
     StatementInfo info;
     Exchange *exchange;
@@ -126,15 +127,15 @@ void statement_measure(Statement *statement, Arena *arena, ServerStatisticsList 
         StepProgress *progress = ARENA_ARRAY(arena, StepProgress, node_count);
         for (uint32_t node_id = 0; node_id < node_count; node_id++)
             progress[node_id] = execution_progress(statement->execution, server, node_id);
-        LIST_APPEND(arena, out,
-                    (ServerStatistics){.statement_id = statement->id,
-                                       .rank = statement->info.rank,
-                                       .process = server->process,
-                                       .team = server->team,
-                                       .number = number_in_set(&statement->info, server),
-                                       .usage = meter_read(&server->meter),
-                                       .progress = progress,
-                                       .node_count = node_count});
+        ServerStatistics measured = {.statement_id = statement->id,
+                                     .rank = statement->info.rank,
+                                     .process = server->process,
+                                     .team = server->team,
+                                     .number = number_in_set(&statement->info, server),
+                                     .progress = progress,
+                                     .node_count = node_count};
+        meter_read(&server->meter, arena, statement->arrived_ns, &measured);
+        LIST_APPEND(arena, out, measured);
     }
 }
 
@@ -212,6 +213,7 @@ static void add_task(Statement *statement, TeamId team, size_t index, PoolThread
                            .team = team,
                            .index = index,
                            .process = pool_thread_process(thread),
+                           .clock.times_every_lap = statement->info.plan->options.is_timed,
                            .meter.lock = PTHREAD_MUTEX_INITIALIZER};
     LIST_APPEND(&statement->arena, &statement->tasks, (Task){.server = server, .thread = thread});
 }
@@ -283,6 +285,7 @@ Status statement_create(const StatementHost *host, const Message *start, Stateme
 {
     Statement *statement = memory_allocate_zeroed(sizeof(Statement));
     statement->host = host;
+    statement->arrived_ns = clock_now_ns();
     statement->transport = host->transport;
     statement->id = start->header.statement_id;
     statement->bell = transport_bell(PORT_WORKER, statement->id);

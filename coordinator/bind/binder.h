@@ -44,7 +44,7 @@ typedef struct BindCatalog {
     const char *(*find_function)(void *context, const char *name);
     /* Appends those that exist, for suggestions. */
     void (*list_names)(void *context, Arena *arena, CatalogNames kind, NameList *out);
-    /* Appends the lines of a call of a DBMS_XPLAN function. */
+    /* Appends the lines of a call of a function of DBMS_XPLAN or DBMS_SQL_MONITOR. */
     Status (*write_report)(void *context, Arena *arena, const AstStatement *call, NameList *out,
                            Error *err);
     /* As command_run_inner, whose context is `query`. It may be NULL. */

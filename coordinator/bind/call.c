@@ -3,6 +3,7 @@
 #include "common/expressions/function.h"
 #include "coordinator/bind/arrays.h"
 #include "coordinator/bind/catalog/catalog_functions.h"
+#include "coordinator/bind/catalog/reports.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/files/csv_sources.h"
 #include "coordinator/bind/functions/draws.h"
@@ -95,6 +96,8 @@ Status bind_function(Binder *binder, Scope *scope, const AstExpr *tree, const Ex
         return bind_grouping_call(binder, scope, tree, out);
     if (is_time_call(tree))
         return bind_time_call(binder, scope, tree, out);
+    if (is_monitor_function(tree->name.text))
+        return bind_report_text(binder, scope, tree, out);
     if (is_catalog_call(binder, tree))
         return bind_catalog_call(binder, scope, tree, out);
     return bind_scalar_call(binder, scope, tree, out);

@@ -91,6 +91,7 @@ NameList explain_plan(const ExplainRequest *request)
     Report report = {.request = request, .arena = request->plan->arena};
     const PlanTable table = explain_table(request);
     plan_table_format(report.arena, &table, SHOW_TYPICAL, &report.lines);
+    LIST_EXTEND(report.arena, &report.lines, &request->advice);
     if (request->statistics != NULL) {
         add_line(&report, "");
         add_line(&report, arena_format(report.arena, "Planning Time: %.3f ms",

@@ -10,6 +10,7 @@ typedef struct ExplainRequest {
     bool creates_table;
     const RunStatistics *statistics; /* NULL if the plan has not run */
     uint64_t planning_ns, execution_ns;
+    NameList advice; /* laid out, with its heading */
 } ExplainRequest;
 
 /* In the plan's arena. */

@@ -20,6 +20,7 @@ typedef enum {
     FIELD_TIME,
     FIELD_ACTUAL_ROWS,
     FIELD_ACTUAL_TIME,
+    FIELD_MEMORY,
     FIELD_SPILLED,
     FIELD_PARTITION_START,
     FIELD_PARTITION_STOP,
@@ -44,6 +45,7 @@ static const struct {
     [FIELD_TIME] = {"Time", SHOW_COST},
     [FIELD_ACTUAL_ROWS] = {"A-Rows", .is_number = true, .is_measured = true},
     [FIELD_ACTUAL_TIME] = {"A-Time (ms)", .is_number = true, .is_measured = true},
+    [FIELD_MEMORY] = {"Used-Mem", SHOW_MEMORY, .is_number = true, .is_measured = true},
     [FIELD_SPILLED] = {"Used-Tmp", .is_number = true, .is_measured = true},
     [FIELD_PARTITION_START] = {"Pstart", SHOW_PARTITIONS, .is_number = true},
     [FIELD_PARTITION_STOP] = {"Pstop", SHOW_PARTITIONS, .is_number = true},
@@ -125,6 +127,8 @@ static TableRow row_of_line(const Layout *layout, size_t id)
         [FIELD_ACTUAL_TIME] = line->is_operator
                                   ? arena_format(arena, "%.2f", (double)line->actual_ns / ns_per_ms)
                                   : "",
+        [FIELD_MEMORY] =
+            line->peak_bytes > 0 ? format_estimate(arena, (double)line->peak_bytes) : "",
         [FIELD_SPILLED] =
             line->spilled_bytes > 0 ? format_estimate(arena, (double)line->spilled_bytes) : "",
         [FIELD_PARTITION_START] = line->partition_start,

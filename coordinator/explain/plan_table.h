@@ -16,7 +16,7 @@ typedef struct PlanLine {
     uint32_t node_id, counted_node_id;
     bool is_operator, reads_granules;
     /* If the table is measured. */
-    uint64_t actual_rows, actual_ns, spilled_bytes;
+    uint64_t actual_rows, actual_ns, peak_bytes, spilled_bytes;
     const char *method;
 } PlanLine;
 
@@ -38,7 +38,8 @@ typedef enum {
     SHOW_NOTE = 1 << 6,
     SHOW_PARTITIONS = 1 << 7,
     SHOW_TYPICAL = (1 << 8) - 1,
-    SHOW_GRANULE_ACCESS = 1 << 8 /* as a cursor's plan does */
+    SHOW_GRANULE_ACCESS = 1 << 8, /* as a cursor's plan does */
+    SHOW_MEMORY = 1 << 9
 } PlanPart;
 
 /* Appends the report, with the PlanParts that are set in `parts`. */

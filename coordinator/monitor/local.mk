@@ -4,3 +4,5 @@ libcoordinator_a_SOURCES += coordinator/monitor/observation.c coordinator/monito
 libcoordinator_a_SOURCES += coordinator/monitor/trace.c coordinator/monitor/trace.h
 libcoordinator_a_SOURCES += coordinator/monitor/xplan.c coordinator/monitor/xplan.h
 libcoordinator_a_SOURCES += coordinator/monitor/monitor_state.h
+libcoordinator_a_SOURCES += coordinator/monitor/monitored.c coordinator/monitor/monitored.h
+libcoordinator_a_SOURCES += coordinator/monitor/outline.c coordinator/monitor/outline.h

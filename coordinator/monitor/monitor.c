@@ -134,6 +134,7 @@ static uint64_t variant_of(const ExplainRequest *request, const Settings *settin
     const Degree *degree = &request->parallel->degree;
     const ParallelMode dml = settings->parallel[OPERATION_DML].mode;
     uint64_t variant = hash_combine(plan_hash(request->plan), degree->dop);
+    variant = hash_combine(variant, request->plan->node_count);
     FOR_EACH (note, &degree->notes)
         variant = hash_combine(variant, hash_bytes(*note, strlen(*note)));
     return hash_combine(variant, dml == PARALLEL_UNSAID ? PARALLEL_DISABLED : dml);
@@ -177,13 +178,17 @@ void monitor_report_plan(SessionMonitor *session, const ExplainRequest *plan, Op
     Monitor *monitor = session->monitor;
     StatementRecord *statement = &session->statement;
     const uint64_t variant = variant_of(plan, &session->session->settings);
+    const Outline outline = outline_of(&statement->arena, plan, operation);
     pthread_mutex_lock(&monitor->lock);
     Cursor *cursor = open_cursor(session, plan, variant);
     cursor_release(statement->cursor);
     statement->cursor = cursor;
+    statement->outline = outline;
+    statement->has_run = false;
     statement->operation = operation;
     statement->default_dop = plan->parallel->degree.default_dop;
-    statement->has_monitor_hint = directives_have(&plan->parallel->directives, DIRECTIVE_MONITOR);
+    statement->has_monitor_hint =
+        session->monitors_all || directives_have(&plan->parallel->directives, DIRECTIVE_MONITOR);
     statement->has_no_monitor_hint =
         directives_have(&plan->parallel->directives, DIRECTIVE_NO_MONITOR);
     take_shape(statement, plan->plan);
@@ -258,10 +263,29 @@ void monitor_report_servers(SessionMonitor *session, const ServerStatisticsList 
         ServerStatistics kept = *server;
         kept.progress =
             arena_copy(&statement->arena, kept.progress, kept.node_count * sizeof *kept.progress);
+        if (kept.timeline.slice_count > 0)
+            kept.timeline.slices = arena_copy(&statement->arena, kept.timeline.slices,
+                                              kept.timeline.slice_count * sizeof(TimeSlice));
         LIST_APPEND(&statement->arena, &statement->servers, kept);
         if (statement->set_count > 0)
             count_usage(session, server);
     }
+    pthread_mutex_unlock(&session->monitor->lock);
+}
+
+void monitor_report_run(SessionMonitor *session, const RunStatistics *statistics)
+{
+    StatementRecord *statement = &session->statement;
+    const Outline *outline = &statement->outline;
+    pthread_mutex_lock(&session->monitor->lock);
+    statement->has_run = true;
+    for (size_t id = 0; id < MIN(statistics->steps.count, outline->step_count); id++) {
+        const char *method = statistics->steps.items[id].method;
+        if (method != NULL)
+            outline->steps[id].method = arena_string(&statement->arena, method, strlen(method));
+    }
+    if (statement->set_count > 0)
+        LIST_EXTEND(&statement->arena, &statement->traffic, &statistics->traffic);
     pthread_mutex_unlock(&session->monitor->lock);
 }
 

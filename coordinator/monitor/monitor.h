@@ -43,4 +43,6 @@ void monitor_report_grant(SessionMonitor *session, ServerGrant grant);
 void monitor_report_dispatch(SessionMonitor *session, uint64_t statement_id);
 /* The statement has ended on the node of these threads. */
 void monitor_report_servers(SessionMonitor *session, const ServerStatisticsList *servers);
+/* It has succeeded on all of them. */
+void monitor_report_run(SessionMonitor *session, const RunStatistics *statistics);
 void monitor_report_rows(SessionMonitor *session, uint64_t row_count);

@@ -5,6 +5,7 @@
 #include "common/file.h"
 #include "coordinator/monitor/cursors.h"
 #include "coordinator/monitor/monitor.h"
+#include "coordinator/monitor/outline.h"
 
 #include <pthread.h>
 
@@ -16,6 +17,7 @@ struct StatementRecord {
     uint32_t session_id;
     SqlId sql_id;
     Cursor *cursor; /* NULL while it has no plan */
+    Outline outline;
     Operation operation;
     uint32_t dop, set_count, node_count; /* of the plan; the counts are 0 if that is serial */
     uint32_t most_servers_per_node;      /* in one set */
@@ -29,6 +31,8 @@ struct StatementRecord {
     uint64_t started_ns, queued_ns;
     bool was_queued;
     ServerStatisticsList servers; /* of the nodes where it has ended */
+    bool has_run;                 /* its plan has, to the end and without an error */
+    NodeTrafficList traffic;      /* if it has run on servers */
 
     bool has_ended;
     uint64_t elapsed_ns, session_cpu_ns, row_count;
@@ -77,6 +81,7 @@ struct SessionMonitor {
 
     /* For the session's thread alone. */
     Text sql;
+    bool monitors_all; /* as if each statement had the hint MONITOR */
     uint64_t cpu_at_start_ns;
     ExplainedPlan *explained_plans; /* the newest first */
     unsigned trace_topics;

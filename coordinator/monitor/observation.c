@@ -4,18 +4,31 @@
 
 enum { SIDS_PER_RANK = 200000 };
 
-Status observe(Session *reader, ObservedView *write, RowWriter *writer, Error *err)
+Status observation_begin(const Session *reader, Arena *arena, Observation *out, Error *err)
 {
     Instance *instance = reader->instance;
-    Observation seen = {.arena = writer->arena, .reader = reader, .monitor = instance->monitor};
-    TRY(cluster_ask_state(instance->cluster, writer->arena, &seen.nodes, err));
+    *out = (Observation){.arena = arena, .reader = reader, .monitor = instance->monitor};
+    TRY(cluster_ask_state(instance->cluster, arena, &out->nodes, err));
     pthread_mutex_lock(&instance->lock);
     pthread_mutex_lock(&instance->monitor->lock);
-    seen.sessions = instance->sessions;
-    seen.now_ns = clock_now_ns();
-    write(&seen, writer);
+    out->sessions = instance->sessions;
+    out->now_ns = clock_now_ns();
+    return STATUS_OK;
+}
+
+void observation_end(const Observation *seen)
+{
+    Instance *instance = seen->reader->instance;
     pthread_mutex_unlock(&instance->monitor->lock);
     pthread_mutex_unlock(&instance->lock);
+}
+
+Status observe(Session *reader, ObservedView *write, RowWriter *writer, Error *err)
+{
+    Observation seen;
+    TRY(observation_begin(reader, writer->arena, &seen, err));
+    write(&seen, writer);
+    observation_end(&seen);
     return STATUS_OK;
 }
 

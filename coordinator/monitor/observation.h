@@ -12,6 +12,11 @@ typedef struct Observation {
     uint64_t now_ns;
 } Observation;
 
+/* Any thread may call these. The locks are held from a successful beginning to the end. */
+MUST_CHECK Status observation_begin(const Session *reader, Arena *arena, Observation *out,
+                                    Error *err);
+void observation_end(const Observation *seen);
+
 typedef void ObservedView(const Observation *seen, RowWriter *writer);
 MUST_CHECK Status observe(Session *reader, ObservedView *write, RowWriter *writer, Error *err);
 

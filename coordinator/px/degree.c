@@ -215,11 +215,13 @@ static void apply_limits(const Chooser *chooser, Degree *degree)
     const uint32_t granted = has_nodes ? request->granted_dop : 1;
     if (degree->is_serial || granted == 0 || (granted > 1 && granted >= degree->dop))
         return;
+    degree->wanted_dop = degree->dop;
     degree->dop = granted;
     degree->is_serial = granted == 1;
     const char *reason = request->downgrade_reason;
     if (reason == NULL)
         reason = has_nodes ? "too few servers were free" : "no node may be used";
+    degree->downgrade_reason = reason;
     LIST_APPEND(chooser->plan->arena, &degree->notes,
                 arena_format(chooser->plan->arena,
                              "Degree of Parallelism was lowered to %u because %s", granted,

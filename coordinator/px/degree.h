@@ -10,7 +10,9 @@ typedef struct Degree {
     bool is_serial;      /* a DOP of 1 may still run on a server, where the data is cached */
     bool loads_serially; /* the coordinator writes what the servers find */
     uint32_t default_dop;
-    NameList notes; /* why, as the plan's Note says it */
+    uint32_t wanted_dop;          /* if it was downgraded */
+    const char *downgrade_reason; /* a clause; NULL if it was not */
+    NameList notes;               /* why, as the plan's Note says it */
 } Degree;
 
 /* Marks the directives that it follows, and the scans that stay serial in a parallel plan. */

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "coordinator/admission/caching.h"
+#include "coordinator/bind/catalog/reports.h"
 #include "coordinator/ddl/constraints/references.h"
 #include "coordinator/ddl/indexes/maintenance.h"
 #include "coordinator/ddl/integrity.h"
@@ -10,6 +11,7 @@
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/px/calibration.h"
 #include "coordinator/px/plan_nodes.h"
+#include "coordinator/report/sql_monitor.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/upkeep.h"
 #include "coordinator/views/catalog_view.h"
@@ -51,6 +53,8 @@ static Status write_report(void *context, Arena *arena, const AstStatement *call
                            Error *err)
 {
     const Session *session = context;
+    if (is_monitor_function(call->name.text))
+        return sql_monitor_report(session, arena, call, out, err);
     return xplan_report(session->monitor, arena, call, out, err);
 }
 
@@ -271,6 +275,8 @@ Status command_dispatch(Command *command, ResultConsumer *consume, void *context
     TRY(cluster_run(session->instance->cluster, &request, command->arena, &command->statistics,
                     err));
     admission_end(&command->ticket);
+    if (!is_inner)
+        monitor_report_run(session->monitor, &command->statistics);
     if (request.plan->set_count > 0 && !is_inner) {
         arena_reset(&session->queue_arena);
         session->queues = (QueueStatisticsList){0};
@@ -300,6 +306,8 @@ ResultColumns command_result_columns(const Command *command)
     return (ResultColumns){.count = outputs->count,
                            .names = command->bound.column_names.items,
                            .types = types,
+                           .is_report = command->request != NULL &&
+                                        selects_only_report(command->request->tree),
                            .origins = command->bound.origins};
 }
 

@@ -11,6 +11,7 @@
 #include "coordinator/dml/returning.h"
 #include "coordinator/dml/run.h"
 #include "coordinator/monitor/xplan.h"
+#include "coordinator/report/advice.h"
 #include "coordinator/session/command.h"
 #include "coordinator/session/constant_insert.h"
 #include "coordinator/session/copy_out.h"
@@ -147,6 +148,7 @@ static Status run_explain(Command *command, const CommandKind *kind, Error *err)
         TRY(kind->run(command, err));
         request.statistics = &command->statistics;
         request.execution_ns = clock_now_ns() - planned_ns;
+        request.advice = advice_for_explain(command->session, &request);
     }
     const NameList lines = explain_plan(&request);
     return result_give_texts(sink, command->arena,

@@ -16,6 +16,7 @@ enum {
     OPTION_LISTEN,
     OPTION_PORT,
     OPTION_READ_ONLY,
+    OPTION_REPORT,
     OPTION_SET,
     OPTION_SOCKET_DIRECTORY,
     OPTION_TIMING,
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
     {"listen", required_argument, NULL, OPTION_LISTEN},
     {"port", required_argument, NULL, OPTION_PORT},
     {"read-only", no_argument, NULL, OPTION_READ_ONLY},
+    {"report", required_argument, NULL, OPTION_REPORT},
     {"set", required_argument, NULL, OPTION_SET},
     {"socket-dir", required_argument, NULL, OPTION_SOCKET_DIRECTORY},
     {"timing", no_argument, NULL, OPTION_TIMING},
@@ -52,6 +54,7 @@ static const char usage[] =
     "  -f FILE           run the statements in FILE, or in standard input if it is -\n"
     "  --format FORMAT   print results as table (the default), csv or json\n"
     "  --read-only       open a snapshot of a database that another job may be writing\n"
+    "  --report FILE     keep a SQL monitor report of the statements in FILE, named *.html\n"
     "  --set NAME=VALUE  set a parameter\n"
     "  --timing          print how long each statement took\n"
     "  --keep-going      go on after a statement fails\n"
@@ -131,6 +134,15 @@ static Status take_name(const char *option, const char **out, Error *err)
     return STATUS_OK;
 }
 
+/* The ending keeps a script that is named here by mistake from being replaced. */
+static Status take_report_path(ShellOptions *out, Error *err)
+{
+    const char *ending = strrchr(optarg, '.');
+    if (ending == NULL || strcmp(ending, ".html") != 0)
+        return wrong_call(err, "--report takes a name that ends in .html, not \"%s\"", optarg);
+    return take_name("--report", &out->report_path, err);
+}
+
 /* `word` is the argument in which getopt found the option. */
 static Status apply_option(Arena *arena, int option, const char *word, ShellOptions *out,
                            Error *err)
@@ -163,6 +175,8 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
     case OPTION_READ_ONLY:
         out->is_read_only = true;
         return STATUS_OK;
+    case OPTION_REPORT:
+        return take_report_path(out, err);
     case OPTION_SET:
         return parse_setting(arena, optarg, &out->settings, err);
     case OPTION_TIMING:
@@ -180,7 +194,7 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
 static bool is_for_scripts(int option)
 {
     return option == 'c' || option == 'f' || option == OPTION_FORMAT ||
-           option == OPTION_KEEP_GOING || option == OPTION_TIMING;
+           option == OPTION_KEEP_GOING || option == OPTION_REPORT || option == OPTION_TIMING;
 }
 
 static bool is_for_serving(int option)

@@ -19,6 +19,7 @@ typedef struct ShellOptions {
     const char *database_directory; /* NULL for a temporary database */
     LIST(ScriptSource) sources;
     OutputFormat format;
+    const char *report_path; /* NULL without --report */
     bool is_timing, keeps_going;
     bool is_read_only;
     ShellCommand command;

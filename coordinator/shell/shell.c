@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "common/file.h"
+#include "coordinator/report/report_file.h"
 #include "coordinator/shell/check.h"
 #include "coordinator/shell/copy_input.h"
 #include "coordinator/shell/error_report.h"
@@ -178,6 +179,19 @@ static void run_input(Shell *shell)
     }
 }
 
+static void run_reported_input(Shell *shell)
+{
+    ReportFile *report = NULL;
+    Error err;
+    if (report_file_open(shell->session, shell->options->report_path, &report, &err) != STATUS_OK) {
+        stop_with_error(shell, &err);
+        return;
+    }
+    run_input(shell);
+    if (report_file_close(report, &err) != STATUS_OK)
+        stop_with_error(shell, &err);
+}
+
 /* A mistyped script name is found before anything runs. */
 static Status check_scripts(const ShellOptions *options, Error *err)
 {
@@ -198,7 +212,7 @@ static void run_session(Shell *shell)
         return;
     }
     interrupts_watch(shell->session);
-    run_input(shell);
+    (shell->options->report_path != NULL ? run_reported_input : run_input)(shell);
     copy_input_destroy(&shell->copy_input);
     buffer_destroy(&shell->statement);
     if (session_has_uncommitted_writes(shell->session) && !shell->has_failed) {

@@ -4,12 +4,14 @@
 
 static const char information_schema[] = "information_schema";
 static const char report_package[] = "dbms_xplan";
+static const char monitor_package[] = "dbms_sql_monitor";
 static const char task_package[] = "dbms_parallel_execute";
 
 bool is_system_schema(const char *name)
 {
     return strcmp(name, SYSTEM_SCHEMA) == 0 || strcmp(name, information_schema) == 0 ||
-           strcmp(name, report_package) == 0 || strcmp(name, task_package) == 0;
+           strcmp(name, report_package) == 0 || strcmp(name, monitor_package) == 0 ||
+           strcmp(name, task_package) == 0;
 }
 
 AstName qualified_name(Parser *parser, AstName schema, AstName name)

@@ -1,10 +1,10 @@
 /* Views of cursors, and of the executions that are monitored. */
 #include "common/types/utf8.h"
-#include "coordinator/monitor/observation.h"
+#include "coordinator/monitor/monitored.h"
 
 #include <math.h>
 
-enum { NS_PER_MICROSECOND = 1000, SHORT_TEXT_CHARACTERS = 1000, FIRST_EXECUTION_ID = 1 << 24 };
+enum { NS_PER_MICROSECOND = 1000, SHORT_TEXT_CHARACTERS = 1000 };
 
 static void put_sql_text(RowWriter *writer, const Cursor *cursor, size_t characters)
 {
@@ -65,61 +65,6 @@ static void write_areas(const Observation *seen, RowWriter *writer)
     }
 }
 
-/* A monitored execution at this moment. */
-typedef struct Monitored {
-    const StatementRecord *statement;
-    const char *status;
-    uint64_t elapsed_ns, queued_ns;
-    ServerStatistics coordinator; /* its executor, which is zeroed until that starts */
-    ServerStatisticsList servers;
-} Monitored;
-typedef LIST(Monitored) MonitoredList;
-
-static void add_monitored(const Observation *seen, Monitored monitored, MonitoredList *out)
-{
-    ServerStatisticsList threads = observed_threads(seen, monitored.statement);
-    LIST_EXTEND(seen->arena, &threads, &monitored.statement->servers);
-    FOR_EACH (thread, &threads) {
-        if (thread->process == PROCESS_COORDINATOR)
-            monitored.coordinator = *thread;
-        else
-            LIST_APPEND(seen->arena, &monitored.servers, *thread);
-    }
-    LIST_APPEND(seen->arena, out, monitored);
-}
-
-static const char *final_status(const StatementRecord *statement)
-{
-    if (statement->error_message != NULL)
-        return "DONE (ERROR)";
-    return statement->operation == OPERATION_QUERY ? "DONE (ALL ROWS)" : "DONE";
-}
-
-static MonitoredList find_monitored(const Observation *seen)
-{
-    MonitoredList list = {0};
-    for (const StatementRecord *ended = seen->monitor->history; ended != NULL; ended = ended->next)
-        add_monitored(seen,
-                      (Monitored){.statement = ended,
-                                  .status = final_status(ended),
-                                  .elapsed_ns = ended->elapsed_ns,
-                                  .queued_ns = ended->queued_ns},
-                      &list);
-    for (const Session *session = seen->sessions; session != NULL; session = session->next) {
-        const SessionMonitor *monitor = session->monitor;
-        const bool is_queued = wait_is_for_queue(monitor->event);
-        const Monitored running = {.statement = &monitor->statement,
-                                   .status = is_queued ? "QUEUED" : "EXECUTING",
-                                   .elapsed_ns = seen->now_ns - monitor->statement.started_ns,
-                                   .queued_ns =
-                                       monitor->statement.queued_ns +
-                                       (is_queued ? seen->now_ns - monitor->wait_started_ns : 0)};
-        if (statement_is_monitored(running.statement, running.elapsed_ns))
-            add_monitored(seen, running, &list);
-    }
-    return list;
-}
-
 #define PROCESS_COLUMNS                                                                   \
     {"key", TYPE_BIGINT}, {"status", TYPE_TEXT}, {"sid", TYPE_INTEGER},                   \
         {"process_name", TYPE_TEXT}, {"sql_id", TYPE_TEXT}, {"sql_exec_id", TYPE_BIGINT}, \
@@ -142,7 +87,7 @@ static void put_process(const Observation *seen, RowWriter *writer, const Monito
     /* Scripts know the coordinator's row by Oracle's name for it. */
     put_text(writer, is_server ? arena_format(seen->arena, "p%03u", thread->process) : "ora");
     put_text(writer, statement->sql_id.text);
-    put_exact(writer, FIRST_EXECUTION_ID + statement->key);
+    put_exact(writer, execution_id_of(statement));
     put_exact(writer, statement->started_at_us);
 }
 
@@ -184,8 +129,9 @@ static void put_coordinator(const Observation *seen, RowWriter *writer, const Mo
 
 static void write_monitor(const Observation *seen, RowWriter *writer)
 {
-    const MonitoredList list = find_monitored(seen);
+    const MonitoredList list = monitored_list(seen);
     FOR_EACH (monitored, &list) {
+        monitored_add_threads(seen, monitored);
         put_coordinator(seen, writer, monitored);
         FOR_EACH (server, &monitored->servers) {
             put_process(seen, writer, monitored, server);
@@ -258,8 +204,9 @@ static void put_plan(const Observation *seen, RowWriter *writer, const Monitored
 
 static void write_plans(const Observation *seen, RowWriter *writer)
 {
-    const MonitoredList list = find_monitored(seen);
+    const MonitoredList list = monitored_list(seen);
     FOR_EACH (monitored, &list) {
+        monitored_add_threads(seen, monitored);
         put_plan(seen, writer, monitored, &monitored->coordinator);
         FOR_EACH (server, &monitored->servers)
             put_plan(seen, writer, monitored, server);

@@ -23,7 +23,7 @@ static void append_escaped(Text *out, Text text)
     }
 }
 
-static Text json_string(Arena *arena, Text text)
+Text json_string(Arena *arena, Text text)
 {
     enum { LONGEST_ESCAPE_BYTES = 6 };
     const bool needs_escapes = field_has_special(text, '"', '\\', '\\');

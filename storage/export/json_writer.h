@@ -12,3 +12,6 @@ extern const JsonLayout json_lines_layout;
 /* The style lives in the arena, and refers to `types`. */
 LineStyle json_line_style(Arena *arena, const JsonLayout *layout, const char *const *names,
                           const Type *types, size_t count);
+
+/* In quotes, in the arena. The text must have the padding that an arena gives. */
+Text json_string(Arena *arena, Text text);
