@@ -128,48 +128,85 @@ static size_t read_dates(const Text *fields, size_t count, int64_t *values, uint
     return odd_count;
 }
 
-static ALWAYS_INLINE bool read_fraction(Text rest, uint64_t *microseconds)
+static ALWAYS_INLINE bool take_fraction(Text *rest, int64_t *out)
 {
-    if (!scan_byte(&rest, '.'))
-        return false;
-    const size_t length = scan_digits(&rest, microseconds).length;
+    uint64_t microseconds = 0;
+    const size_t length = scan_digits(rest, &microseconds).length;
     for (size_t place = length; place < MICROSECOND_DIGITS; place++)
-        *microseconds *= 10;
-    return rest.length == 0 && length - 1 < MICROSECOND_DIGITS;
+        microseconds *= 10;
+    *out = (int64_t)microseconds;
+    return length - 1 < MICROSECOND_DIGITS;
 }
 
-static ALWAYS_INLINE bool read_timestamp(Text field, int64_t *out)
+static ALWAYS_INLINE bool take_offset(Text *rest, int64_t *out)
+{
+    enum { MOST_HOURS = 14 };
+    if (scan_byte(rest, 'Z'))
+        return true;
+    const bool is_west = scan_byte(rest, '-');
+    uint64_t hours = 0;
+    uint64_t minutes = 0;
+    if (!(is_west || scan_byte(rest, '+')) || scan_digits(rest, &hours).length != 2 ||
+        (scan_byte(rest, ':') && scan_digits(rest, &minutes).length != 2))
+        return false;
+    *out = (int64_t)(hours * 60 + minutes) * (is_west ? -1 : 1) * MICROSECONDS_PER_MINUTE;
+    return hours <= MOST_HOURS && minutes < 60;
+}
+
+static ALWAYS_INLINE bool read_timestamp(bool has_zone, Text field, int64_t *out)
 {
     int64_t days;
     uint64_t clock;
-    uint64_t fraction = 0;
     if (field.length < TIMESTAMP_BYTES || !read_date(field.bytes, &days) ||
         (field.bytes[DATE_BYTES] != ' ' && field.bytes[DATE_BYTES] != 'T') ||
         !take_pairs(load_word(field.bytes + DATE_BYTES + 1), load_word("00:00:00"),
-                    0x0000ff0000ff0000U, &clock) ||
-        (field.length > TIMESTAMP_BYTES &&
-         !read_fraction(text_after(field, TIMESTAMP_BYTES), &fraction)))
+                    0x0000ff0000ff0000U, &clock))
+        return false;
+    Text rest = text_after(field, TIMESTAMP_BYTES);
+    int64_t fraction = 0;
+    int64_t offset = 0;
+    if ((scan_byte(&rest, '.') && !take_fraction(&rest, &fraction)) ||
+        (has_zone && !take_offset(&rest, &offset)) || rest.length > 0)
         return false;
     const int64_t hour = (uint8_t)clock;
     const int64_t minute = (uint8_t)(clock >> 24);
     const int64_t second = (uint8_t)(clock >> 48);
     *out = days * MICROSECONDS_PER_DAY + hour * MICROSECONDS_PER_HOUR +
-           minute * MICROSECONDS_PER_MINUTE + second * MICROSECONDS_PER_SECOND + (int64_t)fraction;
-    return hour < 24 && minute < 60 && second < 60;
+           minute * MICROSECONDS_PER_MINUTE + second * MICROSECONDS_PER_SECOND + fraction - offset;
+    return hour < 24 && minute < 60 && second < 60 && calendar_holds(*out);
 }
 
-static size_t read_timestamps(const Text *fields, size_t count, int64_t *values, uint32_t *odd_rows)
+static size_t read_timestamps(bool has_zone, const Text *fields, size_t count, int64_t *values,
+                              uint32_t *odd_rows)
 {
     size_t odd_count = 0;
     for (size_t row = 0; row < count; row++) {
-        if (UNLIKELY(!read_timestamp(fields[row], &values[row])))
+        if (UNLIKELY(!read_timestamp(has_zone, fields[row], &values[row])))
             odd_rows[odd_count++] = (uint32_t)row;
+    }
+    return odd_count;
+}
+
+static size_t read_truths(const Text *fields, size_t count, int64_t *values, uint32_t *odd_rows)
+{
+    const uint64_t lower_case = 0x2020202020202020U;
+    size_t odd_count = 0;
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t word = load_word(fields[row].bytes) | lower_case;
+        const bool is_true =
+            (fields[row].length == 4) & (word << 32 == load_word("true    ") << 32);
+        const bool is_false =
+            (fields[row].length == 5) & (word << 24 == load_word("false   ") << 24);
+        values[row] = is_true;
+        odd_rows[odd_count] = (uint32_t)row;
+        odd_count += !(is_true | is_false);
     }
     return odd_count;
 }
 
 const CsvNumberKernels KERNEL_TABLE(csv_number_kernels) = {
     .read_numbers = read_numbers,
+    .read_truths = read_truths,
     .read_dates = read_dates,
     .read_timestamps = read_timestamps,
 };

@@ -18,10 +18,13 @@ typedef struct CsvNumberKernels {
     /* Gives each number times 10^scale. The scale is below CSV_USUAL_DIGITS. */
     size_t (*read_numbers)(CsvNumberForm form, const Text *fields, size_t count, int64_t *values,
                            uint32_t *odd_rows);
+    /* true and false, in any case. */
+    size_t (*read_truths)(const Text *fields, size_t count, int64_t *values, uint32_t *odd_rows);
     /* YYYY-MM-DD, as days. */
     size_t (*read_dates)(const Text *fields, size_t count, int64_t *values, uint32_t *odd_rows);
-    /* Such a date, a space or T, HH:MM:SS and up to six more digits, as microseconds. */
-    size_t (*read_timestamps)(const Text *fields, size_t count, int64_t *values,
+    /* Such a date, a space or T, HH:MM:SS and up to six more digits, as microseconds. With
+     * `has_zone`, Z, +HH or +HH:MM must follow, and the time is brought to UTC. */
+    size_t (*read_timestamps)(bool has_zone, const Text *fields, size_t count, int64_t *values,
                               uint32_t *odd_rows);
 } CsvNumberKernels;
 

@@ -148,6 +148,24 @@ bool real_to_single(double real, double *out)
     return !isfinite(real) || real == 0 || (isfinite(*out) && *out != 0);
 }
 
+/* As below, with one short division: 10^scale is a power of five that fits a word, times 2^scale.
+ */
+static double short_decimal_to_real(uint64_t magnitude, unsigned scale)
+{
+    const uint64_t fives = (uint64_t)(power_of_ten(scale) >> scale);
+    const int spare_bits = __builtin_clzll(magnitude);
+    const int divisor_bits = __builtin_clzll(fives);
+    const UInt128 dividend = (UInt128)(magnitude << spare_bits) << 62;
+    const uint64_t divisor = fives << divisor_bits;
+    const uint64_t quotient = (uint64_t)(dividend / divisor);
+    const bool is_inexact = (uint64_t)dividend != quotient * divisor;
+    const int exponent = divisor_bits - spare_bits - 62 - (int)scale;
+    const uint64_t bits = (uint64_t)(DBL_MAX_EXP - 1 + exponent) << (DBL_MANT_DIG - 1);
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return (double)(int64_t)(quotient | is_inexact) * power;
+}
+
 double decimal_to_real(Int128 value, unsigned scale)
 {
     const UInt128 magnitude = decimal_magnitude(value);
@@ -155,6 +173,9 @@ double decimal_to_real(Int128 value, unsigned scale)
         return (double)value;
     if (magnitude <= REAL_EXACT_MAX && scale <= REAL_EXACT_EXPONENT)
         return (double)(int64_t)value / real_power_of_ten(scale);
+    enum { MOST_FIVES_IN_A_WORD = 27 };
+    if (magnitude <= UINT64_MAX && scale <= MOST_FIVES_IN_A_WORD)
+        return (value < 0 ? -1 : 1) * short_decimal_to_real((uint64_t)magnitude, scale);
 
     /* A quotient of over 60 bits, whose last says whether it is inexact, rounds as the true one. */
     const UInt128 divisor = (UInt128)power_of_ten(scale);

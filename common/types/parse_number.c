@@ -94,7 +94,9 @@ bool parse_double(Text text, double *out)
     if (!scan_numeral(text, &numeral))
         return parse_special_double(text, out);
     const int64_t exponent = numeral.exponent - (int64_t)numeral.fraction.length;
-    if (numeral.whole.length + numeral.fraction.length > SAFE_DIGITS ||
+    const bool is_fraction = numeral.whole.length == 1 && numeral.whole.bytes[0] == '0';
+    /* Without a sign, a word holds one digit more. */
+    if (numeral.whole.length - is_fraction + numeral.fraction.length > SAFE_DIGITS + 1 ||
         llabs(exponent) > REAL_EXACT_EXPONENT)
         return parse_long_double(text, out);
 

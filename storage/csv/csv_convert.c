@@ -71,8 +71,11 @@ static size_t read_usual(const Conversion *conversion, int64_t *values, uint32_t
                                      odd_rows);
     if (type.id == TYPE_DATE && !has_format)
         return kernels->read_dates(texts, count, values, odd_rows);
-    if (type.id == TYPE_TIMESTAMP && !has_format)
-        return kernels->read_timestamps(texts, count, values, odd_rows);
+    if (type.id == TYPE_BOOLEAN)
+        return kernels->read_truths(texts, count, values, odd_rows);
+    if (type_is_temporal(type) && !has_format)
+        return kernels->read_timestamps(type.id == TYPE_TIMESTAMPTZ, texts, count, values,
+                                        odd_rows);
     for (size_t row = 0; row < count; row++)
         odd_rows[row] = (uint32_t)row;
     return count;
@@ -91,14 +94,24 @@ static ALWAYS_INLINE void fill_nulls(const CsvFields *fields, void *values, size
     }
 }
 
+/* Keys and times in nanoseconds have more digits than the kernel takes. */
+static bool read_long_integer(Text field, int64_t *out)
+{
+    return field.length > 1 && field.bytes[field.bytes[0] == '-'] > '0' && parse_int64(field, out);
+}
+
 static Vector convert_integers(Conversion *conversion)
 {
     const size_t count = conversion->fields.count;
     int64_t *values = ARENA_ARRAY(conversion->arena, int64_t, count);
     uint32_t *odd_rows = ARENA_ARRAY(conversion->arena, uint32_t, count + 1);
     const size_t odd_count = read_usual(conversion, values, odd_rows);
-    for (size_t index = 0; index < odd_count; index++)
-        values[odd_rows[index]] = (int64_t)convert_unusual(conversion, odd_rows[index]).exact;
+    const bool is_bigint = conversion->column->type.id == TYPE_BIGINT;
+    for (size_t index = 0; index < odd_count; index++) {
+        const uint32_t row = odd_rows[index];
+        if (!is_bigint || !read_long_integer(conversion->fields.texts[row], &values[row]))
+            values[row] = (int64_t)convert_unusual(conversion, row).exact;
+    }
     fill_nulls(&conversion->fields, values, sizeof *values);
     int64_t min = 0;
     int64_t max = 0;

@@ -1,7 +1,6 @@
 #include "storage/csv/csv_facts.h"
 
-#include "common/types/parse.h"
-#include "common/types/scanner.h"
+#include "common/kernels/csv_numbers.h"
 #include "common/types/type_rules.h"
 #include "common/types/utf8.h"
 #include "storage/csv/csv_spelling.h"
@@ -20,7 +19,7 @@ typedef enum {
 
 enum {
     NARROW_DIGITS = 18,
-    SHORT_NUMBER_BYTES = 15,
+    SLICE_ROWS = 64, /* that are judged by the same facts */
     /* More places than this are a sign of printed doubles. */
     MOST_DECIMAL_PLACES = 9
 };
@@ -55,25 +54,6 @@ void csv_facts_merge(CsvFacts *facts, const CsvFacts *other)
     merge_numbers(&facts->with_comma, other->with_comma);
     if (facts->example[0] == '\0')
         memcpy(facts->example, other->example, sizeof facts->example - 1);
-}
-
-/* Takes the values that most columns consist of, once the other readings have been ruled out. */
-static bool observe_usual(CsvFacts *facts, unsigned open, Text field)
-{
-    Numeral numeral;
-    if ((open & ~(unsigned)AS_MOMENT) == 0)
-        return field.length == strlen("2000-01-31") && field.bytes[4] == '-' &&
-               open == AS_MOMENT && parse_date(field, &(int32_t){0});
-    if ((open & ~(unsigned)AS_NUMBER) != 0 || field.length > SHORT_NUMBER_BYTES ||
-        !scan_numeral(field, &numeral) || numeral.has_exponent ||
-        (numeral.whole.length > 1 && numeral.whole.bytes[0] == '0') ||
-        (open != AS_POINT_NUMBER && numeral.fraction.bytes[0] != '\0'))
-        return false;
-    const CsvNumberFacts seen = {0, (uint8_t)numeral.whole.length,
-                                 (uint8_t)numeral.fraction.length};
-    merge_numbers(&facts->with_point, seen);
-    merge_numbers(&facts->with_comma, seen);
-    return true;
 }
 
 static bool observe_number(CsvNumberFacts *facts, const CsvRules *rules, CsvDecimalMark mark,
@@ -139,18 +119,72 @@ static void observe_value(CsvFacts *facts, const CsvRules *rules, const CsvColum
     }
 }
 
+/* Lists the rows that might add to the facts, and returns how many there are. Once a column has
+ * shown its kind, the kernels pass over the values that are like those before. */
+static size_t find_news(const CsvFacts *facts, const CsvRules *rules, unsigned open,
+                        const Text *texts, size_t count, uint32_t *rows)
+{
+    const CsvNumberKernels *kernels = csv_number_kernels();
+    int64_t values[SLICE_ROWS];
+    if ((open & ~(unsigned)AS_NUMBER) == 0) {
+        const CsvNumberFacts known =
+            open == AS_COMMA_NUMBER ? facts->with_comma : facts->with_point;
+        const uint8_t scale = open == AS_NUMBER ? 0 : MIN(known.scale, MOST_DECIMAL_PLACES);
+        const uint8_t whole_digits = open == AS_NUMBER
+                                         ? MIN(known.whole_digits, facts->with_comma.whole_digits)
+                                         : known.whole_digits;
+        const CsvNumberForm form = {open == AS_COMMA_NUMBER ? ',' : '.', whole_digits, scale,
+                                    false};
+        return kernels->read_numbers(form, texts, count, values, rows);
+    }
+    if (open == AS_TRUTH)
+        return kernels->read_truths(texts, count, values, rows);
+    if ((open & ~(unsigned)AS_MOMENT) == 0 && rules->date_format == NULL &&
+        rules->timestamp_format == NULL)
+        return (facts->traits & CSV_HAS_TIME) == 0
+                   ? kernels->read_dates(texts, count, values, rows)
+                   : kernels->read_timestamps((facts->traits & CSV_HAS_ZONE) != 0, texts, count,
+                                              values, rows);
+    for (uint32_t row = 0; row < count; row++)
+        rows[row] = row;
+    return count;
+}
+
+/* Long numbers, such as printed doubles, need no respelling. */
+static bool observe_plain_number(CsvFacts *facts, const CsvRules *rules, unsigned open, Text field)
+{
+    if (open == AS_POINT_NUMBER)
+        return observe_number(&facts->with_point, rules, CSV_MARK_PLAIN, field);
+    CsvNumberFacts seen = {0};
+    if (open != AS_NUMBER || memchr(field.bytes, '.', field.length) != NULL ||
+        !observe_number(&seen, rules, CSV_MARK_PLAIN, field))
+        return false;
+    merge_numbers(&facts->with_point, seen);
+    merge_numbers(&facts->with_comma, seen);
+    return true;
+}
+
+static void observe_field(CsvFacts *facts, const CsvRules *rules, const CsvColumn *column,
+                          Text field)
+{
+    const unsigned open = open_readings(facts, column);
+    field = csv_trim(field);
+    if (open != 0 && field.length > 0 && !csv_is_missing_marker(field) &&
+        !csv_is_null_text(rules, field) && !observe_plain_number(facts, rules, open, field))
+        observe_value(facts, rules, column, field);
+}
+
 void csv_facts_observe(CsvFacts *facts, const CsvRules *rules, const CsvColumn *column,
                        const CsvFields *fields)
 {
-    unsigned open = open_readings(facts, column);
-    for (size_t row = 0; row < fields->count && open != 0; row++) {
-        if (fields->texts[row].length == 0 ||
-            (rules->date_format == NULL && observe_usual(facts, open, fields->texts[row])))
-            continue;
-        const Text field = csv_trim(fields->texts[row]);
-        if (field.length > 0 && !csv_is_missing_marker(field) && !csv_is_null_text(rules, field))
-            observe_value(facts, rules, column, field);
-        open = open_readings(facts, column);
+    uint32_t rows[SLICE_ROWS + 1];
+    for (size_t first = 0; first < fields->count && csv_facts_are_open(facts, column);
+         first += SLICE_ROWS) {
+        const Text *texts = fields->texts + first;
+        const size_t count = find_news(facts, rules, open_readings(facts, column), texts,
+                                       MIN(fields->count - first, (size_t)SLICE_ROWS), rows);
+        for (size_t index = 0; index < count; index++)
+            observe_field(facts, rules, column, texts[rows[index]]);
     }
 }
 
@@ -213,16 +247,17 @@ static CsvDateOrder choose_order(unsigned open, const Evidence *evidence)
 
 static Type number_type(const CsvFacts *all, CsvDecimalMark mark, const Evidence *evidence)
 {
-    const CsvNumberFacts facts =
-        mark == CSV_MARK_COMMA || (all->misfits & AS_POINT_NUMBER) != 0 ? all->with_comma
-                                                                        : all->with_point;
+    const CsvNumberFacts facts = mark == CSV_MARK_COMMA || (all->misfits & AS_POINT_NUMBER) != 0
+                                     ? all->with_comma
+                                     : all->with_point;
     const unsigned digits = (unsigned)facts.whole_digits + facts.scale;
-    const bool may_be_address =
-        (facts.traits & CSV_HAS_LOOSE_GROUPS) != 0 && facts.scale == 0 && !evidence->proves_comma &&
-        (evidence->readings & AS_COMMA_NUMBER) == 0;
+    const bool may_be_address = (facts.traits & CSV_HAS_LOOSE_GROUPS) != 0 && facts.scale == 0 &&
+                                !evidence->proves_comma &&
+                                (evidence->readings & AS_COMMA_NUMBER) == 0;
     if ((facts.traits & CSV_IS_CODE) != 0 || may_be_address)
         return type_of(TYPE_TEXT);
-    const bool fits_decimal = (facts.traits & CSV_NEEDS_DOUBLE) == 0 && digits <= DECIMAL_MAX_DIGITS;
+    const bool fits_decimal =
+        (facts.traits & CSV_NEEDS_DOUBLE) == 0 && digits <= DECIMAL_MAX_DIGITS;
     if (!fits_decimal || facts.scale > MOST_DECIMAL_PLACES) {
         if ((facts.traits & CSV_EXCEEDS_DOUBLE) == 0)
             return type_of(TYPE_DOUBLE);
