@@ -1,5 +1,7 @@
 #include "common/types/utf8.h"
 
+#include "common/kernels/utf8_check.h"
+
 #include <utf8proc.h>
 
 bool utf8_is_ascii(Text text)
@@ -30,41 +32,23 @@ size_t utf8_encode(int64_t code_point, char *out)
     return (size_t)utf8proc_encode_char((int32_t)code_point, (uint8_t *)out);
 }
 
-static Text after_ascii(Text text)
-{
-    for (uint64_t word; text.length >= sizeof word; text = text_after(text, sizeof word)) {
-        memcpy(&word, text.bytes, sizeof word);
-        word &= 0x8080808080808080U;
-        if (word != 0)
-            return text_after(text, (size_t)__builtin_ctzll(word) / 8);
-    }
-    while (text.length > 0 && (text.bytes[0] & 0x80) == 0)
-        text = text_after(text, 1);
-    return text;
-}
-
-/* As utf8_decode's result. Most characters have a first byte that any continuation may follow. */
-static size_t character_bytes(Text text)
-{
-    const unsigned char first = (unsigned char)text.bytes[0];
-    if (text.length > 2 && utf8_is_continuation(text.bytes[1])) {
-        if (first >= 0xc2 && first <= 0xdf)
-            return 2;
-        if (first >= 0xe1 && first <= 0xec && utf8_is_continuation(text.bytes[2]))
-            return 3;
-    }
-    return utf8_decode(text, &(int32_t){0});
-}
-
 bool utf8_is_valid(Text text)
 {
-    for (text = after_ascii(text); text.length > 0;) {
-        const size_t length = character_bytes(text);
+    if (utf8_is_ascii(text))
+        return true;
+    if (text.length >= UTF8_CHECK_LEAST_BYTES)
+        return utf8_check_kernels()->is_valid(text);
+    while (text.length > 0) {
+        if (text.length >= sizeof(uint64_t) &&
+            utf8_is_ascii((Text){text.bytes, sizeof(uint64_t)})) {
+            text = text_after(text, sizeof(uint64_t));
+            continue;
+        }
+        int32_t code_point;
+        const size_t length = text.bytes[0] & 0x80 ? utf8_decode(text, &code_point) : 1;
         if (length == 0)
             return false;
         text = text_after(text, length);
-        if (text.length > 0 && (text.bytes[0] & 0x80) == 0)
-            text = after_ascii(text);
     }
     return true;
 }

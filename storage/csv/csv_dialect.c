@@ -188,10 +188,6 @@ static bool is_better(const Search *search, const Candidate *new, const Candidat
 {
     if (fills_targets(search, new) != fills_targets(search, old))
         return fills_targets(search, new);
-    /* It is the default, and what COPY TO writes. */
-    if (fills_targets(search, new) && new->grid.syntax.delimiter == ',' &&
-        agreement(new) >= agreement(old))
-        return typed_share(search, &new->grid) >= typed_share(search, &old->grid);
     if (agreement(new) != agreement(old))
         return agreement(new) > agreement(old);
     const double gain = typed_share(search, &new->grid) - typed_share(search, &old->grid);
@@ -217,6 +213,25 @@ static bool is_lone_column(const Search *search, const Candidate *candidate)
     return first != NULL && first->cell_count == 1 && (!is_table || are_values);
 }
 
+/* The comma is COPY's default, so it is kept wherever it fills the columns. That may be by chance,
+ * as in "Ann;1,5". */
+static Status keep_comma(const Search *search, const Candidate *comma, Candidate *best)
+{
+    const bool has_rival = fills_targets(search, best) && search->request->targets.count > 1 &&
+                           typed_share(search, &best->grid) > typed_share(search, &comma->grid);
+    if (!has_rival) {
+        *best = *comma;
+        return STATUS_OK;
+    }
+    const char rival = best->grid.syntax.delimiter;
+    error_fill(search->err, 0, SQLSTATE_INVALID_PARAMETER_VALUE,
+               "the fields could be separated by commas or by %s",
+               rival == '\t'  ? "tabs"
+               : rival == ';' ? "semicolons"
+                              : "bars");
+    return error_hint(search->err, "Give the option DELIMITER.");
+}
+
 static Status search_delimiters(const Search *search, Candidate *best)
 {
     bool has_best = false;
@@ -226,6 +241,8 @@ static Status search_delimiters(const Search *search, Candidate *best)
             continue;
         Candidate candidate;
         TRY(try_delimiter(search, *delimiter, &candidate));
+        if (*delimiter == ',' && has_best && fills_targets(search, &candidate))
+            return keep_comma(search, &candidate, best);
         if (!has_best || is_better(search, &candidate, best))
             *best = candidate;
         has_best = true;

@@ -20,7 +20,7 @@ static Text read_cell(Arena *arena, Text field, CsvGrid *grid)
 static void add_row(Arena *arena, const CsvPiece *piece, size_t record, const char *start,
                     CsvGrid *grid)
 {
-    const size_t count = csv_piece_field_count(piece, record);
+    const size_t count = MIN(csv_piece_field_count(piece, record), (size_t)CSV_MOST_FIELDS + 1);
     const Text text = csv_piece_record(piece, record);
     CsvGridRow row = {.text = {start + (text.bytes - piece->bytes), text.length},
                       .cells = ARENA_ARRAY(arena, Text, count),

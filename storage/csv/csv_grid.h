@@ -2,6 +2,9 @@
 #pragma once
 #include "storage/csv/csv_records.h"
 
+/* A row that has more keeps just one more. */
+enum { CSV_MOST_FIELDS = 64 * 1024 };
+
 typedef struct CsvGridRow {
     Text text;   /* without its line end */
     Text *cells; /* without their quotes, and the blanks at their ends */

@@ -4,8 +4,6 @@
 #include "common/types/parse.h"
 #include "storage/csv/csv_diagnosis.h"
 
-enum { MOST_FIELDS = 64 * 1024 };
-
 #define BY_POSITION_HINT "To load the fields by position, give HEADER false and SKIP 1."
 
 static void set_field(CsvMatching *matching, CsvLayout *layout, uint32_t ordinal, uint32_t field)
@@ -47,13 +45,15 @@ static const char *field_name(CsvMatching *matching, const CsvShape *shape, uint
 static void name_columns(CsvMatching *matching, const CsvShape *shape, CsvLayout *layout)
 {
     Arena *scratch = &matching->names.arena;
-    unsigned *repeats = ARENA_ZEROED(scratch, unsigned, matching->input->columns.count + shape->field_count);
+    unsigned *repeats =
+        ARENA_ZEROED(scratch, unsigned, matching->input->columns.count + shape->field_count);
     for (uint32_t field = 0; field < shape->field_count; field++) {
         const char *name = field_name(matching, shape, field);
         const uint32_t first = find_or_add_column(matching, name);
         uint32_t ordinal = first;
         while (is_taken(layout, ordinal))
-            ordinal = find_or_add_column(matching, arena_format(scratch, "%s_%u", name, ++repeats[first]));
+            ordinal = find_or_add_column(matching,
+                                         arena_format(scratch, "%s_%u", name, ++repeats[first]));
         set_field(matching, layout, ordinal, field);
     }
 }
@@ -110,7 +110,8 @@ static void note_unused(CsvMatching *matching, const CsvShape *shape, const CsvL
     enum { MOST_NOTED = 8 };
     for (uint32_t field = 0; field < shape->field_count; field++) {
         if (!is_used[field] && matching->unused.count < MOST_NOTED)
-            name_list_add_once(matching->arena, &matching->unused, field_name(matching, shape, field));
+            name_list_add_once(matching->arena, &matching->unused,
+                               field_name(matching, shape, field));
     }
 }
 
@@ -127,10 +128,11 @@ static Status refuse_order(const CsvShape *shape, uint32_t field, bool is_strict
     error_fill(err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT,
                "the header has %s columns in another order, with \"%.*s\" here",
                is_strict ? "the same" : "some of the", (int)name.length, name.bytes);
-    return error_hint(err, "%s",
-                      is_strict ? "Fields are matched by position. List the columns in the file's "
-                                  "order: COPY t (b, a) FROM ..."
-                                : "List the columns that it has: COPY t (b, a) FROM ... " BY_POSITION_HINT);
+    return error_hint(
+        err, "%s",
+        is_strict ? "Fields are matched by position. List the columns in the file's "
+                    "order: COPY t (b, a) FROM ..."
+                  : "List the columns that it has: COPY t (b, a) FROM ... " BY_POSITION_HINT);
 }
 
 /* Names count where they account for every column or for every field. */
@@ -165,9 +167,9 @@ Status csv_match_fields(CsvMatching *matching, const CsvShape *shape, CsvLayout 
                         uint32_t *field, Error *err)
 {
     *out = (CsvLayout){.syntax = shape->syntax, .field_count = shape->field_count};
-    if (shape->field_count > MOST_FIELDS)
+    if (shape->field_count > CSV_MOST_FIELDS)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "the line has more than %d fields",
-                         MOST_FIELDS);
+                         CSV_MOST_FIELDS);
     for (*field = 0; shape->header != NULL && *field < shape->field_count; ++*field) {
         if (parse_value(shape->header->cells[*field], type_of(TYPE_TEXT), &(Value){0}, err) !=
             STATUS_OK)

@@ -1,12 +1,10 @@
 #include "storage/csv/csv_reader.h"
 
 #include "common/memory.h"
-#include "common/types/utf8.h"
 #include "storage/csv/csv_convert.h"
+#include "storage/csv/csv_cursor.h"
 #include "storage/csv/csv_diagnosis.h"
 #include "storage/csv/csv_lines.h"
-
-#include <inttypes.h>
 
 /* Where the data was refused. */
 typedef struct Fault {
@@ -20,17 +18,11 @@ typedef struct Fault {
 struct CsvReader {
     const CsvInput *input;
     const bool *is_wanted;
-    const CsvLayout *layout;
-    CsvRecords records;
-    CsvPiece piece;
-    size_t next_record;
-    bool is_utf8, has_ended;
-    CsvSkips skips;
+    CsvCursor cursor;
+    uint64_t bad_count;
     Fault fault;
     CsvLines lines;
 };
-
-typedef enum { RECORD_FULL, RECORD_SHORT, RECORD_NONE, RECORD_EMPTY, RECORD_BAD } RecordKind;
 
 CsvReader *csv_reader_create(const CsvInput *input, const bool *is_wanted)
 {
@@ -43,143 +35,31 @@ void csv_reader_destroy(CsvReader *reader)
 {
     if (reader == NULL)
         return;
-    csv_records_destroy(&reader->records);
+    csv_records_destroy(&reader->cursor.records);
     csv_lines_destroy(&reader->lines);
     memory_free(reader, sizeof *reader);
 }
 
 Status csv_reader_open(CsvReader *reader, CsvRange range, CsvState state, Error *err)
 {
-    reader->layout = csv_layout_of(reader->input, range.file);
-    reader->piece = (CsvPiece){0};
-    reader->next_record = 0;
-    reader->has_ended = false;
     reader->fault = (Fault){0};
-    return csv_records_open(&reader->records, reader->layout->syntax, range, state, err);
+    return csv_cursor_open(&reader->cursor, reader->input, range, state, err);
 }
 
 bool csv_reader_has_ended(const CsvReader *reader)
 {
-    return reader->has_ended;
+    return reader->cursor.has_ended;
 }
 
 CsvSkips csv_reader_skips(const CsvReader *reader)
 {
-    return reader->skips;
-}
-
-/* Whether the text has nothing but delimiters and blanks. */
-static bool is_empty(Text text, char delimiter)
-{
-    for (size_t at = 0; at < text.length; at++) {
-        if (text.bytes[at] != delimiter && text.bytes[at] != ' ' && text.bytes[at] != '\t')
-            return false;
-    }
-    return true;
-}
-
-/* Where empty rows are kept, one is a row only if it could be: if it has every field. Empty fields
- * after the last are allowed. */
-static NEVER_INLINE RecordKind classify_record(const CsvReader *reader, size_t record)
-{
-    const CsvPiece *piece = &reader->piece;
-    const CsvRules *rules = &reader->input->rules;
-    const size_t count = csv_piece_field_count(piece, record);
-    const size_t width = reader->layout->field_count;
-    const char delimiter = reader->layout->syntax.delimiter;
-    const Text text = csv_piece_record(piece, record);
-    if (csv_piece_is_line_feed(piece, record))
-        return RECORD_NONE;
-    if (is_empty(text, delimiter) &&
-        (rules->skips_empty_rows || (count < width && (count == 1 || !rules->is_strict))))
-        return RECORD_EMPTY;
-    if (count < width)
-        return rules->pads_short_rows ? RECORD_SHORT : RECORD_BAD;
-    const size_t extra = piece->field_starts[piece->record_starts[record] + width] - 1;
-    const Text rest = text_after(text, extra - (size_t)(text.bytes - piece->bytes));
-    return (rules->is_strict ? rest.length == count - width : is_empty(rest, delimiter))
-               ? RECORD_FULL
-               : RECORD_BAD;
-}
-
-static ALWAYS_INLINE RecordKind record_kind(const CsvReader *reader, size_t record)
-{
-    const CsvPiece *piece = &reader->piece;
-    const size_t first = piece->record_starts[record];
-    const size_t end = piece->record_starts[record + 1];
-    const size_t last = first + reader->layout->field_count;
-    const char start = piece->bytes[piece->field_starts[first]];
-    if (LIKELY(last <= end && piece->field_starts[end] - piece->field_starts[last] == end - last &&
-               (unsigned char)start > ' ' && start != reader->layout->syntax.delimiter))
-        return RECORD_FULL;
-    if (end - first == 1 && csv_piece_is_line_feed(piece, record))
-        return RECORD_NONE;
-    return classify_record(reader, record);
-}
-
-/* Stops before a bad record, so that faults are found in file order. */
-static CsvRows take_rows(CsvReader *reader, Arena *arena)
-{
-    const CsvPiece *piece = &reader->piece;
-    const size_t most = MIN(piece->record_count - reader->next_record, (size_t)BATCH_ROWS);
-    uint32_t *first_fields = ARENA_ARRAY(arena, uint32_t, most);
-    uint32_t *field_counts =
-        reader->input->rules.pads_short_rows ? ARENA_ARRAY(arena, uint32_t, most) : NULL;
-    size_t count = 0;
-    size_t record = reader->next_record;
-    for (; record < piece->record_count && count < most; record++) {
-        const RecordKind kind = record_kind(reader, record);
-        if (kind == RECORD_BAD)
-            break;
-        if (kind == RECORD_EMPTY)
-            reader->skips.empty_count++;
-        if (kind != RECORD_FULL && kind != RECORD_SHORT)
-            continue;
-        if (field_counts != NULL)
-            field_counts[count] = (uint32_t)csv_piece_field_count(piece, record);
-        first_fields[count++] = piece->record_starts[record];
-    }
-    reader->next_record = record;
-    return (CsvRows){&reader->input->rules, reader->layout, piece,          first_fields,
-                     field_counts,          count,          reader->is_utf8};
-}
-
-static Status next_piece(CsvReader *reader, Error *err)
-{
-    const CsvPiece *piece = &reader->piece;
-    TRY(csv_records_next(&reader->records, &reader->piece, err));
-    reader->next_record = 0;
-    reader->has_ended = piece->record_count == 0;
-    if (reader->has_ended)
-        return STATUS_OK;
-    const uint32_t start = piece->field_starts[piece->record_starts[0]];
-    const uint32_t end = piece->field_starts[piece->record_starts[piece->record_count]];
-    reader->is_utf8 = piece->is_ascii || utf8_is_valid((Text){piece->bytes + start, end - start});
-    return STATUS_OK;
-}
-
-/* Gives no rows at the end of the range, and before a bad record. */
-static Status next_rows(CsvReader *reader, Arena *arena, CsvRows *out, Error *err)
-{
-    *out = (CsvRows){0};
-    while (out->count == 0 && !reader->has_ended) {
-        if (reader->next_record == reader->piece.record_count)
-            TRY(next_piece(reader, err));
-        else if ((*out = take_rows(reader, arena)).count == 0)
-            break;
-    }
-    return STATUS_OK;
-}
-
-static bool is_at_bad_record(const CsvReader *reader, const CsvRows *rows)
-{
-    return rows->count == 0 && reader->next_record < reader->piece.record_count;
+    return (CsvSkips){reader->cursor.empty_count, reader->bad_count};
 }
 
 Status csv_reader_next_rows(CsvReader *reader, Arena *arena, CsvRows *out, Error *err)
 {
-    TRY(next_rows(reader, arena, out, err));
-    reader->next_record += is_at_bad_record(reader, out);
+    TRY(csv_cursor_next(&reader->cursor, arena, out, err));
+    reader->cursor.next_record += csv_cursor_is_at_bad_record(&reader->cursor, out);
     return STATUS_OK;
 }
 
@@ -197,19 +77,21 @@ void csv_observe_rows(Arena *arena, const CsvInput *input, const CsvRows *rows, 
 /* No record can be told from the next after a break, so it is an error even among bad rows. */
 static Status check_ending(CsvReader *reader, Error *err)
 {
-    const CsvBreak broken = reader->records.broken;
+    const CsvBreak broken = reader->cursor.records.broken;
     if (broken.kind == CSV_BREAK_NONE)
         return STATUS_OK;
     csv_explain_break(broken.kind, err);
     reader->fault =
-        (Fault){reader->records.range.file, broken.offset, .field = (uint32_t)broken.column};
+        (Fault){reader->cursor.records.range.file, broken.offset, .field = (uint32_t)broken.column};
     return STATUS_FAILED;
 }
 
 static CsvPlace place_of(const CsvReader *reader, Text record)
 {
-    const uint64_t offset = reader->piece.offset + (uint64_t)(record.bytes - reader->piece.bytes);
-    return offset <= strlen(CSV_BYTE_ORDER_MARK) && offset == reader->records.range.file->data_start
+    const uint64_t offset =
+        reader->cursor.piece.offset + (uint64_t)(record.bytes - reader->cursor.piece.bytes);
+    return offset <= strlen(CSV_BYTE_ORDER_MARK) &&
+                   offset == reader->cursor.records.range.file->data_start
                ? CSV_PLACE_FIRST_LINE
                : CSV_PLACE_DATA;
 }
@@ -217,22 +99,23 @@ static CsvPlace place_of(const CsvReader *reader, Text record)
 static void set_fault(CsvReader *reader, Text record, const char *at, uint32_t field, Value value)
 {
     reader->fault =
-        (Fault){reader->records.range.file,
-                reader->piece.offset + (uint64_t)(at - reader->piece.bytes), field, value, record};
+        (Fault){reader->cursor.records.range.file,
+                reader->cursor.piece.offset + (uint64_t)(at - reader->cursor.piece.bytes), field,
+                value, record};
 }
 
 /* Passes over the bad record that comes next, and says what is wrong with it. */
 static void take_bad_record(CsvReader *reader, Error *err)
 {
-    const size_t record = reader->next_record++;
-    const size_t count = csv_piece_field_count(&reader->piece, record);
-    const Text text = csv_piece_record(&reader->piece, record);
-    const CsvLayout *layout = reader->layout;
+    const size_t record = reader->cursor.next_record++;
+    const size_t count = csv_piece_field_count(&reader->cursor.piece, record);
+    const Text text = csv_piece_record(&reader->cursor.piece, record);
+    const CsvLayout *layout = reader->cursor.layout;
     csv_explain_field_count(text, count, layout->field_count, layout->syntax.delimiter,
                             place_of(reader, text), err);
     set_fault(reader, text, text.bytes, (uint32_t)MIN(count, layout->field_count),
               (Value){.is_null = true});
-    reader->skips.bad_count++;
+    reader->bad_count++;
 }
 
 static Text record_that_starts_at(const CsvPiece *piece, uint32_t first_field)
@@ -259,7 +142,7 @@ static Status take_bad_field(CsvReader *reader, Arena *arena, const CsvRows *row
     csv_convert_explain(arena, rows, row, column, field, err);
     csv_explain_field(text, column, rows->rules, place_of(reader, record), err);
     set_fault(reader, record, text.bytes, field, (Value){.text = text});
-    reader->skips.bad_count++;
+    reader->bad_count++;
     return rows->rules->skips_bad_rows && err->sqlstate != SQLSTATE_INVALID_PARAMETER_VALUE
                ? STATUS_OK
                : STATUS_FAILED;
@@ -273,7 +156,7 @@ static Batch convert_rows(const CsvReader *reader, Arena *arena, const CsvRows *
     const bool wants_all =
         reader->is_wanted == NULL || rows->rules->skips_bad_rows || !rows->is_utf8;
     Vector *vectors = ARENA_ARRAY(arena, Vector, columns->count + 1);
-    const Text name = text_copy(arena, text_of(reader->records.range.file->source.name));
+    const Text name = text_copy(arena, text_of(reader->cursor.records.range.file->source.name));
     vectors[columns->count] = vector_constant(arena, CLASS_TEXT, (Value){.text = name});
     for (uint32_t ordinal = 0; ordinal < columns->count; ordinal++)
         vectors[ordinal] = wants_all || reader->is_wanted[ordinal]
@@ -302,15 +185,15 @@ Status csv_reader_next(CsvReader *reader, Arena *arena, Batch *out, Error *err)
 {
     *out = (Batch){0};
     CsvRows rows;
-    TRY(next_rows(reader, arena, &rows, err));
-    if (is_at_bad_record(reader, &rows)) {
+    TRY(csv_cursor_next(&reader->cursor, arena, &rows, err));
+    if (csv_cursor_is_at_bad_record(&reader->cursor, &rows)) {
         take_bad_record(reader, err);
         if (!reader->input->rules.skips_bad_rows)
             return STATUS_FAILED;
         reader->fault.file = NULL;
     }
     if (rows.count == 0)
-        return reader->has_ended ? check_ending(reader, err) : STATUS_OK;
+        return reader->cursor.has_ended ? check_ending(reader, err) : STATUS_OK;
     CsvFaults faults = {0};
     *out = convert_rows(reader, arena, &rows, &faults);
     return faults.columns != NULL ? drop_bad_rows(reader, arena, &rows, faults, out, err)
@@ -364,7 +247,7 @@ static Status describe_fault(CsvReader *reader, Arena *arena, const Error *cause
 Status csv_reader_next_rejects(CsvReader *reader, Arena *arena, Batch *out, Error *err)
 {
     CsvRows rows;
-    TRY(next_rows(reader, arena, &rows, err));
+    TRY(csv_cursor_next(&reader->cursor, arena, &rows, err));
     const size_t capacity = MAX(rows.count, (size_t)1);
     Value *values = ARENA_ARRAY(arena, Value, CSV_REJECT_COLUMN_COUNT * capacity);
     *out = (Batch){ARENA_ARRAY(arena, Vector, CSV_REJECT_COLUMN_COUNT),
@@ -373,7 +256,7 @@ Status csv_reader_next_rejects(CsvReader *reader, Arena *arena, Batch *out, Erro
     CsvFaults faults = {0};
     if (rows.count > 0) {
         (void)convert_rows(reader, arena, &rows, &faults);
-    } else if (is_at_bad_record(reader, &rows)) {
+    } else if (csv_cursor_is_at_bad_record(&reader->cursor, &rows)) {
         take_bad_record(reader, &cause);
         TRY(describe_fault(reader, arena, &cause, out, values, capacity, err));
     }

@@ -1,6 +1,7 @@
 #include "storage/csv/csv_shape.h"
 
 #include "common/types/scanner.h"
+#include "storage/csv/csv_spelling.h"
 
 enum { FIRST_BYTES = 16 * 1024, ENOUGH_ROWS = 8, GROWTH = 4 };
 
@@ -78,11 +79,12 @@ static bool shows_separator_spaces(const CsvRequest *request, const CsvGrid *gri
     if (header != NULL && header->spaced_count > 0)
         return true;
     FOR_EACH (row, &grid->rows) {
-        CsvGridRow rest = *row;
-        rest.cells++;
-        rest.used_count -= rest.used_count > 0;
-        if (row->spaced_count > 0 && csv_typed_count(&request->rules, &rest) > 0)
-            return true;
+        for (size_t column = 1; row->spaced_count > 0 && column < row->used_count; column++) {
+            const bool is_for_text = column < request->targets.count &&
+                                     type_class(request->targets.items[column].type) == CLASS_TEXT;
+            if (!is_for_text && csv_looks_typed(&request->rules, row->cells[column]))
+                return true;
+        }
     }
     return false;
 }
@@ -116,7 +118,6 @@ Status csv_find_shape(Arena *arena, const CsvRequest *request, CsvNames *targets
         out->field_count = (uint32_t)data_width(request, &grid);
         return STATUS_OK;
     }
-    /* A CR at the very end of the head may yet be followed by its LF, which is then passed over. */
     out->prelude = prelude_through(text, out->header);
     out->field_count = (uint32_t)header_width(request, &grid, out->header);
     out->title_rows += (size_t)(out->header - grid.rows.items);

@@ -23,3 +23,5 @@ libstorage_a_SOURCES += storage/csv/csv_spelling.c storage/csv/csv_spelling.h
 libstorage_a_SOURCES += storage/csv/csv_table.c storage/csv/csv_table.h
 libstorage_a_SOURCES += storage/csv/csv_value.c storage/csv/csv_value.h
 libstorage_a_SOURCES += storage/csv/csv_request.h
+libstorage_a_SOURCES += storage/csv/csv_cursor.c storage/csv/csv_cursor.h
+EXTRA_DIST += storage/csv/README.md

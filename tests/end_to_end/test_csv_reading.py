@@ -187,6 +187,8 @@ def test_what_is_ambiguous_names_its_option(session: Session, tmp_path: Path) ->
     ]:
         error = error_of(session, sql)
         assert all(fact in error for fact in facts), error
+    rivals = save(tmp_path / "b.csv", "2024-01-31;1,5\n")
+    assert "by commas or by semicolons" in error_of(session, f"COPY t FROM {rivals}")
     session.execute(f"COPY t FROM {path} (DATE_ORDER 'DMY', DECIMAL_SEPARATOR ',')")
     assert session.rows("SELECT max(d), min(n) FROM t") == [("2024-02-01", "1.234")]
     options = "dateformat => '%m/%d/%Y', thousands => ','"
@@ -225,6 +227,9 @@ def test_no_result_rests_on_a_wrong_guess(session: Session, tmp_path: Path) -> N
     for index, (late, sql, expected) in enumerate(cases):
         path = save(tmp_path / f"{index}.csv", late_file("7", late))
         assert session.value(sql.format(path)) == expected, sql
+    path = save(tmp_path / "days.csv", late_file("2024-01-31", "2024-01-31 10:00"))
+    timed = f"SELECT k FROM {path} WHERE v = TIMESTAMP '2024-01-31 10:00'"
+    assert session.value(timed) == str(LATE_ROW)
     path = save(tmp_path / "streamed.csv", late_file("7", "many"))
     streamed = session.execute(f"SELECT v, k || repeat('-', 300) FROM {path}")
     assert streamed.tag == f"SELECT {ROW_COUNT}"
