@@ -77,6 +77,19 @@ static size_t shuffle_bytes(const char *table, size_t table_count, const char *c
     }
     return i;
 }
+
+/* The loop is bound by its loads and stores, so codes come in pairs and values leave in eights. */
+static size_t insert_shorts(const int16_t *table, const uint32_t *pairs, size_t count, __m128i *out)
+{
+    enum { STEP = 8 };
+    for (size_t step = 0; step < count / STEP; step++, pairs += STEP / 2)
+        _mm_storeu_si128(out + step,
+                         _mm_setr_epi16(table[pairs[0] & 0xffff], table[pairs[0] >> 16],
+                                        table[pairs[1] & 0xffff], table[pairs[1] >> 16],
+                                        table[pairs[2] & 0xffff], table[pairs[2] >> 16],
+                                        table[pairs[3] & 0xffff], table[pairs[3] >> 16]));
+    return count - count % STEP;
+}
 #endif
 
 static ALWAYS_INLINE void unpack(const char *packed, unsigned bits, size_t groups, void *out,
@@ -109,6 +122,8 @@ static ALWAYS_INLINE void look_up(const char *restrict table, size_t table_count
 #ifdef __AVX2__
     if (code_width == 1 && width == 1)
         i = shuffle_bytes(table, table_count, codes, count, out);
+    if (code_width == 2 && width == 2)
+        i = insert_shorts((const int16_t *)table, codes, count, (__m128i *)out);
 #endif
 #pragma GCC unroll 8
     for (; i < count; i++)

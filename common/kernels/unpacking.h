@@ -8,7 +8,8 @@ typedef struct UnpackingKernels {
     /* Unpacks groups of UNPACK_GROUP numbers of up to 32 `bits`, least bit first, by the width of
      * `out`. In one or two bytes, a number too large for the signed type becomes its greatest. */
     void (*unpack[CODE_WIDTH_COUNT])(const char *packed, unsigned bits, size_t groups, void *out);
-    /* out[i] = table[codes[i]], by the widths of the codes and of the padded table. */
+    /* out[i] = table[codes[i]], by the widths of the codes and of the padded table. Both are
+     * aligned. */
     void (*look_up[CODE_WIDTH_COUNT][WIDTH_COUNT])(const void *table, size_t table_count,
                                                    const void *codes, size_t count, void *out);
     /* Big-endian signed integers of up to 8 bytes. */

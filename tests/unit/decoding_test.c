@@ -28,7 +28,8 @@ static Text draw_block(Arena *arena, uint64_t *seed, size_t length)
     char *bytes = arena_allocate(arena, length);
     const size_t longest = (size_t)4 << draw(seed, 6);
     for (size_t done = 0; done < length;) {
-        const size_t distance = draw(seed, MIN(done, (size_t)1 << draw(seed, 16)) + 1);
+        const size_t farthest = (size_t)1 << draw(seed, 16);
+        const size_t distance = draw(seed, MIN(done, farthest) + 1);
         for (size_t left = 1 + draw(seed, longest); left > 0 && done < length; left--, done++)
             bytes[done] = (char)(distance > 0 ? bytes[done - distance] : (char)draw(seed, 256));
     }
