@@ -18,12 +18,22 @@ static void describe_table(ScanNode *scan)
 
 /* The cache remembers how often a table is read. A set of files is known by its first, and
  * there are few such ids, so that this memory stays small. */
-static void describe_files(ScanNode *scan, const Settings *settings)
+static void describe_files(ScanNode *scan, bool may_cache)
 {
     enum { FILE_TABLE_IDS = 1024 };
     const char *path = scan->external->files.items[0].path;
     scan->table_id = UINT32_MAX - hash_to_range(hash_bytes(path, strlen(path)), FILE_TABLE_IDS);
-    scan->external->may_cache = settings->file_cache && !scan->external->gives_digests;
+    scan->external->may_cache = may_cache && !scan->external->gives_digests;
+}
+
+/* Files that are loaded or converted are seldom read again, and memory would grow with them. */
+static bool copies_rows(const PlanNodeList *nodes)
+{
+    FOR_EACH (node, nodes)
+        if ((*node)->kind == PLAN_EXPORT ||
+            ((*node)->kind == PLAN_LOAD && (*node)->load.change == NULL))
+            return true;
+    return false;
 }
 
 void caching_prepare(Plan *plan, const Settings *settings)
@@ -31,11 +41,12 @@ void caching_prepare(Plan *plan, const Settings *settings)
     plan->options.prefers_direct_reads =
         plan->set_count > 0 && settings->degree_policy != POLICY_AUTO;
     const PlanNodeList nodes = plan_nodes(plan);
+    const bool caches_files = settings->file_cache && !copies_rows(&nodes);
     FOR_EACH (node, &nodes) {
         if ((*node)->kind == PLAN_SCAN)
             describe_table(&(*node)->scan);
         if ((*node)->kind == PLAN_SCAN && (*node)->scan.external != NULL)
-            describe_files(&(*node)->scan, settings);
+            describe_files(&(*node)->scan, caches_files);
         if ((*node)->kind == PLAN_LOAD && (*node)->load.change != NULL) {
             ScanNode *stored = &(*node)->load.change->stored;
             describe_table(stored);
