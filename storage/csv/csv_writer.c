@@ -1,7 +1,9 @@
 #include "storage/csv/csv_writer.h"
 
+#include "storage/csv/csv_ranges.h"
 #include "storage/csv/text_format.h"
 
+#include <ctype.h>
 #include <limits.h>
 
 typedef struct Dialect {
@@ -10,6 +12,7 @@ typedef struct Dialect {
     char mark;                      /* the quote, or the text format's backslash */
     bool is_special[UCHAR_MAX + 1]; /* by byte: it needs quotes */
     bool may_quote_numbers;         /* the dialect gives meaning to a byte that they use */
+    bool is_for_file, has_lone_column;
 } Dialect;
 
 static Dialect dialect_of(const CsvOptions *options)
@@ -27,11 +30,32 @@ static Dialect dialect_of(const CsvOptions *options)
     return dialect;
 }
 
+/* Whether a reader that infers the dialect might skip the field, split it or shorten it. */
+static NEVER_INLINE bool misleads_inference(const Dialect *dialect, Text text)
+{
+    size_t blanks = 0;
+    while (blanks < text.length && isblank((unsigned char)text.bytes[blanks]))
+        blanks++;
+    return blanks == text.length || text_starts_with(text, text_of(CSV_BYTE_ORDER_MARK)) ||
+           (dialect->has_lone_column && field_has_special(text, ',', ';', '|'));
+}
+
+static ALWAYS_INLINE bool may_mislead_inference(const Dialect *dialect, Text text)
+{
+    const unsigned char first = (unsigned char)text.bytes[0];
+    const unsigned char last = (unsigned char)text.bytes[text.length - 1];
+    return dialect->has_lone_column | (first == (unsigned char)CSV_BYTE_ORDER_MARK[0]) |
+           (MAX(first, last) <= ' ');
+}
+
 static ALWAYS_INLINE bool needs_quotes(const Dialect *dialect, Text text)
 {
     const CsvOptions *options = dialect->options;
     if (text.length == 0 || text_equal(text, dialect->null_text) ||
         (options->is_for_client && text_equal(text, text_of(COPY_END_MARKER))))
+        return true;
+    if (dialect->is_for_file && may_mislead_inference(dialect, text) &&
+        misleads_inference(dialect, text))
         return true;
     if (!field_has_special(text, options->delimiter, dialect->mark, options->delimiter))
         return false;
@@ -73,9 +97,12 @@ static void escape_fields(const void *context, Arena *arena, Type type, Text *fi
             fields[row] = quote(dialect->options, arena, fields[row]);
 }
 
-LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *types, size_t count)
+LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *types, size_t count,
+                         bool is_for_file)
 {
-    const Dialect dialect = dialect_of(options);
+    Dialect dialect = dialect_of(options);
+    dialect.is_for_file = is_for_file;
+    dialect.has_lone_column = count == 1;
     Text *before = ARENA_ARRAY(arena, Text, count);
     for (size_t column = 0; column < count; column++)
         before[column] = (Text){&options->delimiter, column > 0};
@@ -112,7 +139,7 @@ void csv_write_lines(Buffer *out, const CsvOptions *options, const Batch *batch,
                      size_t *line_ends)
 {
     Arena arena = {0};
-    const LineStyle style = csv_line_style(&arena, options, types, batch->column_count);
+    const LineStyle style = csv_line_style(&arena, options, types, batch->column_count, false);
     LineWriter *writer = line_writer_create(&style);
     line_writer_write(writer, batch, out, line_ends);
     line_writer_destroy(writer);

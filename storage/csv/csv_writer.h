@@ -4,8 +4,10 @@
 #include "proto/csv_options.h"
 #include "storage/export/line_writer.h"
 
-/* The style lives in the arena, and refers to `options` and `types`. */
-LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *types, size_t count);
+/* The style lives in the arena, and refers to `options` and `types`. A file's also quotes what a
+ * reader that infers the dialect would misread. */
+LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *types, size_t count,
+                         bool is_for_file);
 
 /* Appends one line, whatever options->has_header says. */
 void csv_write_header(Buffer *out, const CsvOptions *options, const char *const *names,

@@ -19,10 +19,11 @@ static void prepare(Encoder *encoder)
 {
     const ExportNode *node = encoder->node;
     const size_t count = export_written_count(node);
-    const LineStyle style = node->format == EXPORT_CSV
-                                ? csv_line_style(&encoder->arena, &node->csv, encoder->types, count)
-                                : json_line_style(&encoder->arena, &json_lines_layout,
-                                                  node->names.items, encoder->types, count);
+    const LineStyle style =
+        node->format == EXPORT_CSV
+            ? csv_line_style(&encoder->arena, &node->csv, encoder->types, count, true)
+            : json_line_style(&encoder->arena, &json_lines_layout, node->names.items,
+                              encoder->types, count);
     ((TextEncoder *)encoder->state)->writer = line_writer_create(&style);
 }
 

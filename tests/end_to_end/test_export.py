@@ -208,6 +208,14 @@ def test_pxq_reads_it_back(pxq: Session, tmp_path: Path, table: str, name: str) 
     )
 
 
+def test_csv_quotes_what_inference_would_misread(pxq: Session, tmp_path: Path) -> None:
+    texts = ["\ufeffmark", "a;b", "c;d", " ", "e|f"]
+    rows = ", ".join(f"({literal(text)})" for text in texts)
+    pxq.execute(f"COPY (VALUES {rows}) TO '{tmp_path}/lone.csv'")
+    read = f"SELECT * FROM read_csv('{tmp_path}/lone.csv', header => false)"
+    assert [text for (text,) in pxq.rows(read)] == texts
+
+
 @pytest.mark.parametrize("name", ["one.csv", "one.parquet", "folder.csv/", "folder.parquet/"])
 def test_order_by_is_kept(pxq: Session, tmp_path: Path, name: str) -> None:
     """There are enough rows for each worker to sort a range of them."""
