@@ -19,3 +19,4 @@ libcoordinator_a_SOURCES += coordinator/px/partition_wise.c coordinator/px/parti
 libcoordinator_a_SOURCES += coordinator/px/mailbox.c coordinator/px/mailbox.h
 libcoordinator_a_SOURCES += coordinator/px/shared_directory.c coordinator/px/shared_directory.h
 libcoordinator_a_SOURCES += coordinator/px/adaptation.c coordinator/px/adaptation.h
+libcoordinator_a_SOURCES += coordinator/px/cluster.c coordinator/px/cluster_state.h

@@ -83,6 +83,8 @@ void launcher_add_recovery_options(Arena *arena, NameList *words)
          * mpirun through each other. */
         setenv("OMPI_MCA_plm_rsh_no_tree_spawn", "1", false);
         setenv("OMPI_MCA_routed", "direct", false);
+        /* For the srun with which mpirun starts its daemons in an allocation. */
+        setenv("OMPI_MCA_plm_slurm_args", "--no-kill", false);
         return;
     }
     LIST_APPEND(arena, words, "--with-ft");

@@ -1,5 +1,6 @@
 """The templates of deploy/slurm, submitted to a real Slurm of three nodes."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from tests.end_to_end.support import only_error
 from tests.harness.hosts import Hosts
 from tests.harness.launch import Launch, open_mpi_version
 from tests.harness.paths import ROOT
+from tests.harness.processes import signal_all
 from tests.harness.slurm import BatchJob, Slurm, lack_of_slurm
 
 _LAUNCHERS = pytest.mark.parametrize("launcher", ["mpirun", "srun"])
@@ -20,8 +22,8 @@ _LOAD = "CREATE TABLE t AS SELECT i FROM generate_series(1, 300000) AS g(i)"
 _JOIN = "SELECT /*+ PARALLEL(6) */ count(*) AS n FROM t a JOIN t b ON a.i = 3 * b.i"
 
 
-@pytest.fixture(scope="module")
-def slurm() -> Iterator[Slurm]:
+@contextlib.contextmanager
+def _three_nodes() -> Iterator[Slurm]:
     if (reason := lack_of_slurm()) is not None:
         pytest.skip(reason)
     if len(os.sched_getaffinity(0)) < 2:
@@ -30,11 +32,17 @@ def slurm() -> Iterator[Slurm]:
         yield started
 
 
-@pytest.fixture(autouse=True)
-def _cancel_leftover_jobs(slurm: Slurm) -> Iterator[None]:
-    yield
-    slurm.run("scancel", "--partition=all")
-    slurm.await_idle_nodes()
+@pytest.fixture(scope="module")
+def shared_slurm() -> Iterator[Slurm]:
+    with _three_nodes() as started:
+        yield started
+
+
+@pytest.fixture
+def slurm(shared_slurm: Slurm) -> Iterator[Slurm]:
+    yield shared_slurm
+    shared_slurm.run("scancel", "--partition=all")
+    shared_slurm.await_idle_nodes()
 
 
 def _run_script(
@@ -51,7 +59,8 @@ class _Server:
         template = ROOT / "deploy" / "slurm" / f"server-{launcher}.sbatch"
         self.job: BatchJob = slurm.submit(*_CPU_EACH, template, database, "--set", "node_timeout=3")
         self._slurm, self._database = slurm, database
-        slurm.await_condition((database / "connection.conf").exists, "the server")
+        ready = database / "connection.conf"
+        slurm.await_condition(lambda: ready.exists() or self.job.has_ended(), "the server")
 
     def ask(self, statement: str) -> list[str]:
         """From the second node, as from a login node."""
@@ -129,6 +138,23 @@ def test_a_dead_coordinator_fails_the_job(slurm: Slurm, launcher: str, tmp_path:
     ended = server.job.finish()
     assert ended.returncode == 1
     assert "the coordinator has died" in ended.stderr
+
+
+@_LAUNCHERS
+def test_a_server_outlives_a_failed_node(launcher: str, tmp_path: Path) -> None:
+    if open_mpi_version() >= 5:
+        pytest.skip("Open MPI 5 ends a job that has lost a host")
+    with _three_nodes() as slurm:
+        server = _Server(slurm, launcher, tmp_path)
+        server.ask(_LOAD)
+        signal_all(slurm.hosts.processes(2), signal.SIGKILL)
+        # Slurm would take minutes to find that out by itself.
+        node = f"NodeName={slurm.hosts.names[2]}"
+        assert slurm.run("scontrol", "update", node, "State=DOWN", "Reason=failed").returncode == 0
+        assert server.ask(_JOIN) == ["100000"]
+        server.ask("SHUTDOWN")
+        ended = server.job.finish()
+    assert ended.returncode == 0, ended.stderr
 
 
 def test_plain_srun_is_refused_once(slurm: Slurm, tmp_path: Path) -> None:

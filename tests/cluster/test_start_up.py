@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -12,24 +13,33 @@ from tests.end_to_end.support import only_error, series_table
 from tests.harness.hosts import Hosts
 from tests.harness.launch import ALLOW_ROOT, Launch
 from tests.harness.nodes import node_pids
-from tests.harness.paths import PXQ
+from tests.harness.paths import PXQ, ROOT
 from tests.harness.server import Server
 from tests.harness.session import Session, StatementError
 
 _CPUS = os.sched_getaffinity(0)
 _TWO_CPUS = pytest.mark.skipif(not {0, 1} <= _CPUS, reason="it needs CPUs 0 and 1")
 _PARALLEL = "SELECT /*+ PARALLEL(4) */ sum(i) FROM generate_series(1, 1000000) AS g(i)"
+# One value cannot spill, so the error names the limit.
+_TOO_LARGE = "SELECT /*+ PARALLEL(2) */ max(length(repeat('x', 60000000 + i))) FROM t"
+_OUT_OF_40_MB = r"(?s)53200.* 40(\.0)? MB"
 
 
-def _mpirun(*words: str | Path) -> subprocess.CompletedProcess[str]:
+def _run(
+    command: Sequence[str | Path], hosts: Hosts | None = None
+) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        [PXQ, "launch", "mpirun", *words],
-        env={**os.environ, **ALLOW_ROOT},
+        command if hosts is None else hosts.command(0, *command),
+        env={**os.environ, **ALLOW_ROOT, **({} if hosts is None else hosts.environment)},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
         timeout=Launch.timeout_seconds,
     )
+
+
+def _mpirun(*words: str | Path, hosts: Hosts | None = None) -> subprocess.CompletedProcess[str]:
+    return _run([PXQ, "launch", "mpirun", *words], hosts)
 
 
 def _server_masks(pid: int) -> set[frozenset[int]]:
@@ -73,12 +83,41 @@ def test_a_number_of_cpus_pins_nothing() -> None:
     [{"SLURM_MEM_PER_NODE": "100"}, {"SLURM_MEM_PER_CPU": "50", "SLURM_CPUS_ON_NODE": "2"}],
 )
 def test_workers_share_the_memory_that_slurm_gave(variables: dict[str, str]) -> None:
-    """Each of two gets half of 80%. One value cannot spill, so the error names the limit."""
-    query = "SELECT /*+ PARALLEL(2) */ max(length(repeat('x', 60000000 + i))) FROM t"
+    """Each of two gets half of 80%."""
     with Session(Launch(2, environment=variables)) as session:
         session.execute(series_table("t", 4))
-        with pytest.raises(StatementError, match=r"(?s)53200.* 40(\.0)? MB"):
-            session.execute(query)
+        with pytest.raises(StatementError, match=_OUT_OF_40_MB):
+            session.execute(_TOO_LARGE)
+
+
+def test_a_control_group_bounds_cores_and_memory(hosts: Hosts) -> None:
+    """The files are made up, in the host's own view of the file system."""
+    if "0::" not in Path("/proc/self/cgroup").read_text():
+        pytest.skip("this system has no control groups of version 2")
+    hosts.hide(0, Path("/sys/fs/cgroup"))
+    limits = f"echo 250000 100000 >cpu.max && echo {50 << 20} >memory.max"
+    call = ["--format=csv", "-c", "SELECT cpus FROM v$px_node", "-c", series_table("t", 4)]
+    start = f'cd /sys/fs/cgroup && {limits} && HWLOC_SYNTHETIC="core:8 pu:1" exec "$@"'
+    ended = _run(["sh", "-c", start, "sh", PXQ, *call, "-c", _TOO_LARGE], hosts)
+    assert ended.stdout.split()[:2] == ["cpus", "3"]
+    assert re.search(_OUT_OF_40_MB, ended.stderr)
+
+
+def test_the_example_hostfile(hosts: Hosts, tmp_path: Path) -> None:
+    hostfile = tmp_path / "hostfile"
+    example = (ROOT / "deploy" / "hostfile.example").read_text()
+    hostfile.write_text(re.sub(r"node(\d)", lambda name: hosts.names[int(name[1]) - 1], example))
+    query = "SELECT count(*) AS workers FROM v$px_node GROUP BY host_name"
+    call = [PXQ, "--format=csv", "-c", query]
+    ended = _mpirun("--hostfile", hostfile, "--bind-to", "none", *map(str, call), hosts=hosts)
+    assert ended.stdout.split() == ["workers", "2", "2", "2"], ended.stderr
+
+
+def test_launch_must_be_on_the_first_host(hosts: Hosts) -> None:
+    elsewhere = ["--host", ",".join(hosts.names[1:]), "--bind-to", "none"]
+    ended = _mpirun(*elsewhere, PXQ, "--set", "node_timeout=1", "-c", "SELECT 42", hosts=hosts)
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert "rank 0 cannot reach pxq launch" in ended.stderr
 
 
 @_TWO_CPUS

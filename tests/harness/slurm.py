@@ -167,13 +167,14 @@ class BatchJob:
 
     def finish(self) -> subprocess.CompletedProcess[str]:
         """Waits for its end. A job that a signal or Slurm itself has ended does not give 0."""
-        self.slurm.await_condition(
-            lambda: self.describe("JobState") not in _UNFINISHED, f"the end of job {self.number}"
-        )
+        self.slurm.await_condition(self.has_ended, f"the end of job {self.number}")
         status = int(self.describe("ExitCode").partition(":")[0])
         if status == 0 and self.describe("JobState") != "COMPLETED":
             status = -1
         return subprocess.CompletedProcess([], status, self.printed("out"), self.printed("err"))
+
+    def has_ended(self) -> bool:
+        return self.describe("JobState") not in _UNFINISHED
 
     def printed(self, stream: Literal["out", "err"]) -> str:
         path = self.slurm.directory / f"job-{self.number}.{stream}"
