@@ -48,16 +48,15 @@ static bool is_typed_below(const Search *search, const CsvGridRow *row, size_t c
     return count > 0 && 2 * typed_count >= count;
 }
 
-/* Whether it has a word at the head of a column of numbers or the like. */
-static bool has_word_above_values(const Search *search, const CsvGridRow *row)
+/* How many words it has at the heads of columns of numbers or the like. */
+static size_t words_above_values(const Search *search, const CsvGridRow *row)
 {
     const CsvRules *rules = &search->request->rules;
-    for (size_t column = 0; column < MIN(row->used_count, search->width); column++) {
-        if (!says_nothing(rules, row->cells[column]) &&
-            !csv_looks_typed(rules, row->cells[column]) && is_typed_below(search, row, column))
-            return true;
-    }
-    return false;
+    size_t count = 0;
+    for (size_t column = 0; column < MIN(row->used_count, search->width); column++)
+        count += !says_nothing(rules, row->cells[column]) &&
+                 !csv_looks_typed(rules, row->cells[column]) && is_typed_below(search, row, column);
+    return count;
 }
 
 /* As in "country,2022,2023,2024". */
@@ -112,16 +111,17 @@ static bool is_surely_title(const Search *search, const CsvGridRow *row)
         return false;
     if (!csv_row_fits(row, search->width))
         return row->filled_count == 1 || row->text.bytes[0] == '#' || row[1].filled_count == 0;
-    return row->used_count == 1 && row[1].filled_count == 0;
+    return row->used_count == 1 &&
+           (row[1].filled_count == 0 || (search->width > 2 && is_all_words(search, row + 1)));
 }
 
 static bool names_targets(const Search *search, const CsvGridRow *row)
 {
     size_t count = 0;
     for (size_t column = 0; column < row->used_count; column++)
-        count += row->cells[column].length > 0 &&
-                 csv_names_find(search->targets, row->cells[column], CSV_NAME_AS_WORDS) !=
-                     CSV_NO_COLUMN;
+        count +=
+            row->cells[column].length > 0 &&
+            csv_names_find(search->targets, row->cells[column], CSV_NAME_AS_WORDS) != CSV_NO_COLUMN;
     const size_t target_count = search->request->targets.count;
     const bool is_stated = search->request->header == CSV_HEADER_PRESENT;
     return count >= target_count ||
@@ -131,7 +131,7 @@ static bool names_targets(const Search *search, const CsvGridRow *row)
 static bool heads_values(const Search *search, const CsvGridRow *row)
 {
     return is_dense(search, row) &&
-           ((is_all_words(search, row) && has_word_above_values(search, row)) ||
+           ((is_all_words(search, row) && words_above_values(search, row) > 0) ||
             names_years(search, row));
 }
 
@@ -143,16 +143,26 @@ static const CsvGridRow *find_below_titles(const Search *search, RowTest *is_hea
     enum { MOST_NOTE_ROWS = 12 };
     bool is_past_titles = false;
     for (const CsvGridRow *row = search->first; row < search->end; row++) {
-        const bool follows_notes =
-            row > search->first && row[-1].filled_count == 0 && row - search->first <= MOST_NOTE_ROWS;
+        const bool follows_notes = row > search->first && row[-1].filled_count == 0 &&
+                                   row - search->first <= MOST_NOTE_ROWS;
         if (row->filled_count == 0 || (is_past_titles && !follows_notes))
             continue;
         const bool is_title = may_be_title(search, row);
-        if (is_header(search, row) && !(is_title && row + 1 < search->end && is_header(search, row + 1)))
+        if (is_header(search, row) &&
+            !(is_title && row + 1 < search->end && is_header(search, row + 1)))
             return row;
         is_past_titles |= !is_title;
     }
     return NULL;
+}
+
+static const CsvGridRow *pass_sure_titles(const Search *search)
+{
+    const CsvGridRow *row = search->first;
+    while (row + 1 < search->end && is_surely_title(search, row) &&
+           (row->text.bytes[0] == '#' || is_all_words(search, row)))
+        row++;
+    return row;
 }
 
 static const CsvGridRow *find_by_contents(const Search *search)
@@ -160,23 +170,34 @@ static const CsvGridRow *find_by_contents(const Search *search)
     const CsvGridRow *row = find_below_titles(search, heads_values);
     if (row != NULL)
         return row;
-    for (row = search->first; row + 1 < search->end && is_surely_title(search, row); row++)
-        continue;
-    if (row->filled_count > 0 && is_all_words(search, row))
+    row = pass_sure_titles(search);
+    const size_t typed_count = csv_typed_count(&search->request->rules, row);
+    /* One stray word among numbers is a row of data. */
+    if (row->filled_count > 0 && words_above_values(search, row) >= typed_count)
         return row;
-    if (search->request->header == CSV_HEADER_PRESENT)
-        return search->first;
-    return csv_row_fits(search->first, search->width) && has_word_above_values(search, search->first)
-               ? search->first
-               : NULL;
+    return search->request->header == CSV_HEADER_PRESENT ? search->first : NULL;
+}
+
+static Search search_of(const CsvRequest *request, CsvNames *targets, const CsvGrid *grid)
+{
+    return (Search){request, targets, csv_first_row(grid), grid->rows.items + grid->rows.count,
+                    csv_usual_width(grid)};
+}
+
+size_t csv_count_titles(const CsvRequest *request, const CsvGrid *grid)
+{
+    if (request->header != CSV_HEADER_UNSTATED || request->targets.count > 0 ||
+        csv_first_row(grid) == NULL)
+        return 0;
+    const Search search = search_of(request, NULL, grid);
+    return (size_t)(pass_sure_titles(&search) - grid->rows.items);
 }
 
 const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets, const CsvGrid *grid)
 {
     if (request->header == CSV_HEADER_ABSENT || grid->rows.count == 0)
         return NULL;
-    const Search search = {request, targets, csv_first_row(grid),
-                           grid->rows.items + grid->rows.count, csv_usual_width(grid)};
+    const Search search = search_of(request, targets, grid);
     /* A header may be of empty names, which is how one is written for a column without a name. */
     if (request->rules.is_strict || search.first == NULL) {
         FOR_EACH (row, &grid->rows) {
@@ -189,5 +210,6 @@ const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets, 
         return find_by_contents(&search);
     /* COPY drops a row only for a reason that leaves no doubt. */
     const CsvGridRow *named = find_below_titles(&search, names_targets);
-    return named != NULL || request->header != CSV_HEADER_PRESENT ? named : find_by_contents(&search);
+    return named != NULL || request->header != CSV_HEADER_PRESENT ? named
+                                                                  : find_by_contents(&search);
 }

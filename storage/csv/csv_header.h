@@ -4,7 +4,11 @@
 #include "storage/csv/csv_names.h"
 
 /* NULL if there is none. `targets` has the names of the request's targets. */
-const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets, const CsvGrid *grid);
+const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets,
+                                  const CsvGrid *grid);
+
+/* Of a file without a header: how many rows come before its data. */
+size_t csv_count_titles(const CsvRequest *request, const CsvGrid *grid);
 
 /* The first row that is not empty, or NULL. */
 const CsvGridRow *csv_first_row(const CsvGrid *grid);

@@ -89,9 +89,9 @@ static bool shows_separator_spaces(const CsvRequest *request, const CsvGrid *gri
     return false;
 }
 
-static Text prelude_through(Text text, const CsvGridRow *header)
+static Text prelude_through(Text text, const CsvGridRow *row)
 {
-    Text rest = text_after(text, (size_t)(header->text.bytes - text.bytes) + header->text.length);
+    Text rest = text_after(text, (size_t)(row->text.bytes - text.bytes) + row->text.length);
     (void)scan_byte(&rest, '\r');
     (void)scan_byte(&rest, '\n');
     return (Text){text.bytes, text.length - rest.length};
@@ -114,7 +114,12 @@ Status csv_find_shape(Arena *arena, const CsvRequest *request, CsvNames *targets
     out->is_empty = csv_head_is_whole(head) && grid.fault_count == 0 &&
                     (request->targets.count > 0 ? text.length == 0 : csv_first_row(&grid) == NULL);
     if (out->header == NULL) {
-        out->prelude = (Text){text.bytes, 0};
+        const size_t count = csv_count_titles(&stated, &grid);
+        out->prelude =
+            count > 0 ? prelude_through(text, &grid.rows.items[count - 1]) : (Text){text.bytes, 0};
+        out->title_rows += count;
+        grid.rows.items += count;
+        grid.rows.count -= count;
         out->field_count = (uint32_t)data_width(request, &grid);
         return STATUS_OK;
     }

@@ -9,7 +9,7 @@ typedef struct CsvShape {
     uint32_t field_count;
     const CsvGridRow *header; /* NULL if it has none */
     Text prelude;             /* the head's text before the data */
-    size_t title_rows;        /* above the header, and not asked to be skipped */
+    size_t title_rows;        /* above the header or the data, and not asked to be skipped */
 } CsvShape;
 
 /* *out refers to the head and the arena. `targets` has the names of the request's targets. */

@@ -53,7 +53,8 @@ static Status follows_model(const Opening *opening, CsvHead *head, bool *out, Er
         return STATUS_OK;
     }
     TRY(csv_head_extend(head, prelude.length, err));
-    *out = prelude.bytes[prelude.length - 1] == '\n' && text_starts_with(csv_head_text(head), prelude);
+    *out =
+        prelude.bytes[prelude.length - 1] == '\n' && text_starts_with(csv_head_text(head), prelude);
     return STATUS_OK;
 }
 
@@ -92,14 +93,18 @@ static Status add_file(Opening *opening, const SourceFile *source, CsvHead *head
         const CsvRequest request = request_for_next_file(opening);
         CsvShape shape;
         arena_reset(&opening->scratch);
-        TRY(csv_find_shape(&opening->scratch, &request, &opening->matching.names, head, &shape, err));
+        TRY(csv_find_shape(&opening->scratch, &request, &opening->matching.names, head, &shape,
+                           err));
         if (shape.is_empty)
             return STATUS_OK;
         TRY(add_layout(opening, &shape, head, &file, err));
     }
     file.layout = (uint32_t)input->layouts.count - 1;
-    file.data_start = csv_head_offset(head, csv_head_text(head).bytes) + opening->model.prelude.length;
+    file.data_start =
+        csv_head_offset(head, csv_head_text(head).bytes) + opening->model.prelude.length;
     opening->title_rows += opening->model.title_rows;
+    if (!opening->has_header)
+        opening->model = (CsvShape){.syntax = opening->model.syntax};
     LIST_APPEND(opening->arena, &input->files, file);
     return STATUS_OK;
 }
@@ -136,12 +141,12 @@ static Status check_targets(const Opening *opening, Error *err)
     for (size_t ordinal = 0; ordinal < request->targets.count; ordinal++) {
         if (request->allows_missing_targets || csv_table_has_column(opening->table, ordinal))
             continue;
-        error_fill(err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT,
-                   "the header of file \"%s\" has no column \"%s\"",
-                   opening->table->input.files.items[0].source.name,
-                   request->targets.items[ordinal].name);
-        return error_hint(err, "List the columns that it has, as in COPY t (a, b) FROM ..., or give "
-                               "UNION_BY_NAME to leave the others their defaults.");
+        error_fill(
+            err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT, "the header of file \"%s\" has no column \"%s\"",
+            opening->table->input.files.items[0].source.name, request->targets.items[ordinal].name);
+        return error_hint(err,
+                          "List the columns that it has, as in COPY t (a, b) FROM ..., or give "
+                          "UNION_BY_NAME to leave the others their defaults.");
     }
     return STATUS_OK;
 }
@@ -157,10 +162,10 @@ static Status apply_stated_types(Opening *opening, Error *err)
                          "%zu types are given, but there are %zu columns", request->types.count,
                          columns->count);
     FOR_EACH (stated, &request->types) {
-        const uint32_t ordinal =
-            stated->name != NULL
-                ? csv_names_find(&opening->matching.names, text_of(stated->name), CSV_NAME_IN_ANY_CASE)
-                : (uint32_t)(stated - request->types.items);
+        const uint32_t ordinal = stated->name != NULL
+                                     ? csv_names_find(&opening->matching.names,
+                                                      text_of(stated->name), CSV_NAME_IN_ANY_CASE)
+                                     : (uint32_t)(stated - request->types.items);
         if (ordinal == CSV_NO_COLUMN)
             return error_set(err, SQLSTATE_UNDEFINED_COLUMN,
                              "a type is given for column \"%s\", which no file has", stated->name);
@@ -176,22 +181,24 @@ static void add_notices(const Opening *opening)
     NameList *notices = &opening->table->notices;
     if (opening->title_rows > 0)
         LIST_APPEND(arena, notices,
-                    arena_format(arena, "skipped %zu row%s above the header", opening->title_rows,
+                    arena_format(arena, "skipped %zu row%s above the table", opening->title_rows,
                                  opening->title_rows == 1 ? "" : "s"));
     if (opening->unasked_header_file != NULL)
         LIST_APPEND(arena, notices,
                     arena_format(arena, "file \"%s\" has a header, which was not loaded as a row",
                                  opening->unasked_header_file));
     FOR_EACH (name, &opening->matching.unused)
-        LIST_APPEND(arena, notices,
-                    arena_format(arena, "field \"%s\" matches no column, and was not loaded", *name));
+        LIST_APPEND(
+            arena, notices,
+            arena_format(arena, "field \"%s\" matches no column, and was not loaded", *name));
 }
 
 static Status lay_out_files(Opening *opening, const SourceFileList *files, Error *err)
 {
     CsvInput *input = &opening->table->input;
     FOR_EACH (target, &opening->matching.request->targets) {
-        csv_names_add(&opening->matching.names, text_of(target->name), (uint32_t)input->columns.count);
+        csv_names_add(&opening->matching.names, text_of(target->name),
+                      (uint32_t)input->columns.count);
         LIST_APPEND(opening->arena, &input->columns, *target);
     }
     FOR_EACH (source, files) {
@@ -235,7 +242,8 @@ bool csv_table_settle(CsvTable *table, const CsvFacts *facts)
 {
     const CsvColumnList *columns = &table->input.columns;
     Arena scratch = {0};
-    const CsvColumn *guesses = arena_copy(&scratch, columns->items, columns->count * sizeof *guesses);
+    const CsvColumn *guesses =
+        arena_copy(&scratch, columns->items, columns->count * sizeof *guesses);
     memmove(table->facts, facts, columns->count * sizeof *facts);
     csv_facts_decide(table->facts, table->conventions, &table->input);
     table->is_settled = true;

@@ -136,7 +136,7 @@ def test_files_as_people_save_them(session: Session, tmp_path: Path) -> None:
 
 def test_rows_that_are_skipped_are_counted(session: Session, tmp_path: Path) -> None:
     path = save(tmp_path / "a.csv", "Sales\n\n" + CLEAN + "\n,,,\n")
-    title = "skipped 2 rows above the header"
+    title = "skipped 2 rows above the table"
     counted = session.execute(f"SELECT count(*) FROM {path}")
     assert (counted.rows, counted.notices) == ([("3",)], ("skipped 2 empty rows", title))
     loaded = session.execute(f"{SALES}; COPY t FROM {path} (HEADER)")
@@ -159,6 +159,9 @@ def test_headers_and_dialects(session: Session, tmp_path: Path) -> None:
         ("amount\n1,5\n2,25\n", "", ("amount",), ("1.50",)),
         ("who\nAnn\nLee, Bo\nCy\n", "", ("who",), ("Ann",)),
         ("land,2022,2023\nx,1,2\n", "", ("land", "2022", "2023"), ("x", "1", "2")),
+        ("1,x,3\n4,5,6\n", "", ("column0", "column1", "column2"), ("1", "x", "3")),
+        ("Report,\n,\n1,2\n3,4\n", "", ("column0", "column1"), ("1", "2")),
+        ("People,,\na,b,c\nx,y,z\n", "", ("a", "b", "c"), ("x", "y", "z")),
         (",a,A\n0,x,y\n", "", ("column0", "a", "A_1"), ("0", "x", "y")),
         ('a,b\n1,"x\\"y"\n', "", ("a", "b"), ("1", 'x"y')),
         ("a,b\n1,'x,y'\n2,'z'\n", "", ("a", "b"), ("1", "x,y")),
