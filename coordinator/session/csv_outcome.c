@@ -137,7 +137,9 @@ static Status load_rejects(Command *command, bool has_any, Error *err)
 
 Status csv_store_rejects(const Command *copy, const char *table_name, Error *err)
 {
-    const PlanNode *node = csv_nodes(copy).items[0];
+    const PlanNodeList nodes = csv_nodes(copy);
+    assert(nodes.count == 1);
+    const PlanNode *node = nodes.items[0];
     Rejects rejects = {node->csv.source, table_name};
     Command command;
     command_begin_inner(&command, copy->session, copy->arena, command_bind_custom,

@@ -144,11 +144,9 @@ static Status try_single_quotes(const Search *search, Candidate *best)
 static Status try_delimiter(const Search *search, char delimiter, Candidate *out)
 {
     const CsvSyntax stated = search->request->syntax;
-    const char quote = stated.quote != 0 ? stated.quote : '"';
-    TRY(try_syntax(search,
-                   (CsvSyntax){delimiter, quote, stated.escape != 0 ? stated.escape : quote,
-                               stated.skips_spaces},
-                   out));
+    const char quote = (char)(stated.quote != 0 ? stated.quote : '"');
+    const char escape = (char)(stated.escape != 0 ? stated.escape : quote);
+    TRY(try_syntax(search, (CsvSyntax){delimiter, quote, escape, stated.skips_spaces}, out));
     if (search->request->rules.is_strict)
         return STATUS_OK;
     TRY(try_spaces(search, out));

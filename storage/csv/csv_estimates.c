@@ -85,7 +85,8 @@ void csv_estimator_add(CsvEstimator *estimator, Arena *scratch, const CsvRows *r
         return;
     for (uint32_t ordinal = 0; ordinal < columns->count; ordinal++) {
         ColumnSample *sample = &estimator->columns[ordinal];
-        const CsvFields fields = csv_take_fields(scratch, rows, rows->layout->fields.items[ordinal]);
+        const CsvFields fields =
+            csv_take_fields(scratch, rows, rows->layout->fields.items[ordinal]);
         count_values(sample, scratch, &fields);
         if (type_class(columns->items[ordinal].type) == CLASS_TEXT) {
             judge_texts(sample, rows->rules, &fields);
@@ -133,7 +134,8 @@ void csv_estimator_finish(CsvEstimator *estimator, Arena *arena, double stored_b
     if (estimator->columns != NULL)
         input->estimates = ARENA_ARRAY(arena, CsvEstimate, input->columns.count);
     const double all_rows = fmax(input->rows_per_byte * (double)csv_input_bytes(input), rows);
-    for (size_t ordinal = 0; input->estimates != NULL && ordinal < input->columns.count; ordinal++) {
+    for (size_t ordinal = 0; estimator->columns != NULL && ordinal < input->columns.count;
+         ordinal++) {
         ColumnSample *sample = &estimator->columns[ordinal];
         input->estimates[ordinal] =
             estimate_column(sample, input->columns.items[ordinal].type, rows, all_rows);

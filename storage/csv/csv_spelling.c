@@ -28,8 +28,8 @@ static Text take_digits(Text *text)
 static Text group_separator(const CsvRules *rules, char point, Text text)
 {
     /* The last three are the no-break space, its narrow form and the typographic apostrophe. */
-    static const char *const separators[] = {",",        ".",           " ", "'", "\xc2\xa0",
-                                             "\xe2\x80\xaf", "\xe2\x80\x99"};
+    static const char *const separators[] = {
+        ",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"};
     if (text.length == 0 || text.bytes[0] == point)
         return text_of("");
     if (rules->thousands != 0)
@@ -139,10 +139,9 @@ bool csv_respell_number(const CsvRules *rules, CsvDecimalMark mark, Text field, 
 
 static void spell_date(CivilDate date, CsvSpelling *out)
 {
-    const int digits[] = {date.year / 1000,  date.year / 100 % 10, date.year / 10 % 10,
-                          date.year % 10,    '-' - '0',            date.month / 10,
-                          date.month % 10,   '-' - '0',            date.day / 10,
-                          date.day % 10};
+    const int digits[] = {
+        date.year / 1000, date.year / 100 % 10, date.year / 10 % 10, date.year % 10, '-' - '0',
+        date.month / 10,  date.month % 10,      '-' - '0',           date.day / 10,  date.day % 10};
     for (size_t at = 0; at < COUNT_OF(digits); at++)
         out->room[at] = (char)('0' + digits[at]);
     out->text = (Text){out->room, COUNT_OF(digits)};
@@ -185,7 +184,7 @@ static bool reorder_date(CsvDateOrder order, Text field, CsvSpelling *out)
 {
     uint64_t numbers[3] = {0};
     size_t lengths[3] = {scan_digits(&field, &numbers[0]).length};
-    const char separator = field.length > 0 ? field.bytes[0] : '\0';
+    const char separator = (char)(field.length > 0 ? field.bytes[0] : '\0');
     if (separator != '/' && separator != '-' && separator != '.')
         return true;
     for (size_t part = 1; part < COUNT_OF(numbers) && scan_byte(&field, separator); part++)
@@ -262,7 +261,8 @@ bool csv_is_truth(Text field)
 
 bool csv_is_missing_marker(Text field)
 {
-    static const char *const markers[] = {"NA", "N/A", "#N/A", "<NA>", "NULL", "\\N", "None", "NaT"};
+    static const char *const markers[] = {"NA",   "N/A", "#N/A", "<NA>",
+                                          "NULL", "\\N", "None", "NaT"};
     if (field.length == 0 || field.length > strlen("NULL") || scan_is_digit(field.bytes[0]))
         return false;
     for (size_t index = 0; index < COUNT_OF(markers); index++) {
