@@ -101,7 +101,8 @@ LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *ty
                          bool is_for_file)
 {
     Dialect dialect = dialect_of(options);
-    dialect.is_for_file = is_for_file;
+    /* Whoever chooses another dialect gives it to the reader too. */
+    dialect.is_for_file = is_for_file && options->delimiter == ',' && options->quote == '"';
     dialect.has_lone_column = count == 1;
     Text *before = ARENA_ARRAY(arena, Text, count);
     for (size_t column = 0; column < count; column++)
