@@ -51,6 +51,8 @@ def _survives(target: str, options: argparse.Namespace) -> bool:
         f"-max_len={_MOST_INPUT_BYTES}",
         f"-timeout={_SECONDS_PER_INPUT}",
         f"-artifact_prefix={folder}/",
+        "-detect_leaks=0",  # after each input, which caches make slow; leaks still fail at the end
+        "-entropic=0",  # its bookkeeping takes longer than the engine does
         "-print_final_stats=1",
         "-print_funcs=0",
         corpus,
