@@ -207,10 +207,16 @@ static Operator *copy_operator(Arena *arena, const Operator *model, Operator *pa
     return op;
 }
 
+static void charge_time_to_model(const Operator *model, Operator *copy)
+{
+    copy->slots[0].model_time_ns = slot_account(&model->slots[0]);
+    for (size_t turn = 0; turn < model->node->inputs.count; turn++)
+        charge_time_to_model(model->inputs[turn], copy->inputs[turn]);
+}
+
 static void add_counts(Operator *model, const Operator *copy)
 {
     model->slots[0].rows += copy->slots[0].rows;
-    model->slots[0].time_ns += copy->slots[0].time_ns;
     model->spilled_bytes += copy->spilled_bytes;
     operator_note_memory(model, copy->peak_bytes);
     operator_note_method(model, atomic_load(&copy->method));
@@ -228,6 +234,7 @@ Status execution_run_afresh(Operator *model, Server *server, Error *err)
     server->inflows = NULL;
     Operator *copy = copy_operator(&server->arena, model, model->parent);
     prepare_operator(copy);
+    charge_time_to_model(model, copy);
     const Status status = operator_run(copy, server, err);
     add_counts(model, copy);
     destroy_operator(copy);

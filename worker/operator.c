@@ -29,7 +29,7 @@ ScanReaders operator_workers(const Operator *op)
 
 static TimeAccount *account_of(const Operator *op, const Server *server)
 {
-    return &op->slots[server->index].time_ns;
+    return slot_account(&op->slots[server->index]);
 }
 
 Status operator_run(Operator *op, Server *server, Error *err)
@@ -39,10 +39,14 @@ Status operator_run(Operator *op, Server *server, Error *err)
             TRY(operator_run(op->inputs[turn], server, err));
         return STATUS_OK;
     }
-    atomic_store_explicit(&op->slots[server->index].has_started, true, memory_order_relaxed);
-    TimeAccount *caller = step_clock_switch(&server->clock, account_of(op, server));
+    OperatorSlot *slot = &op->slots[server->index];
+    atomic_store_explicit(&slot->has_started, true, memory_order_relaxed);
+    /* The rounds of a recursion can pass as quickly as batches. */
+    TimeAccount *(*const charge)(StepClock *, TimeAccount *) =
+        slot->model_time_ns != NULL ? step_clock_lap : step_clock_switch;
+    TimeAccount *caller = charge(&server->clock, slot_account(slot));
     const Status status = op->ops->produce(op, server, err);
-    step_clock_switch(&server->clock, caller);
+    charge(&server->clock, caller);
     return status;
 }
 

@@ -37,7 +37,8 @@ TimeAccount *step_clock_switch(StepClock *clock, TimeAccount *account);
 /* The slow half of step_clock_lap. */
 void step_clock_time_lap(StepClock *clock);
 
-/* As step_clock_switch, for a batch that goes from one step to another. */
+/* As step_clock_switch, for a batch that goes from one step to another. The account must last
+ * until the next switch. */
 static inline TimeAccount *step_clock_lap(StepClock *clock, TimeAccount *account)
 {
     TimeAccount *before = atomic_load_explicit(&clock->account, memory_order_relaxed);

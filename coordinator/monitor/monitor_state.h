@@ -30,8 +30,8 @@ struct StatementRecord {
     int64_t started_at_us; /* the time of day */
     uint64_t started_ns, queued_ns;
     bool was_queued;
-    ServerStatisticsList servers; /* of the nodes where it has ended */
     bool has_run;                 /* its plan has, to the end and without an error */
+    ServerStatisticsList servers; /* of the nodes where it has ended */
     NodeTrafficList traffic;      /* if it has run on servers */
 
     bool has_ended;

@@ -96,12 +96,10 @@ static Status refresh(ReportFile *report, Error *err)
     Arena arena = {0};
     const Status status = write_page(report, &arena, err);
     arena_destroy(&arena);
-    if (status != STATUS_OK)
-        report->settled_key = 0;
     return status;
 }
 
-/* A failure that lasts is reported by the closing write. */
+/* A failed write is tried again, and reported if the closing one fails too. */
 static void *keep_fresh(void *argument)
 {
     ReportFile *report = argument;
@@ -111,7 +109,7 @@ static void *keep_fresh(void *argument)
             return NULL;
         Error ignored;
         if (refresh(report, &ignored) != STATUS_OK)
-            continue;
+            report->settled_key = 0;
     }
 }
 

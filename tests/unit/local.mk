@@ -31,3 +31,4 @@ unit_tests_SOURCES += tests/unit/encoding_test.c
 unit_tests_SOURCES += tests/unit/decoding_test.c
 unit_tests_SOURCES += tests/unit/plan_relay_test.c
 unit_tests_SOURCES += tests/unit/parquet_quirks_test.c
+unit_tests_SOURCES += tests/unit/monitoring_test.c
