@@ -95,9 +95,11 @@ Status path_columns_find(FileOptions *options, const SourceFileList *files, Path
     *out = (PathColumns){.file_name = "filename"};
     const AstOption *option;
     TRY(file_option_take(options, "filename", &option));
-    out->shows_file_name = option != NULL;
-    if (option != NULL && option->value != NULL &&
-        !parse_boolean(text_of(option->value), &out->shows_file_name))
+    bool is_wanted = option != NULL;
+    const bool has_name =
+        is_wanted && option->value != NULL && !parse_boolean(text_of(option->value), &is_wanted);
+    out->shows_file_name = is_wanted || has_name;
+    if (has_name)
         out->file_name = option->value;
     return find_keys(options, files, out);
 }
