@@ -7,3 +7,4 @@ libproto_a_SOURCES += proto/transport/build_name.c proto/transport/build_name.h
 libproto_a_SOURCES += proto/transport/mpi_startup.c proto/transport/mpi_state.h
 libproto_a_SOURCES += proto/transport/time_limit.c proto/transport/time_limit.h
 libproto_a_SOURCES += proto/transport/watch.c proto/transport/watch.h
+libproto_a_SOURCES += proto/transport/segments.c proto/transport/segments.h

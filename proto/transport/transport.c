@@ -18,6 +18,7 @@
 #include "common/memory.h"
 #include "common/thread.h"
 #include "proto/transport/launcher.h"
+#include "proto/transport/segments.h"
 #include "proto/transport/time_limit.h"
 #include "proto/transport/watch.h"
 
@@ -369,8 +370,10 @@ Status transport_open(Transport **out, Error *err)
 static void leave_job(Transport *transport, int exit_status)
 {
     (void)fflush(NULL);
-    if (!watch_finish(transport->watch))
+    if (!watch_finish(transport->watch)) {
+        segments_remove();
         _Exit(exit_status);
+    }
     time_limit_set(END_SECONDS, "", exit_status);
     mpi_link_close(transport->link);
     time_limit_clear();

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/thread.h"
+#include "proto/transport/segments.h"
 
 #include <semaphore.h>
 #include <stdio.h>
@@ -44,6 +45,7 @@ struct Watch {
 static _Noreturn void stop_rank(const Watch *watch, const char *reason)
 {
     (void)fprintf(stderr, "pxq: rank %u stops because %s\n", watch->job.rank, reason);
+    segments_remove();
     _Exit(EXIT_FAILURE);
 }
 

@@ -1,6 +1,7 @@
 """A job on one host outlives its workers. tests/cluster has the same between hosts."""
 
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -70,12 +71,21 @@ def test_the_survivors_keep_their_extents_and_the_last_loss_leaves_the_coordinat
         assert connection.execute("SELECT count(*) FROM t").fetchall() == [(800_000,)]
 
 
+def _shared_memory_files(pid: int) -> list[Path]:
+    mappings = Path(f"/proc/{pid}/maps").read_text()
+    paths = re.findall(r"/dev/shm/\S+$", mappings, re.MULTILINE)
+    assert paths
+    return list(map(Path, paths))
+
+
 def test_the_job_ends_with_its_coordinator() -> None:
     with Server(_SUPERVISED) as server:
+        segments = _shared_memory_files(coordinator_pid(server))
         os.kill(coordinator_pid(server), signal.SIGKILL)
         assert server.wait() == 1
         eventually(server.job.ranks, [])
         eventually(lambda: "the coordinator has died" in server.output, expected=True)
+    assert list(filter(Path.exists, segments)) == []
 
 
 def test_workers_option_gives_the_status_of_the_script() -> None:
@@ -84,7 +94,9 @@ def test_workers_option_gives_the_status_of_the_script() -> None:
         assert job.process.stdin and job.process.stdout
         job.process.stdin.write(b"SELECT max(pid) FROM v$px_node;\n")
         _header, pid = (job.process.stdout.readline() for _ in range(2))
+        segments = _shared_memory_files(int(pid))
         os.kill(int(pid), signal.SIGKILL)
         ended = job.finish("SELECT /*+ PARALLEL(2) */ sum(i) AS s FROM generate_series(1, 9) g(i)")
     assert (ended.returncode, ended.stdout) == (0, "s\n45\n")
     assert "is lost" in ended.stderr
+    assert list(filter(Path.exists, segments)) == []
