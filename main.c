@@ -1,5 +1,6 @@
 /* main.c: every rank starts here. Rank 0 is the coordinator, and the others serve it. Only rank 0
  * speaks to the user and gives an exit status, so that a launcher shows each once. */
+#include "common/descriptors.h"
 #include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/serve.h"
@@ -88,6 +89,7 @@ int main(int count, char **arguments)
 {
     Transport *transport = NULL;
     Error err;
+    descriptors_note_given();
     const Status opened = transport_open(&transport, &err);
     if (launcher_started_this_first()) {
         if (supervision_join(&err) != STATUS_OK || opened != STATUS_OK)

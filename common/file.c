@@ -1,5 +1,6 @@
 #include "common/file.h"
 
+#include "common/descriptors.h"
 #include "common/memory.h"
 
 #include <dirent.h>
@@ -51,10 +52,22 @@ static void forget_file(File *file)
     *file = (File){0};
 }
 
+/* A descriptor's file would get an offset of its own if it were opened by name, and its socket
+ * cannot be. A pipe is opened anew, since the descriptor may be non-blocking. */
+static int open_or_share(const char *path, int flags)
+{
+    const int given = descriptor_named_by(path);
+    struct stat facts;
+    if (given >= 0 && fstat(given, &facts) == 0 &&
+        (S_ISREG(facts.st_mode) || S_ISSOCK(facts.st_mode)))
+        return fcntl(given, F_DUPFD_CLOEXEC, 0);
+    return open(path, flags, DEFFILEMODE);
+}
+
 Status file_open_output(const char *path, const char *name, OutputMode mode, File *out, Error *err)
 {
     const int flags = O_WRONLY | O_CLOEXEC | (mode == OUTPUT_NEW ? O_CREAT | O_EXCL : 0);
-    const int descriptor = open(path, flags, DEFFILEMODE);
+    const int descriptor = open_or_share(path, flags);
     if (descriptor < 0)
         return error_system(err, "could not write \"%s\"", name);
     *out = file_of(name, descriptor);

@@ -9,6 +9,7 @@ include common/kernels/local.mk
 include common/expressions/local.mk
 include common/aggregates/local.mk
 libcommon_a_SOURCES += common/file.c common/file.h
+libcommon_a_SOURCES += common/descriptors.c common/descriptors.h
 
 libcommon_a_SOURCES += common/arena.c common/arena.h
 libcommon_a_SOURCES += common/buffer.c common/buffer.h

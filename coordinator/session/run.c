@@ -1,6 +1,7 @@
 #include "coordinator/session/run.h"
 
 #include "common/clock.h"
+#include "common/descriptors.h"
 #include "common/object_name.h"
 #include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/constraints/links.h"
@@ -25,7 +26,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 static const char *const plan_column_name = "plan_table_output";
 
@@ -171,9 +171,7 @@ static Status receive_upload(Command *command, Error *err)
 /* What has gone to a pipe or a device cannot be taken back. */
 static bool writes_to_stream(const BoundStatement *bound)
 {
-    struct stat target;
-    return bound->kind == BOUND_COPY_TO && bound->path != NULL && stat(bound->path, &target) == 0 &&
-           !S_ISREG(target.st_mode) && !S_ISDIR(target.st_mode);
+    return bound->kind == BOUND_COPY_TO && bound->path != NULL && path_is_stream(bound->path);
 }
 
 static Status carry_out(Command *command, const CommandKind *kind, CsvGuesses *guesses, Error *err)

@@ -3,6 +3,7 @@
 #include "coordinator/upkeep/compactor.h"
 
 #include "common/clock.h"
+#include "common/descriptors.h"
 #include "common/file.h"
 #include "coordinator/report/report_file.h"
 #include "coordinator/shell/check.h"
@@ -195,9 +196,13 @@ static void run_reported_input(Shell *shell)
 /* A mistyped script name is found before anything runs. */
 static Status check_scripts(const ShellOptions *options, Error *err)
 {
-    FOR_EACH (source, &options->sources)
-        if (source->is_file && !is_standard_input(source) && access(source->text, R_OK) != 0)
+    FOR_EACH (source, &options->sources) {
+        if (!source->is_file || is_standard_input(source))
+            continue;
+        TRY(descriptor_check_path(source->text, err));
+        if (access(source->text, R_OK) != 0)
             return error_system(err, "could not read \"%s\"", source->text);
+    }
     return STATUS_OK;
 }
 

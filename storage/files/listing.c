@@ -1,5 +1,6 @@
 #include "storage/files/listing.h"
 
+#include "common/descriptors.h"
 #include "common/file.h"
 #include "common/hash.h"
 
@@ -62,6 +63,10 @@ static Status add_path(const Listing *listing, const char *name, bool enters_fol
                        .version = version_of(&facts)};
     file.path =
         name[0] == '/' ? file.name : arena_format(arena, "%s/%s", listing->working_directory, name);
+    const char *resolved = NULL; /* by which the other ranks find it, unless it has been deleted */
+    if (path_is_process_local(name) && S_ISREG(facts.st_mode) &&
+        path_resolve(arena, name, &resolved, listing->err) == STATUS_OK)
+        file.path = resolved;
     LIST_APPEND(arena, listing->files, file);
     return STATUS_OK;
 }
@@ -152,6 +157,7 @@ static int compare_names(const void *left, const void *right)
 Status list_source_files(Arena *arena, const char *pattern, SourceFileList *files, Error *err)
 {
     Listing listing = {arena, pattern, .files = files, .err = err};
+    TRY(descriptor_check_path(pattern, err));
     if (pattern[0] != '/')
         TRY(path_resolve(arena, ".", &listing.working_directory, err));
     const size_t first = files->count;

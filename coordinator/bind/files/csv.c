@@ -1,5 +1,6 @@
 #include "coordinator/bind/files/csv.h"
 
+#include "common/descriptors.h"
 #include "common/hash.h"
 #include "common/types/type_rules.h"
 #include "coordinator/bind/files/csv_options.h"
@@ -33,28 +34,14 @@ static uint64_t key_of(const AstOptionList *options, const CsvColumnList *target
     return key;
 }
 
-/* These mean something else in every process. */
-static bool names_a_descriptor(const char *path)
-{
-    const Text text = text_of(path);
-    return strcmp(path, "/dev/stdin") == 0 || text_starts_with(text, text_of("/dev/fd/")) ||
-           text_starts_with(text, text_of("/proc/self/"));
-}
-
 /* Makes it a file that every worker can read, and more than once. */
 static Status make_shareable(Binder *binder, CsvSources *sources, SourceFile *file)
 {
     struct stat facts;
     const bool is_pipe =
         file->bytes == 0 && stat(file->path, &facts) == 0 && S_ISFIFO(facts.st_mode);
-    if (!is_pipe && !names_a_descriptor(file->path))
+    if (!is_pipe && !path_is_process_local(file->path))
         return STATUS_OK;
-    const char *resolved = NULL;
-    if (file->bytes > 0 &&
-        path_resolve(binder->arena, file->path, &resolved, binder->err) == STATUS_OK) {
-        file->path = resolved;
-        return STATUS_OK;
-    }
     return sources->save_pipe(sources->context, file, binder->err);
 }
 

@@ -1,5 +1,6 @@
 #include "coordinator/bind/files/export.h"
 
+#include "common/descriptors.h"
 #include "common/expressions/build.h"
 #include "common/spelling.h"
 #include "common/text_set.h"
@@ -8,10 +9,10 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/query.h"
 #include "storage/csv/csv_source.h"
+#include "storage/files/listing.h"
 #include "storage/parquet/write/schema.h"
 
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { USUAL_GROUP_ROWS = 1 << 17, MOST_GROUP_ROWS = 1 << 24 };
 
@@ -94,12 +95,10 @@ static void choose_target(Arena *arena, const char *path, bool has_keys, ExportN
     while (length > 1 && path[length - 1] == '/')
         length--;
     node->name = arena_string(arena, path, length);
-    struct stat facts;
-    const bool exists = stat(path, &facts) == 0;
-    if (has_keys || path[length] == '/' || (exists && S_ISDIR(facts.st_mode)))
+    if (has_keys || path[length] == '/' || path_is_folder(path))
         node->target = EXPORT_TO_FOLDER;
     else
-        node->target = exists && !S_ISREG(facts.st_mode) ? EXPORT_TO_STREAM : EXPORT_TO_FILE;
+        node->target = path_is_stream(path) ? EXPORT_TO_STREAM : EXPORT_TO_FILE;
 }
 
 typedef struct Partitioning {
@@ -114,6 +113,7 @@ static Status take_options(Binder *binder, const AstStatement *tree, ExportNode 
     TRY(file_option_list(&options, "partition_by", &partitioning->keys));
     if (partitioning->keys.count > 0)
         TRY(file_option_boolean(&options, "write_partition_columns", &partitioning->writes_keys));
+    TRY(descriptor_check_path(tree->text, binder->err));
     choose_target(binder->arena, tree->text, partitioning->keys.count > 0, node);
     node->overwrites = node->target != EXPORT_TO_FOLDER;
     TRY(file_option_boolean(&options, "overwrite", &node->overwrites));
