@@ -59,6 +59,15 @@ static size_t words_above_values(const Search *search, const CsvGridRow *row)
     return count;
 }
 
+/* A header may leave its first column unnamed, as one of row numbers, but no other of values. */
+static bool has_gap_above_values(const Search *search, const CsvGridRow *row)
+{
+    for (size_t column = 1; column < MIN(row->cell_count, search->width); column++)
+        if (row->cells[column].length == 0 && is_typed_below(search, row, column))
+            return true;
+    return false;
+}
+
 /* As in "country,2022,2023,2024". */
 static bool names_years(const Search *search, const CsvGridRow *row)
 {
@@ -172,10 +181,14 @@ static const CsvGridRow *find_by_contents(const Search *search)
         return row;
     row = pass_sure_titles(search);
     const size_t typed_count = csv_typed_count(&search->request->rules, row);
+    const size_t word_count = words_above_values(search, row);
+    const bool is_stated = search->request->header == CSV_HEADER_PRESENT;
+    if (!is_stated && word_count == 0 && has_gap_above_values(search, row))
+        return NULL;
     /* One stray word among numbers is a row of data. */
-    if (row->filled_count > 0 && words_above_values(search, row) >= typed_count)
+    if (row->filled_count > 0 && word_count >= typed_count)
         return row;
-    return search->request->header == CSV_HEADER_PRESENT ? search->first : NULL;
+    return is_stated ? search->first : NULL;
 }
 
 static Search search_of(const CsvRequest *request, CsvNames *targets, const CsvGrid *grid)
@@ -191,6 +204,14 @@ size_t csv_count_titles(const CsvRequest *request, const CsvGrid *grid)
         return 0;
     const Search search = search_of(request, NULL, grid);
     return (size_t)(pass_sure_titles(&search) - grid->rows.items);
+}
+
+bool csv_header_is_guess(const CsvRequest *request, const CsvGrid *grid, const CsvGridRow *header)
+{
+    if (request->header != CSV_HEADER_UNSTATED || request->targets.count > 0)
+        return false;
+    const Search search = search_of(request, NULL, grid);
+    return words_above_values(&search, header) == 0;
 }
 
 const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets, const CsvGrid *grid)

@@ -7,6 +7,9 @@
 const CsvGridRow *csv_find_header(const CsvRequest *request, CsvNames *targets,
                                   const CsvGrid *grid);
 
+/* Whether neither the statement nor the values below the header show that it is one. */
+bool csv_header_is_guess(const CsvRequest *request, const CsvGrid *grid, const CsvGridRow *header);
+
 /* Of a file without a header: how many rows come before its data. */
 size_t csv_count_titles(const CsvRequest *request, const CsvGrid *grid);
 

@@ -68,13 +68,23 @@ static Status match_inferred(CsvMatching *matching, const CsvShape *shape, CsvLa
                          "%zu names are given, but the file has %u columns", request->names.count,
                          shape->field_count);
     name_columns(matching, shape, layout);
-    if (known_count > 0 && matching->input->columns.count == known_count + shape->field_count &&
-        shape->header != NULL && csv_typed_count(&request->rules, shape->header) > 0) {
+    if (known_count == 0 || shape->header == NULL ||
+        matching->input->columns.count < known_count + shape->field_count)
+        return STATUS_OK;
+    if (csv_typed_count(&request->rules, shape->header) > 0) {
         error_fill(err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT,
                    "the line is not a header, though the files before it have one");
         return error_hint(err, "Read those with and without a header apart.");
     }
-    return STATUS_OK;
+    if (request->is_union_by_name)
+        return STATUS_OK;
+    /* It is more likely a row of data, or a note that lies among the files. */
+    error_fill(err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT,
+               "the line names no column of the files before it, such as \"%s\"",
+               matching->input->columns.items[0].name);
+    return error_hint(err,
+                      "Choose the files with a pattern. Or give read_csv header => false if "
+                      "they have no header, or union_by_name => true if they belong together.");
 }
 
 typedef struct Matches {
@@ -145,7 +155,7 @@ static Status match_header(CsvMatching *matching, const CsvShape *shape, CsvLayo
     const Matches matches = match_by_name(matching, shape, layout);
     const bool is_complete = matches.count == target_count;
     if (!is_strict && (is_complete || matches.first_unknown == CSV_NO_FIELD ||
-                       (matches.count > 0 && request->allows_missing_targets))) {
+                       (matches.count > 0 && request->is_union_by_name))) {
         note_unused(matching, shape, layout);
         return STATUS_OK;
     }

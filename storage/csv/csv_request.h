@@ -21,8 +21,9 @@ typedef struct CsvRequest {
     Codec codec;
     size_t sample_bytes; /* 0 for the usual amount */
 
-    CsvColumnList targets;       /* the columns that COPY fills */
-    bool allows_missing_targets; /* one that no header names is then no error */
+    CsvColumnList targets; /* the columns that COPY fills */
+    /* No header need then name a target, and the headers of a query need share no name. */
+    bool is_union_by_name;
 
     NameList names; /* that replace those of the first columns */
     LIST(CsvStatedType) types;

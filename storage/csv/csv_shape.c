@@ -123,6 +123,7 @@ Status csv_find_shape(Arena *arena, const CsvRequest *request, CsvNames *targets
         out->field_count = (uint32_t)data_width(request, &grid);
         return STATUS_OK;
     }
+    out->is_header_guessed = csv_header_is_guess(&stated, &grid, out->header);
     out->prelude = prelude_through(text, out->header);
     out->field_count = (uint32_t)header_width(request, &grid, out->header);
     out->title_rows += (size_t)(out->header - grid.rows.items);

@@ -6,6 +6,7 @@
 typedef struct CsvShape {
     CsvSyntax syntax;
     bool is_empty;
+    bool is_header_guessed;
     uint32_t field_count;
     const CsvGridRow *header; /* NULL if it has none */
     Text prelude;             /* the head's text before the data */

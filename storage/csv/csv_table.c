@@ -16,6 +16,7 @@ typedef struct Opening {
     bool has_header;
     size_t title_rows;
     const char *unasked_header_file;
+    const char *guessed_header_file;
 } Opening;
 
 static Status place_at_header(const CsvRules *rules, const CsvFile *file, uint64_t offset,
@@ -75,6 +76,8 @@ static Status add_layout(Opening *opening, const CsvShape *shape, const CsvHead 
     if (has_header && request->targets.count > 0 && request->header == CSV_HEADER_UNSTATED &&
         opening->unasked_header_file == NULL)
         opening->unasked_header_file = file->source.name;
+    if (shape->is_header_guessed)
+        opening->guessed_header_file = file->source.name;
     opening->has_header = has_header;
     opening->model = *shape;
     opening->model.prelude = text_copy(opening->arena, shape->prelude);
@@ -139,7 +142,7 @@ static Status check_targets(const Opening *opening, Error *err)
 {
     const CsvRequest *request = opening->matching.request;
     for (size_t ordinal = 0; ordinal < request->targets.count; ordinal++) {
-        if (request->allows_missing_targets || csv_table_has_column(opening->table, ordinal))
+        if (request->is_union_by_name || csv_table_has_column(opening->table, ordinal))
             continue;
         error_fill(
             err, 0, SQLSTATE_BAD_COPY_FILE_FORMAT, "the header of file \"%s\" has no column \"%s\"",
@@ -187,6 +190,12 @@ static void add_notices(const Opening *opening)
         LIST_APPEND(arena, notices,
                     arena_format(arena, "file \"%s\" has a header, which was not loaded as a row",
                                  opening->unasked_header_file));
+    if (opening->guessed_header_file != NULL)
+        LIST_APPEND(arena, notices,
+                    arena_format(arena,
+                                 "file \"%s\" is taken to start with a header; if that row is "
+                                 "data, give read_csv header => false",
+                                 opening->guessed_header_file));
     FOR_EACH (name, &opening->matching.unused)
         LIST_APPEND(
             arena, notices,

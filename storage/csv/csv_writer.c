@@ -6,13 +6,16 @@
 #include <ctype.h>
 #include <limits.h>
 
+/* With more, the commas outnumber any other delimiter that the fields are likely to hold. */
+enum { MOST_FEW_COLUMNS = 3 };
+
 typedef struct Dialect {
     const CsvOptions *options;
     Text null_text;
     char mark;                      /* the quote, or the text format's backslash */
     bool is_special[UCHAR_MAX + 1]; /* by byte: it needs quotes */
     bool may_quote_numbers;         /* the dialect gives meaning to a byte that they use */
-    bool is_for_file, has_lone_column;
+    bool is_for_file, has_few_columns;
 } Dialect;
 
 static Dialect dialect_of(const CsvOptions *options)
@@ -36,16 +39,17 @@ static NEVER_INLINE bool misleads_inference(const Dialect *dialect, Text text)
     size_t blanks = 0;
     while (blanks < text.length && isblank((unsigned char)text.bytes[blanks]))
         blanks++;
-    return blanks == text.length || text_starts_with(text, text_of(CSV_BYTE_ORDER_MARK)) ||
-           (dialect->has_lone_column && field_has_special(text, ',', ';', '|'));
+    return blanks == text.length || text.bytes[0] == '\'' ||
+           text_starts_with(text, text_of(CSV_BYTE_ORDER_MARK)) ||
+           (dialect->has_few_columns && field_has_special(text, ',', ';', '|'));
 }
 
 static ALWAYS_INLINE bool may_mislead_inference(const Dialect *dialect, Text text)
 {
     const unsigned char first = (unsigned char)text.bytes[0];
     const unsigned char last = (unsigned char)text.bytes[text.length - 1];
-    return dialect->has_lone_column | (first == (unsigned char)CSV_BYTE_ORDER_MARK[0]) |
-           (MAX(first, last) <= ' ');
+    return dialect->has_few_columns | (first == '\'') |
+           (first == (unsigned char)CSV_BYTE_ORDER_MARK[0]) | (MAX(first, last) <= ' ');
 }
 
 static ALWAYS_INLINE bool needs_quotes(const Dialect *dialect, Text text)
@@ -103,7 +107,7 @@ LineStyle csv_line_style(Arena *arena, const CsvOptions *options, const Type *ty
     Dialect dialect = dialect_of(options);
     /* Whoever chooses another dialect gives it to the reader too. */
     dialect.is_for_file = is_for_file && options->delimiter == ',' && options->quote == '"';
-    dialect.has_lone_column = count == 1;
+    dialect.has_few_columns = count <= MOST_FEW_COLUMNS;
     Text *before = ARENA_ARRAY(arena, Text, count);
     for (size_t column = 0; column < count; column++)
         before[column] = (Text){&options->delimiter, column > 0};

@@ -160,6 +160,7 @@ def test_headers_and_dialects(session: Session, tmp_path: Path) -> None:
         ("who\nAnn\nLee, Bo\nCy\n", "", ("who",), ("Ann",)),
         ("land,2022,2023\nx,1,2\n", "", ("land", "2022", "2023"), ("x", "1", "2")),
         ("1,x,3\n4,5,6\n", "", ("column0", "column1", "column2"), ("1", "x", "3")),
+        ("x,\ny,2\n", "", ("column0", "column1"), ("x", None)),
         ("Report,\n,\n1,2\n3,4\n", "", ("column0", "column1"), ("1", "2")),
         ("People,,\na,b,c\nx,y,z\n", "", ("a", "b", "c"), ("x", "y", "z")),
         (",a,A\n0,x,y\n", "", ("column0", "a", "A_1"), ("0", "x", "y")),
@@ -177,6 +178,18 @@ def test_headers_and_dialects(session: Session, tmp_path: Path) -> None:
         path = save(tmp_path / f"{index}.csv", text)
         result = session.execute(f"SELECT /*+ NO_PARALLEL */ * FROM read_csv({path}{options})")
         assert (result.columns, result.rows[0]) == (names, first_row), text
+
+
+def test_a_header_of_text_columns_is_only_a_guess(session: Session, tmp_path: Path) -> None:
+    first = save(tmp_path / "a.csv", "Ann,Oslo\nBo,Lima\n")
+    (notice,) = session.execute(f"SELECT * FROM {first}").notices
+    assert "header => false" in notice
+    assert session.execute(f"SELECT * FROM read_csv({first}, header => true)").notices == ()
+    save(tmp_path / "b.csv", "Cy,Rome\nDi,Bern\n")
+    count = f"SELECT count(*) FROM read_csv({literal(tmp_path)}"
+    assert 'b.csv", line 1: the line names no column' in error_of(session, f"{count})")
+    assert session.rows(f"{count}, header => false)") == [("4",)]
+    assert session.rows(f"{count}, union_by_name => true)") == [("2",)]
 
 
 def test_what_is_ambiguous_names_its_option(session: Session, tmp_path: Path) -> None:

@@ -214,6 +214,24 @@ def test_csv_quotes_what_inference_would_misread(pxq: Session, tmp_path: Path) -
     pxq.execute(f"COPY (VALUES {rows}) TO '{tmp_path}/lone.csv'")
     read = f"SELECT * FROM read_csv('{tmp_path}/lone.csv', header => false)"
     assert [text for (text,) in pxq.rows(read)] == texts
+    for first, second in [("a;1", "b;2"), ("'a'", "'b'")]:
+        pairs = f"VALUES ({literal(first)}, 1), ({literal(second)}, 2)"
+        pxq.execute(f"COPY ({pairs}) TO '{tmp_path}/pairs.csv'")
+        read = f"SELECT * FROM '{tmp_path}/pairs.csv' ORDER BY 2"
+        assert pxq.rows(read) == [(first, "1"), (second, "2")]
+
+
+@pytest.mark.parametrize("options", ["", ", WRITE_PARTITION_COLUMNS"])
+def test_csv_partitions_read_back(pxq: Session, tmp_path: Path, options: str) -> None:
+    pxq.execute(
+        "CREATE OR REPLACE TABLE people (land TEXT, name TEXT); "
+        "INSERT INTO people VALUES ('no', 'Ann'), ('no', 'NA'), ('pe', ''); "
+        f"COPY people TO '{tmp_path}' (PARTITION_BY land{options}); "
+        f"TRUNCATE people; COPY people FROM '{tmp_path}'"
+    )
+    for source in ("people", f"'{tmp_path}'"):
+        rows = pxq.rows(f"SELECT land, name FROM {source} ORDER BY name")
+        assert rows == [("pe", ""), ("no", "Ann"), ("no", "NA")]
 
 
 @pytest.mark.parametrize("name", ["one.csv", "one.parquet", "folder.csv/", "folder.parquet/"])
@@ -307,7 +325,7 @@ def test_a_folder_is_replaced_only_on_request(pxq: Session, tmp_path: Path) -> N
     notes.unlink()
     pxq.execute(f"{copy}, OVERWRITE)")
     assert [path.name for path in folder.iterdir()] == ["a=3"]
-    assert [path.read_text() for path in folder.glob("*/*")] == ["4\n"]
+    assert [path.read_text() for path in folder.glob("*/*")] == ["b\n4\n"]
     assert stat.S_IMODE(folder.stat().st_mode) == 0o750
     assert list(tmp_path.iterdir()) == [folder]
 

@@ -238,16 +238,15 @@ static Status take_inference(const FileRead *read, CsvRequest *request, CsvSourc
 {
     FileOptions *options = read->options;
     bool infers = true;
-    bool is_by_name = read->targets == NULL;
     if (read->targets == NULL)
         TRY(take_columns(options, request));
     TRY(take_sample_size(options, request, source));
     TRY(file_option_boolean(options, "auto_detect", &infers));
-    TRY(file_option_boolean(options, "union_by_name", &is_by_name));
+    const size_t count = options->left.count;
+    TRY(file_option_boolean(options, "union_by_name", &request->is_union_by_name));
     if (!infers)
         state_the_defaults(request);
-    request->allows_missing_targets = is_by_name;
-    if (read->targets == NULL && !is_by_name)
+    if (read->targets == NULL && options->left.count < count && !request->is_union_by_name)
         return bind_refuse(options->binder, read->position, "matching files other than by name");
     return STATUS_OK;
 }

@@ -68,6 +68,8 @@ Status bind_csv_write(FileOptions *options, ExportNode *node)
     node->format = EXPORT_CSV;
     node->extension = ".csv";
     node->csv = csv_default_options();
+    /* Partitions are written to be queried, and may lack columns from the middle of the rows. */
+    node->csv.has_header = node->key_count > 0;
     TRY(bind_csv_dialect(options, &node->csv));
     return take_text_compression(options, node);
 }
@@ -89,13 +91,13 @@ Status bind_parquet_write(FileOptions *options, ExportNode *node)
     return take_compression(options, "snappy", node);
 }
 
-static void choose_target(Arena *arena, const char *path, bool has_keys, ExportNode *node)
+static void choose_target(Arena *arena, const char *path, ExportNode *node)
 {
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
     node->name = arena_string(arena, path, length);
-    if (has_keys || path[length] == '/' || path_is_folder(path))
+    if (node->key_count > 0 || path[length] == '/' || path_is_folder(path))
         node->target = EXPORT_TO_FOLDER;
     else
         node->target = path_is_stream(path) ? EXPORT_TO_STREAM : EXPORT_TO_FILE;
@@ -111,10 +113,11 @@ static Status take_options(Binder *binder, const AstStatement *tree, ExportNode 
 {
     FileOptions options = file_options_of_copy(binder, &tree->options);
     TRY(file_option_list(&options, "partition_by", &partitioning->keys));
-    if (partitioning->keys.count > 0)
+    node->key_count = (uint32_t)partitioning->keys.count;
+    if (node->key_count > 0)
         TRY(file_option_boolean(&options, "write_partition_columns", &partitioning->writes_keys));
     TRY(descriptor_check_path(tree->text, binder->err));
-    choose_target(binder->arena, tree->text, partitioning->keys.count > 0, node);
+    choose_target(binder->arena, tree->text, node);
     node->overwrites = node->target != EXPORT_TO_FOLDER;
     TRY(file_option_boolean(&options, "overwrite", &node->overwrites));
 
@@ -212,7 +215,6 @@ static Status bind_columns(Binder *binder, Relation *rows, const Partitioning *p
         LIST_APPEND(binder->arena, &node->names, rows->columns.items[*position].name);
     }
     node->columns = project_columns(binder, &rows->node, &values);
-    node->key_count = (uint32_t)partitioning->keys.count;
     return STATUS_OK;
 }
 
