@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
@@ -80,3 +81,15 @@ def test_names_and_path_columns(session: Session, tmp_path: Path) -> None:
     }.items():
         with pytest.raises(StatementError, match=message):
             session.rows(f"SELECT sum(v) {query}")
+
+
+def test_a_key_that_only_some_files_repeat(session: Session, tmp_path: Path) -> None:
+    for year, columns in {2020: {"year": [2020], "v": [1]}, 2021: {"v": [2]}}.items():
+        folder = tmp_path / f"year={year}"
+        folder.mkdir()
+        pq.write_table(pa.table(columns), folder / "a.parquet")
+        pyarrow.csv.write_csv(pa.table(columns), folder / "a.csv")
+    for extension in ("csv", "parquet"):
+        files = f"'{tmp_path}/*/*.{extension}'"
+        assert session.rows(f"SELECT * FROM {files} ORDER BY v") == [("2020", "1"), ("2021", "2")]
+        assert session.value(f"SELECT v FROM {files} WHERE year = 2021") == "2"

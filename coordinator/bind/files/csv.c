@@ -125,6 +125,14 @@ PlanNode *make_csv_node(Binder *binder, CsvSource *source, CsvPurpose purpose)
     return node;
 }
 
+static bool some_file_lacks(const CsvInput *input, size_t ordinal)
+{
+    FOR_EACH (layout, &input->layouts)
+        if (layout->fields.items[ordinal] == CSV_NO_FIELD)
+            return true;
+    return false;
+}
+
 Status bind_csv_read(Binder *binder, const FileRead *read, FileRows *out)
 {
     CsvSource *source;
@@ -142,6 +150,8 @@ Status bind_csv_read(Binder *binder, const FileRead *read, FileRows *out)
                         (NamedColumn){.name = name, .column = column});
         else
             columns->items[ordinal].is_required = false; /* it gets its default */
+        if (some_file_lacks(&source->table.input, ordinal))
+            LIST_APPEND(binder->arena, &out->partial_columns, column);
     }
     out->file_name = plan_add_column(binder->plan, "filename", type_of(TYPE_TEXT));
     LIST_APPEND(binder->arena, &node->csv.columns, out->file_name);

@@ -19,6 +19,7 @@ typedef struct FileRows {
     /* A text column beside the relation's: the `name` of each row's file, constant in a batch. The
      * file-name column and those of key=value folders are made from it. */
     ColumnId file_name;
+    ColumnList partial_columns; /* those of the relation that some file lacks */
 } FileRows;
 
 typedef struct FileFormat {

@@ -113,6 +113,14 @@ static Status describe_files(Binder *binder, Arena *scratch, const FileRead *rea
     return add_files(binder, files, digests, matched.file_layouts);
 }
 
+static bool some_file_lacks(const Table *table, size_t ordinal)
+{
+    FOR_EACH (layout, &table->store.layouts)
+        if (layout->places[ordinal] == NO_SOURCE)
+            return true;
+    return false;
+}
+
 Status bind_parquet_read(Binder *binder, const FileRead *read, FileRows *out)
 {
     const FileTable files = {binder->arena, ARENA_NEW(binder->arena, Table),
@@ -127,5 +135,9 @@ Status bind_parquet_read(Binder *binder, const FileRead *read, FileRows *out)
     out->relation = scan_table(binder, files.table, read->alias);
     out->relation.node->scan.external = files.external;
     out->file_name = out->relation.columns.items[--out->relation.columns.count].column;
+    const NamedColumnList *columns = &out->relation.columns;
+    for (size_t ordinal = 0; ordinal < columns->count; ordinal++)
+        if (some_file_lacks(files.table, ordinal))
+            LIST_APPEND(binder->arena, &out->partial_columns, columns->items[ordinal].column);
     return STATUS_OK;
 }

@@ -4,6 +4,7 @@
 #include "common/types/parse.h"
 #include "coordinator/bind/expression.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/optimize/nodes.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -104,21 +105,44 @@ Status path_columns_find(FileOptions *options, const SourceFileList *files, Path
     return find_keys(options, files, out);
 }
 
-static bool has_column(const Relation *relation, const char *name)
+static const NamedColumn *find_column(const Relation *relation, const char *name)
 {
-    return columns_find(&relation->columns, NULL, &(AstName){.text = name}).column != NULL;
+    return columns_find(&relation->columns, NULL, &(AstName){.text = name}).column;
 }
 
-static void add_key(Binder *binder, const TableColumn *key, const Expr *file_name, Relation *rows)
+static const Expr *key_value(Binder *binder, const FileRows *rows, const char *name, Type type)
 {
     Arena *arena = binder->arena;
-    const Expr *text =
-        expr_call(arena, "path_key", file_name, expr_text(arena, text_of(key->name)));
-    const Expr *value = expr_cast(arena, text, key->type);
+    const Expr *file_name = plan_column_expr(binder->plan, rows->file_name);
+    const Expr *text = expr_call(arena, "path_key", file_name, expr_text(arena, text_of(name)));
+    return expr_cast(arena, text, type);
+}
+
+static ColumnId project_key(Binder *binder, const char *name, const Expr *value, Relation *relation)
+{
     const ColumnId column =
-        project_columns(binder, &rows->node, &(ExprList){&value, 1, 1}).items[0];
-    binder->plan->columns.items[column].name = key->name;
-    LIST_APPEND(arena, &rows->columns, (NamedColumn){.name = key->name, .column = column});
+        project_columns(binder, &relation->node, &(ExprList){&value, 1, 1}).items[0];
+    binder->plan->columns.items[column].name = name;
+    return column;
+}
+
+/* Some writers repeat a key in the files and others do not, and a folder may have both. */
+static void add_key(Binder *binder, const TableColumn *key, FileRows *rows)
+{
+    Relation *relation = &rows->relation;
+    const NamedColumn *own = find_column(relation, key->name);
+    if (own == NULL) {
+        const Expr *value = key_value(binder, rows, key->name, key->type);
+        const ColumnId column = project_key(binder, key->name, value, relation);
+        LIST_APPEND(binder->arena, &relation->columns,
+                    (NamedColumn){.name = key->name, .column = column});
+    } else if (columns_contain(&rows->partial_columns, own->column)) {
+        const Expr *stored = plan_column_expr(binder->plan, own->column);
+        const Expr *value =
+            expr_coalesce(binder->arena, stored, key_value(binder, rows, key->name, stored->type));
+        relation->columns.items[own - relation->columns.items].column =
+            project_key(binder, own->name, value, relation);
+    }
 }
 
 Status path_columns_add(Binder *binder, const PathColumns *columns, int32_t position,
@@ -126,9 +150,8 @@ Status path_columns_add(Binder *binder, const PathColumns *columns, int32_t posi
 {
     Relation *relation = &rows->relation;
     FOR_EACH (key, &columns->keys)
-        if (!has_column(relation, key->name))
-            add_key(binder, key, plan_column_expr(binder->plan, rows->file_name), relation);
-    if (!has_column(relation, columns->file_name)) {
+        add_key(binder, key, rows);
+    if (find_column(relation, columns->file_name) == NULL) {
         LIST_APPEND(binder->arena, &relation->columns,
                     (NamedColumn){.name = columns->file_name,
                                   .column = rows->file_name,

@@ -12,6 +12,7 @@ typedef struct PathColumns {
 /* Takes the options that bear on them. */
 MUST_CHECK Status path_columns_find(FileOptions *options, const SourceFileList *files,
                                     PathColumns *out);
-/* Adds those that the files do not have among their own columns. */
+/* Adds those that the files do not have among their own columns, and fills in a key for the files
+ * that lack its column. */
 MUST_CHECK Status path_columns_add(Binder *binder, const PathColumns *columns, int32_t position,
                                    FileRows *rows);
