@@ -127,6 +127,7 @@ def test_a_result_that_cannot_be_spooled_fails_alone(tmp_path: Path) -> None:
         connection = server.connect()
         connection.execute(declare.format("spooled"))
         spools.rmdir()  # it is empty, since a spool has no name
+        spools.touch()  # so that it cannot be created again
         with pytest.raises(psycopg.OperationalError, match="could not create a file"):
             connection.execute(declare.format("failed"))
         with pytest.raises(psycopg.errors.InvalidCursorName):
