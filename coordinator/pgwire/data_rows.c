@@ -83,6 +83,20 @@ Status data_rows_check(const RowShape *shape, ResultColumns actual, Error *err)
     return check_types(shape, actual, can_send_as, err);
 }
 
+/* What * stands for can change its order, and values would come under each other's names. */
+Status data_rows_check_names(const RowShape *shape, ResultColumns actual, Error *err)
+{
+    for (size_t column = 0; column < actual.count; column++) {
+        if (strcmp(actual.names[column], shape->columns.names[column]) == 0)
+            continue;
+        (void)error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                        "the statement's column \"%s\" has become \"%s\" since it was prepared",
+                        shape->columns.names[column], actual.names[column]);
+        return error_hint(err, "Prepare it again.");
+    }
+    return STATUS_OK;
+}
+
 Status data_rows_check_exact(const RowShape *shape, ResultColumns actual, Error *err)
 {
     return check_types(shape, actual, have_same_oid, err);

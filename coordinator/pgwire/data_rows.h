@@ -18,6 +18,8 @@ void data_rows_describe(Buffer *out, const RowShape *shape);
 
 /* Fails unless columns of these types can be sent in that shape. */
 MUST_CHECK Status data_rows_check(const RowShape *shape, ResultColumns actual, Error *err);
+/* For columns that have passed that check. */
+MUST_CHECK Status data_rows_check_names(const RowShape *shape, ResultColumns actual, Error *err);
 /* Adds a DataRow for each row of the batch, whose `types` passed data_rows_check. */
 MUST_CHECK Status data_rows_add(Outbox *out, const RowShape *shape, const Type *types,
                                 const Batch *batch, Error *err);

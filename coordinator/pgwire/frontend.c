@@ -16,6 +16,9 @@ static Status begin_rows(void *context, ResultColumns columns, Error *err)
     delivery->shape = job->shape != NULL ? *job->shape : (RowShape){.columns = columns};
     delivery->types = columns.types;
     TRY(data_rows_check(&delivery->shape, columns, err));
+    /* A procedure, such as SHOW, may name its columns only as it runs. */
+    if (job->tree->kind != AST_STATEMENT_CALL)
+        TRY(data_rows_check_names(&delivery->shape, columns, err));
     if (job->shape == NULL)
         data_rows_describe(job->out->buffer, &delivery->shape);
     return STATUS_OK;

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 import polars
+import psycopg
 import pyarrow as pa
 import pyarrow.csv
 import pytest
@@ -253,11 +254,17 @@ def test_no_result_rests_on_a_wrong_guess(session: Session, tmp_path: Path) -> N
     assert streamed.notices == ('column "v" is read as text, since it has "many"',)
 
 
-def test_a_client_is_told_the_final_types(tmp_path: Path) -> None:
+def test_a_client_is_told_the_final_columns(tmp_path: Path) -> None:
     path = save(tmp_path / "a.csv", late_file("7", "7.5"))
     with Server(Launch()) as server, server.connect() as connection:
         found = connection.execute(f"SELECT v FROM {path} WHERE k = %s", [LATE_ROW]).fetchall()
-    assert found == [(Decimal("7.5"),)]
+        assert found == [(Decimal("7.5"),)]
+
+        query = f"SELECT * FROM {save(tmp_path / 'b.csv', 'a,b')}"
+        connection.execute(query, prepare=True)
+        save(tmp_path / "b.csv", "b,a\nx,y\n")
+        with pytest.raises(psycopg.errors.FeatureNotSupported, match='"a" has become "b"'):
+            connection.execute(query, prepare=True)
 
 
 def test_files_are_matched_by_name(session: Session, tmp_path: Path) -> None:
