@@ -98,7 +98,8 @@ static ALWAYS_INLINE uint64_t follow_quotes(CsvSyntax syntax, Text block, uint64
     const bool has_escape =
         syntax.escape != syntax.quote &&
         (*state == CSV_AFTER_ESCAPE || match_byte(block.bytes, syntax.escape) != 0);
-    if (UNLIKELY(has_escape || (quotes & inside & ~may_open) != 0 || ends_in_skipped_space(syntax, block))) {
+    if (UNLIKELY(has_escape || (quotes & inside & ~may_open) != 0 ||
+                 ends_in_skipped_space(syntax, block))) {
         /* A copy lets the caller's state stay in a register. */
         CsvState followed = *state;
         const uint64_t exact = follow_bytes(syntax, block, &followed);

@@ -13,8 +13,8 @@ static void drop_files(Arena *arena, CsvNode *csv, const ExprList *conditions)
     SourceFileList sources = {0};
     FOR_EACH (file, &csv->input->files)
         LIST_APPEND(arena, &sources, file->source);
-    const bool *may_pass =
-        files_that_may_pass(arena, &sources, csv->columns.items[csv->columns.count - 1], conditions);
+    const bool *may_pass = files_that_may_pass(
+        arena, &sources, csv->columns.items[csv->columns.count - 1], conditions);
     CsvInput *kept = arena_copy(arena, csv->input, sizeof *kept);
     kept->files = (CsvFileList){0};
     for (size_t index = 0; index < sources.count; index++)

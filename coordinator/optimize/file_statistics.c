@@ -44,8 +44,9 @@ static ExtentList choose_reads(Arena *arena, const Table *table)
 {
     const ExtentList *extents = &table->extents;
     const size_t to_fill = READ_ROWS * extents->count / MAX(table->row_count, 1U);
-    const size_t count = MIN(MIN(MAX(extents->count / EXTENTS_PER_READ, to_fill) + 1, extents->count),
-                             (size_t)MOST_READS);
+    const size_t count =
+        MIN(MIN(MAX(extents->count / EXTENTS_PER_READ, to_fill) + 1, extents->count),
+            (size_t)MOST_READS);
     ExtentList reads = {0};
     for (size_t index = 0; index < count; index++) {
         ExtentRef read = extents->items[(2 * index + 1) * extents->count / (2 * count)];

@@ -5,7 +5,8 @@
 
 /* What the footers say of a column, beside its statistics. */
 typedef struct ColumnClues {
-    /* The share of its range that a row group spans. It is small where the files are in its order. */
+    /* The share of its range that a row group spans. It is small where the files are in its order.
+     */
     double overlap;
     double file_row_bytes, plain_row_bytes; /* compressed, and not */
     double group_rows, group_distinct;      /* of a mean row group; 0 unless they are stated */

@@ -37,7 +37,8 @@ typedef struct HostParts {
 } HostParts;
 
 /* For start-up: every rank calls it before transport_listen, and it blocks. */
-MUST_CHECK Status transport_gather_on_host(Transport *transport, Arena *arena, Text own, HostParts *out, Error *err);
+MUST_CHECK Status transport_gather_on_host(Transport *transport, Arena *arena, Text own,
+                                           HostParts *out, Error *err);
 
 /* Takes the message. It may send, but must not poll or sleep. */
 typedef void MessageHandler(void *context, Message *message);
@@ -46,7 +47,8 @@ MUST_CHECK Status transport_listen(Transport *transport, Port port, MessageHandl
                                    void *context, Error *err);
 void transport_stop_listening(Transport *transport, Port port);
 
-/* Is told once of each lost rank, after that rank's last message, under a MessageHandler's rules. */
+/* Is told once of each lost rank, after that rank's last message, under a MessageHandler's rules.
+ */
 typedef void LossHandler(void *context, uint32_t rank);
 /* NULL removes it. It also hears of the losses that no handler has been told of. */
 void transport_on_loss(Transport *transport, LossHandler *handler, void *context);

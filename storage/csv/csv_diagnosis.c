@@ -56,7 +56,8 @@ static bool has_digit(Text field)
     return false;
 }
 
-void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rules, CsvPlace place, Error *err)
+void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rules, CsvPlace place,
+                       Error *err)
 {
     const SqlState sqlstate = err->sqlstate;
     if (field.length > 0 && err->detail[0] == '\0' &&
@@ -70,8 +71,8 @@ void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rule
         error_fill(err, 0, sqlstate, "text is not valid in the encoding %s", rules->encoding);
     else if (sqlstate == SQLSTATE_INVALID_ENCODING)
         error_fill_hint(err, CSV_ENCODING_HINT);
-    else if (type_is_temporal(column->type) && is_misspelled && has_digit(value) && !rules->is_strict &&
-             !parse_timestamp(value, &(int64_t){0}))
+    else if (type_is_temporal(column->type) && is_misspelled && has_digit(value) &&
+             !rules->is_strict && !parse_timestamp(value, &(int64_t){0}))
         error_fill_hint(err, "Say how dates are written, as in DATEFORMAT '%%d/%%m/%%y'.");
     else if (is_misspelled && is_common_null_marker(value))
         error_fill_hint(err, "If the file writes NULL that way, add NULL '%.*s'.",
@@ -81,7 +82,8 @@ void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rule
         error_fill_hint(err, "If this line holds the column names, add HEADER true.");
     else if (is_misspelled && err->hint[0] == '\0' && has_digit(value) &&
              column->type.id != TYPE_BOOLEAN)
-        error_fill_hint(err, "Load a value with units, or in any other form, as text and convert it in SQL.");
+        error_fill_hint(
+            err, "Load a value with units, or in any other form, as text and convert it in SQL.");
 }
 
 /* The common delimiter, other than the one in use, that would give enough fields; or 0. */
@@ -119,7 +121,8 @@ void csv_explain_field_count(Text record, size_t field_count, size_t column_coun
     else if (field_count > column_count)
         error_fill_hint(err, "A field that holds the delimiter must be quoted.");
     else
-        error_fill_hint(err, "NULL_PADDING fills short rows with NULL, and IGNORE_ERRORS leaves them out.");
+        error_fill_hint(
+            err, "NULL_PADDING fills short rows with NULL, and IGNORE_ERRORS leaves them out.");
 }
 
 void csv_explain_break(CsvBreakKind kind, Error *err)

@@ -8,7 +8,8 @@
 typedef enum { CSV_PLACE_HEADER, CSV_PLACE_FIRST_LINE, CSV_PLACE_DATA } CsvPlace;
 
 /* Adds to the error of a field that could not be converted. */
-void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rules, CsvPlace place, Error *err);
+void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rules, CsvPlace place,
+                       Error *err);
 
 /* Sets the error of a record that has too few fields or too many. */
 void csv_explain_field_count(Text record, size_t field_count, size_t column_count, char delimiter,

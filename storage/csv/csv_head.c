@@ -10,7 +10,8 @@ typedef struct ForeignFormat {
     const char *description, *hint;
 } ForeignFormat;
 
-#define DECOMPRESS_HINT "Decompress it first, or through a pipe. gzip and zstd are read as they are."
+#define DECOMPRESS_HINT \
+    "Decompress it first, or through a pipe. gzip and zstd are read as they are."
 #define EXPORT_HINT "Export it as CSV in UTF-8."
 #define ENCODING_HINT "If it is text, name its encoding, as in ENCODING 'utf-16'."
 

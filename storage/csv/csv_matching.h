@@ -8,7 +8,7 @@ typedef struct CsvMatching {
     const CsvRequest *request;
     CsvInput *input;
 
-    CsvNames names;   /* of the columns */
+    CsvNames names;  /* of the columns */
     NameList unused; /* fields that COPY has no column for */
 } CsvMatching;
 

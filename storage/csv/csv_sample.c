@@ -41,10 +41,11 @@ static void note_totals_row(Sampling *sampling, const CsvFile *file, Text tail)
     const Text word = scan_letters(&line);
     if ((scan_is_word(word, "total") || scan_is_word(word, "totals")) && line.length > 0 &&
         line.bytes[0] != ' ')
-        LIST_APPEND(sampling->arena, &sampling->table->notices,
-                    arena_format(sampling->arena,
-                                 "the last row of file \"%s\" looks like totals, but is read as data",
-                                 file->source.name));
+        LIST_APPEND(
+            sampling->arena, &sampling->table->notices,
+            arena_format(sampling->arena,
+                         "the last row of file \"%s\" looks like totals, but is read as data",
+                         file->source.name));
 }
 
 static void add_piece(Sampling *sampling, const CsvFile *file, uint64_t offset, Text text,
@@ -64,7 +65,8 @@ static Status add_probes(Sampling *sampling, const CsvFile *file, const File *op
 {
     const char quote = csv_layout_of(&sampling->table->input, file)->syntax.quote;
     const uint64_t first = file->data_start + head.length;
-    const uint64_t count = MIN((file->source.bytes - first) / LEAST_BYTES, sampling->probes_per_file);
+    const uint64_t count =
+        MIN((file->source.bytes - first) / LEAST_BYTES, sampling->probes_per_file);
     const bool is_head_plain = memchr(head.bytes, quote, head.length) == NULL;
     char *bytes = arena_allocate(&sampling->scratch, LEAST_BYTES);
     for (uint64_t index = 0; index < count; index++) {

@@ -1,4 +1,5 @@
-/* csv_sample.h: reads a few rows from all over a table's files, to guess types and estimate sizes. */
+/* csv_sample.h: reads a few rows from all over a table's files, to guess types and estimate sizes.
+ */
 #pragma once
 #include "storage/csv/csv_table.h"
 

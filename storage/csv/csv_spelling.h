@@ -9,7 +9,7 @@ typedef enum {
     CSV_HAS_VALUE = 1 << 0,
     CSV_HAS_POINT = 1 << 1,
     CSV_HAS_COMMA = 1 << 2,
-    CSV_IS_RESPELLED = 1 << 3, /* it has groups of digits, or a typographic minus */
+    CSV_IS_RESPELLED = 1 << 3,     /* it has groups of digits, or a typographic minus */
     CSV_HAS_LOOSE_GROUPS = 1 << 4, /* as addresses and telephone numbers have too */
     CSV_PROVES_MARK = 1 << 5,      /* it has both groups and a fraction, or several groups */
     CSV_IS_CODE = 1 << 6,          /* it has a leading zero */

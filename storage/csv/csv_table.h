@@ -10,7 +10,8 @@ typedef struct CsvTable {
     CsvConventions conventions;
     CsvFacts *facts; /* by column */
     bool is_settled; /* they are of every row */
-    /* By column: most of its values are numbers or the like, so that text may come as a surprise. */
+    /* By column: most of its values are numbers or the like, so that text may come as a surprise.
+     */
     bool *seems_typed;
     NameList notices;
 } CsvTable;

@@ -22,4 +22,3 @@ void column_reader_forget(ColumnReader *reader);
  * from the values, never from the file's statistics. */
 MUST_CHECK Status column_reader_read(ColumnReader *reader, ParquetInput *input, ChunkRows rows,
                                      Vector *out, Error *err);
-

@@ -30,8 +30,8 @@ void column_digest_add(ColumnDigest *sum, const ColumnDigest *other)
     if (sum->spanned_rows == 0)
         sum->span = other->span;
     else if (other->spanned_rows > 0)
-        sum->span = (ValueSpan){MIN(sum->span.low, other->span.low),
-                                MAX(sum->span.high, other->span.high)};
+        sum->span =
+            (ValueSpan){MIN(sum->span.low, other->span.low), MAX(sum->span.high, other->span.high)};
     sum->spanned_rows += other->spanned_rows;
     sum->span_sum += other->span_sum;
 }
@@ -100,7 +100,8 @@ static const ParquetDigest *digest_footer(Arena *arena, const ParquetFooter *foo
         digest->columns[index].type = footer->columns[index].type;
         digest->columns[index].name_offset = (uint32_t)names.length;
         digest->columns[index].name_length = (uint32_t)name.length;
-        digest->schema_hash = hash_combine(digest->schema_hash, hash_bytes(name.bytes, name.length));
+        digest->schema_hash =
+            hash_combine(digest->schema_hash, hash_bytes(name.bytes, name.length));
         text_extend(&names, name);
     }
     digest_groups_of(footer, digest);

@@ -40,8 +40,8 @@ Status parquet_admit(const ParquetSource *source, uint64_t bytes, Error *err)
     if (memory_admit(MIN(bytes, (uint64_t)SIZE_MAX / 2), err) == STATUS_OK)
         return STATUS_OK;
     const Error cause = *err;
-    error_fill(err, 0, cause.sqlstate, "reading Parquet file \"%s\" needs more memory than the limit",
-               source->name);
+    error_fill(err, 0, cause.sqlstate,
+               "reading Parquet file \"%s\" needs more memory than the limit", source->name);
     error_fill_detail(err, "%s", cause.detail);
     return error_hint(err, "%s", cause.hint);
 }

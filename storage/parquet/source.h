@@ -17,8 +17,9 @@ MUST_CHECK Status parquet_source_read(ParquetSource *source, uint64_t offset, si
 void parquet_source_close(ParquetSource *source);
 
 /* The remaining arguments make the detail. */
-#define parquet_damage(source, err, ...)                                                        \
-    (error_fill(err, 0, SQLSTATE_DATA_CORRUPTED, "Parquet file \"%s\" is damaged", (source)->name), \
+#define parquet_damage(source, err, ...)                                           \
+    (error_fill(err, 0, SQLSTATE_DATA_CORRUPTED, "Parquet file \"%s\" is damaged", \
+                (source)->name),                                                   \
      error_detail(err, __VA_ARGS__))
 
 MUST_CHECK Status parquet_refuse_change(const ParquetSource *source, Error *err);

@@ -35,8 +35,8 @@ static void spread_by_width(const char *values, const uint8_t *presence, size_t 
     }
 }
 
-Vector spread_values(Arena *arena, const Vector *values, size_t value_count, const uint8_t *presence,
-                     size_t row_count)
+Vector spread_values(Arena *arena, const Vector *values, size_t value_count,
+                     const uint8_t *presence, size_t row_count)
 {
     const size_t width = values->width;
     const size_t ends = values->form == FORM_PACKED;

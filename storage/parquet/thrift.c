@@ -161,7 +161,8 @@ static bool read_list(Reader *reader, const ThriftField *field, void *out)
     list.items = arena_allocate(reader->arena, list.capacity * bytes);
     for (; list.count < count; list.count++) {
         Error ignored;
-        if (list.count == list.capacity && memory_admit(2 * list.count * bytes, &ignored) != STATUS_OK)
+        if (list.count == list.capacity &&
+            memory_admit(2 * list.count * bytes, &ignored) != STATUS_OK)
             return false;
         list.items = list_make_room(reader->arena, list.items, list.count, &list.capacity, bytes);
         if (!read_value(reader, field, list.items + list.count * bytes))
