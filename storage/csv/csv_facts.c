@@ -193,7 +193,8 @@ typedef struct Evidence {
     unsigned readings;
     bool proves_comma;
     bool has_comma_delimiter;
-    unsigned excluded; /* by what the user has stated */
+    bool may_mix_marks; /* files with different delimiters need not agree, so none proves one */
+    unsigned excluded;  /* by what the user has stated */
 } Evidence;
 
 static Evidence gather_evidence(const CsvFacts *facts, CsvConventions stated, const CsvInput *input)
@@ -201,6 +202,9 @@ static Evidence gather_evidence(const CsvFacts *facts, CsvConventions stated, co
     Evidence evidence = {.has_comma_delimiter = input->layouts.items[0].syntax.delimiter == ','};
     if (stated.mark != CSV_MARK_PLAIN)
         evidence.excluded |= stated.mark == CSV_MARK_COMMA ? AS_POINT_NUMBER : AS_COMMA_NUMBER;
+    FOR_EACH (layout, &input->layouts)
+        evidence.may_mix_marks |= stated.mark == CSV_MARK_PLAIN &&
+                                  (layout->syntax.delimiter == ',') != evidence.has_comma_delimiter;
     if (stated.order != CSV_ORDER_UNCLEAR)
         evidence.excluded |= stated.order == CSV_DAY_FIRST ? AS_MONTH_FIRST : AS_DAY_FIRST;
     evidence.proves_comma = stated.mark == CSV_MARK_COMMA;
@@ -221,6 +225,8 @@ static CsvDecimalMark choose_mark(const CsvFacts *facts, unsigned open, const Ev
 {
     const bool has_point = (facts->traits & CSV_HAS_POINT) != 0;
     const bool has_comma = (facts->traits & CSV_HAS_COMMA) != 0;
+    if (evidence->may_mix_marks && has_point && has_comma)
+        return CSV_MARK_UNCLEAR;
     const unsigned elsewhere = evidence->readings & AS_NUMBER;
     const bool suggests_comma =
         open == AS_NUMBER && elsewhere == AS_COMMA_NUMBER &&

@@ -93,3 +93,20 @@ def test_a_key_that_only_some_files_repeat(session: Session, tmp_path: Path) -> 
         files = f"'{tmp_path}/*/*.{extension}'"
         assert session.rows(f"SELECT * FROM {files} ORDER BY v") == [("2020", "1"), ("2021", "2")]
         assert session.value(f"SELECT v FROM {files} WHERE year = 2021") == "2"
+
+
+def test_files_of_two_dialects_do_not_settle_a_number(session: Session, tmp_path: Path) -> None:
+    (tmp_path / "a.csv").write_text("k,v\n1,3.5\n")
+    (tmp_path / "b.csv").write_text("k;v\n2;1,500\n")
+    with pytest.raises(StatementError, match="is ambiguous.*decimal"):
+        session.rows(f"SELECT sum(v) FROM '{tmp_path}'")
+
+
+def test_a_parquet_value_that_does_not_fit_names_its_column(
+    session: Session, tmp_path: Path
+) -> None:
+    pq.write_table(pa.table({"k": [1, 2], "v": [1, 70000]}), tmp_path / "a.parquet")
+    session.execute("CREATE OR REPLACE TABLE t (k SMALLINT, v SMALLINT)")
+    with pytest.raises(StatementError, match='column "v"'):
+        session.execute(f"COPY t FROM '{tmp_path}'")
+    assert session.value("SELECT count(*) FROM t") == "0"

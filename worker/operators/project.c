@@ -2,6 +2,7 @@
 #include "common/expressions/build.h"
 #include "common/expressions/column_index.h"
 #include "common/expressions/evaluator.h"
+#include "common/expressions/walk.h"
 #include "worker/execution.h"
 
 typedef struct ProjectLocal {
@@ -24,6 +25,37 @@ static void project_prepare(Operator *op)
     }
 }
 
+/* The table's column that an output fills, or NULL unless the rows are on their way to a load. */
+static const char *loaded_column(const Operator *op, ColumnId output)
+{
+    const Operator *above = op->parent;
+    while (above->node->kind == PLAN_SEND || above->node->kind == PLAN_RECEIVE)
+        above = above->parent;
+    if (above->node->kind == PLAN_LOAD)
+        FOR_EACH (column, &above->node->load.columns)
+            if (column->source == output)
+                return column->name;
+    return NULL;
+}
+
+/* Finds the value that a load has failed on, by computing its columns one at a time. */
+static Status blame_column(const Operator *op, Arena *scratch, const Batch *batch, Error *err)
+{
+    const ExprList *exprs = op->state;
+    for (size_t index = 0; index < exprs->count && err->detail[0] == '\0'; index++) {
+        const char *name = loaded_column(op, op->node->outputs.items[index]);
+        const ExprList one = {&exprs->items[index], 1, 1};
+        Vector values;
+        Error again;
+        if (name != NULL && !expr_is_volatile(one.items[0]) &&
+            evaluator_run(evaluator_create(scratch, &one, &op->inputs[0]->node->outputs), batch,
+                          scratch, &values, &again) != STATUS_OK &&
+            strcmp(again.message, err->message) == 0)
+            return error_detail(err, "The value is for column \"%s\".", name);
+    }
+    return STATUS_FAILED;
+}
+
 static Status project_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
                               Flow *flow, Error *err)
 {
@@ -35,7 +67,8 @@ static Status project_consume(Operator *op, Server *server, size_t turn, const B
     Batch output = *batch;
     output.column_count = op->node->outputs.count;
     output.columns = ARENA_ARRAY(scratch, Vector, output.column_count);
-    TRY(evaluator_run(local->evaluator, batch, scratch, output.columns, err));
+    if (evaluator_run(local->evaluator, batch, scratch, output.columns, err) != STATUS_OK)
+        return blame_column(op, scratch, batch, err);
     return operator_emit(op, server, &output, flow, err);
 }
 
