@@ -181,7 +181,7 @@ static void write_queue(GroupCommit *commits)
     if (is_logged)
         publish(commits, group);
     else
-        fail_all(commits, &group, &err, !was_in_doubt && log->is_in_doubt);
+        fail_all(commits, &group, &err, log != NULL && !was_in_doubt && log->is_in_doubt);
     if (is_logged && log != NULL && commit_log_wants_checkpoint(log)) {
         wake_group(commits, group);
         commits->checkpoint(commits->context, commits->published);

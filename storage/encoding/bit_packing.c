@@ -17,7 +17,7 @@ typedef struct Window {
 
 static uint32_t *advance(Window *window)
 {
-    memcpy(window->words, window->words + FRAME_WORDS, FRAME_LANES * WORD_BYTES);
+    memcpy(window->words, window->words + FRAME_WORDS, FRAME_LANES * sizeof(uint32_t));
     return window->words + FRAME_LANES;
 }
 
