@@ -190,6 +190,7 @@ void execution_destroy(Execution *execution)
 static Operator *copy_operator(Arena *arena, const Operator *model, Operator *parent)
 {
     const size_t input_count = model->node->inputs.count;
+    assert(input_count == 0 || model->inputs != NULL);
     Operator *op = ARENA_NEW(arena, Operator);
     *op = (Operator){.ops = model->ops,
                      .node = model->node,

@@ -86,7 +86,8 @@ UNIT_TEST(csv, every_level_finds_the_separators)
 static size_t check_number(CsvNumberForm form, Text field)
 {
     const CpuLevel best = kernel_level;
-    size_t odd_counts[CPU_LEVEL_COUNT];
+    assert(best < CPU_LEVEL_COUNT);
+    size_t odd_counts[CPU_LEVEL_COUNT] = {0};
     for (CpuLevel level = CPU_V1; level <= best; level++) {
         kernel_level = level;
         int64_t value;
