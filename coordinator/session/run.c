@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/descriptors.h"
 #include "common/object_name.h"
+#include "common/types/format.h"
 #include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/constraints/links.h"
 #include "coordinator/ddl/drop_view.h"
@@ -23,9 +24,6 @@
 #include "coordinator/session/temporary.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/session/upkeep.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 static const char *const plan_column_name = "plan_table_output";
 
@@ -193,6 +191,18 @@ static Status carry_out(Command *command, const CommandKind *kind, CsvGuesses *g
     return kind->run != NULL ? kind->run(command, err) : STATUS_OK;
 }
 
+/* Without printf, which would be a thirtieth of a single-row INSERT. */
+static void write_tag(const CommandKind *kind, uint64_t row_count, CommandTag *tag)
+{
+    char *end = stpcpy(tag->text, kind->tag);
+    if (!kind->counts_rows)
+        return;
+    char space[FORMAT_MAX_BYTES];
+    const Text count = format_value(type_of(TYPE_BIGINT), (Value){.exact = row_count}, space);
+    *end++ = ' ';
+    *(char *)mempcpy(end, count.bytes, count.length) = '\0';
+}
+
 static Status execute(Command *command, CsvGuesses *guesses, CommandTag *tag, Error *err)
 {
     TRY(command->bind(command, err));
@@ -210,10 +220,8 @@ static Status execute(Command *command, CsvGuesses *guesses, CommandTag *tag, Er
         TRY(run_returning(command, savepoint, err));
     if (bound->explain != EXPLAIN_NONE && !bound->is_skipped)
         *tag = (CommandTag){.text = "EXPLAIN"};
-    else if (kind->counts_rows)
-        (void)snprintf(tag->text, sizeof tag->text, "%s %" PRIu64, kind->tag, command->row_count);
     else
-        (void)snprintf(tag->text, sizeof tag->text, "%s", kind->tag);
+        write_tag(kind, command->row_count, tag);
     return STATUS_OK;
 }
 
