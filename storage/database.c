@@ -1,8 +1,8 @@
 #include "storage/database.h"
 
-#include "storage/data_file.h"
 #include "storage/database_state.h"
-#include "storage/file_link.h"
+#include "storage/extents/data_file.h"
+#include "storage/extents/file_link.h"
 
 const char *database_directory(const Database *database)
 {

@@ -1,9 +1,9 @@
 /* database_open.c: opening, recovering and closing a database. */
 #include "common/memory.h"
-#include "storage/data_file.h"
 #include "storage/database_lock.h"
 #include "storage/database_state.h"
-#include "storage/file_link.h"
+#include "storage/extents/data_file.h"
+#include "storage/extents/file_link.h"
 #include "storage/temporary_directory.h"
 
 /* PostgreSQL's clients take lower object ids for those of the system. */

@@ -1,8 +1,8 @@
 /* database_state.h: the inside of a Database, for storage/ alone. */
 #pragma once
 #include "storage/database.h"
-#include "storage/group_commit.h"
-#include "storage/retention.h"
+#include "storage/log/group_commit.h"
+#include "storage/log/retention.h"
 
 typedef enum { DATABASE_DURABLE, DATABASE_SNAPSHOT, DATABASE_TEMPORARY } DatabaseKind;
 

@@ -1,8 +1,8 @@
 #include "storage/temporary_directory.h"
 
-#include "storage/data_file.h"
 #include "storage/database_lock.h"
-#include "storage/file_link.h"
+#include "storage/extents/data_file.h"
+#include "storage/extents/file_link.h"
 
 #include <fnmatch.h>
 #include <linux/magic.h>

@@ -3,7 +3,7 @@
 #pragma once
 #include "common/error.h"
 #include "proto/plan.h"
-#include "storage/extent_reader.h"
+#include "storage/extents/extent_reader.h"
 
 typedef struct Statement Statement;
 

@@ -3,7 +3,7 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/admission/services.h"
 #include "coordinator/views/view.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 static const ViewColumn service_columns[] = {
     {"name", TYPE_TEXT},

@@ -1,9 +1,9 @@
 #include "coordinator/admission/services.h"
 
 #include "coordinator/admission/admission.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/transactions.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * It changes nothing: the session carries out the statement. */
 #pragma once
 #include "common/error.h"
-#include "coordinator/bind/arguments.h"
+#include "coordinator/bind/expressions/arguments.h"
 #include "coordinator/result.h"
 #include "coordinator/sql/ast.h"
 #include "storage/table.h"

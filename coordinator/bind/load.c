@@ -2,10 +2,10 @@
 
 #include "common/hash.h"
 #include "coordinator/bind/catalog/view.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/files/sources.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/suggestions.h"
 #include "coordinator/ddl/constraints/declare.h"
 #include "coordinator/ddl/constraints/expressions.h"

@@ -1,7 +1,7 @@
 #include "coordinator/bind/plan_build.h"
 
 #include "common/expressions/column_index.h"
-#include "coordinator/optimize/aggregate_search.h"
+#include "coordinator/optimize/aggregates/aggregate_search.h"
 #include "coordinator/optimize/plan_columns.h"
 
 #include <stdlib.h>

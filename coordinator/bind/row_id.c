@@ -1,6 +1,6 @@
 #include "coordinator/bind/row_id.h"
 
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 
 static const Expr *scan_pseudo_column(Binder *binder, PlanNode *scan, uint32_t ordinal)
 {

@@ -2,9 +2,9 @@
  * applies to it, and chooses its values by that number. */
 #include "coordinator/dml/merge.h"
 
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/dml/assignments.h"
 
 enum { MATCH_COUNT = AST_NOT_MATCHED_BY_SOURCE + 1 };

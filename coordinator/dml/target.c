@@ -2,7 +2,7 @@
 
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/row_id.h"
 #include "coordinator/ddl/partitions/schemes.h"
 

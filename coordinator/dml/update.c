@@ -1,6 +1,6 @@
 #include "coordinator/dml/update.h"
 
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/windows/rownum.h"
 #include "coordinator/dml/assignments.h"
 

@@ -1,6 +1,6 @@
 #include "coordinator/explain/index_steps.h"
 
-#include "coordinator/optimize/index_ranges.h"
+#include "coordinator/optimize/scans/index_ranges.h"
 #include "storage/table.h"
 
 const char *scan_operation(Arena *arena, const PlanNode *node)

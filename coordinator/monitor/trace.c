@@ -1,7 +1,7 @@
 #include "coordinator/monitor/trace.h"
 
 #include "coordinator/monitor/monitor_state.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "coordinator/explain/explain.h"
 #include "coordinator/monitor/monitor_state.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,9 +1,9 @@
 #include "coordinator/optimize/optimizer.h"
 
-#include "coordinator/optimize/csv_scans.h"
 #include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/joins/join_hints.h"
 #include "coordinator/optimize/passes.h"
+#include "coordinator/optimize/scans/csv_scans.h"
 
 typedef PlanNode *TreePass(Optimizer *optimizer, PlanNode *node);
 

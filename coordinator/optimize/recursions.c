@@ -1,8 +1,8 @@
 /* recursions.c: shapes the step of each recursion so that a round costs only its own rows. */
-#include "coordinator/optimize/estimates.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/optimize/plan_columns.h"
+#include "coordinator/optimize/statistics/estimates.h"
 
 /* Leaves a reader of the subtree's rows, which are computed once and kept where the step runs.
  * It gives them under the same ids, so that their estimates hold. */

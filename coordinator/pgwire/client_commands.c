@@ -2,7 +2,7 @@
 
 #include "common/types/parse.h"
 #include "coordinator/pgwire/portal.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/parser.h"
 

@@ -3,8 +3,8 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/thread.h"
+#include "coordinator/pgwire/access/scram.h"
 #include "coordinator/pgwire/protocol.h"
-#include "coordinator/pgwire/scram.h"
 
 #include <sys/eventfd.h>
 #include <sys/socket.h>

@@ -1,9 +1,9 @@
 /* client_thread.h: one connection's thread, from its first packet to the end of its session. The
  * accepting thread starts and destroys clients, and it alone changes their list. */
 #pragma once
-#include "coordinator/pgwire/credentials.h"
-#include "coordinator/pgwire/listeners.h"
-#include "coordinator/pgwire/startup.h"
+#include "coordinator/pgwire/access/credentials.h"
+#include "coordinator/pgwire/access/listeners.h"
+#include "coordinator/pgwire/access/startup.h"
 
 typedef enum { CLIENT_LOGGING_IN, CLIENT_SERVED, CLIENT_FINISHED } ClientPhase;
 typedef struct ClientThread ClientThread;

@@ -1,9 +1,9 @@
 #include "common/memory.h"
 #include "common/types/array.h"
 #include "coordinator/pgwire/client_commands.h"
-#include "coordinator/pgwire/pg_types.h"
 #include "coordinator/pgwire/portal.h"
 #include "coordinator/pgwire/queries.h"
+#include "coordinator/pgwire/values/pg_types.h"
 #include "coordinator/session/transactions.h"
 
 #include <inttypes.h>

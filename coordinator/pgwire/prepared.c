@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 #include "coordinator/pgwire/client_commands.h"
-#include "coordinator/pgwire/pg_types.h"
+#include "coordinator/pgwire/values/pg_types.h"
 #include "coordinator/sql/parser.h"
 
 ResultColumns result_columns_copy(Arena *arena, ResultColumns columns)

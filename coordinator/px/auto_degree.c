@@ -1,6 +1,6 @@
 #include "coordinator/px/auto_degree.h"
 
-#include "coordinator/optimize/file_statistics.h"
+#include "coordinator/optimize/statistics/file_statistics.h"
 #include "coordinator/px/degree.h"
 #include "coordinator/px/plan_nodes.h"
 #include "partitioning/affinity.h"

@@ -7,7 +7,7 @@
 #include "common/hash.h"
 #include "common/memory.h"
 #include "common/thread.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/views/view.h"
 
 #include <fcntl.h>

@@ -2,10 +2,10 @@
 
 #include "coordinator/bind/catalog/names.h"
 #include "coordinator/px/degree.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/transactions.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "common/clock.h"
 #include "common/file.h"
 #include "proto/control.h"
-#include "storage/commit_log.h"
+#include "storage/log/commit_log.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "coordinator/report/html_report.h"
 #include "coordinator/report/text_report.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 
 #include <inttypes.h>
 #include <strings.h>

@@ -7,8 +7,8 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/bind/binder.h"
 #include "coordinator/explain/explain.h"
-#include "coordinator/session/client_copy.h"
-#include "storage/transaction.h"
+#include "coordinator/session/copy/client_copy.h"
+#include "storage/transactions/transaction.h"
 
 typedef struct Cascade Cascade;
 typedef struct Command Command;

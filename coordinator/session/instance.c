@@ -6,7 +6,7 @@
 #include "coordinator/px/shared_directory.h"
 #include "coordinator/session/timeouts.h"
 #include "coordinator/upkeep/compactor.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #include <stdio.h>
 #include <sys/eventfd.h>

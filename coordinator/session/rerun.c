@@ -1,6 +1,6 @@
 #include "coordinator/session/rerun.h"
 
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 static Status begin_result(void *context, ResultColumns columns, Error *err)
 {

@@ -1,7 +1,7 @@
 #include "common/memory.h"
 #include "coordinator/admission/services.h"
 #include "coordinator/monitor/monitor.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/rerun.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/session_settings.h"
@@ -9,7 +9,7 @@
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/parser.h"
 #include "coordinator/upkeep/compactor.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #include <stdio.h>
 

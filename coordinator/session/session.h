@@ -1,7 +1,7 @@
 /* session.h: one user's settings and transaction, and their statements from text to result. It
  * knows nothing of terminals or protocols. One thread uses a session at a time. */
 #pragma once
-#include "coordinator/bind/arguments.h"
+#include "coordinator/bind/expressions/arguments.h"
 #include "coordinator/result.h"
 #include "coordinator/session/instance.h"
 #include "coordinator/sql/ast.h"

@@ -2,7 +2,7 @@
  * session's own thread may use them, except where a field says otherwise. */
 #pragma once
 #include "coordinator/bind/files/csv_sources.h"
-#include "coordinator/session/saved_pipes.h"
+#include "coordinator/session/copy/saved_pipes.h"
 #include "coordinator/session/session.h"
 
 typedef struct Transaction Transaction;

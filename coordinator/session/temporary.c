@@ -4,7 +4,7 @@
 
 #include "common/object_name.h"
 #include "coordinator/session/run.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #include <stdlib.h>
 

@@ -5,11 +5,11 @@
 #include "common/clock.h"
 #include "common/hash.h"
 #include "coordinator/ddl/integrity.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/session_settings.h"
 #include "coordinator/session/temporary.h"
 #include "coordinator/session/upkeep.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 enum { MOST_ATTEMPTS = 12, FIRST_PAUSE_NS = 100 * 1000 };
 

@@ -1,7 +1,7 @@
 /* verification.h: has the servers of every worker check the data files that the log names. */
 #pragma once
 #include "coordinator/session/instance.h"
-#include "storage/file_check.h"
+#include "storage/extents/file_check.h"
 
 typedef enum {
     VERIFY_FOOTERS, /* that each file is there, whole, and has a sound footer */

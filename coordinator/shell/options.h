@@ -1,7 +1,7 @@
 /* options.h: the command line. */
 #pragma once
 #include "common/list.h"
-#include "coordinator/pgwire/listeners.h"
+#include "coordinator/pgwire/access/listeners.h"
 #include "coordinator/settings.h"
 
 typedef enum { OUTPUT_TABLE, OUTPUT_CSV, OUTPUT_JSON } OutputFormat;

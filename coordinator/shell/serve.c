@@ -1,8 +1,8 @@
 #include "coordinator/shell/serve.h"
 
 #include "common/file.h"
-#include "coordinator/pgwire/acceptor.h"
-#include "coordinator/pgwire/connection_files.h"
+#include "coordinator/pgwire/access/acceptor.h"
+#include "coordinator/pgwire/access/connection_files.h"
 #include "coordinator/shell/check.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/interrupts.h"

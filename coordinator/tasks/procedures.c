@@ -1,7 +1,7 @@
 /* procedures.c: the package DBMS_PARALLEL_EXECUTE. Each call holds its task, and commits. */
 #include "common/object_name.h"
 #include "common/types/parse.h"
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/parser.h"
 #include "coordinator/tasks/chunking.h"

@@ -1,7 +1,7 @@
 /* The chunks' entries are named PART/TASK. */
 #include "coordinator/tasks/store.h"
 
-#include "storage/entry_fields.h"
+#include "storage/catalog/entry_fields.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * A task has an entry, and another for its chunks. While it runs, each lane notes its results in a
  * journal of its own, so that lanes never conflict and no commit rewrites the list of chunks. */
 #pragma once
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 enum { MOST_CHUNKS = 1000000 };
 

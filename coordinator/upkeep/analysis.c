@@ -2,7 +2,7 @@
 
 #include "coordinator/bind/rewrite.h"
 #include "coordinator/session/command.h"
-#include "storage/summary.h"
+#include "storage/extents/summary.h"
 
 static bool may_be_stale(const Table *table)
 {

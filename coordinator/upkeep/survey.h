@@ -1,6 +1,6 @@
 /* survey.h: decides which extents of a table or index are worth moving. */
 #pragma once
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 /* What one transaction does. */
 typedef struct Chore {

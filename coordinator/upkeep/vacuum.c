@@ -1,9 +1,9 @@
 /* vacuum.c: the statements that do at once what upkeep would put off. */
-#include "coordinator/session/procedure.h"
+#include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/upkeep/analysis.h"
 #include "coordinator/upkeep/compactor.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 enum { TABLES, FULL, ANALYZE, OPTIONS };
 

@@ -1,19 +1,25 @@
-libcoordinator_a_SOURCES += coordinator/views/views.c coordinator/views/views.h
-libcoordinator_a_SOURCES += coordinator/views/session_views.c coordinator/views/view.h
-libcoordinator_a_SOURCES += coordinator/views/dictionary_views.c
 libcoordinator_a_SOURCES += coordinator/views/catalog_view.c coordinator/views/catalog_view.h
-libcoordinator_a_SOURCES += coordinator/views/relations.c coordinator/views/relations.h
-libcoordinator_a_SOURCES += coordinator/views/information_schema.c coordinator/views/pg_empty.c
-libcoordinator_a_SOURCES += coordinator/views/pg_relations.c coordinator/views/pg_server.c
-libcoordinator_a_SOURCES += coordinator/views/pg_type_views.c
-libcoordinator_a_SOURCES += coordinator/views/counter_views.c
-libcoordinator_a_SOURCES += coordinator/views/process_views.c
-libcoordinator_a_SOURCES += coordinator/views/statement_views.c
-libcoordinator_a_SOURCES += coordinator/views/partition_views.c coordinator/views/partition_views.h
-libcoordinator_a_SOURCES += coordinator/views/function_views.c
-libcoordinator_a_SOURCES += coordinator/views/object_views.c
-libcoordinator_a_SOURCES += coordinator/views/owners.c coordinator/views/owners.h
-libcoordinator_a_SOURCES += coordinator/views/space_views.c coordinator/views/space_views.h
 libcoordinator_a_SOURCES += coordinator/views/constraints.c coordinator/views/constraints.h
-libcoordinator_a_SOURCES += coordinator/views/constraint_views.c
-libcoordinator_a_SOURCES += coordinator/views/pg_constraints.c
+libcoordinator_a_SOURCES += coordinator/views/owners.c coordinator/views/owners.h
+libcoordinator_a_SOURCES += coordinator/views/relations.c coordinator/views/relations.h
+libcoordinator_a_SOURCES += coordinator/views/view.h
+libcoordinator_a_SOURCES += coordinator/views/views.c coordinator/views/views.h
+
+libcoordinator_a_SOURCES += coordinator/views/dictionary/constraint_views.c
+libcoordinator_a_SOURCES += coordinator/views/dictionary/dictionary_views.c
+libcoordinator_a_SOURCES += coordinator/views/dictionary/function_views.c
+libcoordinator_a_SOURCES += coordinator/views/dictionary/object_views.c
+libcoordinator_a_SOURCES += coordinator/views/dictionary/partition_views.c coordinator/views/dictionary/partition_views.h
+libcoordinator_a_SOURCES += coordinator/views/dictionary/space_views.c coordinator/views/dictionary/space_views.h
+
+libcoordinator_a_SOURCES += coordinator/views/dynamic/counter_views.c
+libcoordinator_a_SOURCES += coordinator/views/dynamic/process_views.c
+libcoordinator_a_SOURCES += coordinator/views/dynamic/session_views.c
+libcoordinator_a_SOURCES += coordinator/views/dynamic/statement_views.c
+
+libcoordinator_a_SOURCES += coordinator/views/postgres/information_schema.c
+libcoordinator_a_SOURCES += coordinator/views/postgres/pg_constraints.c
+libcoordinator_a_SOURCES += coordinator/views/postgres/pg_empty.c
+libcoordinator_a_SOURCES += coordinator/views/postgres/pg_relations.c
+libcoordinator_a_SOURCES += coordinator/views/postgres/pg_server.c
+libcoordinator_a_SOURCES += coordinator/views/postgres/pg_type_views.c

@@ -3,7 +3,7 @@
 #include "common/types/utf8.h"
 #include "coordinator/bind/catalog/names.h"
 #include "coordinator/session/run.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #include <strings.h>
 

@@ -8,7 +8,7 @@
 #include "coordinator/sql/identifiers.h"
 #include "coordinator/sql/qualified_names.h"
 #include "coordinator/views/views.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 /* Above the tables' OIDs, and within what clients hold in a signed integer. */
 enum { OID_FIRST_USER_VIEW = 1 << 30 };

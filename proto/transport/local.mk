@@ -1,10 +1,11 @@
+libproto_a_SOURCES += proto/transport/build_name.c proto/transport/build_name.h
 libproto_a_SOURCES += proto/transport/doorbell.c proto/transport/doorbell.h
 libproto_a_SOURCES += proto/transport/launcher.c proto/transport/launcher.h
 libproto_a_SOURCES += proto/transport/message.c proto/transport/message.h
 libproto_a_SOURCES += proto/transport/mpi_link.c proto/transport/mpi_link.h
-libproto_a_SOURCES += proto/transport/transport.c proto/transport/transport.h
-libproto_a_SOURCES += proto/transport/build_name.c proto/transport/build_name.h
-libproto_a_SOURCES += proto/transport/mpi_startup.c proto/transport/mpi_state.h
-libproto_a_SOURCES += proto/transport/time_limit.c proto/transport/time_limit.h
-libproto_a_SOURCES += proto/transport/watch.c proto/transport/watch.h
+libproto_a_SOURCES += proto/transport/mpi_startup.c
+libproto_a_SOURCES += proto/transport/mpi_state.h
 libproto_a_SOURCES += proto/transport/segments.c proto/transport/segments.h
+libproto_a_SOURCES += proto/transport/time_limit.c proto/transport/time_limit.h
+libproto_a_SOURCES += proto/transport/transport.c proto/transport/transport.h
+libproto_a_SOURCES += proto/transport/watch.c proto/transport/watch.h

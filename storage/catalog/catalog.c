@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "common/object_name.h"
 #include "storage/catalog/definition.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 enum { SPACE_SCHEMAS = SPACE_OF_FIRST_ENTRY_KIND + ENTRY_SCHEMA };
 

@@ -1,7 +1,7 @@
 #include "storage/catalog/change.h"
 
 #include "proto/stored_codec.h"
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 static_assert(CHANGE_EDIT == 4 && ENTRY_VIEW == 0 && ENTRY_CALIBRATION == 3,
               "these numbers are stored, so add enumerators only at the end");

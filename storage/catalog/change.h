@@ -1,6 +1,6 @@
 /* change.h: the operations on a catalog, and their form in the log. */
 #pragma once
-#include "storage/load_report.h"
+#include "storage/extents/load_report.h"
 
 /* What happens to one segment, in the order of the fields. Any part may be empty. */
 typedef struct SegmentChange {

@@ -2,6 +2,7 @@ libstorage_a_SOURCES += storage/catalog/catalog.c storage/catalog/catalog.h
 libstorage_a_SOURCES += storage/catalog/change.c storage/catalog/change.h
 libstorage_a_SOURCES += storage/catalog/contents.c storage/catalog/contents.h
 libstorage_a_SOURCES += storage/catalog/definition.c storage/catalog/definition.h
+libstorage_a_SOURCES += storage/catalog/entry_fields.c storage/catalog/entry_fields.h
 libstorage_a_SOURCES += storage/catalog/file_registry.c storage/catalog/file_registry.h
 libstorage_a_SOURCES += storage/catalog/footprint.c storage/catalog/footprint.h
 libstorage_a_SOURCES += storage/catalog/loose_rows.c storage/catalog/loose_rows.h

@@ -2,7 +2,7 @@
  * method, a 32-bit length, and that many bytes: plain, LZ4, bit_packing.h or symbols.h. */
 #pragma once
 #include "common/buffer.h"
-#include "storage/chunk.h"
+#include "storage/extents/chunk.h"
 
 /* What one column's chunks learn from those before them. Zeroed, it is ready. */
 typedef struct ChunkEncoder {

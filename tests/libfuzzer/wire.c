@@ -3,9 +3,9 @@
  * SQL that the fuzzer made up could write any file, so only known statements get past the parser,
  * and start-up parameters are read but not set. */
 #include "common/clock.h"
+#include "coordinator/pgwire/access/scram.h"
+#include "coordinator/pgwire/access/startup.h"
 #include "coordinator/pgwire/protocol.h"
-#include "coordinator/pgwire/scram.h"
-#include "coordinator/pgwire/startup.h"
 #include "coordinator/sql/parser.h"
 #include "tests/libfuzzer/target.h"
 #include "tests/libfuzzer/wire_statements.h"

@@ -1,4 +1,4 @@
-#include "storage/cache_policy.h"
+#include "storage/cache/cache_policy.h"
 
 #include "tests/unit/unit.h"
 

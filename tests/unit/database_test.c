@@ -1,7 +1,7 @@
 /* Commits, recovery, damage and the rules of the directory. */
-#include "storage/commit_log.h"
-#include "storage/data_file.h"
 #include "storage/database_lock.h"
+#include "storage/extents/data_file.h"
+#include "storage/log/commit_log.h"
 #include "tests/unit/storage_fixture.h"
 #include "tests/unit/unit.h"
 

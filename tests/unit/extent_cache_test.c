@@ -1,6 +1,6 @@
 /* Reading extents: damage, and what the cache keeps. */
 #include "common/memory.h"
-#include "storage/data_file.h"
+#include "storage/extents/data_file.h"
 #include "tests/unit/storage_fixture.h"
 #include "tests/unit/unit.h"
 

@@ -1,8 +1,8 @@
 /* The expected bytes follow from the layouts of PostgreSQL's binary formats. */
 #include "common/types/decimal.h"
 #include "common/types/type_rules.h"
-#include "coordinator/pgwire/pg_types.h"
-#include "coordinator/pgwire/pg_values.h"
+#include "coordinator/pgwire/values/pg_types.h"
+#include "coordinator/pgwire/values/pg_values.h"
 #include "tests/unit/unit.h"
 
 #define BYTES(literal) ((Text){literal, sizeof(literal) - 1})

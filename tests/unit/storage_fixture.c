@@ -1,7 +1,7 @@
 #include "tests/unit/storage_fixture.h"
 
 #include "common/file.h"
-#include "storage/commit_log.h"
+#include "storage/log/commit_log.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* storage_fixture.h: a database in a new directory, for the tests of storage/. */
 #pragma once
-#include "storage/extent_reader.h"
-#include "storage/table_writer.h"
-#include "storage/transaction.h"
+#include "storage/extents/extent_reader.h"
+#include "storage/extents/table_writer.h"
+#include "storage/transactions/transaction.h"
 
 typedef struct Fixture {
     Arena arena;

@@ -1,7 +1,7 @@
 /* What loads and commits find out about a table: order, distinct counts and the sample. */
 #include "common/hash.h"
-#include "storage/sample.h"
-#include "storage/sketch.h"
+#include "storage/extents/sample.h"
+#include "storage/extents/sketch.h"
 #include "tests/unit/storage_fixture.h"
 #include "tests/unit/unit.h"
 

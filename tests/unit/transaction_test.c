@@ -1,6 +1,6 @@
 /* Snapshots, savepoints, conflicts, the life of files, and many threads. */
 #include "common/thread.h"
-#include "storage/commit_log.h"
+#include "storage/log/commit_log.h"
 #include "tests/unit/storage_fixture.h"
 #include "tests/unit/unit.h"
 

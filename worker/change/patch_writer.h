@@ -1,8 +1,8 @@
 /* patch_writer.h: writes one server's patches to a file of its own. */
 #pragma once
-#include "storage/chunk_builder.h"
-#include "storage/data_file.h"
-#include "storage/load_report.h"
+#include "storage/extents/chunk_builder.h"
+#include "storage/extents/data_file.h"
+#include "storage/extents/load_report.h"
 #include "worker/change/extent_update.h"
 
 /* Zeroed but for the first four fields of `file`, and `node`. */

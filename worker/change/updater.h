@@ -5,7 +5,7 @@
  * it was not given, so any part of an extent's updates may go the second way. Only one server of
  * the statement patches an extent. */
 #pragma once
-#include "storage/load_report.h"
+#include "storage/extents/load_report.h"
 #include "worker/change/extent_update.h"
 #include "worker/operator.h"
 

@@ -1,7 +1,7 @@
 /* index_load.h: the part of a load that writes an index's entries, which come sorted. Each extent
  * stays sorted, since a server writes only rows that it received itself, in their order. */
 #pragma once
-#include "storage/table_writer.h"
+#include "storage/extents/table_writer.h"
 #include "worker/operator.h"
 
 typedef struct IndexLoad IndexLoad;

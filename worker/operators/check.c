@@ -1,6 +1,6 @@
 /* check.c: verifies pieces of data files, which workers take in rotation and their servers on
  * demand. A bad piece gives a row and not a failure, so that one run finds them all. */
-#include "storage/file_check.h"
+#include "storage/extents/file_check.h"
 #include "worker/execution.h"
 
 typedef struct Check {

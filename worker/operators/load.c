@@ -2,7 +2,7 @@
  * its report. Nothing is visible until the coordinator commits those. */
 #include "common/memory.h"
 #include "common/object_name.h"
-#include "storage/table_writer.h"
+#include "storage/extents/table_writer.h"
 #include "worker/change/changer.h"
 #include "worker/execution.h"
 #include "worker/index/index_load.h"

@@ -1,7 +1,7 @@
 /* partition_writer.h: sorts a server's rows by partition on their way to its table writer, so that
  * extents are whole although the rows come mixed. One thread uses a writer, except as noted. */
 #pragma once
-#include "storage/table_writer.h"
+#include "storage/extents/table_writer.h"
 
 typedef struct PartitionWriter PartitionWriter;
 

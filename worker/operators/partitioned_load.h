@@ -1,7 +1,7 @@
 /* partitioned_load.h: the part of a load that routes rows to partitions, on one worker. */
 #pragma once
 #include "partitioning/partitions/router.h"
-#include "storage/table_writer.h"
+#include "storage/extents/table_writer.h"
 #include "worker/execution.h"
 
 typedef struct PartitionedLoad PartitionedLoad;

@@ -1,7 +1,7 @@
 #include "coordinator/bind/aggregates/aggregate_call.h"
 
-#include "coordinator/bind/arrays.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/arrays.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/row_id.h"
 #include "coordinator/bind/subqueries/nullability.h"

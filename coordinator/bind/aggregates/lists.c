@@ -3,9 +3,9 @@
 #include "common/expressions/construct.h"
 #include "common/types/utf8.h"
 #include "coordinator/bind/aggregates/aggregate_call.h"
-#include "coordinator/bind/arrays.h"
+#include "coordinator/bind/expressions/arrays.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/subqueries/nullability.h"
 #include "coordinator/bind/subqueries/subquery.h"
 

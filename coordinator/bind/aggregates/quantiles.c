@@ -1,7 +1,7 @@
 /* quantiles.c: median, percentiles and mode. Those of one value share one list of it. */
 #include "coordinator/bind/aggregates/aggregate_call.h"
-#include "coordinator/bind/arrays.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/arrays.h"
+#include "coordinator/bind/expressions/expression.h"
 
 /* The function's value is its first argument, unless it has only an order to take it from. */
 static Status take_value(AggregateCall *call, size_t other_argument_count)

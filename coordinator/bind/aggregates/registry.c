@@ -1,7 +1,7 @@
 /* registry.c: the aggregate functions, and the expansions of those that fold numbers. */
 #include "common/aggregates/statistics.h"
 #include "coordinator/bind/aggregates/aggregate_call.h"
-#include "coordinator/bind/arrays.h"
+#include "coordinator/bind/expressions/arrays.h"
 
 static Status require_numbers(AggregateCall *call)
 {

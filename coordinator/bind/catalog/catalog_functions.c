@@ -4,7 +4,7 @@
 #include "coordinator/bind/catalog/catalog_lookup.h"
 #include "coordinator/bind/catalog/json_object.h"
 #include "coordinator/bind/catalog/object_references.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/plan_build.h"
 

@@ -3,7 +3,7 @@
 #include "common/types/parse.h"
 #include "common/types/utf8.h"
 #include "coordinator/bind/catalog/catalog_lookup.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/sql/identifiers.h"
 
 typedef struct ObjectKind {

@@ -1,6 +1,6 @@
 #include "coordinator/bind/catalog/reports.h"
 
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 
 bool is_monitor_function(const char *name)

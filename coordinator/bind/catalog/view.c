@@ -7,7 +7,7 @@
 #include "common/hash.h"
 #include "common/text_set.h"
 #include "coordinator/bind/catalog/names.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/sql/identifiers.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "common/spelling.h"
 #include "coordinator/bind/copy_options.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "storage/csv/csv_source.h"
 
 enum { SAMPLE_ROW_BYTES = 128, MOST_SAMPLE_ROWS = 1 << 17, LONGEST_FORMAT = 64 };

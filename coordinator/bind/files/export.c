@@ -7,7 +7,7 @@
 #include "coordinator/bind/copy_options.h"
 #include "coordinator/bind/files/formats.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "storage/csv/csv_source.h"
 #include "storage/files/listing.h"
 #include "storage/parquet/write/schema.h"

@@ -4,7 +4,7 @@
 #include "common/spelling.h"
 #include "common/types/array.h"
 #include "common/types/parse.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "common/hash.h"
 #include "coordinator/bind/files/parquet_columns.h"
 #include "coordinator/bind/files/parquet_digests.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "proto/external_scan.h"
 
 /* A larger row group is cut into extents, which bounds a server's memory and lets several help. */

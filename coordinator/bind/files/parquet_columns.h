@@ -1,7 +1,7 @@
 /* parquet_columns.h: the columns of a set of Parquet files, matched by name. */
 #pragma once
 #include "coordinator/bind/binding.h"
-#include "coordinator/optimize/file_statistics.h"
+#include "coordinator/optimize/statistics/file_statistics.h"
 #include "storage/parquet/digest.h"
 
 typedef struct MatchedColumns {

@@ -1,7 +1,7 @@
 #include "coordinator/bind/files/parquet_digests.h"
 
 #include "common/hash.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "proto/external_scan.h"
 #include "storage/files/memo.h"
 

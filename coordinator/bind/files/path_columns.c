@@ -2,7 +2,7 @@
 
 #include "common/path_keys.h"
 #include "common/types/parse.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/optimize/nodes.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/expressions/construct.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/series.h"
+#include "coordinator/bind/queries/series.h"
 
 /* The other places have no rows of their own, or pairs of rows, and keep the call as it is. */
 static bool has_own_rows(const Scope *scope)

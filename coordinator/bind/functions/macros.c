@@ -1,9 +1,9 @@
 #include "coordinator/bind/functions/macros.h"
 
 #include "common/expressions/construct.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
+#include "coordinator/bind/expressions/parameters.h"
 #include "coordinator/bind/functions/function_list.h"
-#include "coordinator/bind/parameters.h"
 
 static Status expand_coalesce(Binder *binder, const ExprList *arguments, int32_t position,
                               const Expr **out)

@@ -1,10 +1,10 @@
 #include "coordinator/bind/functions/user_functions.h"
 
 #include "coordinator/bind/catalog/names.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/functions/function_list.h"
-#include "coordinator/bind/grouping.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/queries/grouping.h"
 #include "coordinator/sql/user_function.h"
 
 struct OpenFunction {

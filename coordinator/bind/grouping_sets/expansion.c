@@ -6,8 +6,8 @@
  * and one step groups them all. */
 #include "coordinator/bind/grouping_sets/grouping_sets.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
-#include "coordinator/bind/sharing.h"
+#include "coordinator/bind/queries/query.h"
+#include "coordinator/bind/queries/sharing.h"
 #include "coordinator/optimize/plan_columns.h"
 
 enum { LATTICE_MAX_SETS = 64 };

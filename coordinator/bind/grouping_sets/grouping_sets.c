@@ -1,8 +1,8 @@
 #include "coordinator/bind/grouping_sets/grouping_sets.h"
 
-#include "coordinator/bind/expression.h"
-#include "coordinator/bind/grouping.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/queries/grouping.h"
 
 enum { MAX_GROUPING_ARGUMENTS = 63 };
 

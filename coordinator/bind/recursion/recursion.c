@@ -2,7 +2,7 @@
 
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/optimize/plan_columns.h"
 
 /* How often the step is bound again because it gives wider types than it was given. */

@@ -1,6 +1,6 @@
 /* comparison.c: compares two rows of values. */
-#include "coordinator/bind/expression.h"
-#include "coordinator/bind/parameters.h"
+#include "coordinator/bind/expressions/expression.h"
+#include "coordinator/bind/expressions/parameters.h"
 
 /* The first fields that differ decide. The fields are known to be comparable. */
 static Status order_rows(Binder *binder, Comparison comparison, const ExprList *left,

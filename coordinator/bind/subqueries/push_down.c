@@ -1,11 +1,11 @@
 /* push_down.c: decorrelates by computing the subquery for all outer values at once. Their distinct
  * combinations, the domain, are joined in below the lowest references, and every step above keeps
  * the rows of different combinations apart. */
+#include "coordinator/bind/expressions/times.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/sharing.h"
+#include "coordinator/bind/queries/sharing.h"
 #include "coordinator/bind/subqueries/decorrelate.h"
 #include "coordinator/bind/subqueries/nullability.h"
-#include "coordinator/bind/times.h"
 
 /* Each row of `node` belongs to the combination in `values`, which match correlation->columns. */
 typedef struct Pushed {

@@ -2,7 +2,7 @@
  * comparison is true for some row, or else NULL if it is NULL for some row, or else FALSE. Joins
  * answer only yes or no, so each of those two questions has joins of its own. */
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/sharing.h"
+#include "coordinator/bind/queries/sharing.h"
 #include "coordinator/bind/subqueries/nullability.h"
 #include "coordinator/bind/subqueries/subquery.h"
 

@@ -1,7 +1,7 @@
 #include "coordinator/bind/subqueries/subquery.h"
 
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/subqueries/decorrelate.h"
 
 static bool gives_any(Binder *binder, const Rows *rows, const ColumnList *columns)

@@ -1,7 +1,7 @@
 /* subquery.h: turns subqueries into joins on top of the scope's rows. Each function gives an
  * expression over the joined rows. */
 #pragma once
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 
 /* What is asked of an EXISTS or ANY. `use` applies to the value after any negation. */
 typedef struct Test {

@@ -1,6 +1,6 @@
 #include "coordinator/bind/tables/describe.h"
 
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 
 /* Whether it is a table's column, declared NOT NULL. */
 static bool is_required(const PlanNode *node, ColumnId column)

@@ -1,7 +1,7 @@
 #include "coordinator/bind/tables/lateral.h"
 
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/subqueries/decorrelate.h"
 #include "coordinator/bind/subqueries/subquery.h"
 

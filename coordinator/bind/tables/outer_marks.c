@@ -1,8 +1,8 @@
 #include "coordinator/bind/tables/outer_marks.h"
 
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 
 #define NO_TABLE SIZE_MAX
 

@@ -3,9 +3,9 @@
 #include "coordinator/bind/tables/sample.h"
 
 #include "common/hash.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * aggregates that it comes to then becomes a window function. */
 #include "common/expressions/construct.h"
 #include "common/expressions/function.h"
-#include "coordinator/bind/grouping.h"
 #include "coordinator/bind/plan_build.h"
+#include "coordinator/bind/queries/grouping.h"
 #include "coordinator/bind/windows/over.h"
 
 /* The arguments of the last step of a quantile or mode. */

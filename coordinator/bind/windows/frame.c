@@ -1,7 +1,7 @@
 #include "coordinator/bind/windows/frame.h"
 
-#include "coordinator/bind/arrays.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/arrays.h"
+#include "coordinator/bind/expressions/expression.h"
 
 /* Fills in what the window takes from the one that it names, among the first `count` defined. */
 static Status resolve(Binder *binder, const AstWindow *definitions, size_t count, AstWindow *window)

@@ -1,6 +1,6 @@
 #include "coordinator/bind/windows/rownum.h"
 
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/windows/steps.h"
 

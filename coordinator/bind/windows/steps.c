@@ -1,7 +1,7 @@
 #include "coordinator/bind/windows/steps.h"
 
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/sharing.h"
+#include "coordinator/bind/queries/sharing.h"
 #include "coordinator/bind/subqueries/nullability.h"
 
 static bool keys_equal(const WindowKeys *left, const WindowKeys *right)

@@ -1,6 +1,6 @@
 #include "coordinator/ddl/alter/columns.h"
 
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/load.h"
 #include "coordinator/ddl/constraints/declare.h"
 #include "coordinator/ddl/constraints/links.h"

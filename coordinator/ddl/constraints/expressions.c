@@ -1,7 +1,7 @@
 #include "coordinator/ddl/constraints/expressions.h"
 
 #include "coordinator/bind/catalog/names.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/px/constant_row.h"
 #include "coordinator/sql/identifiers.h"

@@ -2,7 +2,7 @@
 
 #include "common/types/duplicate_key.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/ddl/constraints/expressions.h"
 
 typedef struct Search {

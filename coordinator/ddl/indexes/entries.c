@@ -2,7 +2,7 @@
 
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/ddl/tablespaces/tablespace.h"
 
 /* The columns start with the keys, and a local index's end with the partition. Sorting by that

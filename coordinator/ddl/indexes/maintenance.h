@@ -1,5 +1,5 @@
 /* maintenance.h: gives indexes the entries of rows that a statement has put in files. Loose rows
- * and deletions reach them in storage/transaction_edit.c. */
+ * and deletions reach them in storage/transactions/transaction_edit.c. */
 #pragma once
 #include "coordinator/session/command.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/types/duplicate_key.h"
 #include "coordinator/bind/plan_build.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 
 typedef struct Check {
     const Table *table, *added;

@@ -1,7 +1,7 @@
 #include "coordinator/ddl/partitions/exchange.h"
 
 #include "coordinator/bind/load.h"
-#include "coordinator/bind/query.h"
+#include "coordinator/bind/queries/query.h"
 #include "coordinator/session/rewrite.h"
 #include "partitioning/partitions/listing.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/expressions/evaluator.h"
 #include "common/types/duration.h"
-#include "coordinator/bind/expression.h"
+#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/plan_build.h"
 
 enum { DAYS_IN_EVERY_MONTH = 28 };

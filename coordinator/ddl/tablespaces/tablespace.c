@@ -1,6 +1,6 @@
 #include "coordinator/ddl/tablespaces/tablespace.h"
 
-#include "storage/entry_fields.h"
+#include "storage/catalog/entry_fields.h"
 
 bool tablespace_exists(Transaction *transaction, const char *name)
 {

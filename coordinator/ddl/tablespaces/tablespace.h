@@ -1,6 +1,6 @@
 /* tablespace.h: named sets of directories, stored as entries. */
 #pragma once
-#include "storage/transaction.h"
+#include "storage/transactions/transaction.h"
 
 #define DEFAULT_TABLESPACE "users" /* the database's own directory */
 

@@ -2,11 +2,11 @@
 
 #include "common/expressions/build.h"
 #include "common/expressions/walk.h"
-#include "coordinator/optimize/aggregates.h"
+#include "coordinator/optimize/aggregates/aggregates.h"
 #include "coordinator/optimize/conditions.h"
-#include "coordinator/optimize/costs.h"
 #include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/nodes.h"
+#include "coordinator/optimize/statistics/costs.h"
 
 /* Group counts are the least certain of estimates, so a narrow win does not count. */
 #define MAX_SHRINKAGE 0.8

@@ -5,11 +5,11 @@
 #include "coordinator/optimize/joins/join_filters.h"
 
 #include "common/types/type_rules.h"
-#include "coordinator/optimize/costs.h"
-#include "coordinator/optimize/estimates.h"
 #include "coordinator/optimize/joins/join_hints.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
+#include "coordinator/optimize/statistics/costs.h"
+#include "coordinator/optimize/statistics/estimates.h"
 
 enum { MAX_FILTERS_PER_NODE = 6 };
 

@@ -4,7 +4,7 @@
  * a left, semi, anti or mark join is a dependent relation: its own join can be done on any set of
  * relations that holds those it requires, and it joins in no other way. */
 #pragma once
-#include "coordinator/optimize/estimates.h"
+#include "coordinator/optimize/statistics/estimates.h"
 
 typedef UInt128 RelationSet;
 enum { MAX_RELATIONS = 128 };

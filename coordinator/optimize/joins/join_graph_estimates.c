@@ -1,8 +1,8 @@
 /* join_graph_estimates.c: the sizes of a join graph's parts, and which of them are neighbours. */
-#include "coordinator/optimize/costs.h"
 #include "coordinator/optimize/joins/join_filters.h"
 #include "coordinator/optimize/joins/join_graph.h"
 #include "coordinator/optimize/nodes.h"
+#include "coordinator/optimize/statistics/costs.h"
 
 static void estimate_relations(JoinGraph *graph, const ColumnList *needed)
 {

@@ -1,14 +1,14 @@
 /* join_order.c: plans each join graph, and makes the nodes of the tree that the search chose. */
 #include "common/expressions/evaluator.h"
 #include "common/expressions/walk.h"
-#include "coordinator/optimize/aggregates.h"
-#include "coordinator/optimize/costs.h"
+#include "coordinator/optimize/aggregates/aggregates.h"
 #include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/joins/join_search.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/optimize/plan_columns.h"
 #include "coordinator/optimize/properties.h"
+#include "coordinator/optimize/statistics/costs.h"
 
 static void add_key(Optimizer *optimizer, PlanNode *node, JoinKey key)
 {

@@ -1,7 +1,7 @@
 #include "coordinator/optimize/joins/join_tree.h"
 
-#include "coordinator/optimize/costs.h"
 #include "coordinator/optimize/nodes.h"
+#include "coordinator/optimize/statistics/costs.h"
 
 /* A join that gives no more than this many rows for each grouped one is taken to match once. */
 #define ONE_MATCH_GROWTH 1.1

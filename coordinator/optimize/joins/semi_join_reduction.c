@@ -1,13 +1,13 @@
 /* semi_join_reduction.c: a join filter only reaches what runs after its build side. Where a large
  * build side would be cut down by a selective scan on the probe side, this gives it a semi join
  * with a copy of that scan, whose filter does run first. */
-#include "coordinator/optimize/costs.h"
-#include "coordinator/optimize/estimates.h"
 #include "coordinator/optimize/hazards.h"
 #include "coordinator/optimize/joins/join_filters.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
 #include "coordinator/optimize/plan_copy.h"
+#include "coordinator/optimize/statistics/costs.h"
+#include "coordinator/optimize/statistics/estimates.h"
 
 /* Other filters may take part of the saving, so it must exceed the cost this many times. */
 #define REQUIRED_RETURN 4.0

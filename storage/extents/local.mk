@@ -1,0 +1,17 @@
+libstorage_a_SOURCES += storage/extents/chunk.c storage/extents/chunk.h
+libstorage_a_SOURCES += storage/extents/chunk_builder.c storage/extents/chunk_builder.h
+libstorage_a_SOURCES += storage/extents/chunk_numbers.c
+libstorage_a_SOURCES += storage/extents/chunk_text.c
+libstorage_a_SOURCES += storage/extents/column_facts.c storage/extents/column_facts.h
+libstorage_a_SOURCES += storage/extents/data_file.c storage/extents/data_file.h
+libstorage_a_SOURCES += storage/extents/extent_reader.c storage/extents/extent_reader.h
+libstorage_a_SOURCES += storage/extents/file_check.c storage/extents/file_check.h
+libstorage_a_SOURCES += storage/extents/file_link.c storage/extents/file_link.h
+libstorage_a_SOURCES += storage/extents/file_usage.c storage/extents/file_usage.h
+libstorage_a_SOURCES += storage/extents/load_report.c storage/extents/load_report.h
+libstorage_a_SOURCES += storage/extents/loaded_chunk.c storage/extents/loaded_chunk.h
+libstorage_a_SOURCES += storage/extents/sample.c storage/extents/sample.h
+libstorage_a_SOURCES += storage/extents/sketch.c storage/extents/sketch.h
+libstorage_a_SOURCES += storage/extents/stored_ids.c storage/extents/stored_ids.h
+libstorage_a_SOURCES += storage/extents/summary.c storage/extents/summary.h
+libstorage_a_SOURCES += storage/extents/table_writer.c storage/extents/table_writer.h

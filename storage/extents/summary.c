@@ -1,0 +1,117 @@
+#include "storage/extents/summary.h"
+
+#include "common/memory.h"
+#include "proto/stored_codec.h"
+
+Summary summary_create(size_t column_count)
+{
+    return (Summary){.column_count = column_count,
+                     .facts = memory_allocate_zeroed(column_count * sizeof(ColumnFacts)),
+                     .sketches = memory_allocate_zeroed(column_count * sizeof(Sketch))};
+}
+
+static void describe_constant(Summary *summary, size_t column, TypeClass class, Value value,
+                              uint64_t row_count)
+{
+    if (row_count == 0)
+        return;
+    summary->facts[column] = column_facts_of_value(class, value, row_count);
+    if (!value.is_null)
+        sketch_add(&summary->sketches[column], UINT64_MAX);
+}
+
+Summary summary_copy(const Summary *source, const TableColumnList *columns, const uint32_t *sources,
+                     Text defaults, uint64_t row_count)
+{
+    Summary copy = summary_create(columns->count);
+    Text next_default = defaults;
+    for (size_t column = 0; column < columns->count; column++) {
+        const TypeClass class = type_class(columns->items[column].type);
+        const Value value = packed_row_next(&next_default, class);
+        const size_t place = sources != NULL ? sources[column] : column;
+        if (place == NO_SOURCE) {
+            describe_constant(&copy, column, class, value, row_count);
+        } else {
+            copy.facts[column] = source->facts[place];
+            copy.sketches[column] = source->sketches[place];
+        }
+    }
+    Arena scratch = {0};
+    for (size_t index = 0; index < sample_row_count(&source->sample); index++) {
+        const SampleRow *row = &sample_rows(&source->sample)[index];
+        Text values = {row->bytes, row->length};
+        if (sources != NULL)
+            values = packed_row_rearrange(&scratch, values, sources, columns->count, defaults);
+        sample_offer(&copy.sample, row->priority, values);
+    }
+    arena_destroy(&scratch);
+    return copy;
+}
+
+void summary_destroy(Summary *summary)
+{
+    memory_free(summary->facts, summary->column_count * sizeof(ColumnFacts));
+    memory_free(summary->sketches, summary->column_count * sizeof(Sketch));
+    sample_destroy(&summary->sample);
+}
+
+void summary_append_facts(Summary *summary, const ColumnFacts *facts)
+{
+    for (size_t column = 0; column < summary->column_count; column++)
+        column_facts_append(&summary->facts[column], &facts[column]);
+}
+
+Text summary_pack(Arena *arena, const Summary *summary)
+{
+    Stored__Summary stored = STORED__SUMMARY__INIT;
+    stored.facts = protobuf_bytes(
+        (Text){(const char *)summary->facts, summary->column_count * sizeof(ColumnFacts)});
+    stored.n_sketches = summary->column_count;
+    stored.sketches = ARENA_ARRAY(arena, ProtobufCBinaryData, summary->column_count);
+    for (size_t column = 0; column < summary->column_count; column++)
+        stored.sketches[column] = protobuf_bytes(sketch_pack(arena, &summary->sketches[column]));
+
+    stored.n_sample = sample_row_count(&summary->sample);
+    stored.sample = protobuf_new_list(arena, &stored__sample_row__descriptor, stored.n_sample);
+    for (size_t index = 0; index < stored.n_sample; index++) {
+        const SampleRow *row = &sample_rows(&summary->sample)[index];
+        stored.sample[index]->priority = row->priority;
+        stored.sample[index]->values = protobuf_bytes((Text){row->bytes, row->length});
+    }
+    return protobuf_pack_text(arena, &stored.base);
+}
+
+static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeKind kind)
+{
+    const ColumnFacts *facts = (const ColumnFacts *)stored->facts.data;
+    if (kind == MERGE_MEASURED) {
+        memset(summary->sketches, 0, summary->column_count * sizeof(Sketch));
+        sample_destroy(&summary->sample);
+        summary->sample = (Sample){0};
+    }
+    for (size_t column = 0; column < summary->column_count; column++) {
+        sketch_merge_packed(&summary->sketches[column], protobuf_text(stored->sketches[column]));
+        if (kind == MERGE_APPENDED)
+            column_facts_append(&summary->facts[column], &facts[column]);
+        else if (kind != MERGE_MEASURED)
+            column_facts_overlay(&summary->facts[column], &facts[column], kind == MERGE_MOVED);
+    }
+    const bool takes_sample = kind == MERGE_APPENDED || kind == MERGE_MEASURED;
+    for (size_t index = 0; takes_sample && index < stored->n_sample; index++)
+        sample_offer(&summary->sample, stored->sample[index]->priority,
+                     protobuf_text(stored->sample[index]->values));
+}
+
+bool summary_merge(Summary *summary, Text packed, MergeKind kind)
+{
+    if (packed.length == 0)
+        return true;
+    Arena scratch = {0};
+    const Stored__Summary *stored = protobuf_unpack(&scratch, &stored__summary__descriptor, packed);
+    const bool fits = stored != NULL && stored->n_sketches == summary->column_count &&
+                      stored->facts.len == summary->column_count * sizeof(ColumnFacts);
+    if (fits)
+        merge_stored(summary, stored, kind);
+    arena_destroy(&scratch);
+    return fits;
+}
