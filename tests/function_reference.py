@@ -1,4 +1,4 @@
-"""Writes docs/function-reference.md from V$FUNCTION."""
+"""Writes docs/reference/functions.md from V$FUNCTION."""
 
 import itertools
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 from tests.harness.launch import Launch
 from tests.harness.session import Session
 
-PAGE = Path(__file__).parent.parent / "docs" / "function-reference.md"
-_INTRODUCTION = """# Function reference
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "functions.md"
+_INTRODUCTION = """# Functions
 
 `python3 -m tests.function_reference` writes this page from `V$FUNCTION`. Arguments in brackets are
-optional, and `DECIMAL` stands for any exact number. [Types and functions](functions.md) has the
+optional, and `DECIMAL` stands for any exact number. [Types and functions](types.md) has the
 general rules, and the functions that give rows."""
 _QUERY = "SELECT family, description, name, parameters FROM v$function ORDER BY family, func_id"
 
