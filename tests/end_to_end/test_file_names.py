@@ -98,7 +98,7 @@ def test_a_key_that_only_some_files_repeat(session: Session, tmp_path: Path) -> 
 def test_files_of_two_dialects_do_not_settle_a_number(session: Session, tmp_path: Path) -> None:
     (tmp_path / "a.csv").write_text("k,v\n1,3.5\n")
     (tmp_path / "b.csv").write_text("k;v\n2;1,500\n")
-    with pytest.raises(StatementError, match="is ambiguous.*decimal"):
+    with pytest.raises(StatementError, match=r"is ambiguous.*decimal"):
         session.rows(f"SELECT sum(v) FROM '{tmp_path}'")
 
 
