@@ -18,26 +18,37 @@ _CORES = len(os.sched_getaffinity(0))
 def add_shared_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--scale", type=float, default=1, help="of the data (default: 1)")
+    add("--data", type=Path, help="a folder that already has the suite's files at this scale")
+    add("--query-sets", type=Path, default=SHARED / "suites", help="default: %(default)s")
+    add_engine_options(parser)
+
+
+def add_engine_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--cores", type=int, default=_CORES, help="for each engine (default: all)")
     add("--workers", type=int, default=0, help="under mpirun, sharing the cores (default: none)")
     add("--dop", type=int, help="the degree of parallelism of every statement (default: auto)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a parameter of pxq")
     add("--folder", type=Path, default=BUILD / "bench", help="for data, databases and reports")
-    add("--data", type=Path, help="a folder that already has the suite's files at this scale")
-    add("--query-sets", type=Path, default=SHARED / "suites", help="default: %(default)s")
     add("--pxq", type=Path, default=PXQ, help="the program (default: %(default)s)")
     add("--timeout", type=float, default=1800, metavar="SECONDS", help="for one pxq statement")
 
 
 def check_shared_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
-    if not 1 <= options.cores <= _CORES:
-        parser.error(f"--cores must be from 1 to {_CORES}")
-    if options.scale <= 0 or options.workers < 0:
-        parser.error("--scale must be positive, and --workers not negative")
-    if not all("=" in setting for setting in options.set):
-        parser.error("--set takes NAME=VALUE")
+    if options.scale <= 0:
+        parser.error("--scale must be positive")
     if options.data and not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
+    check_engine_options(parser, options)
+
+
+def check_engine_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    if not 1 <= options.cores <= _CORES:
+        parser.error(f"--cores must be from 1 to {_CORES}")
+    if options.workers < 0:
+        parser.error("--workers must not be negative")
+    if not all("=" in setting for setting in options.set):
+        parser.error("--set takes NAME=VALUE")
     if not options.pxq.is_file():
         parser.error(f"{options.pxq} does not exist")
 

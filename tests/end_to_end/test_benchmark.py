@@ -10,13 +10,26 @@ from tests.harness.launch import Launch
 from tests.harness.paths import ROOT, SHARED
 
 
-def test_operators_suite(launch: Launch, tmp_path: Path) -> None:
-    options = ["--scale=0.02", "--repeats=1", f"--workers={launch.workers}", f"--folder={tmp_path}"]
+def test_breadth_suite(launch: Launch, tmp_path: Path) -> None:
+    options = ["--seed=1", "--warm-ups=0", "--repeats=1", f"--folder={tmp_path}"]
+    if launch.workers:
+        options += ["200k", f"--workers={launch.workers}", "--interfaces=shell"]
+    else:
+        options += ["20k", "flights"]
+    subprocess.run([sys.executable, "-m", "bench.breadth", *options], cwd=ROOT, check=True)
+    for size in json.loads((tmp_path / "breadth.json").read_text())["sizes"].values():
+        assert all(mean > 0 for mean in size["geometric_mean_ratio"].values())
+        for timings in size["timings"].values():
+            assert all(len(timings[name]["seconds"]) == 1 for name in size["statements"])
+
+
+def test_operators_suite(tmp_path: Path) -> None:
+    options = ["--scale=0.001", "--repeats=1", "--queries=join_semi", f"--folder={tmp_path}"]
     subprocess.run([sys.executable, "-m", "bench", "operators", *options], cwd=ROOT, check=True)
-    report = json.loads((tmp_path / "operators-0.02" / "report.json").read_text())
+    report = json.loads((tmp_path / "operators-0.001" / "report.json").read_text())
     assert report["geometric_mean_ratio"] > 0
-    for query in report["queries"].values():
-        assert len(query["pxq_seconds"]) == len(query["duckdb_seconds"]) == 1
+    [query] = report["queries"].values()
+    assert len(query["pxq_seconds"]) == len(query["duckdb_seconds"]) == 1
 
 
 def test_server_benchmark(tmp_path: Path) -> None:

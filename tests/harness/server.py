@@ -21,7 +21,7 @@ from tests.harness.launch import Job, Launch, PxqCrashError, decode
 DATABASE = "pxq"
 USER = "tester"
 LOOPBACK = "127.0.0.1"
-_POLL_SECONDS = 0.01
+_POLL_SECONDS = 0.001  # short, since a benchmark times the start
 
 Connection = psycopg.Connection[TupleRow]
 

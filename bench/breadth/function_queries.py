@@ -1,4 +1,4 @@
-"""The operators suite's queries for each family of aggregates and of scalar functions."""
+"""Queries for each family of aggregates and of scalar functions."""
 
 _AGGREGATES = {
     "variance": "stddev(reading)",
@@ -16,7 +16,8 @@ _AGGREGATES = {
     # Without an order, any row may be the first.
     "first": "sign(first(page) + 1)",
     "first_text": "length(first(message ORDER BY id))",
-    "bits": "bit_xor(id) + count_if(page < 100)",
+    "bits": "bit_xor(id) + count_if(page < $frame)",
+    "booleans": "bool_or(page < $frame)::INTEGER + bool_and(page < $page)::INTEGER",
     "string_list": "length(string_agg(country, ','))",
     "ordered_list": "length(string_agg(country, ',' ORDER BY reading))",
     "array_list": "len(array_agg(page))",
@@ -26,10 +27,16 @@ _GROUPS = {"one": "", "few": "GROUP BY channel", "many": "GROUP BY account_key"}
 _SCALARS = {
     "logarithms": "ln(reading + 1) + sqrt(reading) + power(reading, 2)",
     "trigonometry": "sin(reading) + atan2(reading, page)",
-    "rounding": "round(reading, 2) + floor(reading) + sign(reading - 500)",
+    "rounding": "round(reading, 2) + floor(reading) + sign(reading - $frame)",
     "casts_of_doubles": "(reading * 3)::BIGINT + sqrt(reading)::DECIMAL(12, 2)",
     "integers": "(id & 255) + id // (channel + 1) + gcd(id, page)",
-    "case_of_text": "strpos(upper(message), 'Q')",
+    "decimals": "amount * amount * 0.25 - abs(amount - $amount) + round(amount, 1)",
+    "exact_division": "amount / (channel + 1)",
+    "conditions": "coalesce(nullif(channel, $channel), coupon, 0) + greatest(page, product)",
+    "numbers_to_text": "strlen(token::VARCHAR) + strlen(amount::VARCHAR) + strlen(due::VARCHAR)",
+    "text_to_numbers": "split_part(message, ' ', 3)::INTEGER",
+    "binary": "strlen(to_base64(encode(email))) + strlen(hex(encode(country)))",
+    "case_of_text": "strpos(upper(message), '$country')",
     "ends_of_text": "strlen(left(message, 9)) + strlen(right(message, 9)) + strlen(trim(message))",
     "split_part": "strlen(split_part(message, ' ', 3))",
     "concatenation": "strlen(message || '/' || email) + strlen(concat_ws('-', country, message))",
@@ -38,13 +45,14 @@ _SCALARS = {
     "templates": "strlen(printf('%08d %s %.2f', id, country, reading))",
     "edit_distance": "levenshtein(left(message, 12), country)",
     "digest": "ascii(md5(message))",
-    "regex_match": r"regexp_matches(message, '\d{3}7 [a-m]')::INTEGER",
+    "secure_digest": "ascii(sha256(email))",
+    "regex_match": r"regexp_matches(message, '\d{3}$digit [a-m]')::INTEGER",
     "regex_extract": r"strlen(regexp_extract(message, ' (\d+) ', 1))",
     "regex_replace": r"""strlen(regexp_replace('https://www.' || email || '/' || message
-        || '?from=' || message, '^https?://(?:www\.)?([^/]+)/.*$', '\1'))""",
+        || '?from=' || message, '^https?://(?:www\.)?([^/]+)/.*$$', '\1'))""",
     "regex_replace_all": "strlen(regexp_replace(message, '[aeiou]+', '-', 'g'))",
     "array_element": "[page, channel, id][1 + channel % 3]",
-    "array_search": "list_contains([page, channel, id], 7)::INTEGER",
+    "array_search": "list_contains([page, channel, id], $digit)::INTEGER",
     "array_editing": "len(list_concat([page, channel], [coupon])[2:])",
     "array_of_texts": "strlen(array_to_string([country, email], '/'))",
     "array_of_fields": "len(string_split(message, ' ')) + strlen(string_split(email, '@')[2])",
