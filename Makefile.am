@@ -5,7 +5,7 @@ ARFLAGS = cr
 
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = autogen.sh
+EXTRA_DIST = autogen.sh .clang-format .clang-tidy pyproject.toml
 KERNEL_ARCHIVES =
 
 # In link order, which is the order of the include layers.
@@ -25,6 +25,15 @@ include partitioning/local.mk
 include worker/local.mk
 include coordinator/local.mk
 include tests/local.mk
+include deploy/local.mk
+
+# EXTRA_DIST would add the build folder's namesakes, and the benchmark keeps its data in one.
+WHOLE_FOLDERS = bench deploy docs tests
+dist-hook:
+	cp -pRf $(addprefix $(srcdir)/,$(WHOLE_FOLDERS)) $(distdir)
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
+		-prune -exec rm -r {} +
 
 # A folder lists dir/name.proto in EXTRA_DIST, dir/name.pb-c.c in its library's nodist sources,
 # and both dir/name.pb-c.c and dir/name.pb-c.h in BUILT_SOURCES.

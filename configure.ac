@@ -9,17 +9,25 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 
+AC_DEFUN([PXQ_MISSING],
+  [AC_MSG_ERROR([$1 is missing; docs/installing.md says how to get it, with or without root])])
 AC_DEFUN([PXQ_REQUIRE_PROGRAM],
-  [AC_CHECK_PROG([$1], [$2], [$2])
-   AS_IF([test -z "$$1"], [AC_MSG_ERROR([$2 is required; deploy/install-packages.sh installs it])])])
+  [AC_CHECK_PROGS([$1], [$2])
+   AS_IF([test -z "$$1"], [PXQ_MISSING([m4_bpatsubst([$2], [ ], [ or ])])])])
 PXQ_REQUIRE_PROGRAM([BISON], [bison])
 PXQ_REQUIRE_PROGRAM([FLEX], [flex])
-PXQ_REQUIRE_PROGRAM([PROTOC_C], [protoc-c])
+# Debian's protobuf-c comes without protoc, and conda-forge's without protoc-c.
+PXQ_REQUIRE_PROGRAM([PROTOC_C], [protoc protoc-c])
+PXQ_REQUIRE_PROGRAM([PROTOC_PLUGIN], [protoc-gen-c])
 
 PKG_CHECK_MODULES([LIBRARIES],
   [ompi-c libprotobuf-c hwloc libxxhash libedit libutf8proc libpcre2-8 openssl >= 3
-   liblz4 libzstd snappy zlib libbrotlidec libbrotlienc])
-PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_WARN([make check needs CUnit])])
+   liblz4 libzstd zlib libbrotlidec libbrotlienc], [],
+  [AC_MSG_NOTICE([$LIBRARIES_PKG_ERRORS])
+   PXQ_MISSING([a library])])
+# Only some distributions give Snappy a file for pkg-config.
+AC_SEARCH_LIBS([snappy_compress], [snappy], [], [PXQ_MISSING([Snappy])])
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_NOTICE([only make check needs CUnit])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_FLAGS], [-Werror])])

@@ -3,13 +3,10 @@
 # When none is missing it changes nothing and needs no privilege.
 set -euo pipefail
 
-packages=(
-    autoconf automake bison flex gcc libc6-dev make pkg-config protobuf-c-compiler
-    libedit-dev libhwloc-dev liblz4-dev libopenmpi-dev libprotobuf-c-dev libutf8proc-dev tzdata
-    libpcre2-dev libssl-dev libxxhash-dev openmpi-bin
-    libbrotli-dev libsnappy-dev libzstd-dev zlib1g-dev
-    "$@"
-)
+# The Debian package's list, less the lines with a version or a condition, which only it needs.
+mapfile -t packages < <(sed -n '/^Build-Depends:/,/^[A-Z]/s/^ \([a-z0-9.+-]*\),$/\1/p' \
+    "$(dirname "$0")/debian/control")
+packages+=(gcc libc6-dev make "$@")
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu. Going on; pxq needs the like of: ${packages[*]}" >&2

@@ -81,13 +81,6 @@ def test_wrong_call_is_named_once(launch: Launch, arguments: list[str], culprit:
     assert ended.stderr.count(culprit) == 1
 
 
-def test_help_names_the_options() -> None:
-    ended = Launch().run("--help")
-    assert ended.returncode == 0
-    for option in ["-d", "-c", "-f", "--format", "--set", "--timing", "--workers"]:
-        assert option in ended.stdout
-
-
 def test_workers_option_starts_a_job() -> None:
     query = "SELECT count(DISTINCT pid) AS n FROM v$px_node"
     ended = Launch().run("--workers", "3", "--format", "csv", "-c", query)

@@ -16,9 +16,6 @@ check_LIBRARIES = libfuzz_targets.a
 libfuzz_targets_a_SOURCES = $(FUZZ_ENGINE) tests/libfuzzer/csv.c tests/libfuzzer/parquet.c
 libfuzz_targets_a_SOURCES += tests/libfuzzer/sql.c tests/libfuzzer/wire.c
 
-EXTRA_DIST += tests/libfuzzer.sh tests/libfuzzer/__init__.py tests/libfuzzer/__main__.py
-EXTRA_DIST += tests/libfuzzer/file_seeds.py tests/libfuzzer/text_seeds.py
-
 fuzzers: $(BUILT_SOURCES)
 	$(MAKE) $(EXTRA_PROGRAMS)
 
