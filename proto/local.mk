@@ -37,4 +37,5 @@ nodist_libproto_a_SOURCES += proto/csv.pb-c.c
 BUILT_SOURCES += proto/csv.pb-c.c proto/csv.pb-c.h
 EXTRA_DIST += proto/csv.proto
 
+include proto/steps/local.mk
 include proto/transport/local.mk

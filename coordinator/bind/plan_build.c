@@ -2,7 +2,7 @@
 
 #include "common/expressions/column_index.h"
 #include "coordinator/optimize/aggregates/aggregate_search.h"
-#include "coordinator/optimize/plan_columns.h"
+#include "proto/steps/step.h"
 
 #include <stdlib.h>
 
@@ -185,25 +185,6 @@ void relation_set_columns(Relation *relation, const ColumnList *columns)
 {
     for (size_t index = 0; index < relation->columns.count; index++)
         relation->columns.items[index].column = columns->items[index];
-}
-
-size_t passed_input_count(const PlanNode *node)
-{
-    switch (node->kind) {
-    case PLAN_AGGREGATE:
-    case PLAN_UNION_ALL:
-    case PLAN_RECURSION:
-    case PLAN_LOAD:
-    case PLAN_EXPORT:
-    case PLAN_RESULT:
-        return 0;
-    case PLAN_JOIN: {
-        const JoinKind kind = node->join.kind;
-        return kind == JOIN_SEMI || kind == JOIN_ANTI || kind == JOIN_MARK ? 1 : 2;
-    }
-    default:
-        return node->inputs.count;
-    }
 }
 
 static void append_given(Binder *binder, const PlanNode *node, ColumnList *columns)

@@ -39,8 +39,6 @@ ColumnList free_columns(Binder *binder, const PlanNode *node);
 /* Those of `columns` that the node can give. */
 ColumnList columns_given_by(Binder *binder, const PlanNode *node, const ColumnList *columns);
 
-/* How many of the node's inputs, from the first, it passes the columns of. */
-size_t passed_input_count(const PlanNode *node);
 MUST_CHECK Status fill_outputs(Binder *binder, PlanNode *root);
 
 static inline bool is_keyless_aggregate(const PlanNode *node)

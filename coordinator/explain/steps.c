@@ -7,6 +7,7 @@
 #include "proto/csv_input.h"
 #include "proto/export_node.h"
 #include "proto/join_bounds.h"
+#include "proto/steps/step.h"
 
 typedef struct FilterLabel {
     const char *name;
@@ -143,20 +144,6 @@ static const char *load_operation(const StepWriter *writer, const LoadNode *load
 static const char *operation_of(const StepWriter *writer, const PlanNode *node,
                                 const Position *position)
 {
-    static const char *const operations[PLAN_KIND_COUNT] = {
-        [PLAN_SERIES] = "SERIES SCAN",
-        [PLAN_CSV] = "EXTERNAL TABLE ACCESS FULL",
-        [PLAN_SHARED_SCAN] = "TABLE ACCESS FULL",
-        [PLAN_EXPORT] = "EXTERNAL TABLE POPULATE",
-        [PLAN_FILTER] = "FILTER",
-        [PLAN_PROJECT] = "PROJECTION",
-        [PLAN_LIMIT] = "COUNT STOPKEY",
-        [PLAN_UNION_ALL] = "UNION-ALL",
-        [PLAN_REPEAT] = "REPEAT ROWS",
-        [PLAN_DRAW] = "SAMPLE DRAW",
-        [PLAN_WORKING_SCAN] = "RECURSIVE WITH PUMP",
-        [PLAN_MATERIALIZE] = "LOAD AS SELECT (CURSOR DURATION MEMORY)",
-    };
     switch (node->kind) {
     case PLAN_SCAN:
         return scan_operation(writer->plan->arena, node);
@@ -180,7 +167,7 @@ static const char *operation_of(const StepWriter *writer, const PlanNode *node,
     case PLAN_RECEIVE:
         return is_parallel(position) ? "PX RECEIVE" : "PX COORDINATOR";
     default:
-        return operations[node->kind];
+        return step_kind(node)->operation;
     }
 }
 

@@ -1,7 +1,7 @@
 #include "coordinator/optimize/nodes.h"
 
 #include "common/expressions/walk.h"
-#include "coordinator/optimize/plan_columns.h"
+#include "proto/steps/step.h"
 
 enum { INLINING_MAX_GROWTH = 200 }; /* in expression nodes */
 

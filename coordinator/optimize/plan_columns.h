@@ -1,13 +1,7 @@
-/* plan_columns.h: which columns a node reads and defines, and how large their values are. */
+/* plan_columns.h: where a subtree's rows come from, and how many and how large a column's values
+ * are. */
 #pragma once
 #include "proto/plan.h"
-
-/* Adds to *columns, without repeats, those that the node's own work reads: its conditions, filter
- * uses, keys, assignments, arguments and sources, but not the `outputs` that it only passes on. */
-void plan_node_used_columns(Arena *arena, const PlanNode *node, ColumnList *columns);
-
-/* Appends the columns that the node defines. */
-void plan_node_defined_columns(Arena *arena, const PlanNode *node, ColumnList *columns);
 
 /* Whether the subtree reads the last round of a recursion that lies above it. */
 bool reads_working_rows(const PlanNode *node);

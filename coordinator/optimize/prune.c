@@ -2,8 +2,8 @@
  * unique in the plan, one flag per column, set on the way down, says what is needed. */
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
-#include "coordinator/optimize/plan_columns.h"
 #include "coordinator/optimize/properties.h"
+#include "proto/steps/step.h"
 
 static ColumnList needed_of(Arena *arena, const ColumnList *columns, const bool *is_needed)
 {

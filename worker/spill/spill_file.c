@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "proto/batch_codec.h"
+#include "proto/steps/step.h"
 #include "storage/temporary_directory.h"
 
 struct SpillFile {
@@ -29,15 +30,8 @@ void spill_file_destroy(SpillFile *file)
 
 static const char *step_name(const Operator *op)
 {
-    static const char *const names[PLAN_KIND_COUNT] = {[PLAN_JOIN] = "a join",
-                                                       [PLAN_AGGREGATE] = "an aggregation",
-                                                       [PLAN_SORT] = "a sort",
-                                                       [PLAN_WINDOW] = "a window",
-                                                       [PLAN_RECURSION] = "a recursive query",
-                                                       [PLAN_MATERIALIZE] = "a shared subquery",
-                                                       [PLAN_SEND] = "a range distribution",
-                                                       [PLAN_LOAD] = "a load"};
-    return names[op->node->kind] != NULL ? names[op->node->kind] : "a step";
+    const char *noun = step_kind(op->node)->noun;
+    return noun != NULL ? noun : "a step";
 }
 
 /* Rewords the error of a failed write, keeping its SQLSTATE. */

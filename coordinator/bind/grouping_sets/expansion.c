@@ -8,7 +8,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/queries/sharing.h"
-#include "coordinator/optimize/plan_columns.h"
+#include "proto/steps/step.h"
 
 enum { LATTICE_MAX_SETS = 64 };
 #define NO_PARENT SIZE_MAX

@@ -1,6 +1,7 @@
 #include "coordinator/bind/subqueries/nullability.h"
 
 #include "coordinator/bind/plan_build.h"
+#include "proto/steps/step.h"
 
 /* The search gives up after this many nodes, or this many definitions within each other. */
 enum { MAX_STEPS = 10000, MAX_HOPS = 8 };

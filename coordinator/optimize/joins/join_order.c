@@ -6,9 +6,9 @@
 #include "coordinator/optimize/joins/join_search.h"
 #include "coordinator/optimize/nodes.h"
 #include "coordinator/optimize/passes.h"
-#include "coordinator/optimize/plan_columns.h"
 #include "coordinator/optimize/properties.h"
 #include "coordinator/optimize/statistics/costs.h"
+#include "proto/steps/step.h"
 
 static void add_key(Optimizer *optimizer, PlanNode *node, JoinKey key)
 {
