@@ -24,6 +24,7 @@ libcommon_a_SOURCES += common/tally.h
 libcommon_a_SOURCES += common/text.h
 libcommon_a_SOURCES += common/text_set.c common/text_set.h
 libcommon_a_SOURCES += common/thread.c common/thread.h
+libcommon_a_SOURCES += common/varint.h
 libcommon_a_SOURCES += common/wait_event.c common/wait_event.h
 
 include common/aggregates/local.mk

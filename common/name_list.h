@@ -7,8 +7,6 @@
 /* Appends a copy of the name, unless the list has it. */
 static inline void name_list_add_once(Arena *arena, NameList *names, const char *name)
 {
-    FOR_EACH (known, names)
-        if (strcmp(*known, name) == 0)
-            return;
-    LIST_APPEND(arena, names, arena_string(arena, name, strlen(name)));
+    if (!names_have(names, name))
+        LIST_APPEND(arena, names, arena_string(arena, name, strlen(name)));
 }

@@ -59,3 +59,11 @@ uint64_t window_calls_reach(const WindowCallList *calls)
     }
     return farthest;
 }
+
+bool window_calls_need_peers(const WindowCallList *calls)
+{
+    FOR_EACH (call, calls)
+        if (window_call_needs_peers(call))
+            return true;
+    return false;
+}

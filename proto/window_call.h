@@ -120,6 +120,7 @@ RETURNS_NONNULL const char *window_kind_name(WindowKind kind);
 
 /* Whether it matters to the call which rows tie in the order. */
 bool window_call_needs_peers(const WindowCall *call);
+bool window_calls_need_peers(const WindowCallList *calls); /* any of them */
 
 #define WINDOW_ANY_REACH UINT64_MAX
 

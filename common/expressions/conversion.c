@@ -89,7 +89,7 @@ static bool change_zone(const Call *call, Type from, Type to, Vector *out)
         results[row] = to.id == TYPE_TIMESTAMPTZ
                            ? time_zone_to_instant(to.zone, times[row])
                            : times[row] + time_zone_offset(from.zone, times[row]);
-    *out = time_vector(results, call->count);
+    *out = call_integer_results(call, results);
     return calendar_holds(out->min) && calendar_holds(out->max);
 }
 

@@ -138,16 +138,6 @@ const Expr *expr_simplify(Arena *arena, const Expr *expr)
     }
 }
 
-const Expr *expr_fold(Arena *arena, const Expr *expr)
-{
-    if (expr->kind == EXPR_CONSTANT || expr->kind == EXPR_COLUMN)
-        return expr;
-    ExprList arguments = {0};
-    FOR_EACH (argument, &expr->arguments)
-        LIST_APPEND(arena, &arguments, expr_fold(arena, *argument));
-    return expr_simplify(arena, with_arguments(arena, expr, arguments));
-}
-
 const Expr *expr_rewrite(Arena *arena, const Expr *expr, ExprRewriter *rewriter, void *context)
 {
     const Expr *replacement = rewriter(context, expr);

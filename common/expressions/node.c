@@ -11,7 +11,8 @@ static const Vector *outermost_column(const Node *column, const Frame *frame)
     return &frame->columns[frame->is_dictionary ? 0 : column->position];
 }
 
-bool node_reads_codes(const Node *node, const Frame *frame)
+/* Whether the node depends on nothing but one column of dictionary codes. */
+static bool node_reads_codes(const Node *node, const Frame *frame)
 {
     return node->only_column != NULL &&
            outermost_column(node->only_column, frame)->form == FORM_CODED;

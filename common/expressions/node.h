@@ -69,8 +69,6 @@ MUST_CHECK Status node_run_where(Node *node, const Frame *frame, const uint8_t *
                                  size_t wanted_count, Vector *out, Error *err);
 MUST_CHECK Status node_test_where(Node *node, const Frame *frame, const uint8_t *wanted,
                                   size_t wanted_count, Truth *truth, Error *err);
-/* Whether the node depends on nothing but one column of dictionary codes. */
-bool node_reads_codes(const Node *node, const Frame *frame);
 /* Makes the answer NULL in these rows, which may be absent. */
 void truth_set_nulls(Truth *truth, const uint8_t *nulls, size_t count);
 /* Where either is NULL; each of the three may be absent. */

@@ -129,24 +129,14 @@ bool expr_uses_only(const Expr *expr, const ColumnList *columns)
     return !uses_column(expr, columns, false);
 }
 
-static void split_terms(Arena *arena, const Expr *condition, ExprKind kind, ExprList *terms)
-{
-    if (condition->kind == kind) {
-        FOR_EACH (argument, &condition->arguments)
-            split_terms(arena, *argument, kind, terms);
-    } else if (kind == EXPR_OR || !expr_is_true(condition)) {
-        LIST_APPEND(arena, terms, condition);
-    }
-}
-
 void expr_split_conjuncts(Arena *arena, const Expr *condition, ExprList *conjuncts)
 {
-    split_terms(arena, condition, EXPR_AND, conjuncts);
-}
-
-void expr_split_disjuncts(Arena *arena, const Expr *condition, ExprList *disjuncts)
-{
-    split_terms(arena, condition, EXPR_OR, disjuncts);
+    if (condition->kind == EXPR_AND) {
+        FOR_EACH (argument, &condition->arguments)
+            expr_split_conjuncts(arena, *argument, conjuncts);
+    } else if (!expr_is_true(condition)) {
+        LIST_APPEND(arena, conjuncts, condition);
+    }
 }
 
 bool expr_is_volatile_call(const Expr *expr)

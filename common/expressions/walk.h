@@ -17,14 +17,15 @@ bool expr_has_columns(const Expr *expr);
 bool expr_uses_any(const Expr *expr, const ColumnList *columns);
 bool expr_uses_only(const Expr *expr, const ColumnList *columns);
 
-/* Append the terms of an AND, less any TRUE, and the terms of an OR. Anything else is one term. */
+/* Appends the terms of an AND, less any TRUE. Anything else is one term. */
 void expr_split_conjuncts(Arena *arena, const Expr *condition, ExprList *conjuncts);
-void expr_split_disjuncts(Arena *arena, const Expr *condition, ExprList *disjuncts);
 
 /* Gives what replaces a node, which must have its class and scale, or NULL to look inside it. */
 typedef const Expr *ExprRewriter(void *context, const Expr *expr);
 
-/* Works from the top down. Nodes that change are folded; the others are shared. */
+/* Works from the top down. Nodes that do not change are shared. The others are folded, as what
+ * build.h gives is: what is constant is computed, and the terms and branches that constants settle
+ * are dropped. A part that fails is left as it is, since no row may reach it. */
 RETURNS_NONNULL const Expr *expr_rewrite(Arena *arena, const Expr *expr, ExprRewriter *rewriter,
                                          void *context);
 /* Replaces columns->items[i] by replacements->items[i]. */
@@ -33,11 +34,6 @@ RETURNS_NONNULL const Expr *expr_substitute(Arena *arena, const Expr *expr,
                                             const ExprList *replacements);
 RETURNS_NONNULL const Expr *expr_replace_column(Arena *arena, const Expr *expr, ColumnId column,
                                                 const Expr *replacement);
-
-/* Computes what is constant, and drops the terms and branches that constants settle. A part that
- * fails is left as it is, since no row may reach it. What build.h and expr_rewrite give is folded.
- */
-RETURNS_NONNULL const Expr *expr_fold(Arena *arena, const Expr *expr);
 
 /* These three answer on the safe side when they cannot tell. */
 

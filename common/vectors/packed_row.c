@@ -1,16 +1,11 @@
 #include "common/vectors/packed_row.h"
 
-static void append_varint(Buffer *row, size_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        *(uint8_t *)buffer_extend(row, 1) = (uint8_t)(number | 0x80);
-    *(uint8_t *)buffer_extend(row, 1) = (uint8_t)number;
-}
+#include "common/varint.h"
 
 void packed_row_append(Buffer *row, TypeClass class, Value value)
 {
     if (value.is_null) {
-        append_varint(row, 0);
+        varint_append(row, 0);
         return;
     }
     Text bytes = value.text;
@@ -18,7 +13,7 @@ void packed_row_append(Buffer *row, TypeClass class, Value value)
         bytes = (Text){(const char *)&value.exact, width_for_range(value.exact, value.exact)};
     else if (class == CLASS_REAL)
         bytes = (Text){(const char *)&value.real, sizeof value.real};
-    append_varint(row, bytes.length + 1);
+    varint_append(row, bytes.length + 1);
     buffer_append(row, bytes.bytes, bytes.length);
 }
 
@@ -98,7 +93,7 @@ Text packed_row_rearrange(Arena *arena, Text row, const uint32_t *sources, size_
             rest_column = sources[column] + 1;
         }
         if (field.length == 0)
-            append_varint(&packed, 0);
+            varint_append(&packed, 0);
         else
             buffer_append(&packed, field.bytes, field.length);
     }

@@ -3,24 +3,17 @@
 #include "coordinator/ddl/constraints/links.h"
 #include "coordinator/dml/patching.h"
 #include "coordinator/dml/placement.h"
+#include "coordinator/px/plan_nodes.h"
 #include "coordinator/session/session_state.h"
-
-static const PlanNode *find_load(const Plan *plan)
-{
-    const PlanNode *load = plan->root;
-    while (load->kind != PLAN_LOAD)
-        load = load->inputs.items[0];
-    return load;
-}
 
 const ChangeNode *change_of_plan(const Plan *plan)
 {
-    return find_load(plan)->load.change;
+    return plan_find_step(plan, PLAN_LOAD)->load.change;
 }
 
 Status run_change(Command *command, Error *err)
 {
-    const PlanNode *load = find_load(command->bound.plan);
+    const PlanNode *load = plan_find_step(command->bound.plan, PLAN_LOAD);
     ChangeNode *change = load->load.change;
     change_note_order(load);
     /* RETURNING knows the updated rows by their new ids. */

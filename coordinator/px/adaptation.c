@@ -7,17 +7,10 @@ bool join_may_copy_input(const JoinNode *join, size_t side)
     return side == 0 ? join->kind == JOIN_INNER : join->kind != JOIN_FULL;
 }
 
-bool leads_to_table(const PlanNode *node, const char *name)
-{
-    while (node->inputs.count == 1)
-        node = node->inputs.items[0];
-    return plan_node_is_named(node, name);
-}
-
 static bool is_named_by(const DirectiveList *directives, DirectiveKind kind, const PlanNode *input)
 {
     FOR_EACH (directive, directives)
-        if (directive->kind == kind && leads_to_table(input, directive->table))
+        if (directive->kind == kind && plan_leads_to_table(input, directive->table))
             return true;
     return false;
 }

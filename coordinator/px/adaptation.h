@@ -8,9 +8,6 @@
  * of a row that is emitted unmatched, or only once. */
 bool join_may_copy_input(const JoinNode *join, size_t side);
 
-/* Whether the subtree scans the table, with no join on the way. */
-bool leads_to_table(const PlanNode *node, const char *name);
-
 typedef struct AdaptationRequest {
     PlanNode *sends[2];      /* by input; NULL for one that is already hashed */
     uint64_t broadcast_rows; /* up to which a broadcast is cheaper, or 0 to forbid it */

@@ -2,8 +2,8 @@
 
 #include "coordinator/bind/catalog/names.h"
 #include "coordinator/px/degree.h"
+#include "coordinator/session/bind_catalog.h"
 #include "coordinator/session/procedures/procedure.h"
-#include "coordinator/session/run.h"
 #include "coordinator/session/transactions.h"
 #include "storage/transactions/transaction.h"
 

@@ -238,18 +238,10 @@ static Fragment place_sort(Plan *plan, PlanNode *node, Fragment input, Goal goal
     return stack(node, input);
 }
 
-static bool needs_peers(const WindowNode *window)
-{
-    FOR_EACH (call, &window->calls)
-        if (window_call_needs_peers(call))
-            return true;
-    return false;
-}
-
 static bool can_span_workers(const WindowNode *window)
 {
     /* Without an order all rows are peers, which must be together if that matters. */
-    return (window->keys.count > 0 || !needs_peers(window)) &&
+    return (window->keys.count > 0 || !window_calls_need_peers(&window->calls)) &&
            window_calls_reach(&window->calls) <= window_most_borrowed_rows;
 }
 
@@ -271,9 +263,9 @@ static Fragment collect_partitions(Plan *plan, WindowNode *window, Fragment inpu
     window->spans_workers = can_span_workers(window);
     if (!window->spans_workers)
         return gather(plan, input, GOAL_WORKERS);
-    return window->keys.count > 0
-               ? fragment_send_range(plan, input, window->keys, !needs_peers(window))
-               : input;
+    return window->keys.count > 0 ? fragment_send_range(plan, input, window->keys,
+                                                        !window_calls_need_peers(&window->calls))
+                                  : input;
 }
 
 static Fragment place_window(Plan *plan, PlanNode *node, Fragment input, Goal goal)

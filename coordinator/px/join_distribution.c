@@ -3,6 +3,7 @@
 #include "coordinator/optimize/plan_columns.h"
 #include "coordinator/px/adaptation.h"
 #include "coordinator/px/partition_wise.h"
+#include "coordinator/px/plan_nodes.h"
 #include "partitioning/key_source.h"
 
 #include <math.h>
@@ -250,7 +251,7 @@ static Method method_for_skew(const JoinPlanner *planner, size_t skewed)
 static Method method_for_directive(const JoinPlanner *planner, const Directive *directive)
 {
     for (size_t inner = 0; inner < 2 && directive->table != NULL; inner++) {
-        if (!leads_to_table(planner->inputs[inner].node, directive->table))
+        if (!plan_leads_to_table(planner->inputs[inner].node, directive->table))
             continue;
         if (directive->kind == DIRECTIVE_HASH_BOTH)
             return METHOD_HASH;

@@ -32,3 +32,18 @@ bool plan_node_is_named(const PlanNode *node, const char *name)
                object_own_name(node->scan.alias != NULL ? node->scan.alias : node->scan.table_name),
                name) == 0;
 }
+
+bool plan_leads_to_table(const PlanNode *node, const char *name)
+{
+    while (node->inputs.count == 1)
+        node = node->inputs.items[0];
+    return plan_node_is_named(node, name);
+}
+
+const PlanNode *plan_find_step(const Plan *plan, PlanKind kind)
+{
+    const PlanNode *node = plan->root;
+    while (node->kind != kind)
+        node = node->inputs.items[0];
+    return node;
+}

@@ -3,116 +3,13 @@
 #include "common/clock.h"
 #include "coordinator/admission/caching.h"
 #include "coordinator/bind/catalog/reports.h"
-#include "coordinator/ddl/constraints/references.h"
-#include "coordinator/ddl/indexes/maintenance.h"
-#include "coordinator/ddl/integrity.h"
-#include "coordinator/ddl/tablespaces/tablespace.h"
-#include "coordinator/monitor/xplan.h"
+#include "coordinator/monitor/monitor.h"
 #include "coordinator/optimize/optimizer.h"
 #include "coordinator/px/calibration.h"
-#include "coordinator/px/plan_nodes.h"
-#include "coordinator/report/sql_monitor.h"
-#include "coordinator/session/run.h"
-#include "coordinator/session/upkeep.h"
-#include "coordinator/views/catalog_view.h"
-#include "coordinator/views/views.h"
+#include "coordinator/session/bind_catalog.h"
 
 /* Beyond this, a server that gets few rows writes a file like the rest, and the order is kept. */
 static const double most_loose_estimate = 4096;
-
-static const Table *find_table(void *context, const char *name)
-{
-    const Session *session = context;
-    return transaction_find_table(session->transaction, name);
-}
-
-static const Table *outline_table(void *context, Arena *arena, const char *name)
-{
-    const Session *session = context;
-    return transaction_outline_table(session->transaction, arena, name);
-}
-
-static const Table *find_index_owner(void *context, const char *index_name)
-{
-    const Session *session = context;
-    return transaction_find_index_owner(session->transaction, index_name);
-}
-
-static const char *find_view(void *context, const char *name)
-{
-    const Session *session = context;
-    return transaction_find_entry(session->transaction, ENTRY_VIEW, name);
-}
-
-static Status expand_view(void *context, Arena *arena, const char *name, ViewRows *out, Error *err)
-{
-    return catalog_expand(context, false, arena, name, out, err);
-}
-
-static Status write_report(void *context, Arena *arena, const AstStatement *call, NameList *out,
-                           Error *err)
-{
-    const Session *session = context;
-    if (is_monitor_function(call->name.text))
-        return sql_monitor_report(session, arena, call, out, err);
-    return xplan_report(session->monitor, arena, call, out, err);
-}
-
-static const char *find_function(void *context, const char *name)
-{
-    const Session *session = context;
-    return transaction_find_entry(session->transaction, ENTRY_FUNCTION, name);
-}
-
-static bool has_schema(void *context, const char *name)
-{
-    const Session *session = context;
-    return transaction_find_entry(session->transaction, ENTRY_SCHEMA, name) != NULL;
-}
-
-static void list_names(void *context, Arena *arena, CatalogNames kind, NameList *out)
-{
-    const Session *session = context;
-    const bool wants_functions = kind == NAMES_OF_FUNCTIONS;
-    transaction_list_entries(session->transaction, wants_functions ? ENTRY_FUNCTION : ENTRY_VIEW,
-                             arena, out);
-    if (wants_functions)
-        return;
-    TableList tables = {0};
-    transaction_list_tables(session->transaction, arena, &tables);
-    FOR_EACH (table, &tables)
-        LIST_APPEND(arena, out, (*table)->name);
-    for (size_t index = 0; view_at(index) != NULL; index++)
-        LIST_APPEND(arena, out, view_at(index)->name);
-}
-
-static Status run_inner(void *context, Arena *arena, CustomBinder *bind, ResultConsumer *consume,
-                        void *query, Error *err)
-{
-    return command_run_inner(context, arena, bind, consume, query, err);
-}
-
-BindCatalog session_bind_catalog(Session *session)
-{
-    return (BindCatalog){.context = session,
-                         .zone = settings_zone(session_settings(session)),
-                         .search_path = session->settings.search_path,
-                         .user = session->identity.user,
-                         .has_temporary = session->transaction != NULL &&
-                                          transaction_has_temporary(session->transaction),
-                         .has_schema = has_schema,
-                         .csv_sources = &session->csv_sources,
-                         .transaction_start = session->transaction_start,
-                         .find_table = find_table,
-                         .outline_table = outline_table,
-                         .find_index_owner = find_index_owner,
-                         .expand_view = expand_view,
-                         .find_view = find_view,
-                         .find_function = find_function,
-                         .list_names = list_names,
-                         .run_inner = run_inner,
-                         .write_report = write_report};
-}
 
 BindCatalog command_catalog(const Command *command)
 {
@@ -319,86 +216,6 @@ Status command_query(Command *command, Error *err)
     TRY(sink->begin(sink->context, command_result_columns(command), err));
     TRY(command_dispatch(command, take_rows, command, err));
     return sink->end(sink->context, err);
-}
-
-typedef struct ReportCollector {
-    Arena *arena;
-    TextList *reports;
-} ReportCollector;
-
-static Status take_reports(void *context, const Batch *batch, bool *is_done, Error *err)
-{
-    (void)err;
-    const ReportCollector *collector = context;
-    *is_done = false;
-    for (size_t row = 0; row < batch->row_count; row++)
-        LIST_APPEND(collector->arena, collector->reports,
-                    text_copy(collector->arena, vector_value(&batch->columns[0], row).text));
-    return STATUS_OK;
-}
-
-/* Gives each server of each load its files, from `first` on. Returns how many there are. */
-static uint64_t number_files(const Command *command, uint64_t first)
-{
-    const PlanNodeList nodes = plan_nodes(command->bound.plan);
-    uint64_t next = first;
-    FOR_EACH (node, &nodes) {
-        if ((*node)->kind != PLAN_LOAD)
-            continue;
-        LoadNode *load = &(*node)->load;
-        load->first_file_id = next;
-        next += command->parallel.degree.dop * load->places.directories.count;
-        if (load->change != NULL && load->change->may_patch) {
-            load->change->first_patch_file_id = next;
-            next += command->parallel.degree.dop;
-        }
-    }
-    return next - first;
-}
-
-static Status place_files(const Command *command, Error *err)
-{
-    const BoundStatement *bound = &command->bound;
-    Transaction *transaction = command->session->transaction;
-    const TableDefinition *definition =
-        bound->kind == BOUND_CREATE_TABLE_AS || bound->table_name == NULL
-            ? &bound->definition
-            : transaction_find_definition(transaction, bound->table_name);
-    const char *inherited = definition != NULL ? definition->attributes.tablespace : NULL;
-    const PlanNodeList nodes = plan_nodes(bound->plan);
-    FOR_EACH (node, &nodes)
-        if ((*node)->kind == PLAN_LOAD)
-            TRY(tablespaces_place_load(transaction, command->arena,
-                                       tablespace_or((*node)->load.tablespace, inherited),
-                                       &(*node)->load, err));
-    return STATUS_OK;
-}
-
-Status command_load(Command *command, TextList *reports, Error *err)
-{
-    TRY(place_files(command, err));
-    command->files =
-        database_reserve_files(command->session->instance->database, number_files(command, 0));
-    number_files(command, command->files.first);
-    return command_dispatch(command, take_reports, &(ReportCollector){command->arena, reports},
-                            err);
-}
-
-Status command_edit(Command *command, const TableEdit *edit, Error *err)
-{
-    Session *session = command->session;
-    const char *name = command->bound.table_name;
-    const size_t savepoint = transaction_savepoint(session->transaction);
-    TRY(references_before_edit(command, err));
-    TRY(transaction_edit(session->transaction, command->arena, name, edit, &command->row_count,
-                         err));
-    if (edit->kind == EDIT_MOVE)
-        return STATUS_OK;
-    TRY(indexes_take_files(session, command->arena, name, command->files, edit->kind, err));
-    TRY(integrity_check_statement(session, command->arena, name, savepoint, err));
-    TRY(references_after_edit(command, savepoint, err));
-    upkeep_note_change(session, name);
-    return upkeep_after_change(session, command->arena, name, err);
 }
 
 Status command_bind_custom(Command *command, Error *err)

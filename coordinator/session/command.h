@@ -68,6 +68,8 @@ MUST_CHECK Status command_load(Command *command, TextList *reports, Error *err);
 /* Stages an edit of bound.table_name, brings its indexes up to date, checks its constraints, and
  * sets row_count. */
 MUST_CHECK Status command_edit(Command *command, const TableEdit *edit, Error *err);
+/* For an inner command: prepares it, loads, and completes the edit with the reports. */
+MUST_CHECK Status command_load_and_edit(Command *command, TableEdit edit, Error *err);
 
 typedef struct CustomPlan {
     CustomBinder *bind;

@@ -1,4 +1,6 @@
+libcoordinator_a_SOURCES += coordinator/session/bind_catalog.c coordinator/session/bind_catalog.h
 libcoordinator_a_SOURCES += coordinator/session/command.c coordinator/session/command.h
+libcoordinator_a_SOURCES += coordinator/session/command_load.c
 libcoordinator_a_SOURCES += coordinator/session/constant_insert.c coordinator/session/constant_insert.h
 libcoordinator_a_SOURCES += coordinator/session/instance.c coordinator/session/instance.h
 libcoordinator_a_SOURCES += coordinator/session/rerun.c coordinator/session/rerun.h

@@ -11,25 +11,12 @@ TableEdit rewrite_edit(const Table *rows, EditKind kind)
                        .is_moved = true};
 }
 
-static Status bind_command(Command *command, Error *err)
-{
-    const BindCatalog catalog = command_catalog(command);
-    return bind_custom(command->arena, &catalog, bind_rewrite, command->context, &command->bound,
-                       err);
-}
-
-static Status move_rows(Command *command, TableEdit edit, Error *err)
-{
-    TRY(command_prepare(command, err));
-    TRY(command_load(command, &edit.reports, err));
-    return command_edit(command, &edit, err);
-}
-
 Status rewrite_rows(Session *session, Arena *arena, const Table *rows, EditKind kind, Error *err)
 {
     Command command;
-    command_begin_inner(&command, session, arena, bind_command, (void *)rows);
-    const Status status = move_rows(&command, rewrite_edit(rows, kind), err);
+    command_begin_inner(&command, session, arena, command_bind_custom,
+                        &(CustomPlan){bind_rewrite, (void *)rows});
+    const Status status = command_load_and_edit(&command, rewrite_edit(rows, kind), err);
     command_end(&command);
     return status;
 }

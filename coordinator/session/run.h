@@ -3,8 +3,6 @@
 #include "coordinator/bind/binder.h"
 #include "coordinator/session/session_state.h"
 
-/* What the session sees, with no arguments. */
-BindCatalog session_bind_catalog(Session *session);
 /* `request` has its tree. */
 MUST_CHECK Status statement_run(Session *session, Arena *arena, const Request *request,
                                 CommandTag *tag, Error *err);

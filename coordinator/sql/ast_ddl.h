@@ -123,7 +123,7 @@ typedef enum {
     AST_ALTER_TRUNCATE_PARTITION,
     AST_ALTER_SPLIT_PARTITION,  /* names; two partitions, the first with the AT or VALUES clause */
     AST_ALTER_MERGE_PARTITIONS, /* names; one partition */
-    AST_ALTER_EXCHANGE_PARTITION, /* names, other_table, includes_indexes, skips_validation */
+    AST_ALTER_EXCHANGE_PARTITION, /* names, other_table, skips_validation */
     AST_ALTER_REBUILD,            /* of an index; as MOVE */
     AST_ALTER_UNUSABLE            /* of an index; names has the partition, if any */
 } AstAlterationKind;
@@ -138,8 +138,8 @@ typedef struct AstAlteration {
     AstPartitionList partitions;
     bool is_conditional; /* IF [NOT] EXISTS */
     bool cascades;
-    bool includes_indexes, skips_validation;
-    bool updates_indexes, invalidates_indexes; /* UPDATE or INVALIDATE [GLOBAL] INDEXES */
+    bool skips_validation;
+    bool invalidates_indexes;
 } AstAlteration;
 
 typedef struct AstDatafile {

@@ -1,4 +1,5 @@
 /* parse_errors.c: tells a mistake in the text from SQL that pxq does not have. */
+#include "common/types/scanner.h"
 #include "common/types/utf8.h"
 #include "coordinator/sql/parse_state.h"
 
@@ -98,8 +99,7 @@ void parser_refuse(Parser *parser, int32_t position, const char *feature)
 
 static bool token_is(Text token, const char *word)
 {
-    return word == NULL ||
-           (token.length == strlen(word) && strncasecmp(token.bytes, word, token.length) == 0);
+    return word == NULL || scan_is_word(token, word);
 }
 
 void parser_fail_at_token(Parser *parser, int32_t position)

@@ -1,24 +1,19 @@
 /* script.c: finds where statements end. It agrees with the scanner on quotes and comments. */
+#include "common/types/scanner.h"
 #include "coordinator/sql/parser.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 /* A function's BEGIN ... END holds one statement, whose semicolon does not end the function. */
 enum { STAGE_START, STAGE_CREATE, STAGE_FUNCTION, STAGE_BLOCK, STAGE_NONE };
 
-static bool word_is(Text word, const char *keyword)
-{
-    return word.length == strlen(keyword) && strncasecmp(word.bytes, keyword, word.length) == 0;
-}
-
 static unsigned stage_after(unsigned stage, Text word)
 {
     if (stage == STAGE_START)
-        return word_is(word, "create") ? STAGE_CREATE : STAGE_NONE;
-    if (stage == STAGE_CREATE && !word_is(word, "or") && !word_is(word, "replace"))
-        return word_is(word, "function") ? STAGE_FUNCTION : STAGE_NONE;
-    return stage == STAGE_FUNCTION && word_is(word, "begin") ? STAGE_BLOCK : stage;
+        return scan_is_word(word, "create") ? STAGE_CREATE : STAGE_NONE;
+    if (stage == STAGE_CREATE && !scan_is_word(word, "or") && !scan_is_word(word, "replace"))
+        return scan_is_word(word, "function") ? STAGE_FUNCTION : STAGE_NONE;
+    return stage == STAGE_FUNCTION && scan_is_word(word, "begin") ? STAGE_BLOCK : stage;
 }
 
 static bool starts_pair(const ScriptSplitter *splitter, char byte)

@@ -30,14 +30,6 @@ static Status bind_measuring(Command *command, Error *err)
     return STATUS_OK;
 }
 
-static Status measure_rows(Command *command, Error *err)
-{
-    TableEdit edit = {.kind = EDIT_MOVE, .only_measures = true};
-    TRY(command_prepare(command, err));
-    TRY(command_load(command, &edit.reports, err));
-    return command_edit(command, &edit, err);
-}
-
 Status analyze_table(Session *session, Arena *arena, const char *name, Error *err)
 {
     TRY(transaction_note_analyzed(session->transaction, name, err));
@@ -46,7 +38,8 @@ Status analyze_table(Session *session, Arena *arena, const char *name, Error *er
         return STATUS_OK;
     Command command;
     command_begin_inner(&command, session, arena, bind_measuring, (void *)table);
-    const Status status = measure_rows(&command, err);
+    const Status status =
+        command_load_and_edit(&command, (TableEdit){.kind = EDIT_MOVE, .only_measures = true}, err);
     command_end(&command);
     return status;
 }

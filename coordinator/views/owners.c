@@ -2,7 +2,7 @@
 
 #include "common/types/utf8.h"
 #include "coordinator/bind/catalog/names.h"
-#include "coordinator/session/run.h"
+#include "coordinator/session/bind_catalog.h"
 #include "storage/transactions/transaction.h"
 
 #include <strings.h>

@@ -4,7 +4,7 @@
 #include "common/text_set.h"
 #include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/catalog/view.h"
-#include "coordinator/session/run.h"
+#include "coordinator/session/bind_catalog.h"
 #include "coordinator/sql/identifiers.h"
 #include "coordinator/sql/qualified_names.h"
 #include "coordinator/views/views.h"

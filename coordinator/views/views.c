@@ -80,7 +80,7 @@ void rows_belong_to(RowWriter *writer, uint32_t inst_id)
     LIST_APPEND(writer->arena, &writer->marks, (InstanceMark){writer->values.count, inst_id});
 }
 
-const SystemView *view_find(const char *name)
+static const SystemView *view_find(const char *name)
 {
     for (size_t family = 0; family < COUNT_OF(families); family++)
         for (size_t row = 0; row < families[family]->count; row++)

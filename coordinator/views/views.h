@@ -3,8 +3,6 @@
 #include "coordinator/bind/binder.h"
 #include "coordinator/views/view.h"
 
-/* NULL if there is no such view. */
-const SystemView *view_find(const char *name);
 /* NULL past the last. */
 const SystemView *view_at(size_t index);
 /* Fills the zeroed *out from the arena, or leaves it without columns if there is no such view.

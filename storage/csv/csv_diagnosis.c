@@ -1,6 +1,7 @@
 #include "storage/csv/csv_diagnosis.h"
 
 #include "common/types/parse.h"
+#include "common/types/scanner.h"
 #include "common/types/type_rules.h"
 #include "common/types/utf8.h"
 
@@ -12,11 +13,6 @@ enum { SHOWN_CHARACTERS = 80 };
 
 #define QUOTE_HINT \
     "Look for a missing closing quote. If quotes are ordinary text here, choose another QUOTE."
-
-static bool equals_in_any_case(Text text, const char *word)
-{
-    return strlen(word) == text.length && strncasecmp(word, text.bytes, text.length) == 0;
-}
 
 /* Gives the start of the text as the detail, with what a terminal cannot show spelled out. */
 static void show_text(const char *what, Text text, Error *err)
@@ -41,7 +37,7 @@ static bool is_common_null_marker(Text field)
     static const char *const markers[] = {"NA",  "N/A", "#N/A", "NULL", "\\N", "None",
                                           "nil", "NaN", "NaT",  "-",    "?",   "."};
     for (size_t index = 0; index < COUNT_OF(markers); index++) {
-        if (equals_in_any_case(field, markers[index]))
+        if (scan_is_word(field, markers[index]))
             return true;
     }
     return false;
@@ -78,7 +74,7 @@ void csv_explain_field(Text field, const CsvColumn *column, const CsvRules *rule
         error_fill_hint(err, "If the file writes NULL that way, add NULL '%.*s'.",
                         (int)value.length, value.bytes);
     else if (place == CSV_PLACE_FIRST_LINE &&
-             (equals_in_any_case(value, column->name) || (is_misspelled && !has_digit(value))))
+             (scan_is_word(value, column->name) || (is_misspelled && !has_digit(value))))
         error_fill_hint(err, "If this line holds the column names, add HEADER true.");
     else if (is_misspelled && err->hint[0] == '\0' && has_digit(value) &&
              column->type.id != TYPE_BOOLEAN)

@@ -1,7 +1,7 @@
 #include "storage/files/compression.h"
 
 #include "common/kernels/unsnappy.h"
-#include "storage/parquet/varint.h"
+#include "common/varint.h"
 
 #include <brotli/decode.h>
 #include <brotli/encode.h>

@@ -13,7 +13,6 @@ libstorage_a_SOURCES += storage/parquet/source.c storage/parquet/source.h
 libstorage_a_SOURCES += storage/parquet/spreading.c storage/parquet/spreading.h
 libstorage_a_SOURCES += storage/parquet/thrift.c storage/parquet/thrift.h
 libstorage_a_SOURCES += storage/parquet/transcoding.c storage/parquet/transcoding.h
-libstorage_a_SOURCES += storage/parquet/varint.h
 libstorage_a_SOURCES += storage/parquet/widening.c storage/parquet/widening.h
 
 libstorage_a_SOURCES += storage/parquet/write/bit_packing.c storage/parquet/write/bit_packing.h

@@ -1,7 +1,7 @@
 #include "storage/parquet/runs.h"
 
 #include "common/kernels/unpacking.h"
-#include "storage/parquet/varint.h"
+#include "common/varint.h"
 
 Runs runs_of_bits(Text bytes)
 {

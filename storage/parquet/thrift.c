@@ -1,7 +1,7 @@
 #include "storage/parquet/thrift.h"
 
 #include "common/memory.h"
-#include "storage/parquet/varint.h"
+#include "common/varint.h"
 
 typedef enum {
     WIRE_STOP,

@@ -2,7 +2,7 @@
 
 #include "common/kernels/unpacking.h"
 #include "common/memory.h"
-#include "storage/parquet/varint.h"
+#include "common/varint.h"
 
 enum { DELTA_STEP = 32 }; /* a miniblock has a multiple of this many values */
 

@@ -22,14 +22,6 @@ static Status emit_chunk(Crew *crew, const WindowShape *shape, const Chunk *chun
     return operator_emit_from(crew->op, crew->server, &batch, shape->output_positions, flow, err);
 }
 
-bool window_needs_peers(const WindowNode *node)
-{
-    FOR_EACH (call, &node->calls)
-        if (window_call_needs_peers(call))
-            return true;
-    return false;
-}
-
 Status compute_order(Crew *crew, const WindowShape *shape, const RowBuffer *buffer, Sheet *out,
                      Error *err)
 {
@@ -45,8 +37,8 @@ Status compute_states(Crew *crew, const WindowShape *shape, Sheet *sheet, CallSt
     *out = NULL;
     if (sheet->own.count == 0)
         return STATUS_OK;
-    TRY(sheet_divide(sheet, crew, shape->keys, node->partition_count, window_needs_peers(node),
-                     err));
+    TRY(sheet_divide(sheet, crew, shape->keys, node->partition_count,
+                     window_calls_need_peers(&node->calls), err));
     return calls_prepare(crew, sheet, out, err);
 }
 

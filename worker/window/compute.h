@@ -9,8 +9,6 @@ typedef struct WindowShape {
     const size_t *output_positions; /* in the layout followed by the calls */
 } WindowShape;
 
-bool window_needs_peers(const WindowNode *node);
-
 MUST_CHECK Status compute_order(Crew *crew, const WindowShape *shape, const RowBuffer *buffer,
                                 Sheet *out, Error *err);
 /* Divides the sheet and prepares the calls. *out is NULL if the sheet has no rows of its own. */

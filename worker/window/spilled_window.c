@@ -126,7 +126,7 @@ static void start_division(Division *division, const Reader *reader, const Slice
     Arena *arena = &division->arena;
     division->slices =
         run_merge_divide(reader->plan->merge, arena, *partition, reader->plan->slice_weight,
-                         window_needs_peers(node) ? node->keys.count : NO_WHOLE_KEYS);
+                         window_calls_need_peers(&node->calls) ? node->keys.count : NO_WHOLE_KEYS);
     division->ends = ARENA_ARRAY(arena, RowBuffer *, division->slices.count);
     for (size_t slice = 0; slice < division->slices.count; slice++) {
         division->ends[slice] = row_buffer_create(reader->shape->layout->count);

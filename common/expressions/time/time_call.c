@@ -32,16 +32,9 @@ TimeArguments time_arguments(const Call *call)
     return in;
 }
 
-Vector time_vector(const int64_t *values, size_t count)
-{
-    int64_t min, max;
-    movement_kernels()->find_range[width_index(sizeof *values)](values, count, &min, &max);
-    return vector_of_exact(values, sizeof *values, min, max);
-}
-
 Status time_results(const Call *call, const int64_t *results, Vector *out, Error *err)
 {
-    *out = time_vector(results, call->count);
+    *out = call_integer_results(call, results);
     return type_holds(call->expr->type, out->min, out->max) ? STATUS_OK
                                                             : call_out_of_range(call, err);
 }

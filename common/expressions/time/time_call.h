@@ -20,8 +20,6 @@ typedef struct TimeArguments {
 typedef bool TimeStep(const TimeArguments *in, size_t row, Int128 *out);
 
 TimeArguments time_arguments(const Call *call);
-/* With the bounds of these very values. */
-Vector time_vector(const int64_t *values, size_t count);
 /* The same, but fails unless the call's type holds them. */
 MUST_CHECK Status time_results(const Call *call, const int64_t *results, Vector *out, Error *err);
 /* Fills in the error for a row that has no result. */

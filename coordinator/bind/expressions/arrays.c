@@ -1,13 +1,9 @@
 #include "coordinator/bind/expressions/arrays.h"
 
+#include "common/expressions/construct.h"
 #include "common/types/array.h"
 #include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/expressions/parameters.h"
-
-static bool is_quoted_literal(const Expr *expr)
-{
-    return expr->kind == EXPR_CONSTANT && expr->type.id == TYPE_TEXT;
-}
 
 Status require_order(Binder *binder, const Expr *value, int32_t position)
 {
@@ -31,7 +27,7 @@ Status concatenate_arrays(Binder *binder, ExprList *operands, int32_t position, 
     infer_among(binder, operands->items, operands->count);
     FOR_EACH (operand, operands)
         if ((*operand)->type.id != TYPE_ARRAY && (*operand)->type.id != TYPE_NULL &&
-            !is_quoted_literal(*operand))
+            !expr_is_text_constant(*operand))
             *operand = expr_call(binder->arena, "$array", *operand, NULL);
     return build_call(binder->arena, "array_cat", operands, position, out, binder->err);
 }
@@ -83,7 +79,7 @@ Status bind_any_element(Binder *binder, Scope *scope, const AstExpr *tree, const
     TRY(bind_expr(binder, scope, tree->arguments.items[1], &array));
     if (array->type.id == TYPE_ARRAY)
         infer_type(binder, value, type_element_of(array->type));
-    else if (!is_quoted_literal(array) && array->type.id != TYPE_NULL)
+    else if (!expr_is_text_constant(array) && array->type.id != TYPE_NULL)
         return bind_error(binder, tree->position, DATATYPE_MISMATCH,
                           "ANY and ALL take an array or a query, not %s",
                           type_name(array->type).text);

@@ -101,7 +101,7 @@ static ColumnClues clues_of(const ColumnDigest *digest, uint64_t row_count)
 {
     const double rows = fmax((double)row_count, 1);
     ColumnClues clues = {.overlap = 1,
-                         .file_row_bytes = (double)digest->stored_bytes / rows,
+
                          .plain_row_bytes = (double)digest->plain_bytes / rows};
     if (digest->spanned_rows > 0)
         clues.overlap =

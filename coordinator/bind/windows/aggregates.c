@@ -68,15 +68,10 @@ static const Expr *add_framed(const Translation *translation, const Aggregate *a
     return add_window_call(over->binder, translation->step->window, call, type);
 }
 
-static bool is_call_of(const Expr *expr, const char *name)
-{
-    return expr->kind == EXPR_CALL && strcmp(expr->function->name, name) == 0;
-}
-
 /* The value that is packed into a list, with any FILTER; NULL if it cannot be told. */
 static const Expr *unpacked(Arena *arena, const Expr *state)
 {
-    if (is_call_of(state, "$packed"))
+    if (expr_is_call(state, "$packed"))
         return expr_argument(state, 0);
     if (state->kind != EXPR_CASE || state->arguments.count != 3)
         return NULL;
@@ -136,11 +131,11 @@ static const Expr *add_order_statistic(const Translation *translation, const Exp
 static const Expr *frame_aggregates(void *context, const Expr *expr)
 {
     const Translation *translation = context;
-    if (is_call_of(expr, "$quantile_cont"))
+    if (expr_is_call(expr, "$quantile_cont"))
         return add_order_statistic(translation, expr, WINDOW_QUANTILE_PAIR);
-    if (is_call_of(expr, "$quantile_disc"))
+    if (expr_is_call(expr, "$quantile_disc"))
         return add_order_statistic(translation, expr, WINDOW_QUANTILE);
-    if (is_call_of(expr, "$mode"))
+    if (expr_is_call(expr, "$mode"))
         return add_order_statistic(translation, expr, WINDOW_MODE);
     const Aggregate *aggregate = find_aggregate(translation, expr);
     return aggregate != NULL ? add_framed(translation, aggregate, expr->type) : NULL;

@@ -4,13 +4,6 @@
 #include "partitioning/partitions/listing.h"
 #include "storage/catalog/definition.h"
 
-static Status bind_command(Command *command, Error *err)
-{
-    const BindCatalog catalog = command_catalog(command);
-    return bind_custom(command->arena, &catalog, bind_index_entries, command->context,
-                       &command->bound, err);
-}
-
 static Status write_entries(Command *command, EditKind kind, Error *err)
 {
     TableEdit edit = {.kind = kind};
@@ -26,7 +19,8 @@ Status index_take_rows(Session *session, Arena *arena, const Table *rows,
     if (rows->extents.count == 0 || index->is_unusable)
         return STATUS_OK;
     Command command;
-    command_begin_inner(&command, session, arena, bind_command, &(EntrySource){rows, index});
+    command_begin_inner(&command, session, arena, command_bind_custom,
+                        &(CustomPlan){bind_index_entries, &(EntrySource){rows, index}});
     const Status status = write_entries(&command, kind, err);
     command_end(&command);
     return status;
@@ -73,8 +67,9 @@ Status index_define(Session *session, Arena *arena, const char *table_name, cons
     return transaction_redefine_table(session->transaction, table_name, &definition, NULL, err);
 }
 
-Status index_create(Session *session, Arena *arena, const char *table_name, IndexDefinition index,
-                    Error *err)
+/* Defines the index under a new id, and builds it unless it is unusable. */
+static Status index_create(Session *session, Arena *arena, const char *table_name,
+                           IndexDefinition index, Error *err)
 {
     const Table *table = transaction_find_table(session->transaction, table_name);
     index.id = transaction_new_id(session->transaction);

@@ -11,11 +11,7 @@ MUST_CHECK Status index_take_rows(Session *session, Arena *arena, const Table *r
 MUST_CHECK Status indexes_take_files(Session *session, Arena *arena, const char *table_name,
                                      FileRange files, EditKind kind, Error *err);
 
-/* Adds the index to the table, or puts it in the place of the one with its name, and builds it
- * unless it is unusable. It is given a new id. */
-MUST_CHECK Status index_create(Session *session, Arena *arena, const char *table_name,
-                               IndexDefinition index, Error *err);
-/* Puts it in the definition like that, under the id that it has, and builds nothing. */
+/* Adds the index to the definition, or puts it in the place of `old_name`. It builds nothing. */
 MUST_CHECK Status index_define(Session *session, Arena *arena, const char *table_name,
                                const char *old_name, const IndexDefinition *index, Error *err);
 

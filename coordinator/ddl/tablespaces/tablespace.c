@@ -31,8 +31,8 @@ static Tablespace read_existing(Transaction *transaction, Arena *arena, const ch
     return tablespace;
 }
 
-Status tablespace_read(Transaction *transaction, Arena *arena, const char *name, Tablespace *out,
-                       Error *err)
+static Status tablespace_read(Transaction *transaction, Arena *arena, const char *name,
+                              Tablespace *out, Error *err)
 {
     if (!tablespace_exists(transaction, name))
         return error_set(err, SQLSTATE_UNDEFINED_OBJECT, "tablespace \"%s\" does not exist", name);

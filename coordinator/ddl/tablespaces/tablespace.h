@@ -27,8 +27,6 @@ static inline const char *tablespace_or(const char *own, const char *inherited)
 }
 
 bool tablespace_exists(Transaction *transaction, const char *name);
-MUST_CHECK Status tablespace_read(Transaction *transaction, Arena *arena, const char *name,
-                                  Tablespace *out, Error *err);
 /* The default comes first. */
 TablespaceList tablespaces_list(Transaction *transaction, Arena *arena);
 void tablespace_write(Transaction *transaction, const Tablespace *tablespace);

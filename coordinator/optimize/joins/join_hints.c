@@ -4,18 +4,11 @@
 #include "coordinator/optimize/passes.h"
 #include "coordinator/px/plan_nodes.h"
 
-static bool reads_table(const PlanNode *node, const char *name)
-{
-    while (node->inputs.count == 1)
-        node = node->inputs.items[0];
-    return plan_node_is_named(node, name);
-}
-
 static Hint *find_hint(const Optimizer *optimizer, const char *hint_name, const PlanNode *node)
 {
     FOR_EACH (hint, &optimizer->hints)
         FOR_EACH (table, &hint->arguments)
-            if (hint_is(hint, hint_name) && reads_table(node, *table))
+            if (hint_is(hint, hint_name) && plan_leads_to_table(node, *table))
                 return hint;
     return NULL;
 }
@@ -43,7 +36,7 @@ static size_t hinted_order(const JoinGraph *graph, const Hint *hint, size_t *ord
         size_t relation = 0;
         while (relation < relation_count &&
                (set_has(taken, relation) ||
-                !reads_table(graph->relations.items[relation].node, *table)))
+                !plan_leads_to_table(graph->relations.items[relation].node, *table)))
             relation++;
         if (relation == relation_count)
             return 0;

@@ -8,8 +8,8 @@ typedef struct ColumnClues {
     /* The share of its range that a row group spans. It is small where the files are in its order.
      */
     double overlap;
-    double file_row_bytes, plain_row_bytes; /* compressed, and not */
-    double group_rows, group_distinct;      /* of a mean row group; 0 unless they are stated */
+    double plain_row_bytes;            /* uncompressed */
+    double group_rows, group_distinct; /* of a mean row group; 0 unless they are stated */
 } ColumnClues;
 
 /* Gives the scan's own copy of its table distinct counts, and a sample without columns. */

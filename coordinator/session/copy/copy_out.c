@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/file.h"
+#include "coordinator/px/plan_nodes.h"
 #include "proto/export_node.h"
 
 #include <errno.h>
@@ -189,17 +190,9 @@ static Status stage_and_publish(Command *command, ExportNode *node, Staging *sta
     return publish(staging, err);
 }
 
-static ExportNode *find_export(const Plan *plan)
-{
-    const PlanNode *node = plan->root;
-    while (node->kind != PLAN_EXPORT)
-        node = node->inputs.items[0];
-    return node->export;
-}
-
 Status run_export(Command *command, Error *err)
 {
-    ExportNode *node = find_export(command->bound.plan);
+    ExportNode *node = plan_find_step(command->bound.plan, PLAN_EXPORT)->export;
     if (node->target == EXPORT_TO_STREAM) {
         node->path = node->name;
         return command_dispatch(command, add_counts, command, err);

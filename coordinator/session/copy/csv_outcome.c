@@ -129,10 +129,7 @@ static Status load_rejects(Command *command, bool has_any, Error *err)
 {
     if (!has_any)
         return command->bind(command, err);
-    TableEdit edit = {.kind = EDIT_CHANGE};
-    TRY(command_prepare(command, err));
-    TRY(command_load(command, &edit.reports, err));
-    return command_edit(command, &edit, err);
+    return command_load_and_edit(command, (TableEdit){.kind = EDIT_CHANGE}, err);
 }
 
 Status csv_store_rejects(const Command *copy, const char *table_name, Error *err)

@@ -1,8 +1,8 @@
 /* CREATE FUNCTION and DROP FUNCTION. */
 #include "coordinator/bind/catalog/names.h"
 #include "coordinator/bind/functions/user_functions.h"
+#include "coordinator/session/bind_catalog.h"
 #include "coordinator/session/procedures/procedure.h"
-#include "coordinator/session/run.h"
 #include "coordinator/session/transactions.h"
 #include "storage/transactions/transaction.h"
 

@@ -1,5 +1,6 @@
 /* CREATE SCHEMA, DROP SCHEMA and ALTER SESSION SET CURRENT_SCHEMA. */
 #include "coordinator/bind/catalog/names.h"
+#include "coordinator/session/bind_catalog.h"
 #include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/run.h"
 #include "coordinator/session/session_settings.h"

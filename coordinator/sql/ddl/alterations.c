@@ -158,8 +158,9 @@ static void read_exchange(TokenReader *reader, AstAlteration *alteration)
     read_subject(reader, alteration);
     reader_expect(reader, "with table");
     alteration->other_table = read_object_name(reader);
-    alteration->includes_indexes =
-        !reader_accept(reader, "excluding indexes") && reader_accept(reader, "including indexes");
+    /* Indexes are kept usable either way. */
+    if (!reader_accept(reader, "excluding indexes"))
+        reader_accept(reader, "including indexes");
     alteration->skips_validation =
         !reader_accept(reader, "with validation") && reader_accept(reader, "without validation");
 }
@@ -206,11 +207,9 @@ static const Form index_forms[] = {
 
 static bool accept_index_upkeep(TokenReader *reader, AstAlteration *alteration)
 {
-    if (reader_accept(reader, "update"))
-        alteration->updates_indexes = true;
-    else if (reader_accept(reader, "invalidate"))
+    if (reader_accept(reader, "invalidate"))
         alteration->invalidates_indexes = true;
-    else
+    else if (!reader_accept(reader, "update"))
         return false;
     reader_accept(reader, "global");
     reader_expect(reader, "indexes");

@@ -84,7 +84,7 @@ void read_partition_values(TokenReader *reader, AstBoundKind bound, AstPartition
     reader_expect(reader, ")");
 }
 
-void read_partition_bound(TokenReader *reader, AstPartition *partition)
+static void read_partition_bound(TokenReader *reader, AstPartition *partition)
 {
     const bool is_range = reader_accept(reader, "less than");
     read_partition_values(reader, is_range ? AST_BOUND_LESS_THAN : AST_BOUND_LIST, partition);

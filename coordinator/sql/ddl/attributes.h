@@ -9,8 +9,6 @@ bool accept_attributes(TokenReader *reader);
 /* What follows STORAGE. */
 AstStorage read_storage(TokenReader *reader);
 
-/* What follows VALUES. */
-void read_partition_bound(TokenReader *reader, AstPartition *partition);
 /* In parentheses. */
 void read_partition_values(TokenReader *reader, AstBoundKind bound, AstPartition *partition);
 /* From the word PARTITION on. */

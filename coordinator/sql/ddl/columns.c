@@ -93,7 +93,7 @@ void read_column_clauses(TokenReader *reader, AstColumnDefinition *column,
                     "column \"%s\" is declared both NULL and NOT NULL", column->name.text);
 }
 
-bool sees_table_constraint(const TokenReader *reader)
+static bool sees_table_constraint(const TokenReader *reader)
 {
     return reader_sees(reader, "check|constraint|foreign|primary|unique");
 }

@@ -2,7 +2,6 @@
 #pragma once
 #include "coordinator/sql/ddl/phrases.h"
 
-bool sees_table_constraint(const TokenReader *reader);
 /* Appends a column with the constraints beside it, or a table's constraint. */
 void read_table_element(TokenReader *reader, AstColumnDefinitionList *columns,
                         AstConstraintList *constraints);

@@ -3,14 +3,6 @@
 #include "coordinator/pgwire/values/pg_types.h"
 #include "coordinator/views/relations.h"
 
-static void put_known(RowWriter *writer, bool is_known, Int128 exact)
-{
-    if (is_known)
-        put_exact(writer, exact);
-    else
-        put_null(writer);
-}
-
 static void put_relation_name(RowWriter *writer, const CatalogRelation *relation)
 {
     put_text(writer, relation->schema.name);
@@ -61,12 +53,12 @@ static void put_sizes(RowWriter *writer, Type type)
     const bool has_length = type.id == TYPE_TEXT && type.max_length > 0;
     const bool is_binary = bits[type.id] > 0;
     const bool has_digits = type.id == TYPE_DECIMAL && !type.trims_zeros;
-    put_known(writer, has_length, type.max_length);
-    put_known(writer, has_length, (Int128)type.max_length * MAX_CHARACTER_BYTES);
-    put_known(writer, is_binary || has_digits, is_binary ? bits[type.id] : type.precision);
-    put_known(writer, is_binary || type.id == TYPE_DECIMAL, is_binary ? 2 : 10);
-    put_known(writer, has_digits || (is_binary && type_is_integer(type)), type.scale);
-    put_known(writer, type_is_about_time(type), type.id == TYPE_DATE ? 0 : MICROSECOND_DIGITS);
+    put_exact_if(writer, has_length, type.max_length);
+    put_exact_if(writer, has_length, (Int128)type.max_length * MAX_CHARACTER_BYTES);
+    put_exact_if(writer, is_binary || has_digits, is_binary ? bits[type.id] : type.precision);
+    put_exact_if(writer, is_binary || type.id == TYPE_DECIMAL, is_binary ? 2 : 10);
+    put_exact_if(writer, has_digits || (is_binary && type_is_integer(type)), type.scale);
+    put_exact_if(writer, type_is_about_time(type), type.id == TYPE_DATE ? 0 : MICROSECOND_DIGITS);
 }
 
 static void scan_columns(const CatalogScan *scan)

@@ -3,7 +3,7 @@
 
 #include "common/types/array.h"
 #include "coordinator/bind/catalog/names.h"
-#include "coordinator/session/run.h"
+#include "coordinator/session/bind_catalog.h"
 #include "coordinator/sql/qualified_names.h"
 
 static void scan_access_methods(const CatalogScan *scan)

@@ -1,6 +1,6 @@
 #include "storage/parquet/write/bit_packing.h"
 
-#include "storage/parquet/varint.h"
+#include "common/varint.h"
 
 enum {
     GROUP_VALUES = 8,

@@ -1,4 +1,4 @@
-/* varint.h: integers in seven bits a byte, least first, as Thrift and Parquet's encodings use. */
+/* varint.h: integers in seven bits a byte, least first, as in Thrift, Parquet and Snappy. */
 #pragma once
 #include "common/buffer.h"
 #include "common/text.h"
