@@ -6,6 +6,7 @@ libcommon_a_SOURCES += common/buffer.c common/buffer.h
 libcommon_a_SOURCES += common/clock.h
 libcommon_a_SOURCES += common/compiler.h
 libcommon_a_SOURCES += common/descriptors.c common/descriptors.h
+libcommon_a_SOURCES += common/directory.c
 libcommon_a_SOURCES += common/error.c common/error.h
 libcommon_a_SOURCES += common/file.c common/file.h
 libcommon_a_SOURCES += common/hash.c common/hash.h

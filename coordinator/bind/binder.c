@@ -13,6 +13,7 @@
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/queries/sharing.h"
+#include "coordinator/bind/table_statements.h"
 #include "coordinator/bind/unbound.h"
 #include "coordinator/ddl/alter/statement.h"
 #include "coordinator/ddl/indexes/statements.h"

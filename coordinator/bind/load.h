@@ -1,24 +1,18 @@
-/* load.h: the statements that create, drop or fill a table. Those that fill one set the plan's
- * root. */
+/* load.h: the statements that fill a table. They set the plan's root. */
 #pragma once
 #include "coordinator/bind/scope.h"
 
-MUST_CHECK Status bind_create_table(Binder *binder, const AstStatement *tree, BoundStatement *out);
-MUST_CHECK Status bind_drop_table(Binder *binder, const AstStatement *tree, BoundStatement *out);
 MUST_CHECK Status bind_insert(Binder *binder, const AstStatement *tree, BoundStatement *out);
 MUST_CHECK Status bind_copy_from(Binder *binder, const AstStatement *tree, BoundStatement *out);
 
-/* These set out->table and out->table_names. */
+/* These set out->table and out->table_name. The first leaves the table NULL if there is none. */
+void bind_find_table(Binder *binder, const AstName *name, BoundStatement *out);
 MUST_CHECK Status require_table(Binder *binder, const AstName *name, BoundStatement *out);
-MUST_CHECK Status bind_table_names(Binder *binder, const AstStatement *tree, BoundStatement *out);
 
+MUST_CHECK Status fail_repeated_column(Binder *binder, const char *name, int32_t position);
 /* Appends the ordinal of each. None may be named twice. */
 MUST_CHECK Status bind_column_names(Binder *binder, const TableDefinition *definition,
                                     const AstNameList *names, OrdinalList *out);
-
-/* Appends the column. `names` is an index of those that the definition has. */
-MUST_CHECK Status bind_column_definition(Binder *binder, const AstColumnDefinition *tree,
-                                         ListIndex *names, TableDefinition *definition);
 
 /* What INSERT, COPY, UPDATE or MERGE stores in a table. */
 typedef struct NewRows {

@@ -8,6 +8,7 @@ libcoordinator_a_SOURCES += coordinator/bind/rewrite.c coordinator/bind/rewrite.
 libcoordinator_a_SOURCES += coordinator/bind/row_id.c coordinator/bind/row_id.h
 libcoordinator_a_SOURCES += coordinator/bind/scope.c coordinator/bind/scope.h
 libcoordinator_a_SOURCES += coordinator/bind/suggestions.c coordinator/bind/suggestions.h
+libcoordinator_a_SOURCES += coordinator/bind/table_statements.c coordinator/bind/table_statements.h
 libcoordinator_a_SOURCES += coordinator/bind/unbound.c coordinator/bind/unbound.h
 
 libcoordinator_a_SOURCES += coordinator/bind/aggregates/aggregate_call.c coordinator/bind/aggregates/aggregate_call.h

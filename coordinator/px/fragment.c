@@ -118,3 +118,46 @@ Hashing hashing_copy(Arena *arena, const Hashing *hashing)
     }
     return copy;
 }
+
+Fragment fragment_stack(PlanNode *node, Fragment input)
+{
+    node->inputs.items[0] = input.node;
+    input.node = node;
+    return input;
+}
+
+Fragment fragment_gather(Plan *plan, Fragment input, Goal goal)
+{
+    if (goal == GOAL_RESULT)
+        return fragment_send_to_coordinator(plan, input);
+    return fragment_send(plan, input, DISTRIBUTE_SINGLE_WORKER);
+}
+
+void fragment_note_assignments(Plan *plan, Fragment *fragment, const AssignmentList *assignments)
+{
+    FOR_EACH (assignment, assignments) {
+        hashing_note_equal(plan->arena, &fragment->hashing, assignment->expr, assignment->column);
+        hashing_note_equal(plan->arena, &fragment->by_partition.keys, assignment->expr,
+                           assignment->column);
+    }
+}
+
+bool hashing_is_within(const Hashing *hashing, const AssignmentList *keys)
+{
+    for (size_t position = 0; position < hashing->keys.count; position++) {
+        bool is_group_key = false;
+        FOR_EACH (key, keys)
+            is_group_key |= hashing_key_is(hashing, position, key->expr);
+        if (!is_group_key)
+            return false;
+    }
+    return hashing->keys.count > 0;
+}
+
+bool hashing_rely_on_groups(const Hashing *hashing, const AssignmentList *keys)
+{
+    const bool is_hashed = hashing_is_within(hashing, keys);
+    if (is_hashed)
+        hashing_rely_on(hashing);
+    return is_hashed;
+}

@@ -33,6 +33,18 @@ typedef struct Fragment {
     bool is_shuffled; /* batches are no longer slices of their source */
 } Fragment;
 
+/* Where a subtree's rows are heading. */
+typedef enum {
+    GOAL_RESULT, /* only steps with one input lie above, so the coordinator may run them */
+    GOAL_LOAD,   /* straight into a table or a file, in their order */
+    GOAL_WORKERS
+} Goal;
+
+/* Runs a step with one input in that input's DFO. */
+Fragment fragment_stack(PlanNode *node, Fragment input);
+/* Records the columns that a step has made equal to the keys by which the rows lie. */
+void fragment_note_assignments(Plan *plan, Fragment *fragment, const AssignmentList *assignments);
+
 /* Whether one node has every row, so that no step needs them redistributed. */
 bool fragment_is_together(const Plan *plan, const Fragment *fragment);
 
@@ -41,12 +53,18 @@ Fragment fragment_send(Plan *plan, Fragment fragment, Distribution distribution)
 Fragment fragment_send_hash(Plan *plan, Fragment fragment, ExprList keys, uint32_t block_bits);
 Fragment fragment_send_range(Plan *plan, Fragment fragment, SortKeyList keys, bool splits_ties);
 Fragment fragment_send_to_coordinator(Plan *plan, Fragment fragment);
+/* To the coordinator if the goal allows, and else to one worker. */
+Fragment fragment_gather(Plan *plan, Fragment input, Goal goal);
 
 /* How many low bits to leave out when hashing these keys, so that dense keys stay dense. */
 uint32_t hashing_block_bits(const Plan *plan, const ExprList *keys);
 
 /* For a step that needs the rows to be exactly where the hashing says. */
 void hashing_rely_on(const Hashing *hashing);
+/* Whether rows that agree on `keys` agree on those of the hashing. */
+bool hashing_is_within(const Hashing *hashing, const AssignmentList *keys);
+/* The same, but if it says yes, the rows of each group are sure to be on one worker. */
+bool hashing_rely_on_groups(const Hashing *hashing, const AssignmentList *keys);
 
 /* Whether `expr` is a column that equals key number `key`. */
 bool hashing_key_is(const Hashing *hashing, size_t key, const Expr *expr);

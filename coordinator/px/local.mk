@@ -1,4 +1,5 @@
 libcoordinator_a_SOURCES += coordinator/px/adaptation.c coordinator/px/adaptation.h
+libcoordinator_a_SOURCES += coordinator/px/aggregate_distribution.c coordinator/px/aggregate_distribution.h
 libcoordinator_a_SOURCES += coordinator/px/auto_degree.c coordinator/px/auto_degree.h
 libcoordinator_a_SOURCES += coordinator/px/calibration.c coordinator/px/calibration.h
 libcoordinator_a_SOURCES += coordinator/px/cluster.c
@@ -14,6 +15,7 @@ libcoordinator_a_SOURCES += coordinator/px/fragment.c coordinator/px/fragment.h
 libcoordinator_a_SOURCES += coordinator/px/join_distribution.c coordinator/px/join_distribution.h
 libcoordinator_a_SOURCES += coordinator/px/local_sorts.c coordinator/px/local_sorts.h
 libcoordinator_a_SOURCES += coordinator/px/mailbox.c coordinator/px/mailbox.h
+libcoordinator_a_SOURCES += coordinator/px/order_distribution.c coordinator/px/order_distribution.h
 libcoordinator_a_SOURCES += coordinator/px/parallel_request.h
 libcoordinator_a_SOURCES += coordinator/px/parallelize.c coordinator/px/parallelize.h
 libcoordinator_a_SOURCES += coordinator/px/partition_wise.c coordinator/px/partition_wise.h

@@ -6,6 +6,9 @@
 MUST_CHECK Status transactions_enter(Session *session, bool is_control, Error *err);
 /* Before a statement changes the database. Fails in a read-only transaction. */
 MUST_CHECK Status transactions_allow_write(Session *session, Error *err);
+MUST_CHECK Status transactions_refuse_if_failed(const Session *session, Error *err);
+/* Ends the transaction, on failure too. */
+MUST_CHECK Status transactions_commit(Session *session, Error *err);
 void transactions_roll_back(Session *session);
 /* For a statement that commits transactions of its own: leaves the session without one. It fails
  * after BEGIN, and with changes that are not committed. */

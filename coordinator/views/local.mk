@@ -2,7 +2,7 @@ libcoordinator_a_SOURCES += coordinator/views/catalog_view.c coordinator/views/c
 libcoordinator_a_SOURCES += coordinator/views/constraints.c coordinator/views/constraints.h
 libcoordinator_a_SOURCES += coordinator/views/owners.c coordinator/views/owners.h
 libcoordinator_a_SOURCES += coordinator/views/relations.c coordinator/views/relations.h
-libcoordinator_a_SOURCES += coordinator/views/view.h
+libcoordinator_a_SOURCES += coordinator/views/view.c coordinator/views/view.h
 libcoordinator_a_SOURCES += coordinator/views/views.c coordinator/views/views.h
 
 libcoordinator_a_SOURCES += coordinator/views/dictionary/constraint_views.c

@@ -2,6 +2,7 @@
 
 #include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/load.h"
+#include "coordinator/bind/table_statements.h"
 #include "coordinator/ddl/constraints/declare.h"
 #include "coordinator/ddl/constraints/links.h"
 #include "coordinator/ddl/constraints/references.h"
