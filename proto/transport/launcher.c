@@ -53,7 +53,7 @@ Status launcher_detect(bool *is_launched, Error *err)
     return *is_launched ? STATUS_OK : launcher_check_size(1, err);
 }
 
-static bool is_single_host(void)
+bool launcher_uses_one_host(void)
 {
     const long ranks = environment_count("OMPI_COMM_WORLD_SIZE");
     if (ranks > 0)
@@ -68,7 +68,7 @@ void launcher_configure_mpi(void)
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", true);
     /* No window is used, and the other components complain of absent hardware. */
     setenv("OMPI_MCA_osc", "sm", false);
-    if (is_single_host()) {
+    if (launcher_uses_one_host()) {
         /* Nothing listens on TCP, and start-up probes for no networks. */
         setenv("OMPI_MCA_pml", "ob1", false);
         setenv("OMPI_MCA_btl", "self,vader", false);

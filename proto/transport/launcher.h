@@ -17,6 +17,7 @@ void launcher_configure_mpi(void);
 bool launcher_started_this_first(void);
 bool launcher_is_mpirun(void);
 bool launcher_is_srun(void);
+bool launcher_uses_one_host(void);
 
 /* Appends the options with which this build's mpirun lets the other ranks live when one dies, and
  * sets the variables that go with them. */

@@ -197,7 +197,10 @@ static Status share_doorbells(MpiLink *link, Error *err)
 {
     int host_size = 0;
     int host_index = 0;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &link->host);
+    /* Splitting spins, for several time slices where ranks outnumber cores. */
+    link->host = MPI_COMM_WORLD;
+    if (!launcher_uses_one_host())
+        MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &link->host);
     MPI_Comm_size(link->host, &host_size);
     MPI_Comm_rank(link->host, &host_index);
     link->layout.host_size = (uint32_t)host_size;
@@ -267,7 +270,8 @@ void mpi_link_close(MpiLink *link)
     FOR_LEAK_CHECK(__lsan_do_leak_check());
     pthread_mutex_unlock(&link->layout.doorbells[link->layout.rank]->life);
     munmap(link->shared_memory, link->layout.host_size * bytes_per_rank(&link->layout));
-    MPI_Comm_free(&link->host);
+    if (link->host != MPI_COMM_WORLD)
+        MPI_Comm_free(&link->host);
     MPI_Finalize();
     mpi_link_destroy(link);
 }
