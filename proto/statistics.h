@@ -53,6 +53,10 @@ typedef struct ServerUsage {
  * them reports its bytes. It crosses ranks as an array of its fields. */
 typedef struct StepProgress {
     uint64_t starts, rows, time_ns, peak_bytes, spilled_bytes;
+    /* In the step's own unit. Only the sums over all threads can be compared. */
+    uint64_t work_done, work_total;
+    /* After the plan reached the node, or 0 until then: that work began, and the step ended. */
+    uint64_t began_ns, ended_ns;
 } StepProgress;
 
 /* Wait events, as coarsely as a timeline shows them. */

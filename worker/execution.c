@@ -155,7 +155,13 @@ StepStatistics execution_statistics(const Execution *execution, uint32_t node_id
     return total;
 }
 
-StepProgress execution_progress(const Execution *execution, const Server *server, uint32_t node_id)
+static uint64_t time_after(uint64_t origin_ns, uint64_t moment_ns)
+{
+    return moment_ns == 0 ? 0 : MAX(moment_ns - origin_ns, (uint64_t)1);
+}
+
+StepProgress execution_progress(const Execution *execution, const Server *server, uint32_t node_id,
+                                uint64_t arrived_ns)
 {
     const Operator *op = execution->by_node_id[node_id];
     if (op == NULL || op->placement.team != server->team || server->index >= op->team_size)
@@ -166,7 +172,11 @@ StepProgress execution_progress(const Execution *execution, const Server *server
                           .rows = slot->rows,
                           .time_ns = step_clock_read(&server->clock, &slot->time_ns),
                           .peak_bytes = is_first ? op->peak_bytes : 0,
-                          .spilled_bytes = is_first ? op->spilled_bytes : 0};
+                          .spilled_bytes = is_first ? op->spilled_bytes : 0,
+                          .work_done = slot->work_done,
+                          .work_total = slot->work_total,
+                          .began_ns = time_after(arrived_ns, slot->began_ns),
+                          .ended_ns = time_after(arrived_ns, slot->ended_ns)};
 }
 
 static void destroy_operator(Operator *op)

@@ -10,7 +10,8 @@ MUST_CHECK Status execution_serve(Execution *execution, Server *server, Error *e
 /* By node id, once every server has left. */
 StepStatistics execution_statistics(const Execution *execution, uint32_t node_id);
 /* As an entry of ServerStatistics.progress, at any time. */
-StepProgress execution_progress(const Execution *execution, const Server *server, uint32_t node_id);
+StepProgress execution_progress(const Execution *execution, const Server *server, uint32_t node_id,
+                                uint64_t arrived_ns);
 void execution_destroy(Execution *execution);
 
 /* For operators. */

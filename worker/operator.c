@@ -1,5 +1,6 @@
 #include "worker/operator.h"
 
+#include "common/clock.h"
 #include "common/expressions/column_index.h"
 #include "common/memory.h"
 #include "worker/operator_slot.h"
@@ -47,6 +48,7 @@ Status operator_run(Operator *op, Server *server, Error *err)
     TimeAccount *caller = charge(&server->clock, slot_account(slot));
     const Status status = op->ops->produce(op, server, err);
     charge(&server->clock, caller);
+    atomic_store_explicit(&slot->ended_ns, server->clock.read_at_ns, memory_order_relaxed);
     return status;
 }
 
@@ -118,11 +120,39 @@ Status operator_offer_marked(Operator *op, Server *server, const Batch *batch,
     return status;
 }
 
+/* A counter with one writer needs no locked instruction. */
+static void add_to_own(_Atomic uint64_t *counter, uint64_t amount)
+{
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount,
+                          memory_order_relaxed);
+}
+
 void operator_count_rows(Operator *op, const Server *server, size_t count)
 {
-    _Atomic uint64_t *rows = &op->slots[server->index].rows;
-    atomic_store_explicit(rows, atomic_load_explicit(rows, memory_order_relaxed) + count,
-                          memory_order_relaxed);
+    add_to_own(&op->slots[server->index].rows, count);
+}
+
+void operator_begin_work(Operator *op, const Server *server, uint64_t total)
+{
+    OperatorSlot *slot = &op->slots[server->index];
+    add_to_own(&slot->work_total, total);
+    atomic_store_explicit(&slot->began_ns, clock_now_ns(), memory_order_relaxed);
+}
+
+void operator_count_work(Operator *op, const Server *server, uint64_t amount)
+{
+    add_to_own(&op->slots[server->index].work_done, amount);
+}
+
+void operator_begin_common_work(Operator *op, const Server *server, uint64_t total)
+{
+    const bool is_first = server->index == 0 && operator_workers(op).own_index == 0;
+    operator_begin_work(op, server, is_first ? total : 0);
+}
+
+uint64_t operator_rows_taken(const Operator *op, const Server *server)
+{
+    return op->inputs[0]->slots[server->index].rows;
 }
 
 void operator_note_memory(Operator *op, uint64_t bytes)

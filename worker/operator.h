@@ -117,6 +117,15 @@ MUST_CHECK Status operator_emit_nothing(const Operator *op, Flow *flow, Error *e
 /* Counts rows that leave the operator by another way than operator_emit. */
 void operator_count_rows(Operator *op, const Server *server, size_t count);
 
+/* For showing progress: from now on the server does work that it counts. `total` is what it adds
+ * to the step's whole work, whichever server then does it. */
+void operator_begin_work(Operator *op, const Server *server, uint64_t total);
+void operator_count_work(Operator *op, const Server *server, uint64_t amount);
+/* As operator_begin_work, for a total that every server of every worker knows. */
+void operator_begin_common_work(Operator *op, const Server *server, uint64_t total);
+/* What its only input has given this server. */
+uint64_t operator_rows_taken(const Operator *op, const Server *server);
+
 /* Raises op->peak_bytes. */
 void operator_note_memory(Operator *op, uint64_t bytes);
 

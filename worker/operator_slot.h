@@ -9,6 +9,7 @@ struct OperatorSlot {
     /* Only the server writes these, but a view may read them while it runs. */
     TimeAccount time_ns;
     _Atomic uint64_t rows;
+    _Atomic uint64_t work_done, work_total, began_ns, ended_ns;
     atomic_bool has_started;
     char padding[128]; /* keeps two servers' counters off one cache line */
 };

@@ -126,7 +126,8 @@ void statement_measure(Statement *statement, Arena *arena, ServerStatisticsList 
         Server *server = &task->server;
         StepProgress *progress = ARENA_ARRAY(arena, StepProgress, node_count);
         for (uint32_t node_id = 0; node_id < node_count; node_id++)
-            progress[node_id] = execution_progress(statement->execution, server, node_id);
+            progress[node_id] =
+                execution_progress(statement->execution, server, node_id, statement->arrived_ns);
         ServerStatistics measured = {.statement_id = statement->id,
                                      .rank = statement->info.rank,
                                      .process = server->process,

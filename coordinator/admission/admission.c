@@ -151,6 +151,16 @@ void admission_lose_node(Admission *admission, size_t index)
     pthread_mutex_unlock(&admission->lock);
 }
 
+SessionIdList admission_waiters(Admission *admission, Arena *arena)
+{
+    SessionIdList waiters = {0};
+    pthread_mutex_lock(&admission->lock);
+    for (const Claim *claim = admission->queue.head; claim != NULL; claim = claim->next)
+        LIST_APPEND(arena, &waiters, ((const AdmissionPlace *)claim)->session->id);
+    pthread_mutex_unlock(&admission->lock);
+    return waiters;
+}
+
 AdmissionNode *admission_nodes(Admission *admission, Arena *arena)
 {
     AdmissionNode *nodes = ARENA_ARRAY(arena, AdmissionNode, admission->workers->count);

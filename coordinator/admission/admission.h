@@ -39,6 +39,11 @@ MUST_CHECK Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_s
 /* Gives the servers back. A second call does nothing. */
 void admission_end(AdmissionTicket *ticket);
 
+typedef LIST(uint32_t) SessionIdList;
+
+/* The sessions whose statements are in the queue, from its head. */
+SessionIdList admission_waiters(Admission *admission, Arena *arena);
+
 typedef struct AdmissionNode {
     bool is_active, is_lost;
     uint32_t servers_target, max_servers, busy_servers;

@@ -50,6 +50,7 @@ void monitor_destroy(Monitor *monitor)
     while (monitor->history != NULL)
         forget_oldest_statement(monitor);
     cursor_cache_clear(&monitor->cursors);
+    ended_operations_destroy(&monitor->ended_operations);
     pthread_mutex_destroy(&monitor->lock);
     memory_free(monitor, sizeof *monitor);
 }

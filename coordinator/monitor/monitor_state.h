@@ -4,6 +4,7 @@
 #pragma once
 #include "common/file.h"
 #include "coordinator/monitor/cursors.h"
+#include "coordinator/monitor/long_operations.h"
 #include "coordinator/monitor/monitor.h"
 #include "coordinator/monitor/outline.h"
 
@@ -73,6 +74,7 @@ struct SessionMonitor {
 
     bool is_active;
     StatementRecord statement; /* while it is active */
+    const WatchedRun *run;     /* NULL unless it has a plan on the nodes */
     SqlId previous_sql_id;
     Cursor *previous_cursor; /* of the last statement that had a plan */
     LastParallel last_parallel;
@@ -106,6 +108,7 @@ struct Monitor {
     StatementRecord *history, *history_end;
     size_t history_bytes;
     uint64_t last_key;
+    EndedOperations ended_operations;
 
     WaitProfile waits; /* of sessions, and of the servers of ended statements */
     ParallelTotals parallel_totals;

@@ -45,7 +45,7 @@ void monitored_add_threads(const Observation *seen, Monitored *monitored)
     }
 }
 
-uint64_t execution_id_of(const StatementRecord *statement)
+uint64_t execution_id_of(uint64_t key)
 {
-    return FIRST_EXECUTION_ID + statement->key;
+    return FIRST_EXECUTION_ID + key;
 }

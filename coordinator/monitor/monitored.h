@@ -17,5 +17,5 @@ typedef LIST(Monitored) MonitoredList;
 MonitoredList monitored_list(const Observation *seen);
 void monitored_add_threads(const Observation *seen, Monitored *monitored);
 
-/* Its SQL_EXEC_ID. */
-uint64_t execution_id_of(const StatementRecord *statement);
+/* The SQL_EXEC_ID of the StatementRecord with this key. */
+uint64_t execution_id_of(uint64_t key);

@@ -9,6 +9,7 @@ Status observation_begin(const Session *reader, Arena *arena, Observation *out, 
     Instance *instance = reader->instance;
     *out = (Observation){.arena = arena, .reader = reader, .monitor = instance->monitor};
     TRY(cluster_ask_state(instance->cluster, arena, &out->nodes, err));
+    out->waiters = admission_waiters(instance->admission, arena);
     pthread_mutex_lock(&instance->lock);
     pthread_mutex_lock(&instance->monitor->lock);
     out->sessions = instance->sessions;
@@ -32,27 +33,33 @@ Status observe(Session *reader, ObservedView *write, RowWriter *writer, Error *e
     return STATUS_OK;
 }
 
-static bool has_reported(const StatementRecord *statement, uint32_t rank)
+static bool has_reported(const ServerStatisticsList *ended, uint32_t rank)
 {
-    FOR_EACH (server, &statement->servers)
+    FOR_EACH (server, ended)
         if (server->rank == rank)
             return true;
     return false;
 }
 
-ServerStatisticsList observed_threads(const Observation *seen, const StatementRecord *statement)
+ServerStatisticsList threads_at_work(Arena *arena, const NodeStateList *nodes,
+                                     uint64_t statement_id, const ServerStatisticsList *ended)
 {
     ServerStatisticsList threads = {0};
-    if (statement->statement_id == 0 || statement->has_ended)
-        return threads;
-    FOR_EACH (node, &seen->nodes) {
-        if (has_reported(statement, node->rank))
+    FOR_EACH (node, nodes) {
+        if (has_reported(ended, node->rank))
             continue;
         FOR_EACH (server, &node->running)
-            if (server->statement_id == statement->statement_id)
-                LIST_APPEND(seen->arena, &threads, *server);
+            if (server->statement_id == statement_id)
+                LIST_APPEND(arena, &threads, *server);
     }
     return threads;
+}
+
+ServerStatisticsList observed_threads(const Observation *seen, const StatementRecord *statement)
+{
+    if (statement->statement_id == 0 || statement->has_ended)
+        return (ServerStatisticsList){0};
+    return threads_at_work(seen->arena, &seen->nodes, statement->statement_id, &statement->servers);
 }
 
 BusyServerList observed_busy_servers(const Observation *seen)

@@ -1,5 +1,6 @@
 /* observation.h: the sessions, the monitor and the nodes, held still while a view is written. */
 #pragma once
+#include "coordinator/admission/admission.h"
 #include "coordinator/monitor/monitor_state.h"
 #include "coordinator/views/view.h"
 
@@ -8,7 +9,8 @@ typedef struct Observation {
     const Session *reader;
     const Session *sessions;
     const Monitor *monitor;
-    NodeStateList nodes; /* by rank; asked just before the locks were taken */
+    NodeStateList nodes;   /* by rank; asked just before the locks were taken */
+    SessionIdList waiters; /* in the statement queue; likewise */
     uint64_t now_ns;
 } Observation;
 
@@ -27,7 +29,10 @@ MUST_CHECK Status observe(Session *reader, ObservedView *write, RowWriter *write
         return observe(session, write_##name, writer, err);                    \
     }
 
-/* The statement's threads on the nodes that have not reported its end, executor included. */
+/* A run's threads on the nodes that have none among those that have ended, executor included. */
+ServerStatisticsList threads_at_work(Arena *arena, const NodeStateList *nodes,
+                                     uint64_t statement_id, const ServerStatisticsList *ended);
+/* The same for a statement's own plan. */
 ServerStatisticsList observed_threads(const Observation *seen, const StatementRecord *statement);
 
 /* A server that works for a session. */

@@ -3,6 +3,7 @@
 #include "coordinator/px/dispatch.h"
 
 #include "coordinator/monitor/monitor.h"
+#include "coordinator/monitor/watched_run.h"
 #include "coordinator/px/cluster_state.h"
 #include "coordinator/px/constant_row.h"
 #include "proto/batch_codec.h"
@@ -27,6 +28,7 @@ typedef struct Run {
     RunStatistics statistics;
     NodeTraffic own_traffic; /* the plans and reports */
     Arena scratch;
+    WatchedRun watched;
 } Run;
 
 void cluster_cancel(Cluster *cluster, Cancellation *cancellation)
@@ -126,6 +128,7 @@ static Status take_report(Run *run, const Message *message, Error *err)
     LIST_EXTEND(run->arena, &run->statistics.queues, &report.statistics.queues);
     if (run->request->monitor != NULL)
         monitor_report_servers(run->request->monitor, &report.statistics.servers);
+    watched_run_add_report(&run->watched, run->arena, &report.statistics.servers);
     return STATUS_OK;
 }
 
@@ -235,6 +238,7 @@ static void start(Run *run, Message *plan_message)
     mailbox_open(&run->mailbox, &cluster->mailroom, id);
     if (run->request->monitor != NULL)
         monitor_report_dispatch(run->request->monitor, id);
+    watched_run_begin(&run->watched, run->request->watcher, run->request->plan, id);
     if (plan_message != NULL) {
         plan_message->header.statement_id = id;
         send_plan(run, plan_message, remote_count);
@@ -273,6 +277,7 @@ Status cluster_run(Cluster *cluster, const RunRequest *request, Arena *arena,
 
     start(&run, plan_message);
     await_reports(&run);
+    watched_run_end(&run.watched);
     mailbox_close(&run.mailbox);
     arena_destroy(&run.scratch);
 

@@ -75,6 +75,7 @@ typedef struct RunRequest {
     Cancellation *cancellation; /* may be NULL */
     SessionMonitor *monitor;    /* may be NULL */
     bool *has_lost_node;        /* may be NULL; set if that is why the run fails, with 40001 */
+    SessionMonitor *watcher;    /* may be NULL; shows the progress, of inner plans too */
 } RunRequest;
 
 /* Returns when the statement has ended on every node, and reports the first cause of a failure.

@@ -151,7 +151,7 @@ static void put_facts(Page *page, const Monitored *execution)
     const Text sql = statement->cursor->text;
     put_string(page, "sql", arena_string(page->arena, sql.bytes, sql.length));
     put_string(page, "sqlId", statement->sql_id.text);
-    put_number(page, "executionId", execution_id_of(statement));
+    put_number(page, "executionId", execution_id_of(statement->key));
     put_number(page, "session", statement->session_id);
     put_string(page, "status", execution->status);
     if (statement->error_message != NULL)

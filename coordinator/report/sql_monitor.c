@@ -32,7 +32,7 @@ static bool is_asked_for(const Observation *seen, const StatementRecord *stateme
            is_absent_or(arguments[SESSION_ID],
                         arena_format(seen->arena, "%u", statement->session_id)) &&
            is_absent_or(arguments[SQL_EXEC_ID],
-                        arena_format(seen->arena, "%" PRIu64, execution_id_of(statement)));
+                        arena_format(seen->arena, "%" PRIu64, execution_id_of(statement->key)));
 }
 
 /* The one that started last, or none. */

@@ -29,7 +29,7 @@ static void add_facts(const Profile *profile, NameList *out)
     add_fact(profile, "Session", arena_format(arena, "%u", statement->session_id), out);
     add_fact(profile, "SQL ID", statement->sql_id.text, out);
     add_fact(profile, "SQL Execution ID",
-             arena_format(arena, "%" PRIu64, execution_id_of(statement)), out);
+             arena_format(arena, "%" PRIu64, execution_id_of(statement->key)), out);
     add_fact(profile, "Started (UTC)", arena_string(arena, started.bytes, started.length), out);
     add_fact(profile, "Duration", amount_of_time(arena, execution->elapsed_ns), out);
     add_fact(profile, "Queued", amount_of_time(arena, execution->queued_ns), out);

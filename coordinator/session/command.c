@@ -167,7 +167,8 @@ Status command_dispatch(Command *command, ResultConsumer *consume, void *context
                                 context,
                                 &session->cancellation,
                                 is_inner ? NULL : session->monitor,
-                                &session->has_lost_node};
+                                &session->has_lost_node,
+                                session->monitor};
     command->has_dispatched = true;
     TRY(cluster_run(session->instance->cluster, &request, command->arena, &command->statistics,
                     err));

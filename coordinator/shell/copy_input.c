@@ -1,6 +1,7 @@
 #include "coordinator/shell/copy_input.h"
 
 #include "common/types/scanner.h"
+#include "coordinator/shell/supervision.h"
 #include "storage/csv/text_format.h"
 
 #include <unistd.h>
@@ -10,6 +11,8 @@ static Status begin(void *context, bool is_inbound, size_t column_count, Error *
     (void)column_count;
     CopyInput *input = context;
     input->is_at_start = true;
+    if (isatty(STDIN_FILENO) || supervision_relays_terminal()) /* its user is about to type */
+        progress_display_end(input->progress);
     if (is_inbound)
         return STATUS_OK;
     error_fill(err, 0, SQLSTATE_FEATURE_NOT_SUPPORTED,

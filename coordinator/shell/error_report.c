@@ -1,9 +1,7 @@
 #include "coordinator/shell/error_report.h"
 
 #include "common/types/utf8.h"
-#include "coordinator/shell/table_format.h"
-
-#include <stdio.h>
+#include "coordinator/shell/output/terminal.h"
 
 /* How much of a long line is shown on either side of the caret. */
 enum { CONTEXT_BYTES = 60 };
@@ -62,6 +60,6 @@ void error_report_print(const Error *err, Text statement, size_t first_line)
 {
     Buffer report = {0};
     error_report_format(&report, err, statement, first_line);
-    (void)fwrite(report.bytes, 1, report.length, stderr);
+    print_message((Text){report.bytes, report.length});
     buffer_destroy(&report);
 }

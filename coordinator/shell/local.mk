@@ -1,17 +1,30 @@
+libcoordinator_a_SOURCES += coordinator/shell/backslash.c coordinator/shell/backslash.h
 libcoordinator_a_SOURCES += coordinator/shell/check.c coordinator/shell/check.h
 libcoordinator_a_SOURCES += coordinator/shell/copy_input.c coordinator/shell/copy_input.h
+libcoordinator_a_SOURCES += coordinator/shell/describe.c coordinator/shell/describe.h
 libcoordinator_a_SOURCES += coordinator/shell/error_report.c coordinator/shell/error_report.h
 libcoordinator_a_SOURCES += coordinator/shell/interrupts.c coordinator/shell/interrupts.h
-libcoordinator_a_SOURCES += coordinator/shell/json_format.c coordinator/shell/json_format.h
 libcoordinator_a_SOURCES += coordinator/shell/launcher.c coordinator/shell/launcher.h
 libcoordinator_a_SOURCES += coordinator/shell/options.c coordinator/shell/options.h
-libcoordinator_a_SOURCES += coordinator/shell/printer.c coordinator/shell/printer.h
-libcoordinator_a_SOURCES += coordinator/shell/prompt.c coordinator/shell/prompt.h
 libcoordinator_a_SOURCES += coordinator/shell/rollback_check.c coordinator/shell/rollback_check.h
 libcoordinator_a_SOURCES += coordinator/shell/script.c coordinator/shell/script.h
 libcoordinator_a_SOURCES += coordinator/shell/serve.c coordinator/shell/serve.h
 libcoordinator_a_SOURCES += coordinator/shell/shell.c coordinator/shell/shell.h
+libcoordinator_a_SOURCES += coordinator/shell/shell_state.h
 libcoordinator_a_SOURCES += coordinator/shell/sqlplus.c coordinator/shell/sqlplus.h
 libcoordinator_a_SOURCES += coordinator/shell/supervision.c coordinator/shell/supervision.h
 libcoordinator_a_SOURCES += coordinator/shell/supervisor.c coordinator/shell/supervisor.h
-libcoordinator_a_SOURCES += coordinator/shell/table_format.c coordinator/shell/table_format.h
+libcoordinator_a_SOURCES += coordinator/shell/variables.c coordinator/shell/variables.h
+
+libcoordinator_a_SOURCES += coordinator/shell/output/json_format.c coordinator/shell/output/json_format.h
+libcoordinator_a_SOURCES += coordinator/shell/output/printer.c coordinator/shell/output/printer.h
+libcoordinator_a_SOURCES += coordinator/shell/output/progress_display.c coordinator/shell/output/progress_display.h
+libcoordinator_a_SOURCES += coordinator/shell/output/progress_line.c coordinator/shell/output/progress_line.h
+libcoordinator_a_SOURCES += coordinator/shell/output/table_format.c coordinator/shell/output/table_format.h
+libcoordinator_a_SOURCES += coordinator/shell/output/terminal.c coordinator/shell/output/terminal.h
+
+libcoordinator_a_SOURCES += coordinator/shell/prompt/completion.c coordinator/shell/prompt/completion.h
+libcoordinator_a_SOURCES += coordinator/shell/prompt/history.c coordinator/shell/prompt/history.h
+libcoordinator_a_SOURCES += coordinator/shell/prompt/prompt.c coordinator/shell/prompt/prompt.h
+libcoordinator_a_SOURCES += coordinator/shell/prompt/tab_key.c coordinator/shell/prompt/tab_key.h
+libcoordinator_a_SOURCES += coordinator/shell/prompt/vocabulary.c coordinator/shell/prompt/vocabulary.h

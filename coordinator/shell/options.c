@@ -15,6 +15,7 @@ enum {
     OPTION_KEEP_GOING,
     OPTION_LISTEN,
     OPTION_PORT,
+    OPTION_PROGRESS,
     OPTION_READ_ONLY,
     OPTION_REPORT,
     OPTION_SET,
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
     {"keep-going", no_argument, NULL, OPTION_KEEP_GOING},
     {"listen", required_argument, NULL, OPTION_LISTEN},
     {"port", required_argument, NULL, OPTION_PORT},
+    {"progress", required_argument, NULL, OPTION_PROGRESS},
     {"read-only", no_argument, NULL, OPTION_READ_ONLY},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"set", required_argument, NULL, OPTION_SET},
@@ -52,7 +54,9 @@ static const char usage[] =
     "  -d DIR            the database, created if absent; without it, a temporary one\n"
     "  -c SQL            run these statements\n"
     "  -f FILE           run the statements in FILE, or in standard input if it is -\n"
+    "  -v NAME=VALUE     set a variable, which statements use as :NAME, :'NAME' or :\"NAME\"\n"
     "  --format FORMAT   print results as table (the default), csv or json\n"
+    "  --progress WHEN   show the progress of a statement after WHEN seconds, or off\n"
     "  --read-only       open a snapshot of a database that another job may be writing\n"
     "  --report FILE     keep a SQL monitor report of the statements in FILE, named *.html\n"
     "  --set NAME=VALUE  set a parameter\n"
@@ -82,7 +86,7 @@ static const char usage[] =
 
 #define wrong_call(err, ...) error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, __VA_ARGS__)
 
-static Status parse_format(const char *name, OutputFormat *out, Error *err)
+Status options_parse_format(const char *option, const char *name, OutputFormat *out, Error *err)
 {
     static const char *const names[] = {
         [OUTPUT_TABLE] = "table", [OUTPUT_CSV] = "csv", [OUTPUT_JSON] = "json"};
@@ -92,7 +96,7 @@ static Status parse_format(const char *name, OutputFormat *out, Error *err)
             return STATUS_OK;
         }
     }
-    return wrong_call(err, "--format takes table, csv or json, not \"%s\"", name);
+    return wrong_call(err, "%s takes table, csv or json, not \"%s\"", option, name);
 }
 
 static Status parse_setting(Arena *arena, const char *assignment, Settings *settings, Error *err)
@@ -103,6 +107,32 @@ static Status parse_setting(Arena *arena, const char *assignment, Settings *sett
     const Parameter *parameter = NULL;
     TRY(parameter_find(arena_string(arena, assignment, name_length), &parameter, err));
     return parameter_set(parameter, settings, assignment + name_length + 1, err);
+}
+
+static Status parse_variable(Arena *arena, const char *assignment, VariableList *variables,
+                             Error *err)
+{
+    const char *equals = strchr(assignment, '=');
+    if (equals == NULL)
+        return wrong_call(err, "-v takes NAME=VALUE, not \"%s\"", assignment);
+    return variables_set(arena, variables, (Text){assignment, (size_t)(equals - assignment)},
+                         text_of(equals + 1), err);
+}
+
+static Status parse_progress(const char *text, ShellOptions *out, Error *err)
+{
+    static const double least_seconds = 0.01;
+    static const double most_seconds = 86400;
+    out->hides_progress = strcmp(text, "off") == 0;
+    if (out->hides_progress)
+        return STATUS_OK;
+    char *end = NULL;
+    const double seconds = strtod(text, &end);
+    if (*end != '\0' || !(seconds >= least_seconds && seconds <= most_seconds))
+        return wrong_call(err, "--progress takes off, or seconds from %g to %g, not \"%s\"",
+                          least_seconds, most_seconds, text);
+    out->progress_delay_ns = (uint64_t)(seconds * 1e9);
+    return STATUS_OK;
 }
 
 static Status parse_worker_count(const char *text, uint32_t *out, Error *err)
@@ -157,12 +187,14 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
             return wrong_call(err, "-d takes the name of one directory");
         out->database_directory = optarg;
         return STATUS_OK;
+    case 'v':
+        return parse_variable(arena, optarg, &out->variables, err);
     case 'h':
     case OPTION_VERSION:
         out->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
         return STATUS_OK;
     case OPTION_FORMAT:
-        return parse_format(optarg, &out->format, err);
+        return options_parse_format("--format", optarg, &out->format, err);
     case OPTION_KEEP_GOING:
         out->keeps_going = true;
         return STATUS_OK;
@@ -170,6 +202,8 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
         return take_name("--listen", &out->listen.address, err);
     case OPTION_PORT:
         return parse_port(optarg, &out->listen.port, err);
+    case OPTION_PROGRESS:
+        return parse_progress(optarg, out, err);
     case OPTION_SOCKET_DIRECTORY:
         return take_name("--socket-dir", &out->listen.socket_directory, err);
     case OPTION_READ_ONLY:
@@ -193,8 +227,9 @@ static Status apply_option(Arena *arena, int option, const char *word, ShellOpti
 
 static bool is_for_scripts(int option)
 {
-    return option == 'c' || option == 'f' || option == OPTION_FORMAT ||
-           option == OPTION_KEEP_GOING || option == OPTION_REPORT || option == OPTION_TIMING;
+    return option == 'c' || option == 'f' || option == 'v' || option == OPTION_FORMAT ||
+           option == OPTION_PROGRESS || option == OPTION_KEEP_GOING || option == OPTION_REPORT ||
+           option == OPTION_TIMING;
 }
 
 static bool is_for_serving(int option)
@@ -254,7 +289,7 @@ Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *ou
     for (;;) {
         const int first = optind;
         /* "+" keeps the arguments in order, and ":" leaves reporting to the caller. */
-        const int option = getopt_long(count, arguments, "+:c:d:f:h", long_options, NULL);
+        const int option = getopt_long(count, arguments, "+:c:d:f:hv:", long_options, NULL);
         if (option != -1) {
             TRY(apply_option(arena, option, arguments[first], out, err));
         } else if (optind < count && take_command(arguments[optind], out)) {

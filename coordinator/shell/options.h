@@ -3,6 +3,7 @@
 #include "common/list.h"
 #include "coordinator/pgwire/access/listeners.h"
 #include "coordinator/settings.h"
+#include "coordinator/shell/variables.h"
 
 typedef enum { OUTPUT_TABLE, OUTPUT_CSV, OUTPUT_JSON } OutputFormat;
 typedef enum { ACTION_RUN, ACTION_HELP, ACTION_VERSION } ShellAction;
@@ -18,8 +19,11 @@ typedef struct ShellOptions {
     ShellAction action;
     const char *database_directory; /* NULL for a temporary database */
     LIST(ScriptSource) sources;
+    VariableList variables;
     OutputFormat format;
-    const char *report_path; /* NULL without --report */
+    bool hides_progress;
+    uint64_t progress_delay_ns; /* 0 unless --progress gives one */
+    const char *report_path;    /* NULL without --report */
     bool is_timing, keeps_going;
     bool is_read_only;
     ShellCommand command;
@@ -34,6 +38,10 @@ typedef struct ShellOptions {
 /* *out refers to the arena and to `arguments`. */
 MUST_CHECK Status options_parse(Arena *arena, int count, char **arguments, ShellOptions *out,
                                 Error *err);
+
+/* `option` is for the error. */
+MUST_CHECK Status options_parse_format(const char *option, const char *name, OutputFormat *out,
+                                       Error *err);
 
 static inline bool options_start_launcher(const ShellOptions *options)
 {

@@ -1,6 +1,8 @@
 #include "coordinator/shell/rollback_check.h"
 
 #include "common/file.h"
+#include "coordinator/session/session_state.h"
+#include "coordinator/shell/backslash.h"
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/script.h"
 
@@ -12,6 +14,9 @@ typedef struct Check {
     bool is_in_transaction, is_autocommit_off;
     bool is_in_block; /* BEGIN procedure(...); END; */
     bool is_refused;
+    bool has_lost_track; /* as at a file that is checked only when it is included */
+    Arena arena;
+    VariableList variables;
 } Check;
 
 static bool is_call_of(const AstStatement *command, const char *procedure)
@@ -42,8 +47,14 @@ static void check_script(Check *check, Script script)
     Arena arena = {0};
     ScriptPart part;
     Error err;
-    while (!check->is_refused && script_next(&script, &part, &err) == STATUS_OK && !part.is_end) {
+    Buffer space = {0};
+    while (!check->is_refused && !check->has_lost_track &&
+           script_next(&script, &part, &err) == STATUS_OK && !part.is_end) {
         arena_reset(&arena);
+        if (part.has_backslash)
+            check->has_lost_track =
+                !backslash_foresee(&check->arena, &check->variables, part.command);
+        part.statement = variables_substitute(&check->variables, part.statement, &space);
         const AstStatement *command = parse_if_command(&arena, part.statement);
         if (command != NULL)
             follow_command(check, command);
@@ -55,6 +66,7 @@ static void check_script(Check *check, Script script)
                          "Say BEGIN or SET AUTOCOMMIT OFF before changes that may be undone.");
         error_report_print(&err, part.statement, part.first_line);
     }
+    buffer_destroy(&space);
     arena_destroy(&arena);
     script_destroy(&script);
 }
@@ -99,10 +111,23 @@ static bool check_source(Check *check, const ScriptSource *source)
 bool scripts_roll_back_safely(const ShellOptions *options)
 {
     Check check = {0};
+    LIST_EXTEND(&check.arena, &check.variables, &options->variables);
     if (options->sources.count == 0)
         check_standard_input(&check);
     FOR_EACH (source, &options->sources)
         if (!check_source(&check, source))
             break;
+    arena_destroy(&check.arena);
+    return !check.is_refused;
+}
+
+bool script_rolls_back_safely(const char *path, const Session *session,
+                              const VariableList *variables)
+{
+    Check check = {.is_in_transaction = session->transaction_state != TRANSACTION_IDLE,
+                   .is_autocommit_off = session->is_autocommit_off};
+    LIST_EXTEND(&check.arena, &check.variables, variables);
+    check_source(&check, &(ScriptSource){.is_file = true, .text = path});
+    arena_destroy(&check.arena);
     return !check.is_refused;
 }

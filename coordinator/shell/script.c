@@ -32,7 +32,7 @@ Status script_read_descriptor(Script *script, Error *err)
     return STATUS_OK;
 }
 
-static Text pending_text(const Script *script)
+Text script_pending(const Script *script)
 {
     if (script->text.length == script->consumed)
         return text_of("");
@@ -41,7 +41,7 @@ static Text pending_text(const Script *script)
 
 static Status read_more(Script *script, Error *err)
 {
-    const Text pending = pending_text(script);
+    const Text pending = script_pending(script);
     if (pending.length > SQL_MAX_STATEMENT_BYTES)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "a statement is limited to %d MB",
                          SQL_MAX_STATEMENT_BYTES >> 20);
@@ -68,10 +68,23 @@ static LineKind kind_of_line(const Script *script, Text line)
     return sqlplus_line_kind(line, before->has_statement);
 }
 
-/* The line at hand is not SQL, and what has arrived of it goes up to `end`. */
-static size_t take_special_line(const Script *script, LineKind kind, size_t end, ScriptPart *out)
+/* Puts the line at hand before the half statement that it interrupts, which goes on after it. */
+static size_t take_interruption(Script *script, Text line, ScriptPart *out)
 {
-    const Text text = pending_text(script);
+    char *start = script->text.bytes + script->consumed;
+    Buffer copy = {0};
+    buffer_append(&copy, line.bytes, line.length);
+    memmove(start + line.length, start, script->line_start);
+    memcpy(start, copy.bytes, line.length);
+    buffer_destroy(&copy);
+    out->command = (Text){start, line.length};
+    return line.length;
+}
+
+/* The line at hand is not SQL, and what has arrived of it goes up to `end`. */
+static size_t take_special_line(Script *script, LineKind kind, size_t end, ScriptPart *out)
+{
+    const Text text = script_pending(script);
     Text line = {text.bytes + script->line_start, end - script->line_start};
     bool is_whole = text.bytes[end - 1] == '\n';
     while (is_whole && kind == LINE_DISPLAY && sqlplus_line_continues(line)) {
@@ -80,6 +93,9 @@ static size_t take_special_line(const Script *script, LineKind kind, size_t end,
     }
     if (!is_whole && !script->has_ended)
         return 0;
+    out->has_backslash = kind == LINE_BACKSLASH;
+    if (out->has_backslash && script->at_line_start.has_statement)
+        return take_interruption(script, line, out);
     if (kind == LINE_SLASH)
         out->statement.length = script->line_start;
     else if (kind == LINE_STATEMENT)
@@ -92,7 +108,7 @@ static size_t take_special_line(const Script *script, LineKind kind, size_t end,
 /* Returns how many bytes the next part takes, or 0 if more input is needed. */
 static size_t find_part(Script *script, ScriptPart *out)
 {
-    const Text text = pending_text(script);
+    const Text text = script_pending(script);
     *out = (ScriptPart){.statement = {text.bytes, 0}, .command = text_of("")};
     for (bool is_whole = true; is_whole && script->line_start < text.length;) {
         size_t end = MAX(script->line_start, script->splitter.offset);
@@ -120,6 +136,7 @@ static void start_part(Script *script)
 
 Status script_next(Script *script, ScriptPart *out, Error *err)
 {
+    script->wants_data = false;
     size_t length = find_part(script, out);
     while (length == 0 && !script->has_ended) {
         TRY(read_more(script, err));
@@ -135,10 +152,11 @@ Status script_next(Script *script, ScriptPart *out, Error *err)
 
 Status script_take_line(Script *script, Text *out, Error *err)
 {
+    script->wants_data = true;
     size_t length = 0;
-    while (!pass_line_end(pending_text(script), &length) && !script->has_ended)
+    while (!pass_line_end(script_pending(script), &length) && !script->has_ended)
         TRY(read_more(script, err));
-    *out = (Text){pending_text(script).bytes, length};
+    *out = (Text){script_pending(script).bytes, length};
     script->line_ends += count_line_ends(*out);
     script->consumed += length;
     return STATUS_OK;
@@ -146,7 +164,7 @@ Status script_take_line(Script *script, Text *out, Error *err)
 
 bool script_is_mid_statement(const Script *script)
 {
-    return !script_is_blank(&script->splitter, pending_text(script));
+    return !script_is_blank(&script->splitter, script_pending(script));
 }
 
 void script_discard(Script *script)

@@ -23,15 +23,17 @@ struct Script {
     size_t line_start;
     ScriptSplitter at_line_start;
     bool has_ended;
+    bool wants_data; /* for readers: the lines are being taken by script_take_line */
 };
 
 ScriptReader script_read_string, script_read_descriptor;
 
-/* A statement or a line for sqlplus_run; the other is empty. */
+/* A statement, or a line for backslash_run or sqlplus_run; the other is empty. */
 typedef struct ScriptPart {
     Text statement, command;
     size_t first_line;
-    bool is_end; /* of the script; both are empty */
+    bool has_backslash; /* the command starts with one */
+    bool is_end;        /* of the script; both are empty */
 } ScriptPart;
 
 /* *out is valid until the next call. */
@@ -41,6 +43,8 @@ MUST_CHECK Status script_next(Script *script, ScriptPart *out, Error *err);
  * the script. That part is then no longer valid, and *out is until the next call. */
 MUST_CHECK Status script_take_line(Script *script, Text *out, Error *err);
 
+/* For readers: the input that has not been given out. */
+Text script_pending(const Script *script);
 /* For readers: whether a statement has begun and not ended. */
 bool script_is_mid_statement(const Script *script);
 /* Forgets the input that has not been given out. */

@@ -1,5 +1,7 @@
 #include "coordinator/shell/sqlplus.h"
 
+#include "common/types/scanner.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
@@ -12,22 +14,13 @@ static const char *const display_settings[] = {
     "PAGESize",  "PAUse",   "SERVEROUTput",  "SQLBLanklines", "TAB",       "TERMout",
     "TIMIng",    "TRIMout", "TRIMSpool",     "UNDerline",     "VERify",    "WRAp"};
 
-static Text without_blanks(Text text)
-{
-    while (text.length > 0 && isspace((unsigned char)text.bytes[0]))
-        text = text_after(text, 1);
-    while (text.length > 0 && isspace((unsigned char)text.bytes[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 static Text take_word(Text *line)
 {
-    Text word = *line = without_blanks(*line);
+    Text word = *line = scan_trim(*line);
     for (word.length = 0; word.length < line->length; word.length++)
         if (isspace((unsigned char)word.bytes[word.length]) || word.bytes[word.length] == ';')
             break;
-    *line = without_blanks(text_after(*line, word.length));
+    *line = scan_trim(text_after(*line, word.length));
     return word;
 }
 
@@ -74,8 +67,10 @@ static bool sets_autocommit(Text rest)
 
 LineKind sqlplus_line_kind(Text line, bool is_mid_statement)
 {
-    if (text_equal(without_blanks(line), text_of("/")))
+    if (text_equal(scan_trim(line), text_of("/")))
         return LINE_SLASH;
+    if (text_starts_with(scan_trim(line), text_of("\\")))
+        return LINE_BACKSLASH;
     if (is_mid_statement)
         return LINE_SQL;
     const Text command = take_word(&line);
@@ -99,7 +94,7 @@ LineKind sqlplus_line_kind(Text line, bool is_mid_statement)
 
 bool sqlplus_line_continues(Text line)
 {
-    line = without_blanks(line);
+    line = scan_trim(line);
     return line.length >= 2 && memcmp(line.bytes + line.length - 2, " -", 2) == 0;
 }
 
@@ -108,7 +103,7 @@ bool sqlplus_run(Text line)
     const LineKind kind = sqlplus_line_kind(line, false);
     if (kind == LINE_PROMPT)
         take_word(&line);
-    line = without_blanks(line);
+    line = scan_trim(line);
     if (kind == LINE_PROMPT)
         (void)fprintf(stderr, "%.*s\n", (int)line.length, line.bytes);
     else if (kind == LINE_DISPLAY)

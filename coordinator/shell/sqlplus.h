@@ -6,13 +6,14 @@ typedef enum {
     LINE_SQL,
     LINE_SLASH,     /* ends a statement */
     LINE_STATEMENT, /* is one by itself */
+    LINE_BACKSLASH, /* is psql's kind of command: see backslash.h */
     LINE_EXIT,
     LINE_REMARK,
     LINE_PROMPT,
     LINE_DISPLAY /* sets how SQL*Plus lays out results, or asks for what pxq does anyway */
 } LineKind;
 
-/* Only a slash counts in the middle of a statement. */
+/* Only a slash or a backslash counts in the middle of a statement. */
 LineKind sqlplus_line_kind(Text line, bool is_mid_statement);
 /* Whether the command goes on in the next line. */
 bool sqlplus_line_continues(Text line);

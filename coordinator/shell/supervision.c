@@ -17,7 +17,7 @@ enum { STREAM_COUNT = 3 };
 
 /* One message for each standard stream, in order. */
 typedef struct StreamMessage {
-    char is_terminal;
+    char is_relayed;
     struct iovec data;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct msghdr header;
@@ -28,18 +28,18 @@ static bool is_terminal_relayed;
 
 static void prepare_message(StreamMessage *message)
 {
-    *message = (StreamMessage){.data = {&message->is_terminal, 1},
+    *message = (StreamMessage){.data = {&message->is_relayed, 1},
                                .header = {.msg_iov = &message->data,
                                           .msg_iovlen = 1,
                                           .msg_control = message->control,
                                           .msg_controllen = sizeof message->control}};
 }
 
-static void send_stream(int connection, int stream)
+static void send_stream(int connection, int stream, bool is_relayed)
 {
     StreamMessage message;
     prepare_message(&message);
-    message.is_terminal = (char)isatty(stream);
+    message.is_relayed = (char)is_relayed;
     struct cmsghdr *rights = CMSG_FIRSTHDR(&message.header);
     *rights = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(sizeof stream), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
@@ -48,7 +48,6 @@ static void send_stream(int connection, int stream)
         shutdown(connection, SHUT_WR); /* so that rank 0 does not wait for it */
 }
 
-/* A terminal's input is left to the launcher: only the foreground process group may read one. */
 static bool receive_stream(int connection, int stream)
 {
     StreamMessage message;
@@ -58,7 +57,7 @@ static bool receive_stream(int connection, int stream)
         return false;
     int descriptor = -1;
     memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(&message.header)), sizeof descriptor);
-    if (stream == STDIN_FILENO && message.is_terminal) {
+    if (message.is_relayed) {
         is_terminal_relayed = true;
     } else {
         /* mpirun ends a rank's input once its outputs are closed, so its pipes stay open. */
@@ -93,7 +92,7 @@ Status supervision_listen(int *listener, Error *err)
     return STATUS_OK;
 }
 
-int supervision_accept(int listener, pid_t *coordinator)
+int supervision_accept(int listener, bool lends_terminal, pid_t *coordinator)
 {
     const int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     if (connection < 0)
@@ -103,8 +102,11 @@ int supervision_accept(int listener, pid_t *coordinator)
         close(connection);
         return -1;
     }
+    if (lends_terminal)
+        (void)tcsetpgrp(STDIN_FILENO, getpgid(*coordinator));
     for (int stream = 0; stream < STREAM_COUNT; stream++)
-        send_stream(connection, stream);
+        send_stream(connection, stream,
+                    stream == STDIN_FILENO && isatty(stream) && !lends_terminal);
     return connection;
 }
 
@@ -125,6 +127,9 @@ static bool connect_to(const char *name)
                         trusted_peer(supervisor) != 0;
     for (int stream = 0; stream < STREAM_COUNT && is_connected; stream++)
         is_connected = receive_stream(supervisor, stream);
+    /* Were rank 0 alone suspended while it has the terminal, the user's shell would never know. */
+    if (tcgetpgrp(STDIN_FILENO) == getpgrp())
+        (void)signal(SIGTSTP, SIG_IGN);
     return is_connected;
 }
 
@@ -151,4 +156,9 @@ ExitStatus supervision_report(ExitStatus status)
 bool supervision_relays_terminal(void)
 {
     return is_terminal_relayed;
+}
+
+pid_t supervision_process_group(void)
+{
+    return supervisor >= 0 ? getpgid(trusted_peer(supervisor)) : 0;
 }

@@ -15,8 +15,9 @@ typedef struct JobEnd {
 
 /* Also names the socket in the environment. */
 MUST_CHECK Status supervision_listen(int *listener, Error *err);
-/* Gives the connection, or -1 for a caller that is turned away. */
-int supervision_accept(int listener, pid_t *coordinator);
+/* Gives the connection, or -1 for a caller that is turned away. A terminal's input is left to the
+ * launcher unless `lends_terminal`, which makes rank 0 the terminal's foreground process group. */
+int supervision_accept(int listener, bool lends_terminal, pid_t *coordinator);
 /* False when the coordinator has ended. */
 bool supervision_read_end(int connection, JobEnd *out);
 
@@ -27,3 +28,5 @@ MUST_CHECK Status supervision_join(Error *err);
 ExitStatus supervision_report(ExitStatus status);
 /* Whether standard input is the launcher's pipe from the supervisor's terminal. */
 bool supervision_relays_terminal(void);
+/* The supervisor's, by which its user's shell knows the job; 0 if there is none. */
+pid_t supervision_process_group(void);

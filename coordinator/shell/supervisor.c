@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum {
@@ -25,8 +26,10 @@ typedef struct Supervisor {
     pid_t launcher, coordinator;       /* 0 unless it is running */
     int signals, listener, connection; /* -1 unless it is open */
     bool has_met_coordinator, has_end;
+    bool lends_terminal;    /* to rank 0, for its prompt */
     bool is_told_to_stop;   /* by a signal to this process */
     bool has_lost_launcher; /* while the coordinator was at work */
+    struct termios terminal_modes;
     JobEnd end;
     uint64_t deadline_ns; /* 0 if there is none */
     int deadline_signal;
@@ -39,15 +42,16 @@ static void close_descriptor(int *descriptor)
     *descriptor = -1;
 }
 
-/* In the child. Rank 0 gets a standard input that is no terminal directly, so the launcher must not
- * read it too. */
-static _Noreturn void become_launcher(const NameList *command, sigset_t signal_mask)
+/* In the child. Unless it relays a terminal, rank 0 gets standard input directly, so the launcher
+ * must not read it too. */
+static _Noreturn void become_launcher(const NameList *command, sigset_t signal_mask,
+                                      bool relays_input)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     /* Ctrl-C reaches the launcher too, but is to cancel only the statement. */
     sigaddset(&signal_mask, SIGINT);
     sigprocmask(SIG_SETMASK, &signal_mask, NULL);
-    if (!isatty(STDIN_FILENO))
+    if (!relays_input)
         (void)dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     (void)execvp(command->items[0], (char *const *)command->items);
     (void)fprintf(stderr, "pxq: could not start %s: %s\n", command->items[0], strerror(errno));
@@ -72,7 +76,7 @@ static Status start_launcher(Supervisor *supervisor, const NameList *command, Er
         return error_system(err, "could not prepare for signals");
     supervisor->launcher = fork();
     if (supervisor->launcher == 0)
-        become_launcher(command, previous);
+        become_launcher(command, previous, isatty(STDIN_FILENO) && !supervisor->lends_terminal);
     return supervisor->launcher > 0 ? STATUS_OK
                                     : error_system(err, "could not start %s", command->items[0]);
 }
@@ -118,11 +122,20 @@ static void take_signal(Supervisor *supervisor)
 
 static void meet_coordinator(Supervisor *supervisor)
 {
-    supervisor->connection = supervision_accept(supervisor->listener, &supervisor->coordinator);
+    supervisor->connection = supervision_accept(supervisor->listener, supervisor->lends_terminal,
+                                                &supervisor->coordinator);
     if (supervisor->connection < 0)
         return;
     supervisor->has_met_coordinator = true;
     close_descriptor(&supervisor->listener);
+}
+
+/* With its modes, which a coordinator that dies at the prompt leaves as its editor had them. */
+static void take_terminal_back(const Supervisor *supervisor)
+{
+    (void)signal(SIGTTOU, SIG_IGN);
+    (void)tcsetpgrp(STDIN_FILENO, getpgrp());
+    (void)tcsetattr(STDIN_FILENO, TCSANOW, &supervisor->terminal_modes);
 }
 
 static void hear_coordinator(Supervisor *supervisor)
@@ -132,6 +145,8 @@ static void hear_coordinator(Supervisor *supervisor)
         return;
     }
     supervisor->coordinator = 0;
+    if (supervisor->lends_terminal)
+        take_terminal_back(supervisor);
     close_descriptor(&supervisor->connection);
     set_deadline(supervisor, SIGTERM);
 }
@@ -182,11 +197,21 @@ static Status supervise(Supervisor *supervisor, const NameList *command, Error *
                      "%s ended before a coordinator had started on this host", command->items[0]);
 }
 
+/* What `launch` will run is not known. The others of a pipeline may need the terminal themselves.
+ */
+static bool will_prompt(const ShellOptions *options)
+{
+    return options->worker_count > 0 && options->command == COMMAND_SCRIPT &&
+           options->sources.count == 0 && isatty(STDOUT_FILENO);
+}
+
 Status supervisor_run(Arena *arena, const ShellOptions *options, ExitStatus *out, Error *err)
 {
     NameList command = {0};
     TRY(launcher_command(arena, options, &command, err));
     Supervisor supervisor = {.signals = -1, .listener = -1, .connection = -1};
+    supervisor.lends_terminal = will_prompt(options) && tcgetpgrp(STDIN_FILENO) == getpgrp() &&
+                                tcgetattr(STDIN_FILENO, &supervisor.terminal_modes) == 0;
     const Status status = supervise(&supervisor, &command, err);
     close_descriptor(&supervisor.signals);
     close_descriptor(&supervisor.listener);

@@ -193,6 +193,11 @@ int token_of_word(const char *word)
     return keyword != NULL ? keyword->token : TOKEN_IDENTIFIER;
 }
 
+const char *token_keyword_at(size_t index)
+{
+    return index < COUNT_OF(keywords) ? keywords[index].word : NULL;
+}
+
 static void check_name_length(Parser *parser, size_t length, int32_t position)
 {
     if (length == 0)

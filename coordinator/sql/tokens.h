@@ -11,6 +11,8 @@ void token_comment(Parser *parser, Text body);
 
 /* The grammar's token for a word in lower case. */
 int token_of_word(const char *word);
+/* The words that the grammar knows, in order; NULL past the last. */
+const char *token_keyword_at(size_t index);
 /* The number of $1, $2 and so on. */
 uint32_t token_parameter(Parser *parser, Text text, int32_t position);
 /* Without the underscores that may group its digits. */

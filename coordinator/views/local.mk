@@ -14,6 +14,7 @@ libcoordinator_a_SOURCES += coordinator/views/dictionary/space_views.c coordinat
 
 libcoordinator_a_SOURCES += coordinator/views/dynamic/counter_views.c
 libcoordinator_a_SOURCES += coordinator/views/dynamic/process_views.c
+libcoordinator_a_SOURCES += coordinator/views/dynamic/progress_views.c
 libcoordinator_a_SOURCES += coordinator/views/dynamic/session_views.c
 libcoordinator_a_SOURCES += coordinator/views/dynamic/statement_views.c
 

@@ -90,6 +90,13 @@ Status csv_blocks_next(CsvBlocks *blocks, size_t block_bytes, Buffer *block, Csv
     return status;
 }
 
+uint64_t csv_blocks_stored_bytes_read(const CsvBlocks *blocks)
+{
+    if (blocks->has_ended)
+        return blocks->file->source.bytes;
+    return blocks->stream != NULL ? text_stream_consumed(blocks->stream) : 0;
+}
+
 void csv_blocks_close(CsvBlocks *blocks)
 {
     text_stream_close(blocks->stream);

@@ -19,5 +19,7 @@ typedef struct CsvBlocks {
  * that never ends makes the last block, for the parser to refuse. */
 MUST_CHECK Status csv_blocks_next(CsvBlocks *blocks, size_t block_bytes, Buffer *block,
                                   CsvRange *out, Error *err);
+/* Of the file as it is on the disk. */
+uint64_t csv_blocks_stored_bytes_read(const CsvBlocks *blocks);
 /* Leaves it ended. */
 void csv_blocks_close(CsvBlocks *blocks);

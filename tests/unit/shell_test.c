@@ -1,8 +1,8 @@
 #include "coordinator/shell/error_report.h"
-#include "coordinator/shell/json_format.h"
 #include "coordinator/shell/options.h"
+#include "coordinator/shell/output/json_format.h"
+#include "coordinator/shell/output/table_format.h"
 #include "coordinator/shell/script.h"
-#include "coordinator/shell/table_format.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

@@ -298,11 +298,14 @@ static Status merge_partitions(Grouper *grouper, Error *err)
     HashPartitions **sets = ARENA_ARRAY(&grouper->server->arena, HashPartitions *, op->team_size);
     for (size_t index = 0; index < op->team_size; index++)
         sets[index] = ((AggregationLocal *)operator_local(op, index))->partitions;
+    operator_begin_work(op, grouper->server,
+                        grouper->server->index == 0 ? grouper->shared->partition_count : 0);
     while (grouper->flow != FLOW_DONE) {
         const size_t index = atomic_fetch_add(&grouper->shared->partitions_taken, 1);
         if (index >= grouper->shared->partition_count)
             break;
         TRY(merge_partition(grouper, (Sources){sets, op->team_size, index, 0}, err));
+        operator_count_work(op, grouper->server, 1);
     }
     grouper_drop_table(grouper, &local->merge_table);
     return STATUS_OK;

@@ -15,6 +15,10 @@ void csv_server_begin(Operator *op, Server *server, const CsvReading *reading)
     own->reader = csv_reader_create(reading->input, reading->is_wanted);
     own->facts = ARENA_ZEROED(&server->arena, CsvFacts, reading->input->columns.count);
     own->failed_place = CSV_NO_PLACE;
+    uint64_t stored_bytes = 0;
+    FOR_EACH (file, &reading->input->files)
+        stored_bytes += file->source.bytes - (file->is_streamed ? 0 : file->data_start);
+    operator_begin_common_work(op, server, stored_bytes);
 }
 
 Status csv_server_finish(Operator *op, Server *server, const CsvReading *reading, Error *err)
@@ -91,11 +95,20 @@ static Status read_range(const Visit *visit, CsvRange range, CsvState state, Err
     return STATUS_OK;
 }
 
+static Status next_block(const Visit *visit, CsvBlocks *blocks, size_t block_bytes, CsvRange *out,
+                         Error *err)
+{
+    const uint64_t before = csv_blocks_stored_bytes_read(blocks);
+    TRY(csv_blocks_next(blocks, block_bytes, &visit->own->block, out, err));
+    operator_count_work(visit->op, visit->server, csv_blocks_stored_bytes_read(blocks) - before);
+    return STATUS_OK;
+}
+
 static Status read_streamed(const Visit *visit, CsvBlocks *blocks, Error *err)
 {
     while (!blocks->has_ended && is_wanted(visit)) {
         CsvRange range;
-        TRY(csv_blocks_next(blocks, CSV_PIECE_BYTES, &visit->own->block, &range, err));
+        TRY(next_block(visit, blocks, CSV_PIECE_BYTES, &range, err));
         TRY(read_range(visit, range, CSV_AT_BOUNDARY, err));
     }
     return STATUS_OK;
@@ -108,7 +121,9 @@ Status csv_read_granule(Operator *op, Server *server, CsvReading *reading, size_
                          (uint64_t)number << reading->block_bits};
     for (size_t file = 0; file < granule.file_count && is_wanted(&visit); file++) {
         if (!granule.files[file].is_streamed) {
-            TRY(read_range(&visit, csv_granule_range(granule, file), state, err));
+            const CsvRange range = csv_granule_range(granule, file);
+            TRY(read_range(&visit, range, state, err));
+            operator_count_work(op, server, range.end - range.begin);
             continue;
         }
         CsvBlocks blocks = {.input = reading->input, .file = &granule.files[file]};
@@ -130,8 +145,7 @@ Status csv_read_shared(Operator *op, Server *server, CsvReading *reading, size_t
         pthread_mutex_lock(&file->lock);
         visit.place = first_place + MIN(file->block_count, last_block);
         file->block_count++;
-        const Status status =
-            csv_blocks_next(&file->blocks, reading->block_bytes, &visit.own->block, &range, err);
+        const Status status = next_block(&visit, &file->blocks, reading->block_bytes, &range, err);
         pthread_mutex_unlock(&file->lock);
         TRY(status);
         if (range.begin == range.end)

@@ -22,6 +22,7 @@ static Status emit_piece(Operator *op, Server *server, RowMaker *make_rows, uint
         Batch batch = {.row_count = MIN(piece_rows - done, options->batch_rows), .sequence = piece};
         batch.columns = make_rows(op, scratch, start + done, batch.row_count);
         TRY(operator_emit_from(op, server, &batch, state->positions, flow, err));
+        operator_count_work(op, server, batch.row_count);
     }
     return STATUS_OK;
 }
@@ -33,6 +34,7 @@ static Status emit_pieces(Operator *op, Server *server, RowMaker *make_rows, uin
     const ScanReaders readers = operator_workers(op);
     const uint64_t piece_count =
         row_count == 0 ? 0 : (row_count - 1) / op->plan->options.extent_rows + 1;
+    operator_begin_common_work(op, server, row_count);
     for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
         const uint64_t piece =
             atomic_fetch_add(&state->pieces_taken, 1) * readers.worker_count + readers.own_index;

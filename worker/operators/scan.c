@@ -38,6 +38,7 @@ typedef struct ScanLocal {
     RowId first_id;
     uint32_t *window_rows, *pending_rows;
     size_t pending_count;
+    size_t uncounted_rows; /* of the granule at hand */
 } ScanLocal;
 
 static void scan_prepare(Operator *op)
@@ -208,8 +209,13 @@ static Status scan_rows(Operator *op, Server *server, size_t first, size_t end, 
                         Error *err)
 {
     const Scan *scan = op->state;
-    for (; first < end && *flow != FLOW_DONE; first += scan->window_rows)
-        TRY(scan_window(op, server, first, MIN(end - first, scan->window_rows), flow, err));
+    ScanLocal *local = operator_local(op, server->index);
+    for (; first < end && *flow != FLOW_DONE; first += scan->window_rows) {
+        const size_t count = MIN(end - first, scan->window_rows);
+        TRY(scan_window(op, server, first, count, flow, err));
+        operator_count_work(op, server, count);
+        local->uncounted_rows -= count;
+    }
     return emit_pending(op, server, flow, err);
 }
 
@@ -277,8 +283,10 @@ static Status search_index(Operator *op, Server *server, Error *err)
 static Status scan_granules(Operator *op, Server *server, Error *err)
 {
     const Scan *scan = op->state;
-    const ScanLocal *local = operator_local(op, server->index);
+    ScanLocal *local = operator_local(op, server->index);
     const bool *may_pass = partition_filter_extents(op, server);
+    operator_begin_work(op, server,
+                        server->index == 0 ? granule_queue_row_count(scan->granules) : 0);
     for (Flow flow = FLOW_NEED_INPUT; flow != FLOW_DONE;) {
         Granule granule;
         bool has_granule = false;
@@ -289,8 +297,11 @@ static Status scan_granules(Operator *op, Server *server, Error *err)
             has_granule = granule_queue_next(scan->granules, &granule);
         if (!has_granule)
             return STATUS_OK;
+        local->uncounted_rows = granule.row_count;
         if (may_pass == NULL || may_pass[granule.extent.number])
             TRY(scan_granule(op, server, &granule, &flow, err));
+        if (flow != FLOW_DONE) /* rows that were skipped are done with too */
+            operator_count_work(op, server, local->uncounted_rows);
     }
     if (scan->lending != NULL)
         lending_stop(scan->lending);

@@ -39,6 +39,7 @@ Status emit_sorted_rows(Operator *op, Server *server, const SortedSpan *span,
                                    MIN(span->count - first, batch_rows));
         batch.sequence = operator_workers(op).own_index << WORKER_SEQUENCE_SHIFT | span->sequence;
         TRY(operator_emit_from(op, server, &batch, positions, flow, err));
+        operator_count_work(op, server, batch.row_count);
     }
     return STATUS_OK;
 }

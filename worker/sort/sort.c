@@ -219,6 +219,14 @@ static Status start_team(Operator *op, Arena *arena, SortJob job, Error *err)
     return STATUS_OK;
 }
 
+/* The work that can be counted is giving the rows out. */
+static void begin_output(Operator *op, const Server *server)
+{
+    const LimitNode wanted = op->node->sort.window;
+    if (wanted.offset == 0 && wanted.limit == NO_LIMIT)
+        operator_begin_work(op, server, operator_rows_taken(op, server));
+}
+
 static Status sort_together(Operator *op, Server *server, const SortJob *job, Error *err)
 {
     SortState *sort = op->state;
@@ -235,6 +243,7 @@ static Status sort_together(Operator *op, Server *server, const SortJob *job, Er
         team_sort_destroy(sort->team);
         sort->team = NULL;
     }
+    begin_output(op, server);
     if (!op->node->sort.emits_in_order)
         return emit_slices(op, server, job, err);
     return server->index == 0 ? emit_whole(op, server, job, err) : STATUS_OK;
@@ -273,6 +282,7 @@ static Status sort_on_disk(Operator *op, Server *server, Error *err)
     operator_note_method(op, "external merge");
     TRY(external_sort_spill(sort->external, server, &sort->buffers[server->index], err));
     TRY(external_sort_plan(sort->external, server, NO_WHOLE_KEYS, &plan, err));
+    begin_output(op, server);
     return merged_output_run(sort->merged, server, plan, err);
 }
 

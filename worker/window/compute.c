@@ -51,6 +51,7 @@ Status compute_rows(Crew *crew, const WindowShape *shape, const Sheet *sheet, Ca
         const Places places = places_take(&share, crew->op->plan->options.batch_rows);
         const Chunk chunk = sheet_chunk(sheet, crew_scratch(crew), places);
         TRY(emit_chunk(crew, shape, &chunk, states, merger, flow, err));
+        operator_count_work(crew->op, crew->server, places.count);
     }
     return STATUS_OK;
 }

@@ -284,6 +284,7 @@ static Status produce(Operator *op, Server *server, Error *err)
     for (size_t bucket = 0; local->run == NULL && bucket < window->bucket_count; bucket++)
         local->row_counts[bucket] = row_buffer_row_count(local->buckets[bucket]);
     TRY(operator_barrier(op, server, err));
+    operator_begin_work(op, server, operator_rows_taken(op, server));
     TRY(external_sort_has_spilled(window->external) ? compute_spilled(op, server, err)
                                                     : compute_buckets(op, server, err));
     external_sort_leave(window->external);

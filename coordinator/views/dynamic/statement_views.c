@@ -87,7 +87,7 @@ static void put_process(const Observation *seen, RowWriter *writer, const Monito
     /* Scripts know the coordinator's row by Oracle's name for it. */
     put_text(writer, is_server ? arena_format(seen->arena, "p%03u", thread->process) : "ora");
     put_text(writer, statement->sql_id.text);
-    put_exact(writer, execution_id_of(statement));
+    put_exact(writer, execution_id_of(statement->key));
     put_exact(writer, statement->started_at_us);
 }
 

@@ -1,7 +1,8 @@
-#include "coordinator/shell/printer.h"
+#include "coordinator/shell/output/printer.h"
 
 #include "coordinator/shell/interrupts.h"
-#include "coordinator/shell/json_format.h"
+#include "coordinator/shell/output/json_format.h"
+#include "coordinator/shell/output/terminal.h"
 #include "storage/csv/csv_writer.h"
 
 #include <errno.h>
@@ -13,9 +14,20 @@ enum { WRITE_BYTES = 64 << 10 };
 static const CsvOptions csv_dialect = {
     .delimiter = ',', .quote = '"', .escape = '"', .null_text = ""};
 
+static void spell_controls(Buffer *text)
+{
+    Buffer spelled = {0};
+    append_printable(&spelled, (Text){buffer_string(text), text->length}, KEEP_LINES_AND_TABS);
+    buffer_destroy(text);
+    *text = spelled;
+}
+
 static Status write_out(Printer *printer, Error *err)
 {
     Buffer *text = &printer->unwritten;
+    progress_display_make_way(printer->progress);
+    if (printer->is_for_terminal)
+        spell_controls(text);
     for (size_t offset = 0; offset < text->length;) {
         TRY(interrupts_wait(STDOUT_FILENO, POLLOUT, err));
         const ssize_t written = write(STDOUT_FILENO, text->bytes + offset, text->length - offset);
@@ -35,6 +47,9 @@ static Status begin_result(void *context, ResultColumns columns, Error *err)
     (void)err;
     Printer *printer = context;
     printer->columns = columns;
+    printer->row_count = 0;
+    printer->table.expansion = printer->expansion;
+    printer->table.screen_width = printer->is_for_terminal ? terminal_width(STDOUT_FILENO) : 0;
     if (printer->format == OUTPUT_CSV)
         csv_write_header(&printer->unwritten, &csv_dialect, columns.names, columns.count);
     return STATUS_OK;
@@ -68,6 +83,8 @@ static Status write_rows(void *context, const Batch *batch, Error *err)
 static Status end_result(void *context, Error *err)
 {
     Printer *printer = context;
+    if (printer->hides_empty_results && printer->row_count == 0)
+        return STATUS_OK;
     if (printer->format == OUTPUT_JSON)
         json_format_end(&printer->unwritten, printer->row_count);
     if (printer->format == OUTPUT_TABLE) {
@@ -87,5 +104,4 @@ void printer_reset(Printer *printer)
 {
     buffer_destroy(&printer->unwritten);
     table_format_destroy(&printer->table);
-    *printer = (Printer){.format = printer->format, .is_reader_gone = printer->is_reader_gone};
 }

@@ -1,57 +1,82 @@
-#include "coordinator/shell/prompt.h"
+#include "coordinator/shell/prompt/prompt.h"
 
 #include "common/memory.h"
+#include "common/types/scanner.h"
 #include "coordinator/shell/interrupts.h"
+#include "coordinator/shell/prompt/history.h"
+#include "coordinator/shell/prompt/tab_key.h"
 
-#include <ctype.h>
-#include <histedit.h>
 #include <locale.h>
-#include <stdlib.h>
-#include <strings.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
-
-enum { HISTORY_ENTRIES = 1000 };
 
 struct Prompt {
     EditLine *editor; /* NULL without line editing */
     History *history;
-    Buffer history_path; /* empty if there is no home directory */
+    Session *session;
+    const VariableList *variables;
+    const Script *script; /* that is reading */
     const char *label;
 };
 
-static const char *current_label(EditLine *editor)
+static Prompt *prompt_of(EditLine *editor)
 {
     Prompt *prompt = NULL;
     el_get(editor, EL_CLIENTDATA, &prompt);
-    return prompt->label;
+    return prompt;
+}
+
+static const char *current_label(EditLine *editor)
+{
+    return prompt_of(editor)->label;
+}
+
+/* A tab stays one where it indents, among COPY's data, and in pasted text, which has more behind.
+ */
+static bool wants_plain_tab(const Prompt *prompt)
+{
+    const LineInfo *line = el_line(prompt->editor);
+    int waiting_bytes = 0;
+    return prompt->script->wants_data ||
+           scan_trim((Text){line->buffer, (size_t)(line->cursor - line->buffer)}).length == 0 ||
+           (ioctl(STDIN_FILENO, FIONREAD, &waiting_bytes) == 0 && waiting_bytes > 0);
+}
+
+static unsigned char press_tab(EditLine *editor, int key)
+{
+    (void)key;
+    const Prompt *prompt = prompt_of(editor);
+    if (wants_plain_tab(prompt))
+        return el_insertstr(editor, "\t") == 0 ? CC_REFRESH : CC_ERROR;
+    return tab_key_press(editor, (CompletionRequest){.session = prompt->session,
+                                                     .variables = prompt->variables,
+                                                     .input = script_pending(prompt->script)});
 }
 
 static void start_editor(Prompt *prompt)
 {
+    /* pxq's text is UTF-8, and in the C locale libedit would drop all of it but ASCII. The user's
+     * locale stays where the system lacks the second. */
     (void)setlocale(LC_CTYPE, "");
-    HistEvent event;
-    prompt->history = history_init();
-    history(prompt->history, &event, H_SETSIZE, HISTORY_ENTRIES);
-    history(prompt->history, &event, H_SETUNIQUE, 1);
-    const char *home = getenv("HOME");
-    if (home != NULL) {
-        buffer_format(&prompt->history_path, "%s/.pxq_history", home);
-        history(prompt->history, &event, H_LOAD, buffer_string(&prompt->history_path));
-    }
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    prompt->history = history_open();
     prompt->editor = el_init("pxq", stdin, stderr, stderr);
     el_set(prompt->editor, EL_CLIENTDATA, prompt);
     el_set(prompt->editor, EL_PROMPT, current_label);
     el_set(prompt->editor, EL_EDITOR, "emacs");
     el_set(prompt->editor, EL_HIST, history, prompt->history);
+    el_set(prompt->editor, EL_ADDFN, "pxq-complete", "Complete a word", press_tab);
     el_set(prompt->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    el_set(prompt->editor, EL_BIND, "^I", "ed-insert", NULL);
+    el_set(prompt->editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+    el_set(prompt->editor, EL_BIND, "^I", "pxq-complete", NULL);
     el_source(prompt->editor, NULL);
 }
 
-Prompt *prompt_create(bool edits_lines)
+Prompt *prompt_create(Session *session, const VariableList *variables)
 {
-    Prompt *prompt = memory_allocate_zeroed(sizeof *prompt);
-    if (edits_lines)
+    Prompt *prompt = memory_allocate(sizeof *prompt);
+    *prompt = (Prompt){.session = session, .variables = variables};
+    if (isatty(STDIN_FILENO))
         start_editor(prompt);
     return prompt;
 }
@@ -59,34 +84,10 @@ Prompt *prompt_create(bool edits_lines)
 void prompt_destroy(Prompt *prompt)
 {
     if (prompt->editor != NULL) {
-        HistEvent event;
-        if (prompt->history_path.length > 0)
-            history(prompt->history, &event, H_SAVE, buffer_string(&prompt->history_path));
         el_end(prompt->editor);
         history_end(prompt->history);
     }
-    buffer_destroy(&prompt->history_path);
     memory_free(prompt, sizeof *prompt);
-}
-
-static Text trimmed(Text text)
-{
-    while (text.length > 0 && isspace((unsigned char)text.bytes[0]))
-        text = (Text){text.bytes + 1, text.length - 1};
-    while (text.length > 0 && isspace((unsigned char)text.bytes[text.length - 1]))
-        text.length--;
-    return text;
-}
-
-static bool asks_to_quit(Text line)
-{
-    static const char *const commands[] = {"\\q", "exit", "exit;", "quit", "quit;"};
-    line = trimmed(line);
-    for (size_t index = 0; index < COUNT_OF(commands); index++)
-        if (line.length == strlen(commands[index]) &&
-            strncasecmp(line.bytes, commands[index], line.length) == 0)
-            return true;
-    return false;
 }
 
 static Status read_edited_line(const Prompt *prompt, Script *script, Error *err)
@@ -108,20 +109,19 @@ static Status read_edited_line(const Prompt *prompt, Script *script, Error *err)
 static Status read_line(Script *script, Error *err)
 {
     Prompt *prompt = script->context;
-    const bool continues = script_is_mid_statement(script);
+    const bool continues = script->wants_data || script_is_mid_statement(script);
     if (!continues) {
         script->text.length = script->line_ends = 0;
         script_discard(script);
     }
-    prompt->label = continues ? "...> " : "pxq> ";
+    prompt->script = script;
+    prompt->label = script->wants_data ? "copy> " : continues ? "...> " : "pxq> ";
     if (prompt->editor != NULL) {
         TRY(read_edited_line(prompt, script, err));
     } else {
         (void)fputs(prompt->label, stderr);
         TRY(script_read_descriptor(script, err));
     }
-    script->has_ended |=
-        !continues && asks_to_quit((Text){script->text.bytes, script->text.length});
     /* Ctrl-D abandons half a statement, rather than running it. */
     if (script->has_ended)
         script_discard(script);
@@ -138,12 +138,11 @@ Script prompt_script(Prompt *prompt)
 
 void prompt_remember(Prompt *prompt, Text statement)
 {
-    statement = trimmed(statement);
+    statement = scan_trim(statement);
     if (prompt->editor == NULL || statement.length == 0)
         return;
     Buffer entry = {0};
     buffer_append(&entry, statement.bytes, statement.length);
-    HistEvent event;
-    history(prompt->history, &event, H_ENTER, buffer_string(&entry));
+    history_remember(prompt->history, buffer_string(&entry));
     buffer_destroy(&entry);
 }

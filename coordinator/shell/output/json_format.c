@@ -1,4 +1,4 @@
-#include "coordinator/shell/json_format.h"
+#include "coordinator/shell/output/json_format.h"
 
 #include "storage/export/json_writer.h"
 
