@@ -128,7 +128,7 @@ typedef struct BoundStatement {
     const AstStatement *alter_table; /* with its names resolved */
     const IndexStatement *index_statement;
     const PartitionOperation *partition_operation;
-    uint32_t operation_degree; /* of a PARALLEL clause that is not stored; 0 for none */
+    uint32_t operation_degree; /* of a PARALLEL clause that beats auto DOP; 0 for none */
 
     const char *path; /* COPY, as written; NULL for the client, whose data the session adds */
     CsvOptions csv;   /* COPY */

@@ -18,7 +18,8 @@ static uint64_t hash_details(const PlanNode *node)
     case PLAN_VALUES:
         return hash_name(node->values.name);
     case PLAN_LOAD:
-        return hash_name(node->load.table_name);
+        return hash_combine(hash_name(node->load.table_name),
+                            node->load.change != NULL ? node->load.change->verb + 1U : 0);
     case PLAN_JOIN:
         return hash_combine(hash_combine(node->join.kind, node->join.build_input),
                             node->join.keys.count > 0);

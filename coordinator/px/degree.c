@@ -177,7 +177,7 @@ static Wish scans_wish(const Chooser *chooser, const PlanNodeList *nodes)
     return highest;
 }
 
-/* A load that asks for nothing of its own goes along with the query. */
+/* An INSERT that asks for nothing of its own goes along with the query. */
 static Wish add_load_wish(const Chooser *chooser, const PlanNodeList *nodes, const PlanNode *load,
                           Wish query, Degree *degree)
 {
@@ -187,8 +187,9 @@ static Wish add_load_wish(const Chooser *chooser, const PlanNodeList *nodes, con
         return query;
     const Wish wish = wish_of(chooser, load, request->load_operation, request->target_degree);
     const bool is_ddl = request->load_operation == OPERATION_DDL;
+    const bool is_insert = !is_ddl && load->load.change == NULL;
     degree->loads_serially =
-        wish.dop == 1 && (wish.source == BY_HINT || (wish.source == BY_TABLE && is_ddl));
+        wish.dop == 1 && (wish.source == BY_HINT || (wish.source == BY_TABLE && !is_insert));
     FOR_EACH (node, nodes)
         if ((*node)->kind == PLAN_SCAN && is_ddl && wish.dop > 1 && has_own_degree(*node) &&
             use_hint(chooser, *node) == NULL)
@@ -238,6 +239,28 @@ static bool loads_only_values(const PlanNode *top)
     return source->kind == PLAN_VALUES;
 }
 
+static bool only_searches_indexes(const PlanNodeList *nodes)
+{
+    FOR_EACH (node, nodes)
+        if ((*node)->inputs.count == 0 && ((*node)->kind != PLAN_SCAN || has_own_degree(*node)))
+            return false;
+    return true;
+}
+
+/* The note for a plan in which servers would have nothing to share, or else NULL. */
+static const char *reason_to_stay_serial(const Chooser *chooser, const PlanNodeList *nodes,
+                                         const PlanNode *top, Wish wish)
+{
+    if (wish.dop <= 1)
+        return NULL;
+    if (chooser->request->load_operation == OPERATION_DML && loads_only_values(top))
+        return "PDML is disabled because VALUES gives every row";
+    /* The automatic DOP has weighed the work above the search. */
+    if (top->kind != PLAN_LOAD && wish.source != BY_AUTO && only_searches_indexes(nodes))
+        return "Degree of Parallelism is 1 because the plan only searches indexes";
+    return NULL;
+}
+
 Degree degree_choose(Plan *plan, const ParallelRequest *request, DirectiveList *directives)
 {
     const PlanNodeList nodes = plan_nodes(plan);
@@ -256,18 +279,21 @@ Degree degree_choose(Plan *plan, const ParallelRequest *request, DirectiveList *
     if (wish.dop == 0 || (wish.source == BY_TABLE && wish.dop == 1))
         wish = higher_wish(wish, wish_of(&chooser, plan->root, OPERATION_QUERY, 1));
 
-    if (wish.dop > 1 && request->load_operation == OPERATION_DML && loads_only_values(top)) {
+    const char *serial_note = reason_to_stay_serial(&chooser, &nodes, top, wish);
+    if (serial_note != NULL) {
         degree.dop = 1;
         degree.is_serial = true;
-        LIST_APPEND(plan->arena, &degree.notes, "PDML is disabled because VALUES gives every row");
+        LIST_APPEND(plan->arena, &degree.notes, serial_note);
         return degree;
     }
     degree.dop = wish.dop;
     degree.is_serial = wish.dop == 1 && !wish.automatic.uses_server;
     LIST_APPEND(plan->arena, &degree.notes, note_for(&chooser, wish));
-    if (!degree.is_serial && top->kind == PLAN_LOAD && request->load_operation == OPERATION_DML &&
-        !allows_parallel_load(&chooser))
-        LIST_APPEND(plan->arena, &degree.notes, "PDML is disabled in current session");
+    if (!degree.is_serial && degree.loads_serially && request->load_operation == OPERATION_DML)
+        LIST_APPEND(plan->arena, &degree.notes,
+                    allows_parallel_load(&chooser)
+                        ? "PDML is disabled because the target has a degree of 1"
+                        : "PDML is disabled in current session");
     apply_limits(&chooser, &degree);
     return degree;
 }

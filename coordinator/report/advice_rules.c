@@ -284,8 +284,8 @@ const AdviceRule advice_rules[] = {
      .remedy = "Hint the whole statement with PARALLEL(n), or give that table a degree with ALTER "
                "TABLE ... PARALLEL."},
     {"Serial DML", .check_step = check_serial_dml,
-     .remedy = "Run ALTER SESSION ENABLE PARALLEL DML or hint ENABLE_PARALLEL_DML, and keep "
-               "NO_PARALLEL off the target."},
+     .remedy = "Run ALTER SESSION ENABLE PARALLEL DML or hint ENABLE_PARALLEL_DML. The target "
+               "also needs a degree, which PARALLEL(n) on the whole statement gives it."},
     {"Downgrade", .check_statement = check_downgrade,
      .remedy = "Hint STMT_QUEUING to wait for busy servers, or raise parallel_max_servers."},
     {"Unused hint", .check_statement = check_hints, .remedy = "Correct the hint or remove it."},

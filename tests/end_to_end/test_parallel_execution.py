@@ -15,6 +15,7 @@ _TCP_LISTEN = "0A"
 _QC = ["PX COORDINATOR", "PX SEND QC (RANDOM)"]
 _SCAN = ["PX BLOCK ITERATOR", "TABLE ACCESS FULL"]
 _HASHED_SCAN = ["PX RECEIVE", "PX SEND HASH", *_SCAN]
+_UNIQUE = ["HASH UNIQUE", "PX RECEIVE", "PX SEND HASH"]
 _JOIN = """SELECT /*+ PARALLEL(4) PQ_DISTRIBUTE(big {}) */ big.i
     FROM small JOIN big ON small.i = big.i"""
 
@@ -47,12 +48,33 @@ def job() -> Iterator[Session]:
             _JOIN.format("BROADCAST NONE"),
             [*_QC, "HASH JOIN", "PX RECEIVE", "PX SEND BROADCAST", *_SCAN, *_SCAN],
         ),
+        (
+            "SELECT /*+ PARALLEL(4) */ i FROM big UNION SELECT i FROM small",
+            [*_QC, *_UNIQUE, "UNION-ALL", *_SCAN, *_SCAN],
+        ),
+        (
+            "SELECT /*+ PARALLEL(big 4) NO_PARALLEL(small) */ i FROM big UNION SELECT i FROM small",
+            [
+                *[*_QC, *_UNIQUE, "UNION-ALL", *_SCAN],
+                *["PX RECEIVE", "PX SEND ROUND-ROBIN", "TABLE ACCESS FULL"],
+            ],
+        ),
+        (
+            """SELECT /*+ NO_PARALLEL ORDERED */ big.i FROM small a, small b, big
+            WHERE big.i = a.i AND big.i % 7 = b.i""",
+            ["HASH JOIN", "MERGE JOIN CARTESIAN", *3 * ["TABLE ACCESS FULL"]],
+        ),
     ],
-    ids=["serial", "scan", "aggregate", "sort", "hash_join", "broadcast_join"],
+    ids=[
+        *["serial", "scan", "aggregate", "sort", "hash_join", "broadcast_join"],
+        *["union", "union_with_serial_branch", "star"],
+    ],
 )
 def test_plan_shape(job: Session, query: str, operations: list[str]) -> None:
     steps = [step["Operation"] for step in plan_steps(job, f"EXPLAIN {query}")]
     without_filters = [step for step in steps if not step.startswith("JOIN FILTER")]
+    if "UNION-ALL" in steps and steps[steps.index("UNION-ALL") - 1] == "HASH UNIQUE":
+        del without_filters[steps.index("UNION-ALL") - 1]  # the partial one is optional
     assert without_filters == ["SELECT STATEMENT", *operations]
 
 
@@ -72,6 +94,19 @@ def test_table_queue_statistics_count_each_row_once(job: Session) -> None:
         """SELECT server_type, count(*), count(DISTINCT instance), sum(num_rows)
         FROM v$pq_tqstat GROUP BY 1 ORDER BY 1"""
     ) == [("Consumer", "1", "1", "100000"), ("Producer", "4", "2", "100000")]
+
+
+def test_message_size_sets_the_number_of_messages(job: Session) -> None:
+    join = _JOIN.format("HASH HASH").replace("FROM small", "FROM medium small")
+
+    def message_count(size: int) -> int:
+        job.execute(f"SET parallel_execution_message_size = {size}; {join}")
+        return int(str(job.value("SELECT sum(row_messages) FROM v$pq_traffic")))
+
+    job.execute(series_table("medium", 100_000))
+    few, many = message_count(1 << 20), message_count(1024)
+    job.execute("RESET parallel_execution_message_size")
+    assert many > 5 * few
 
 
 def test_node_view_lists_the_worker_processes(job: Session) -> None:

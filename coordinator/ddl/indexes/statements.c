@@ -98,10 +98,15 @@ static Status bind_index_partitioning(Binder *binder, const Table *table, const 
     return STATUS_OK;
 }
 
-static Status bind_degree(Binder *binder, const AstStatement *tree, IndexDefinition *index)
+/* The clause stays with the index, and gives this build its degree under any policy. */
+static Status bind_degree(Binder *binder, const AstStatement *tree, IndexDefinition *index,
+                          BoundStatement *out)
 {
-    return tree->degree != NULL ? declared_degree_read(tree->degree, &index->degree, binder->err)
-                                : STATUS_OK;
+    if (tree->degree == NULL)
+        return STATUS_OK;
+    TRY(declared_degree_read(tree->degree, &index->degree, binder->err));
+    out->operation_degree = index->degree;
+    return STATUS_OK;
 }
 
 static Status plan_entries(Binder *binder, const Table *rows, const IndexDefinition *index,
@@ -134,7 +139,7 @@ static Status bind_create(Binder *binder, const AstStatement *tree, IndexChange 
                       ? name->text
                       : index_invent_name(binder, table->definition, &index->columns, "idx");
     TRY(bind_index_partitioning(binder, table, tree, index));
-    TRY(bind_degree(binder, tree, index));
+    TRY(bind_degree(binder, tree, index, out));
     apply_attributes(&tree->ddl.attributes, &index->attributes);
     return plan_entries(binder, table, index, out);
 }
@@ -210,7 +215,7 @@ static Status bind_alter(Binder *binder, const AstStatement *tree, IndexChange *
     const TableDefinition *definition = change->table->definition;
     const IndexDefinition *old = definition_find_index(definition, change->old_name);
     IndexDefinition *index = change->index = arena_copy(binder->arena, old, sizeof *old);
-    TRY(bind_degree(binder, tree, index));
+    TRY(bind_degree(binder, tree, index, out));
     const AstAlteration *alteration = tree->ddl.alterations.items;
     const AstAttributes *clauses = &tree->ddl.attributes;
     if (clauses->tablespace.text != NULL &&
