@@ -6,7 +6,7 @@ source "$(dirname "$0")/../deploy/steps.sh"
 cd "$root"
 
 # Debian ships pgbench with the PostgreSQL server.
-deploy/install-packages.sh libcunit1-dev python3-venv zsh \
+deploy/install-packages.sh libcunit1-dev python3-venv xz-utils zsh \
     default-jdk-headless libpostgresql-jdbc-java postgresql postgresql-client
 configure_build build "$@"
 build build

@@ -95,8 +95,10 @@ static Status scan_cache(Session *session, RowWriter *writer, Error *err)
 }
 
 static const SystemView rows[] = {
-    {"v$px_cache", cache_columns, COUNT_OF(cache_columns), scan_cache},
-    {"v$services", service_columns, COUNT_OF(service_columns), scan_services},
+    {"v$px_cache", cache_columns, COUNT_OF(cache_columns), scan_cache,
+     "Each table that a node has read, with what the node caches of it."},
+    {"v$services", service_columns, COUNT_OF(service_columns), scan_services,
+     "Each service, with its nodes and its servers' limits."},
 };
 
 const ViewFamily admission_views = {rows, COUNT_OF(rows)};

@@ -224,7 +224,9 @@ static Status scan_status(Session *session, RowWriter *writer, Error *err)
 }
 
 static const SystemView views[] = {
-    {"dba_rsrc_io_calibrate", figure_columns, COUNT_OF(figure_columns), scan_figures},
-    {"v$io_calibration_status", status_columns, COUNT_OF(status_columns), scan_status},
+    {"dba_rsrc_io_calibrate", figure_columns, COUNT_OF(figure_columns), scan_figures,
+     "The figures of the last CALIBRATE_IO."},
+    {"v$io_calibration_status", status_columns, COUNT_OF(status_columns), scan_status,
+     "Whether and when CALIBRATE_IO has run."},
 };
 const ViewFamily calibration_views = {views, COUNT_OF(views)};

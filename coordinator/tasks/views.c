@@ -90,8 +90,10 @@ static Status scan_chunks(Session *session, RowWriter *writer, Error *err)
 }
 
 static const SystemView views[] = {
-    {"user_parallel_execute_tasks", task_columns, COUNT_OF(task_columns), scan_tasks},
-    {"user_parallel_execute_chunks", chunk_columns, COUNT_OF(chunk_columns), scan_chunks},
+    {"user_parallel_execute_tasks", task_columns, COUNT_OF(task_columns), scan_tasks,
+     "Each task of DBMS_PARALLEL_EXECUTE."},
+    {"user_parallel_execute_chunks", chunk_columns, COUNT_OF(chunk_columns), scan_chunks,
+     "Each chunk of a task."},
 };
 
 const ViewFamily task_views = {views, COUNT_OF(views)};

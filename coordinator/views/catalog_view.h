@@ -35,6 +35,7 @@ typedef struct CatalogView {
     const char *columns;
     /* Puts the values of the columns that have no constant. NULL for a view without rows. */
     void (*scan)(const CatalogScan *scan);
+    const char *summary; /* for DICTIONARY, and so the manual */
 } CatalogView;
 
 typedef struct CatalogFamily {

@@ -8,6 +8,7 @@ libcoordinator_a_SOURCES += coordinator/views/views.c coordinator/views/views.h
 libcoordinator_a_SOURCES += coordinator/views/dictionary/constraint_views.c
 libcoordinator_a_SOURCES += coordinator/views/dictionary/dictionary_views.c
 libcoordinator_a_SOURCES += coordinator/views/dictionary/function_views.c
+libcoordinator_a_SOURCES += coordinator/views/dictionary/listing_views.c
 libcoordinator_a_SOURCES += coordinator/views/dictionary/object_views.c
 libcoordinator_a_SOURCES += coordinator/views/dictionary/partition_views.c coordinator/views/dictionary/partition_views.h
 libcoordinator_a_SOURCES += coordinator/views/dictionary/space_views.c coordinator/views/dictionary/space_views.h

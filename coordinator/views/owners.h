@@ -27,11 +27,11 @@ MUST_CHECK Status scan_owned_tables(Session *session, RowWriter *writer, TableRo
     {                                                                               \
         return scan_owned_tables(session, writer, put_rows, true, err);             \
     }
-#define OWNED_VIEWS(name, columns)                                           \
-    {"user_" #name, (columns) + 1, COUNT_OF(columns) - 1, scan_user_##name}, \
-        {"all_" #name, columns, COUNT_OF(columns), scan_all_##name},         \
-    {                                                                        \
-        "dba_" #name, columns, COUNT_OF(columns), scan_all_##name            \
+#define OWNED_VIEWS(name, columns, summary)                                           \
+    {"user_" #name, (columns) + 1, COUNT_OF(columns) - 1, scan_user_##name, summary}, \
+        {"all_" #name, columns, COUNT_OF(columns), scan_all_##name, summary},         \
+    {                                                                                 \
+        "dba_" #name, columns, COUNT_OF(columns), scan_all_##name, summary            \
     }
 
 /* A package's argument that is a name as SQL would have it, or as the views show it. */

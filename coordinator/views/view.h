@@ -27,6 +27,7 @@ typedef struct SystemView {
     const ViewColumn *columns;
     size_t column_count;
     Status (*scan)(Session *session, RowWriter *writer, Error *err);
+    const char *summary; /* for DICTIONARY, and so the manual */
 } SystemView;
 
 typedef struct ViewFamily {

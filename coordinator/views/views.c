@@ -11,6 +11,7 @@ extern const ViewFamily admission_views;
 extern const ViewFamily counter_views;
 extern const ViewFamily dictionary_views;
 extern const ViewFamily calibration_views;
+extern const ViewFamily listing_views;
 extern const ViewFamily partition_views;
 extern const ViewFamily function_views;
 extern const ViewFamily process_views;
@@ -21,9 +22,9 @@ extern const ViewFamily statement_views;
 extern const ViewFamily task_views;
 
 static const ViewFamily *const families[] = {
-    &admission_views, &calibration_views, &counter_views,   &dictionary_views,
-    &partition_views, &function_views,    &process_views,   &progress_views,
-    &session_views,   &space_views,       &statement_views, &task_views,
+    &admission_views, &calibration_views, &counter_views,  &dictionary_views, &partition_views,
+    &function_views,  &process_views,     &progress_views, &session_views,    &space_views,
+    &statement_views, &task_views,        &listing_views,
 };
 
 static const SystemView *view_find(const char *name)

@@ -1,15 +1,7 @@
 from pathlib import Path
 
-from tests import function_reference
 from tests.harness.launch import Launch
 from tests.harness.session import Session
-
-
-def test_the_reference_page_is_up_to_date() -> None:
-    with Session(Launch()) as session:
-        assert function_reference.PAGE.read_text() == function_reference.render(session), (
-            "run python3 -m tests.function_reference"
-        )
 
 
 def test_a_function_outlives_its_job(tmp_path: Path) -> None:

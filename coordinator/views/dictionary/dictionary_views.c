@@ -100,9 +100,9 @@ DEFINE_OWNED_SCANS(indexes, put_indexes)
 DEFINE_OWNED_SCANS(ind_columns, put_keys)
 
 static const SystemView views[] = {
-    OWNED_VIEWS(tables, table_columns),
-    OWNED_VIEWS(indexes, index_columns),
-    OWNED_VIEWS(ind_columns, key_columns),
+    OWNED_VIEWS(tables, table_columns, "Each table."),
+    OWNED_VIEWS(indexes, index_columns, "Each index."),
+    OWNED_VIEWS(ind_columns, key_columns, "Each column of an index."),
 };
 
 const ViewFamily dictionary_views = {views, COUNT_OF(views)};

@@ -31,7 +31,8 @@ static Status scan_functions(Session *session, RowWriter *writer, Error *err)
 }
 
 static const SystemView rows[] = {
-    {"v$function", function_columns, COUNT_OF(function_columns), scan_functions},
+    {"v$function", function_columns, COUNT_OF(function_columns), scan_functions,
+     "Each built-in and user function."},
 };
 
 const ViewFamily function_views = {rows, COUNT_OF(rows)};

@@ -89,9 +89,12 @@ static void scan_all_objects(const CatalogScan *scan)
     "temporary:text"
 
 static const CatalogView views[] = {
-    {"user_objects", 0, OBJECT_COLUMNS, scan_user_objects},
-    {"all_objects", 0, "owner:text " OBJECT_COLUMNS, scan_all_objects},
-    {"dba_objects", 0, "owner:text " OBJECT_COLUMNS, scan_all_objects},
+    {"user_objects", 0, OBJECT_COLUMNS, scan_user_objects,
+     "Each table, table partition, index, view and function."},
+    {"all_objects", 0, "owner:text " OBJECT_COLUMNS, scan_all_objects,
+     "Each table, table partition, index, view and function."},
+    {"dba_objects", 0, "owner:text " OBJECT_COLUMNS, scan_all_objects,
+     "Each table, table partition, index, view and function."},
 };
 
 const CatalogFamily object_views = {views, COUNT_OF(views)};

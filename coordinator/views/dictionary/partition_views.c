@@ -188,9 +188,9 @@ DEFINE_OWNED_SCANS(part_tables, put_table)
 DEFINE_OWNED_SCANS(ind_partitions, put_indexes)
 
 static const SystemView views[] = {
-    OWNED_VIEWS(tab_partitions, partition_columns),
-    OWNED_VIEWS(part_tables, table_columns),
-    OWNED_VIEWS(ind_partitions, index_columns),
+    OWNED_VIEWS(tab_partitions, partition_columns, "Each partition of a table."),
+    OWNED_VIEWS(part_tables, table_columns, "Each partitioned table."),
+    OWNED_VIEWS(ind_partitions, index_columns, "Each partition of an index."),
 };
 
 const ViewFamily partition_views = {views, COUNT_OF(views)};

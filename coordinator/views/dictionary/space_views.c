@@ -118,10 +118,14 @@ static Status scan_files(Session *session, RowWriter *writer, Error *err)
 }
 
 static const SystemView views[] = {
-    OWNED_VIEWS(segments, segment_columns),
-    {"user_tablespaces", tablespace_columns, COUNT_OF(tablespace_columns), scan_tablespaces},
-    {"dba_tablespaces", tablespace_columns, COUNT_OF(tablespace_columns), scan_tablespaces},
-    {"dba_data_files", file_columns, COUNT_OF(file_columns), scan_files},
+    OWNED_VIEWS(segments, segment_columns,
+                "The space of each table, usable index, or partition of either."),
+    {"user_tablespaces", tablespace_columns, COUNT_OF(tablespace_columns), scan_tablespaces,
+     "Each tablespace."},
+    {"dba_tablespaces", tablespace_columns, COUNT_OF(tablespace_columns), scan_tablespaces,
+     "Each tablespace."},
+    {"dba_data_files", file_columns, COUNT_OF(file_columns), scan_files,
+     "Each directory of a tablespace, with its size as declared."},
 };
 
 const ViewFamily space_views = {views, COUNT_OF(views)};

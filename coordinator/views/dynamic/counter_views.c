@@ -245,13 +245,19 @@ DEFINE_OBSERVED_SCAN(system_events)
 DEFINE_OBSERVED_SCAN(session_events)
 
 static const SystemView rows[] = {
-    {"v$pq_sesstat", pq_session_columns, COUNT_OF(pq_session_columns), scan_pq_session},
-    {"v$pq_sysstat", statistic_columns, COUNT_OF(statistic_columns), scan_pq_system},
-    {"v$px_process_sysstat", statistic_columns, COUNT_OF(statistic_columns), scan_px_system},
-    {"v$session_event", event_columns, COUNT_OF(event_columns), scan_session_events},
-    {"v$sysstat", system_columns, COUNT_OF(system_columns), scan_system},
-    {"v$system_event", event_columns + 1, COUNT_OF(event_columns) - 2, scan_system_events},
-    {"v$version", version_columns, COUNT_OF(version_columns), scan_version},
+    {"v$pq_sesstat", pq_session_columns, COUNT_OF(pq_session_columns), scan_pq_session,
+     "Counters of the session's last parallel statement, and their totals."},
+    {"v$pq_sysstat", statistic_columns, COUNT_OF(statistic_columns), scan_pq_system,
+     "Counters of the server pools and of parallel statements."},
+    {"v$px_process_sysstat", statistic_columns, COUNT_OF(statistic_columns), scan_px_system,
+     "Counters of the server pools, and of their memory and buffers."},
+    {"v$session_event", event_columns, COUNT_OF(event_columns), scan_session_events,
+     "The events that each session has waited for."},
+    {"v$sysstat", system_columns, COUNT_OF(system_columns), scan_system,
+     "Parallel operations, by the share of their DOP that they lost."},
+    {"v$system_event", event_columns + 1, COUNT_OF(event_columns) - 2, scan_system_events,
+     "Each wait event, since start-up."},
+    {"v$version", version_columns, COUNT_OF(version_columns), scan_version, "The release."},
 };
 
 const ViewFamily counter_views = {rows, COUNT_OF(rows)};

@@ -240,10 +240,14 @@ DEFINE_OBSERVED_SCAN(px_processes)
 DEFINE_OBSERVED_SCAN(processes)
 
 static const SystemView rows[] = {
-    {"v$process", process_columns, COUNT_OF(process_columns), scan_processes},
-    {"v$px_process", px_process_columns, COUNT_OF(px_process_columns), scan_px_processes},
-    {"v$px_session", px_session_columns, COUNT_OF(px_session_columns), scan_px_sessions},
-    {"v$session", session_columns, COUNT_OF(session_columns), scan_sessions},
+    {"v$process", process_columns, COUNT_OF(process_columns), scan_processes,
+     "The thread of each client and started server."},
+    {"v$px_process", px_process_columns, COUNT_OF(px_process_columns), scan_px_processes,
+     "Each started server: IN USE or AVAILABLE."},
+    {"v$px_session", px_session_columns, COUNT_OF(px_session_columns), scan_px_sessions,
+     "The coordinator and the servers of each running parallel statement."},
+    {"v$session", session_columns, COUNT_OF(session_columns), scan_sessions,
+     "Each client, and each server that is in use."},
 };
 
 const ViewFamily process_views = {rows, COUNT_OF(rows)};

@@ -74,7 +74,8 @@ static void write_operations(const Observation *seen, RowWriter *writer)
 DEFINE_OBSERVED_SCAN(operations)
 
 static const SystemView rows[] = {
-    {"v$session_longops", operation_columns, COUNT_OF(operation_columns), scan_operations},
+    {"v$session_longops", operation_columns, COUNT_OF(operation_columns), scan_operations,
+     "The progress of each long step."},
 };
 
 const ViewFamily progress_views = {rows, COUNT_OF(rows)};

@@ -131,10 +131,14 @@ static Status scan_parameters(Session *session, RowWriter *writer, Error *err)
 }
 
 static const SystemView rows[] = {
-    {"v$parameter", parameter_columns, COUNT_OF(parameter_columns), scan_parameters},
-    {"v$pq_tqstat", queue_columns, COUNT_OF(queue_columns), scan_queues},
-    {"v$pq_traffic", traffic_columns, COUNT_OF(traffic_columns), scan_traffic},
-    {"v$px_node", node_columns, COUNT_OF(node_columns), scan_nodes},
+    {"v$parameter", parameter_columns, COUNT_OF(parameter_columns), scan_parameters,
+     "Each parameter, with the session's value."},
+    {"v$pq_tqstat", queue_columns, COUNT_OF(queue_columns), scan_queues,
+     "Each table queue, role and process of the session's last parallel statement."},
+    {"v$pq_traffic", traffic_columns, COUNT_OF(traffic_columns), scan_traffic,
+     "Each node's messages, bytes and buffers in the session's last parallel statement."},
+    {"v$px_node", node_columns, COUNT_OF(node_columns), scan_nodes,
+     "Each worker: ACTIVE, DRAINED or LOST."},
 };
 
 const ViewFamily session_views = {rows, COUNT_OF(rows)};

@@ -219,10 +219,14 @@ DEFINE_OBSERVED_SCAN(monitor)
 DEFINE_OBSERVED_SCAN(plans)
 
 static const SystemView rows[] = {
-    {"v$sql", cursor_columns, COUNT_OF(cursor_columns), scan_cursors},
-    {"v$sql_monitor", monitor_columns, COUNT_OF(monitor_columns), scan_monitor},
-    {"v$sql_plan_monitor", plan_columns, COUNT_OF(plan_columns), scan_plans},
-    {"v$sqlarea", area_columns, COUNT_OF(area_columns), scan_areas},
+    {"v$sql", cursor_columns, COUNT_OF(cursor_columns), scan_cursors,
+     "Each cursor: a statement's text with one plan."},
+    {"v$sql_monitor", monitor_columns, COUNT_OF(monitor_columns), scan_monitor,
+     "The coordinator (ora) and servers of each statement that is parallel or takes 5 s."},
+    {"v$sql_plan_monitor", plan_columns, COUNT_OF(plan_columns), scan_plans,
+     "Each plan line of each KEY of V$SQL_MONITOR, with its rows so far."},
+    {"v$sqlarea", area_columns, COUNT_OF(area_columns), scan_areas,
+     "The sums of the cursors of each text."},
 };
 
 const ViewFamily statement_views = {rows, COUNT_OF(rows)};

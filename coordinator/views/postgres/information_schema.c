@@ -89,18 +89,18 @@ static const CatalogView views[] = {
      "catalog_name:text=" CATALOG_DATABASE_NAME " schema_name:text schema_owner:text "
      "default_character_set_catalog:text=null default_character_set_schema:text=null "
      "default_character_set_name:text=null sql_path:text=null",
-     scan_schemata},
+     scan_schemata, "Each schema."},
     {"information_schema.tables", 0,
      TABLE_NAME "table_type:text self_referencing_column_name:text=null "
                 "reference_generation:text=null user_defined_type_catalog:text=null "
                 "user_defined_type_schema:text=null user_defined_type_name:text=null "
                 "is_insertable_into:text is_typed:text=NO commit_action:text=null",
-     scan_tables},
+     scan_tables, "Each table and view."},
     {"information_schema.views", 0,
      TABLE_NAME "view_definition:text check_option:text=NONE is_updatable:text=NO "
                 "is_insertable_into:text=NO is_trigger_updatable:text=NO "
                 "is_trigger_deletable:text=NO is_trigger_insertable_into:text=NO",
-     scan_views},
+     scan_views, "Each view."},
     {"information_schema.columns", 0,
      TABLE_NAME "column_name:text ordinal_position:int4 column_default:text "
                 "is_nullable:text data_type:text character_maximum_length:int4 "
@@ -109,7 +109,7 @@ static const CatalogView views[] = {
                 "domain_name:text=null udt_catalog:text=" CATALOG_DATABASE_NAME " "
                 "udt_schema:text=pg_catalog udt_name:text is_identity:text=NO "
                 "is_generated:text=NEVER generation_expression:text=null",
-     scan_columns},
+     scan_columns, "Each column of a table or view."},
 };
 
 const CatalogFamily information_schema_views = {views, COUNT_OF(views)};

@@ -189,26 +189,28 @@ static void scan_defaults(const CatalogScan *scan)
 }
 
 static const CatalogView views[] = {
-    {"pg_attrdef", 2604, "oid:oid adrelid:oid adnum:int2 adbin:text", scan_defaults},
+    {"pg_attrdef", 2604, "oid:oid adrelid:oid adnum:int2 adbin:text", scan_defaults,
+     "Each default of a column."},
     {"pg_constraint", 2606,
      "oid:oid conname:text connamespace:oid contype:text condeferrable:bool=f condeferred:bool=f "
      "convalidated:bool=t conrelid:oid contypid:oid=0 conindid:oid conparentid:oid=0 confrelid:oid "
      "confupdtype:text confdeltype:text confmatchtype:text conislocal:bool=t coninhcount:int4=0 "
      "connoinherit:bool=f conkey:int2[] confkey:int2[] conpfeqop:oid[]=null conppeqop:oid[]=null "
      "conffeqop:oid[]=null confdelsetcols:int2[]=null conexclop:oid[]=null conbin:text",
-     scan_constraints},
+     scan_constraints, "Each constraint."},
     {"pg_index", 2610,
      "indexrelid:oid indrelid:oid indnatts:int2 indnkeyatts:int2 indisunique:bool "
      "indnullsnotdistinct:bool=f indisprimary:bool indisexclusion:bool=f indimmediate:bool=t "
      "indisclustered:bool=f indisvalid:bool indcheckxmin:bool=f indisready:bool=t indislive:bool=t "
      "indisreplident:bool=f indkey:int2[] indcollation:oid[] indclass:oid[] indoption:text "
      "indexprs:text=null indpred:text=null",
-     scan_index_facts},
+     scan_index_facts, "Each index."},
     {"pg_indexes", 0,
      "schemaname:text tablename:text indexname:text tablespace:text=null indexdef:text",
-     scan_indexes},
-    {"$constraints", 0, "oid:oid definition:text", scan_constraint_texts},
-    {"$indexes", 0, "key:text definition:text", scan_index_texts},
+     scan_indexes, "Each index, with its definition."},
+    {"$constraints", 0, "oid:oid definition:text", scan_constraint_texts,
+     "The text of each constraint."},
+    {"$indexes", 0, "key:text definition:text", scan_index_texts, "The text of each index."},
 };
 
 const CatalogFamily pg_constraint_views = {views, COUNT_OF(views)};

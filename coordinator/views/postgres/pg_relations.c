@@ -139,7 +139,7 @@ static const CatalogView views[] = {
      "relforcerowsecurity:bool=f relispopulated:bool=t relreplident:text relispartition:bool=f "
      "relrewrite:oid=0 relfrozenxid:oid=0 relminmxid:oid=0 relacl:text[]=null "
      "reloptions:text[]=null relpartbound:text=null",
-     scan_classes},
+     scan_classes, "Each table, view and index."},
     {"pg_attribute", 1249,
      "attrelid:oid attname:text atttypid:oid attstattarget:int4=-1 attlen:int2 attnum:int2 "
      "attndims:int4 attcacheoff:int4=-1 atttypmod:int4 attbyval:bool=null attalign:text=null "
@@ -147,17 +147,19 @@ static const CatalogView views[] = {
      "atthasmissing:bool=f attidentity:text= attgenerated:text= attisdropped:bool=f "
      "attislocal:bool=t attinhcount:int4=0 attcollation:oid attacl:text[]=null "
      "attoptions:text[]=null attfdwoptions:text[]=null attmissingval:text[]=null",
-     scan_attributes},
+     scan_attributes, "Each column."},
     {"pg_namespace", 2615, "oid:oid nspname:text nspowner:oid=10 nspacl:text[]=null",
-     scan_namespaces},
+     scan_namespaces, "Each schema."},
     {"pg_tables", 0,
      "schemaname:text tablename:text tableowner:text tablespace:text=null "
      "hasindexes:bool hasrules:bool=f hastriggers:bool=f rowsecurity:bool=f",
-     scan_tables},
-    {"pg_views", 0, "schemaname:text viewname:text viewowner:text definition:text", scan_views},
+     scan_tables, "Each table."},
+    {"pg_views", 0, "schemaname:text viewname:text viewowner:text definition:text", scan_views,
+     "Each view."},
     {"$relations", 0, "oid:oid name:text full_name:text is_visible:bool bytes:int8 query:text",
-     scan_relation_facts},
-    {"$schemas", 0, "oid:oid name:text full_name:text=null", scan_schema_facts},
+     scan_relation_facts, "The names, size and query of each relation."},
+    {"$schemas", 0, "oid:oid name:text full_name:text=null", scan_schema_facts,
+     "The names of each schema."},
 };
 
 const CatalogFamily pg_relation_views = {views, COUNT_OF(views)};

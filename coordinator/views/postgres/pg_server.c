@@ -82,28 +82,29 @@ static void scan_session(const CatalogScan *scan)
 }
 
 static const CatalogView views[] = {
-    {"pg_am", 2601, "oid:oid amname:text amhandler:text=- amtype:text", scan_access_methods},
+    {"pg_am", 2601, "oid:oid amname:text amhandler:text=- amtype:text", scan_access_methods,
+     "One access method for tables, and one for indexes."},
     {"pg_database", 1262,
      "oid:oid=5 datname:text datdba:oid=10 encoding:int4=6 datlocprovider:text=c "
      "datistemplate:bool=f datallowconn:bool=t datconnlimit:int4=-1 datfrozenxid:oid=0 "
      "datminmxid:oid=0 dattablespace:oid=0 datcollate:text=C datctype:text=C.UTF-8 "
      "daticulocale:text=null datcollversion:text=null datacl:text[]=null",
-     scan_databases},
+     scan_databases, "The database."},
     {"pg_roles", 0,
      "rolname:text rolsuper:bool=t rolinherit:bool=t rolcreaterole:bool=f rolcreatedb:bool=f "
      "rolcanlogin:bool=t rolreplication:bool=f rolconnlimit:int4=-1 rolpassword:text=******** "
      "rolvaliduntil:timestamp=null rolbypassrls:bool=f rolconfig:text[]=null oid:oid=10",
-     scan_user},
+     scan_user, "The session's user."},
     {"pg_settings", 0,
      "name:text setting:text unit:text=null category:text=null short_desc:text "
      "extra_desc:text=null context:text vartype:text source:text=null min_val:text=null "
      "max_val:text=null enumvals:text[]=null boot_val:text reset_val:text sourcefile:text=null "
      "sourceline:int4=null pending_restart:bool=f",
-     scan_settings},
+     scan_settings, "Each parameter."},
     {"$session", 0,
      "key:int4=1 database:text=" CATALOG_DATABASE_NAME " user:text id:int4 schema:text "
      "path:text[] whole_path:text[]",
-     scan_session},
+     scan_session, "The session's user, id and search path."},
 };
 
 const CatalogFamily pg_server_views = {views, COUNT_OF(views)};

@@ -76,13 +76,14 @@ static const CatalogView views[] = {
      "typalign:text=null typstorage:text=p typnotnull:bool=f typbasetype:oid=0 typtypmod:int4=-1 "
      "typndims:int4=0 typcollation:oid typdefaultbin:text=null typdefault:text=null "
      "typacl:text[]=null",
-     scan_types},
+     scan_types, "Each type, and its array."},
     {"pg_collation", 3456,
      "oid:oid collname:text=default collnamespace:oid=11 collowner:oid=10 collprovider:text=d "
      "collisdeterministic:bool=t collencoding:int4=-1 collcollate:text=null collctype:text=null "
      "colliculocale:text=null collversion:text=null",
-     scan_collations},
-    {"$types", 0, "oid:oid name:text full_name:text element:text brackets:text", scan_type_names},
+     scan_collations, "The one collation."},
+    {"$types", 0, "oid:oid name:text full_name:text element:text brackets:text", scan_type_names,
+     "The names of each type."},
 };
 
 const CatalogFamily pg_type_views = {views, COUNT_OF(views)};

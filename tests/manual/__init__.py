@@ -1,0 +1,1 @@
+"""Keeps the manual true: its examples, its links and its generated pages."""
