@@ -117,6 +117,33 @@ Int128 round_off_digits(Int128 value, unsigned digits, Rounding rounding)
     }
 }
 
+/* What is added to a magnitude before its last digits are cut off. */
+static uint64_t rounding_addend(Rounding rounding, uint64_t unit, bool is_negative)
+{
+    if (rounding == ROUND_NEAREST)
+        return unit / 2;
+    return rounding == (is_negative ? ROUND_DOWN : ROUND_UP) ? unit - 1 : 0;
+}
+
+/* The values fit lanes, and so does the unit. */
+static Vector round_off_in_lanes(Arena *arena, const Vector *vector, unsigned digits,
+                                 Rounding rounding, size_t count)
+{
+    const uint64_t unit = (uint64_t)power_of_ten(digits);
+    const uint64_t addends[] = {rounding_addend(rounding, unit, false),
+                                rounding_addend(rounding, unit, true)};
+    int64_t *values = ARENA_ARRAY(arena, int64_t, count);
+    vector_copy_integers(vector, count, sizeof(int64_t), values);
+    for (size_t row = 0; row < count; row++) {
+        const bool is_negative = values[row] < 0;
+        const uint64_t sign = -(uint64_t)is_negative;
+        const uint64_t magnitude = ((uint64_t)values[row] ^ sign) - sign;
+        values[row] = (int64_t)(((magnitude + addends[is_negative]) / unit ^ sign) - sign);
+    }
+    return vector_of_exact(values, sizeof *values, round_off_digits(vector->min, digits, rounding),
+                           round_off_digits(vector->max, digits, rounding));
+}
+
 Vector exact_round_off(Arena *arena, const Vector *vector, unsigned digits, Rounding rounding,
                        size_t count)
 {
@@ -124,6 +151,9 @@ Vector exact_round_off(Arena *arena, const Vector *vector, unsigned digits, Roun
     const Vector dropped = exact_drop_zeros(arena, vector, MIN(spare, digits));
     if (spare >= digits)
         return dropped;
+    enum { LANE_DIGITS = 18 };
+    if (fits_lanes(exact_interval(&dropped)) && digits - spare <= LANE_DIGITS)
+        return round_off_in_lanes(arena, &dropped, digits - spare, rounding, count);
     Int128 *values = ARENA_ARRAY(arena, Int128, count);
     vector_copy_integers(&dropped, count, sizeof(Int128), values);
     for (size_t row = 0; row < count; row++)

@@ -99,8 +99,17 @@ bool decimal_multiply_rounded(Int128 left, Int128 right, unsigned dropped_digits
 
 bool decimal_divide(Int128 dividend, unsigned exponent, Int128 divisor, Int128 *out)
 {
+    enum { WORD_DIGITS = 18 };
+    const UInt128 magnitude = decimal_magnitude(dividend), unit = decimal_magnitude(divisor);
+    if (magnitude <= UINT64_MAX && unit <= UINT64_MAX && exponent <= WORD_DIGITS) {
+        /* The product has at most 38 digits. */
+        const UInt128 product = (UInt128)(uint64_t)magnitude * (uint64_t)power_of_ten(exponent);
+        const Int128 quotient = (Int128)((product + unit / 2) / (uint64_t)unit);
+        *out = (dividend < 0) != (divisor < 0) ? -quotient : quotient;
+        return true;
+    }
     const unsigned first = MIN(exponent, DECIMAL_MAX_DIGITS);
-    UInt256 scaled = multiply_wide(decimal_magnitude(dividend), (UInt128)power_of_ten(first));
+    UInt256 scaled = multiply_wide(magnitude, (UInt128)power_of_ten(first));
     if (exponent > first) {
         const UInt128 factor = (UInt128)power_of_ten(exponent - first);
         UInt128 carried;
@@ -110,7 +119,7 @@ bool decimal_divide(Int128 dividend, unsigned exponent, Int128 divisor, Int128 *
         if (__builtin_add_overflow(scaled.high, carried, &scaled.high))
             return false;
     }
-    return divide_rounded(scaled, decimal_magnitude(divisor), (dividend < 0) != (divisor < 0), out);
+    return divide_rounded(scaled, unit, (dividend < 0) != (divisor < 0), out);
 }
 
 double real_power_of_ten(unsigned exponent)

@@ -1,15 +1,20 @@
 #include "common/types/type.h"
 
-#define TEN_DIGITS ((Int128)10000000000)
+#define BILLION ((Int128)1000000000)
+#define QUINTILLION (BILLION * BILLION)
+#define NINE_POWERS(unit)                                                                    \
+    (unit), (unit)*10, (unit)*100, (unit)*1000, (unit)*10000, (unit)*100000, (unit)*1000000, \
+        (unit)*10000000, (unit)*100000000
 
 Int128 power_of_ten(unsigned exponent)
 {
-    static const Int128 tens[] = {1, TEN_DIGITS, TEN_DIGITS * TEN_DIGITS,
-                                  TEN_DIGITS * TEN_DIGITS * TEN_DIGITS};
-    static const int64_t units[] = {1,      10,      100,      1000,      10000,
-                                    100000, 1000000, 10000000, 100000000, 1000000000};
+    static const Int128 powers[] = {
+        NINE_POWERS((Int128)1),         NINE_POWERS(BILLION),
+        NINE_POWERS(QUINTILLION),       NINE_POWERS(QUINTILLION * BILLION),
+        QUINTILLION * QUINTILLION,      QUINTILLION * QUINTILLION * 10,
+        QUINTILLION * QUINTILLION * 100};
     assert(exponent <= DECIMAL_MAX_DIGITS);
-    return tens[exponent / 10] * units[exponent % 10];
+    return powers[exponent];
 }
 
 int value_compare(TypeClass class, Value left, Value right)

@@ -49,6 +49,26 @@ static bool is_plain(const Vector *vector, uint8_t width)
     return vector->width == width && vector->base == 0 && vector->shift == 0;
 }
 
+/* For stored values of up to 8 bytes. The kernel fetches them, so that no loop tests their width.
+ */
+static void copy_widened(const Vector *vector, Int128 factor, size_t count, Int128 *out)
+{
+    const int64_t base = vector->base;
+    int64_t stored[PIECE_ROWS];
+    for (size_t first = 0; first < count; first += PIECE_ROWS, out += PIECE_ROWS) {
+        const size_t piece_rows = MIN(count - first, (size_t)PIECE_ROWS);
+        const Vector piece = vector_slice(vector, first);
+        movement_kernels()->convert[width_index(piece.width)][width_index(sizeof *stored)](
+            piece.values, piece.rows, piece_rows, 0, 1, stored);
+        if (factor == 1 && base == 0)
+            for (size_t row = 0; row < piece_rows; row++)
+                out[row] = stored[row];
+        else
+            for (size_t row = 0; row < piece_rows; row++)
+                out[row] = ((Int128)stored[row] + base) * factor;
+    }
+}
+
 void vector_copy_integers(const Vector *vector, size_t count, uint8_t width, void *out)
 {
     if (is_plain(vector, width)) {
@@ -61,8 +81,12 @@ void vector_copy_integers(const Vector *vector, size_t count, uint8_t width, voi
             vector->values, vector->rows, count, vector->base, (int64_t)factor, out);
         return;
     }
+    if (vector->width <= sizeof(int64_t)) {
+        copy_widened(vector, factor, count, out);
+        return;
+    }
     for (size_t row = 0; row < count; row++) {
-        const Int128 stored = load_wide(vector->values, position_of(vector, row), vector->width);
+        const Int128 stored = ((const Int128 *)vector->values)[position_of(vector, row)];
         store_wide(out, row, width, (stored + vector->base) * factor);
     }
 }
