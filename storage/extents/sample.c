@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LONGEST_VALUE = 254 };
+enum { LONGEST_VALUE = 254, PREFETCH_DISTANCE = 16 };
 
 static bool would_keep(const Sample *sample, double priority)
 {
@@ -147,8 +147,10 @@ Batch sample_batch_of_rows(Arena *arena, Text *rows, size_t count, const TableCo
     Value *values = memory_allocate(count * sizeof(Value));
     for (size_t column = 0; column < columns->count; column++) {
         const TypeClass class = type_class(columns->items[column].type);
-        for (size_t row = 0; row < count; row++)
+        for (size_t row = 0; row < count; row++) {
+            PREFETCH(rows[MIN(row + PREFETCH_DISTANCE, count - 1)].bytes);
             values[row] = packed_row_next(&rows[row], class);
+        }
         const Vector vector = vector_from_values(arena, class, values, count);
         batch.columns[column] =
             class == CLASS_TEXT && count > 0 ? code_texts(arena, vector, count) : vector;

@@ -68,12 +68,14 @@ static void add_extremes(Accumulator *accumulator, const Text *texts, bool is_st
     uint32_t *winners = ARENA_ARRAY(scratch, uint32_t, grouping.row_count);
     size_t winner_count = 0;
     for (uint32_t row = 0; row < grouping.row_count; row++) {
+        PREFETCH(&states[grouping.groups[MIN(row + PREFETCH_DISTANCE, grouping.row_count - 1)]]);
         TextState *state = &states[grouping.groups[row]];
         const uint64_t prefix = kind == AGGREGATE_ANY ? 0 : text_ordered_prefix(texts[row]);
         if (replaces(texts[row], prefix, state, kind)) {
             state->text = texts[row];
             state->prefix = prefix;
             winners[winner_count++] = row;
+            PREFETCH(state->storage);
         }
     }
     for (size_t index = 0; !is_stable && index < winner_count; index++) {
