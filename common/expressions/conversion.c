@@ -135,23 +135,32 @@ static bool convert_times(const Call *call, Type from, Type to, Vector *out)
 }
 
 /* Each text is written where it stays. */
-static Vector times_to_texts(const Call *call, Type from)
+static Vector print_values(const Call *call, Type from)
 {
-    const Int128 *values =
-        vector_integers(call->scratch, &call->arguments[0], call->count, sizeof(Int128));
-    Text *texts = ARENA_ARRAY(call->scratch, Text, call->count);
-    char *space = arena_allocate(call->scratch, call->count * FORMAT_MAX_BYTES);
-    for (size_t row = 0; row < call->count; row++) {
-        texts[row] = format_value(from, (Value){.exact = values[row]}, space);
-        space += texts[row].length;
+    const Vector *input = &call->arguments[0];
+    const size_t count = call->count;
+    Text *texts = ARENA_ARRAY(call->scratch, Text, count);
+    char *space = arena_allocate(call->scratch, count * FORMAT_MAX_BYTES);
+    if (input->form == FORM_REAL) {
+        const double *reals = call_reals(call, 0);
+        for (size_t row = 0; row < count; space += texts[row++].length)
+            texts[row] = format_value(from, (Value){.real = reals[row]}, space);
+    } else if (vector_fits_int64(input)) {
+        format_integers(from, vector_integers(call->scratch, input, count, sizeof(int64_t)), count,
+                        space, texts);
+    } else {
+        const Int128 *values = vector_integers(call->scratch, input, count, sizeof(Int128));
+        for (size_t row = 0; row < count; space += texts[row++].length)
+            texts[row] = format_value(from, (Value){.exact = values[row]}, space);
     }
     return vector_of_texts(texts);
 }
 
 static bool convert_in_bulk(const Call *call, Type from, Type to, Vector *out)
 {
-    if (type_is_about_time(from) && to.id == TYPE_TEXT && to.max_length == 0) {
-        *out = times_to_texts(call, from);
+    if ((type_is_about_time(from) || type_is_number(from)) && to.id == TYPE_TEXT &&
+        to.max_length == 0) {
+        *out = print_values(call, from);
         return true;
     }
     if (type_is_exact_number(from) && type_is_exact_number(to))

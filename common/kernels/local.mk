@@ -10,6 +10,7 @@ KERNEL_SOURCES += common/kernels/arithmetic.c common/kernels/arithmetic.h
 KERNEL_SOURCES += common/kernels/bitmap.c common/kernels/bitmap.h
 KERNEL_SOURCES += common/kernels/csv_numbers.c common/kernels/csv_numbers.h
 KERNEL_SOURCES += common/kernels/csv_scan.c
+KERNEL_SOURCES += common/kernels/digits.c common/kernels/digits.h
 KERNEL_SOURCES += common/kernels/drawing.c common/kernels/drawing.h
 KERNEL_SOURCES += common/kernels/frames.c common/kernels/frames.h
 KERNEL_SOURCES += common/kernels/grouping.c common/kernels/grouping.h

@@ -1,5 +1,6 @@
 #include "common/types/format.h"
 
+#include "common/kernels/digits.h"
 #include "common/types/binary.h"
 #include "common/types/decimal.h"
 #include "common/types/duration.h"
@@ -9,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WORD_DIGITS = 8, WORD_LIMIT = 100000000 };
+enum { WORD_DIGITS = 8, WORD_LIMIT = 100000000, NARROW_MAX_SCALE = 19 };
 #define ZERO_DIGITS UINT64_C(0x3030303030303030)
 
 /* The digits of a number below WORD_LIMIT, as the bytes of a little-endian word. Each step divides
@@ -57,20 +58,69 @@ static char *write_field(char *out, char separator, int64_t number)
     return write_pair(out + 1, (uint32_t)number);
 }
 
-static char *write_decimal(char *out, Int128 value, unsigned scale, bool trims_zeros)
+/* Leaves out leading zeros, but for those among the last `least` digits, which is from 1 to 8. */
+static ALWAYS_INLINE char *write_first_word(char *out, uint64_t word, unsigned least)
 {
-    if (value < 0)
-        *out++ = '-';
-    const unsigned digits = decimal_digits(value);
-    char *end = write_digits(out, decimal_magnitude(value), MAX(digits, scale + 1));
-    for (; trims_zeros && scale > 0 && end[-1] == '0'; scale--)
-        end--;
+    const uint64_t first_kept = UINT64_C(1) << 8 * (WORD_DIGITS - least);
+    const unsigned zeros = (unsigned)__builtin_ctzll((word ^ ZERO_DIGITS) | first_kept) / 8;
+    store_word(out, word >> 8 * zeros);
+    return out + WORD_DIGITS - zeros;
+}
+
+/* In at least `least` digits, which is from 1 to 24. */
+static ALWAYS_INLINE char *write_unsigned(char *out, uint64_t number, unsigned least)
+{
+    if (number < WORD_LIMIT && least <= WORD_DIGITS)
+        return write_first_word(out, word_of_digits((uint32_t)number), least);
+    const uint64_t upper = number / WORD_LIMIT;
+    if (upper < WORD_LIMIT && least <= 2 * WORD_DIGITS) {
+        out = write_first_word(out, word_of_digits((uint32_t)upper),
+                               MAX(least, WORD_DIGITS + 1U) - WORD_DIGITS);
+    } else {
+        out = write_first_word(out, word_of_digits((uint32_t)(upper / WORD_LIMIT)),
+                               MAX(least, 2 * WORD_DIGITS + 1U) - 2 * WORD_DIGITS);
+        store_word(out, word_of_digits((uint32_t)(upper % WORD_LIMIT)));
+        out += WORD_DIGITS;
+    }
+    store_word(out, word_of_digits((uint32_t)(number % WORD_LIMIT)));
+    return out + WORD_DIGITS;
+}
+
+static char *write_narrow_magnitude(char *out, uint64_t magnitude, unsigned scale)
+{
+    if (scale == 0)
+        return write_unsigned(out, magnitude, 1);
+    const uint64_t unit = (uint64_t)power_of_ten(scale);
+    out = write_unsigned(out, magnitude / unit, 1);
+    *out = '.';
+    return write_unsigned(out + 1, magnitude % unit, scale);
+}
+
+static char *write_wide_magnitude(char *out, UInt128 magnitude, unsigned scale)
+{
+    const unsigned digits = decimal_digits((Int128)magnitude);
+    char *end = write_digits(out, magnitude, MAX(digits, scale + 1));
     if (scale == 0)
         return end;
     char *point = end - scale;
     memmove(point + 1, point, scale);
     *point = '.';
     return end + 1;
+}
+
+static char *write_decimal(char *out, Int128 value, unsigned scale, bool trims_zeros)
+{
+    *out = '-';
+    out += value < 0;
+    const UInt128 magnitude = decimal_magnitude(value);
+    char *end = magnitude <= UINT64_MAX && scale <= NARROW_MAX_SCALE
+                    ? write_narrow_magnitude(out, (uint64_t)magnitude, scale)
+                    : write_wide_magnitude(out, magnitude, scale);
+    if (!trims_zeros || scale == 0)
+        return end;
+    while (end[-1] == '0')
+        end--;
+    return end - (end[-1] == '.');
 }
 
 static char *write_real(char *out, double real, int plain_digits)
@@ -214,51 +264,47 @@ Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES])
     return (Text){space, (size_t)(end - space)};
 }
 
-/* As write_decimal, for a magnitude below WORD_LIMIT and a scale below WORD_DIGITS. */
-static ALWAYS_INLINE char *write_short_decimal(char *out, bool is_negative, uint32_t magnitude,
-                                               unsigned scale)
+/* As write_decimal. `word` has the digits, if they are few enough. */
+static ALWAYS_INLINE char *write_number(char *out, int64_t value, uint64_t word, unsigned scale,
+                                        bool trims_zeros)
 {
+    if (value >= WORD_LIMIT || value <= -WORD_LIMIT || scale >= WORD_DIGITS ||
+        (trims_zeros && scale > 0))
+        return write_decimal(out, value, scale, trims_zeros);
     *out = '-';
-    out += is_negative;
-    const uint64_t word = word_of_digits(magnitude);
-    const unsigned whole_digits = WORD_DIGITS - scale;
-    const uint64_t units_mark = UINT64_C(1) << 8 * (whole_digits - 1);
-    const unsigned zeros = (unsigned)__builtin_ctzll((word ^ ZERO_DIGITS) | units_mark) / 8;
-    store_word(out, word >> 8 * zeros);
-    out += whole_digits - zeros;
+    out = write_first_word(out + (value < 0), word, scale + 1);
     if (scale == 0)
         return out;
-    store_word(out, word >> 8 * whole_digits << 8 | '.');
-    return out + 1 + scale;
+    store_word(out - scale, word >> 8 * (WORD_DIGITS - scale) << 8 | '.');
+    return out + 1;
 }
 
-static ALWAYS_INLINE char *write_number(char *out, int64_t value, unsigned scale, bool trims_zeros)
+/* Numbers and dates lie close together, so that fewer cache lines hold them. */
+static void format_numbers(Type type, const int64_t *values, size_t count, char *space, Text *out)
 {
-    const uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    if (magnitude >= WORD_LIMIT || scale >= WORD_DIGITS || (trims_zeros && scale > 0))
-        return write_decimal(out, value, scale, trims_zeros);
-    return write_short_decimal(out, value < 0, (uint32_t)magnitude, scale);
+    uint64_t words[DIGIT_WORD_ROWS];
+    for (size_t first = 0; first < count; first += DIGIT_WORD_ROWS) {
+        const size_t stop = MIN(count, first + DIGIT_WORD_ROWS);
+        digit_kernels()->write_words(values + first, stop - first, words);
+        for (size_t row = first; row < stop; row++) {
+            char *end =
+                write_number(space, values[row], words[row - first], type.scale, type.trims_zeros);
+            out[row] = (Text){space, (size_t)(end - space)};
+            space = end;
+        }
+    }
 }
 
 void format_integers(Type type, const int64_t *values, size_t count, char *space, Text *out)
 {
-    /* Numbers and dates lie close together, so that fewer cache lines hold them. */
     if (type_is_exact_number(type)) {
-        for (size_t row = 0; row < count; row++) {
-            char *end = write_number(space, values[row], type.scale, type.trims_zeros);
-            out[row] = (Text){space, (size_t)(end - space)};
-            space = end;
-        }
-    } else if (type.id == TYPE_DATE) {
-        for (size_t row = 0; row < count; row++) {
-            char *end = write_date(space, (int32_t)values[row]);
-            out[row] = (Text){space, (size_t)(end - space)};
-            space = end;
-        }
-    } else {
-        for (size_t row = 0; row < count; row++, space += FORMAT_MAX_BYTES)
-            out[row] = format_value(type, (Value){.exact = values[row]}, space);
+        format_numbers(type, values, count, space, out);
+        return;
     }
+    for (size_t row = 0; row < count; space += out[row++].length)
+        out[row] = type.id == TYPE_DATE
+                       ? (Text){space, (size_t)(write_date(space, (int32_t)values[row]) - space)}
+                       : format_value(type, (Value){.exact = values[row]}, space);
 }
 
 Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MAX_BYTES])
@@ -301,22 +347,34 @@ void format_literal(Buffer *out, Type type, Value value)
     arena_destroy(&scratch);
 }
 
+static ALWAYS_INLINE void write_list(Type type, const int64_t *values, const uint8_t *nulls,
+                                     size_t count, char *space, uint32_t *offsets)
+{
+    uint64_t words[DIGIT_WORD_ROWS];
+    char *end = space;
+    for (size_t first = 0; first < count; first += DIGIT_WORD_ROWS) {
+        const size_t stop = MIN(count, first + DIGIT_WORD_ROWS);
+        digit_kernels()->write_words(values + first, stop - first, words);
+        for (size_t row = first; row < stop; row++) {
+            offsets[row] = (uint32_t)(end - space);
+            *end++ = ',';
+            if (nulls != NULL && nulls[row] != 0)
+                end = stpcpy(end, "NULL");
+            else if (type.id == TYPE_DATE)
+                end = write_date(end, (int32_t)values[row]);
+            else
+                end = write_number(end, values[row], words[row - first], type.scale,
+                                   type.trims_zeros);
+        }
+    }
+    offsets[count] = (uint32_t)(end - space);
+}
+
 void format_list(Type type, const int64_t *values, const uint8_t *nulls, size_t count, char *space,
                  uint32_t *offsets)
 {
-    const bool is_whole = type_is_integer(type);
-    char *end = space;
-    for (size_t row = 0; row < count; row++) {
-        offsets[row] = (uint32_t)(end - space);
-        *end++ = ',';
-        if (nulls != NULL && nulls[row] != 0)
-            end = stpcpy(end, "NULL");
-        else if (is_whole)
-            end = write_number(end, values[row], 0, false);
-        else if (type.id == TYPE_DATE)
-            end = write_date(end, (int32_t)values[row]);
-        else
-            end = write_number(end, values[row], type.scale, type.trims_zeros);
-    }
-    offsets[count] = (uint32_t)(end - space);
+    if (type_is_integer(type) && nulls == NULL)
+        write_list((Type){.id = TYPE_BIGINT}, values, NULL, count, space, offsets);
+    else
+        write_list(type, values, nulls, count, space, offsets);
 }

@@ -66,12 +66,14 @@ static uint64_t choose_digits(uint64_t least, uint64_t middle, uint64_t greatest
 {
     const uint64_t below = middle / 4;
     const uint64_t ten_below = below - below % 10;
-    if (4 * ten_below >= least)
-        return ten_below;
-    if (4 * (ten_below + 10) <= greatest)
-        return ten_below + 10;
+    /* Which of these holds is as good as random, so none is a branch. */
+    const bool takes_ten_below = 4 * ten_below >= least;
+    const bool takes_ten_above = 4 * (ten_below + 10) <= greatest;
     const bool is_nearer_above = middle % 4 + below % 2 > 2;
-    return below + (4 * below < least || (is_nearer_above && 4 * (below + 1) <= greatest));
+    const uint64_t nearest =
+        below + ((4 * below < least) | (is_nearer_above & (4 * (below + 1) <= greatest)));
+    const uint64_t ten = ten_below + 10 * (uint64_t)!takes_ten_below;
+    return nearest ^ ((nearest ^ ten) & -(uint64_t)(takes_ten_below | takes_ten_above));
 }
 
 static uint64_t find_digits(uint64_t bits, int *exponent)
@@ -104,7 +106,9 @@ void real_shortest_digits(double real, uint64_t *digits, int *exponent)
     uint64_t found = find_digits((uint64_t)real_to_ordered(real < 0 ? -real : real), exponent);
     for (; found % 10000 == 0; found /= 10000)
         *exponent += 4;
-    for (; found % 10 == 0; found /= 10)
-        ++*exponent;
-    *digits = found;
+    for (; found % 100 == 0; found /= 100)
+        *exponent += 2;
+    const bool ends_in_zero = found % 10 == 0;
+    *exponent += ends_in_zero;
+    *digits = found ^ ((found ^ found / 10) & -(uint64_t)ends_in_zero);
 }

@@ -11,10 +11,7 @@ enum {
     SLICE_FIELDS = 4096, /* so that a slice's fields stay in cache */
     ROW_HEADER_BYTES = 7,
     LENGTH_BYTES = 4,
-    SHORT_FIELD_BYTES = 32,
-    /* A sign, 19 digits and a point, or a sign, "0." and FAST_MAX_SCALE digits. */
-    NUMBER_BYTES = 24,
-    FAST_MAX_SCALE = 20
+    SHORT_FIELD_BYTES = 32
 };
 
 typedef struct Column {
@@ -102,44 +99,11 @@ Status data_rows_check_exact(const RowShape *shape, ResultColumns actual, Error 
     return check_types(shape, actual, have_same_oid, err);
 }
 
-/* These write backwards from `end`, which spares counting the digits, and return the start. */
-
-static ALWAYS_INLINE char *write_pair(char *end, uint64_t *number)
+static void encode_text_integers(Arena *arena, const Vector *vector, size_t count, Type type,
+                                 Text *fields)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    memcpy(end - 2, &pairs[*number % 100 * 2], 2);
-    *number /= 100;
-    return end - 2;
-}
-
-static ALWAYS_INLINE char *write_number(char *end, int64_t value, unsigned scale)
-{
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    for (unsigned place = 0; place < scale; place++, rest /= 10)
-        *--end = (char)('0' + rest % 10);
-    if (scale > 0)
-        *--end = '.';
-    while (rest >= 100)
-        end = write_pair(end, &rest);
-    const bool is_single = rest < 10;
-    end = write_pair(end, &rest) + is_single;
-    end[-1] = '-';
-    return end - (value < 0);
-}
-
-static void encode_text_numbers(Arena *arena, const Vector *vector, size_t count, unsigned scale,
-                                Text *fields)
-{
-    const int64_t *values = vector_integers(arena, vector, count, sizeof(int64_t));
-    char *end = arena_allocate(arena, count * NUMBER_BYTES);
-    for (size_t row = 0; row < count; row++) {
-        end += NUMBER_BYTES;
-        const char *start = write_number(end, values[row], scale);
-        fields[row] = (Text){start, (size_t)(end - start)};
-    }
+    format_integers(type, vector_integers(arena, vector, count, sizeof(int64_t)), count,
+                    arena_allocate(arena, count * FORMAT_MAX_BYTES), fields);
 }
 
 static void encode_binary_integers(Arena *arena, const Vector *vector, size_t count, size_t width,
@@ -210,12 +174,12 @@ static Status encode_column(Arena *arena, const Source *source, Column *out, Err
     }
     Text *fields = ARENA_ARRAY(arena, Text, source->count);
     out->fields = fields;
-    const bool is_narrow = is_as_sent && type_is_exact_number(type) && vector_fits_int64(vector);
+    const bool is_narrow = is_as_sent && (type_is_exact_number(type) || type.id == TYPE_DATE) &&
+                           vector_fits_int64(vector);
     if (is_narrow && source->format == WIRE_BINARY && type_is_integer(type))
         encode_binary_integers(arena, vector, source->count, (size_t)pg_type_size(type), fields);
-    else if (is_narrow && source->format == WIRE_TEXT && !type.trims_zeros &&
-             type.scale <= FAST_MAX_SCALE)
-        encode_text_numbers(arena, vector, source->count, type.scale, fields);
+    else if (is_narrow && source->format == WIRE_TEXT)
+        encode_text_integers(arena, vector, source->count, type, fields);
     else
         return encode_any(arena, source, out->nulls, fields, err);
     return STATUS_OK;
