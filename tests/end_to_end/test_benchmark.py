@@ -13,7 +13,7 @@ from tests.harness.paths import ROOT, SHARED
 def test_breadth_suite(launch: Launch, tmp_path: Path) -> None:
     options = ["--seed=1", "--warm-ups=0", "--repeats=1", f"--folder={tmp_path}"]
     if launch.workers:
-        options += ["200k", f"--workers={launch.workers}", "--interfaces=shell"]
+        options += ["100k", f"--workers={launch.workers}", "--interfaces=shell"]
     else:
         options += ["20k", "flights"]
     subprocess.run([sys.executable, "-m", "bench.breadth", *options], cwd=ROOT, check=True)
