@@ -19,6 +19,7 @@ static const OperationKind kinds[PLAN_KIND_COUNT] = {
     [PLAN_AGGREGATE] = {"Group Merge", "merging groups", WORK_PARTITIONS},
     [PLAN_SORT] = {"Sort Output", "sorting", WORK_ROWS},
     [PLAN_WINDOW] = {"Window", "computing windows", WORK_ROWS},
+    [PLAN_SEND] = {"Range Send", "distributing rows", WORK_ROWS},
 };
 
 typedef struct Lister {
@@ -63,6 +64,8 @@ static bool can_dwell(const PlanNode *node)
         return node->aggregate.keys.count > 0;
     if (node->kind == PLAN_WINDOW)
         return !node->window.is_partial;
+    if (node->kind == PLAN_SEND)
+        return plan_sends_by_range(node);
     return kinds[node->kind].name != NULL;
 }
 

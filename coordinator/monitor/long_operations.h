@@ -1,7 +1,7 @@
 /* long_operations.h: how far a plan has come, as the steps at which it can dwell: reading, merging
- * groups, sorting and windows. What their rows pass through on the way up, such as a join or a
- * load, is part of them. Every figure is counted by the servers; none is the optimizer's estimate.
- * The caller holds the monitor's lock. */
+ * groups, range sends, sorting and windows. What their rows pass through on the way up, such as a
+ * join or a load, is part of them. Every figure is counted by the servers; none is the optimizer's
+ * estimate. The caller holds the monitor's lock. */
 #pragma once
 #include "common/buffer.h"
 #include "coordinator/monitor/cursors.h"

@@ -134,12 +134,14 @@ static Status route_by_ranges(Operator *op, Server *server, Error *err)
     if (server->index == 0)
         TRY(find_bounds(op, server, err));
     TRY(operator_barrier(op, server, err));
+    operator_begin_work(op, server, operator_rows_taken(op, server));
     for (size_t index = 0; index < sender->pieces.count && !send_is_stopped(op); index++) {
         Piece *piece = &sender->pieces.items[index];
         Batch rows;
         arena_reset(&sender->piece_arena);
         TRY(piece_read(piece, server, &sender->piece_arena, &rows, err));
         TRY(route_many(op, server, &rows, err));
+        operator_count_work(op, server, rows.row_count);
         piece_discard(piece, sender->shelf.area);
     }
     return STATUS_OK;

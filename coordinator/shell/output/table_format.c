@@ -144,15 +144,14 @@ static void append_records(TableFormat *table, Buffer *out, const Text *names, s
     Layout layout = create_layout(&table->page_arena, widths, SIDES);
     if (table->screen_width > 0)
         (void)fit_screen(&layout, (const bool[]){true, true}, table->screen_width);
-    for (size_t index = 0; index < table->cells.count; index++) {
-        if (index % count == 0) {
-            const size_t start = out->length;
-            const size_t rule_width = layout.widths[NAME] + layout.widths[VALUE] + MARGIN_WIDTH + 2;
-            buffer_format(out, "-[ RECORD %" PRIu64 " ]", ++table->record_count);
-            append_repeated(out, '-', rule_width - MIN(out->length - start, rule_width));
-            buffer_append_string(out, "\n");
-        }
-        append_row(out, &layout, (Text[]){names[index % count], table->cells.items[index]});
+    const size_t rule_width = layout.widths[NAME] + layout.widths[VALUE] + MARGIN_WIDTH + 2;
+    for (size_t first = 0; first < table->cells.count; first += count) {
+        const size_t start = out->length;
+        buffer_format(out, "-[ RECORD %" PRIu64 " ]", ++table->record_count);
+        append_repeated(out, '-', rule_width - MIN(out->length - start, rule_width));
+        buffer_append_string(out, "\n");
+        for (size_t column = 0; column < count; column++)
+            append_row(out, &layout, (Text[]){names[column], table->cells.items[first + column]});
     }
 }
 

@@ -7,6 +7,7 @@
 #include "coordinator/shell/prompt/tab_key.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -90,12 +91,50 @@ void prompt_destroy(Prompt *prompt)
     memory_free(prompt, sizeof *prompt);
 }
 
+static volatile sig_atomic_t has_resumed;
+
+static void note_resumption(int number)
+{
+    (void)number;
+    has_resumed = true;
+}
+
+/* Ctrl-V keeps a tab or a line end from acting as a key. */
+static void type_line_again(EditLine *editor)
+{
+    const LineInfo *line = el_line(editor);
+    Buffer keys = {0};
+    for (const char *byte = line->buffer; byte < line->lastchar; byte++)
+        buffer_format(&keys, "%s%c", (unsigned char)*byte < ' ' ? "\x16" : "", *byte);
+    if (keys.length > 0)
+        el_push(editor, buffer_string(&keys));
+    buffer_destroy(&keys);
+}
+
+/* After Ctrl-Z the terminal comes back with the modes of the user's shell. The signal ends the
+ * read, and the next one sets them again. NULL at the end of the input or an interrupt. */
+static const char *edit_line(EditLine *editor)
+{
+    struct sigaction previous;
+    (void)sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_resumption}, &previous);
+    const char *line = NULL;
+    for (bool is_due = true; is_due;) {
+        int length = 0;
+        has_resumed = false;
+        el_resize(editor);
+        line = el_gets(editor, &length);
+        is_due = length < 0 && has_resumed && interrupts_pending() == INTERRUPT_NONE;
+        if (is_due)
+            type_line_again(editor);
+    }
+    (void)sigaction(SIGCONT, &previous, NULL);
+    return line;
+}
+
 static Status read_edited_line(const Prompt *prompt, Script *script, Error *err)
 {
     TRY(interrupts_check(err));
-    int length = 0;
-    el_resize(prompt->editor);
-    const char *line = el_gets(prompt->editor, &length);
+    const char *line = edit_line(prompt->editor);
     if (line != NULL) {
         buffer_append_string(&script->text, line);
         return STATUS_OK;
