@@ -37,3 +37,7 @@ def split_statements(script: str) -> Iterator[str]:
 
 def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: object) -> str:
+    return '"' + str(name).replace('"', '""') + '"'

@@ -74,7 +74,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m tests.sqllogic", description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, help="files or folders (default: all)")
     add_configuration_options(parser, default=list(CONFIGURATIONS))
-    parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    # A job spends about half its time waiting for mpirun or for this process.
+    parser.add_argument("-j", "--jobs", type=int, default=2 * len(os.sched_getaffinity(0)))
     parser.add_argument("-v", "--verbose", action="store_true", help="list each file and its time")
     options = parser.parse_args()
     for path in options.paths:
@@ -87,9 +88,14 @@ def main() -> int:
     for reason in skip_reasons:
         print(f"skipped: {reason}")
         run.tally.skipped += len(launches)
+    slowest_first = sorted(launches, key=lambda name: -launches[name].workers)
     with ThreadPoolExecutor(options.jobs) as pool:
         try:
-            list(pool.map(run.run_configuration, launches, launches.values()))
+            list(
+                pool.map(
+                    run.run_configuration, slowest_first, [launches[name] for name in slowest_first]
+                )
+            )
         finally:
             run.interrupted.set()
     return run.tally.close()

@@ -1,5 +1,6 @@
 """Runs test files one after another under one configuration."""
 
+import contextlib
 import re
 import tempfile
 import textwrap
@@ -8,19 +9,29 @@ from pathlib import Path
 
 from tests.harness.launch import Launch, PxqCrashError
 from tests.harness.session import Session, StatementError
-from tests.harness.sql_text import split_statements
+from tests.harness.sql_text import identifier, split_statements
 from tests.sqllogic.checks import check_record
 from tests.sqllogic.records import FormatError, Record, read_records
 
-_CREATE_TABLE = re.compile(
-    r'CREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?(?:public\.)?("[^"]+"|[\w$#]+)', re.I
+# The statements whose effects _clean_up undoes.
+_UNDOABLE = re.compile(
+    r"""\(
+      | (SELECT|WITH|VALUES|EXPLAIN|SHOW|DESC|DESCRIBE|INSERT|UPDATE|DELETE|MERGE|COPY|TRUNCATE)\b
+      | (VACUUM|ANALYZE|BEGIN|COMMIT|END|ROLLBACK|SAVEPOINT|RELEASE|RESET|DROP)\b
+      | (CREATE(\s+OR\s+REPLACE|\s+UNIQUE)?|ALTER)\s+(TABLE|VIEW|INDEX)\b
+      | (ALTER\s+SESSION\s+)?SET\s+(?!AUTOCOMMIT)(\w+\s*(=|TO\b)|TIME\s+ZONE\b)""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_LEAVES_NO_TRACE = re.compile(r"\(|(SELECT|WITH|VALUES|INSERT|COPY|EXPLAIN|DROP\s+TABLE)\b", re.I)
+_RELATIONS = (
+    "SELECT table_type, table_schema, table_name FROM information_schema.tables "
+    "WHERE table_schema NOT IN ('pg_catalog', 'information_schema')"
+)
 
 
 class FileRunner:
     """Starting an MPI job costs more than most files, so one job serves as many as it soundly can.
-    A file that fails, or may leave more behind than its tables, is the last that its job runs."""
+    A file that reads a V$ view is the first that its job runs. One that fails, or leaves more
+    behind than tables, views and settings, is the last."""
 
     def __init__(self, name: str, launch: Launch) -> None:
         self._name = name
@@ -33,8 +44,7 @@ class FileRunner:
         location = str(path)
         try:
             records = list(read_records(path, {"pxq", self._name}))
-            tables = _tables_to_drop(records)
-            if tables is None:
+            if any("v$" in record.sql.lower() for record in records):
                 self.close()
             session = self._session = self._session or Session(self._launch)
             with tempfile.TemporaryDirectory(prefix="pxq-test-") as directory:
@@ -46,11 +56,10 @@ class FileRunner:
                         if record.types is None and record.sqlstate is None:
                             break  # later records depend on this statement
             location = f"{path} [{self._name}] after the last record"
-            if failures or tables is None:
+            if failures or not all(map(_is_undoable, records)):
                 self.close()
             else:
-                for table in tables:
-                    session.execute(f"DROP TABLE IF EXISTS {table}")
+                _clean_up(session)
         except (PxqCrashError, StatementError, FormatError, ValueError) as error:
             failures.append(f"{location}\n{error}")
             self.kill()
@@ -71,18 +80,15 @@ def describe(record: Record, configuration: str) -> str:
     return f"{record.location} [{configuration}]\n{textwrap.indent(record.sql, '    ')}"
 
 
-def _tables_to_drop(records: list[Record]) -> set[str] | None:
-    """None if the file needs a job of its own: it changes or inspects the session."""
-    tables = set()
-    for record in records:
-        if "v$" in record.sql.lower():
-            return None
-        for statement in split_statements(record.sql):
-            if created := _CREATE_TABLE.match(statement):
-                if record.sqlstate is None:
-                    tables.add(created[1])
-                elif statement != record.sql:
-                    return None
-            elif not _LEAVES_NO_TRACE.match(statement):
-                return None
-    return tables
+def _is_undoable(record: Record) -> bool:
+    return all(_UNDOABLE.match(statement) for statement in split_statements(record.sql))
+
+
+def _clean_up(session: Session) -> None:
+    with contextlib.suppress(StatementError):  # after a write outside any transaction
+        session.execute("ROLLBACK")
+    for kind, schema, name in session.rows(f"RESET ALL; {_RELATIONS}"):
+        relation = f"{identifier(schema)}.{identifier(name)}"
+        session.execute(
+            f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} IF EXISTS {relation} CASCADE"
+        )

@@ -40,7 +40,21 @@ def test_failure_is_reported(tmp_path: Path, content: str, complaint: str) -> No
     assert complaint in failure
 
 
-def test_files_start_clean(tmp_path: Path) -> None:
-    create = "statement ok\nCREATE TABLE t (k INT)"
-    change = "statement ok\nSET default_dop = 5"
-    assert _run(tmp_path, create, create, change, "query T\nSHOW default_dop\n----\n0") == []
+@pytest.mark.parametrize(
+    "leftover",
+    [
+        "SET default_dop = 5",
+        "ALTER SYSTEM SET default_dop = 5",
+        "SET AUTOCOMMIT OFF",
+        "CREATE TABLE u (k INT); ALTER TABLE u RENAME TO t; CREATE VIEW v AS SELECT k FROM t",
+        "BEGIN; CREATE TABLE t (k INT)",
+        "CREATE TEMP TABLE t (k INT)",
+    ],
+)
+def test_files_start_clean(tmp_path: Path, leftover: str) -> None:
+    expects_nothing_left = (
+        "query T\nSHOW default_dop\n----\n0\n\n"
+        "statement ok\nCREATE TABLE t (k INT); CREATE TABLE v (k INT)\n\n"
+        "statement error 25P01\nSAVEPOINT outside_any_transaction"
+    )
+    assert _run(tmp_path, f"statement ok\n{leftover}", expects_nothing_left) == []
