@@ -35,7 +35,7 @@ def _options() -> set[str]:
 
 def _offered(shell: str, folder: Path, *words: str) -> set[str]:
     """What the shell offers for the last of pxq's arguments."""
-    start = {"bash": [_BASH, _COMPLETION / "pxq"], "zsh": [_ZSH, _COMPLETION]}[shell]
+    start = {"bash": (_BASH, _COMPLETION / "pxq"), "zsh": (_ZSH, _COMPLETION)}[shell]
     output = subprocess.check_output(
         [shell, "-c", *start, "pxq", *words],
         cwd=folder,
