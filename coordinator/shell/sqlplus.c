@@ -26,6 +26,9 @@ static Text take_word(Text *line)
 
 static bool abbreviates(Text word, const char *name)
 {
+    /* Every statement's first word comes here for each name, and nearly all differ at once. */
+    if (word.length == 0 || (word.bytes[0] & ~0x20) != name[0])
+        return false;
     return word.length <= strlen(name) && !isupper((unsigned char)name[word.length]) &&
            strncasecmp(word.bytes, name, word.length) == 0;
 }
