@@ -15,6 +15,11 @@ struct Execution {
     KeyFilter *filters;
 };
 
+extern const OperatorOps scan_ops, values_ops, series_ops, check_ops, csv_ops, shared_scan_ops,
+    filter_ops, project_ops, join_ops, aggregate_ops, sort_ops, window_ops, limit_ops,
+    union_all_ops, repeat_ops, draw_ops, recursion_ops, working_scan_ops, materialize_ops, load_ops,
+    export_ops, send_ops, receive_ops, result_ops;
+
 static const OperatorOps *const ops_by_kind[PLAN_KIND_COUNT] = {
     [PLAN_SCAN] = &scan_ops,
     [PLAN_VALUES] = &values_ops,

@@ -28,10 +28,3 @@ MUST_CHECK Status execution_run_sample(const Operator *user, const PlanNode *sou
                                        Server *server, Error *err);
 /* `method` is a literal. Any server may call it. */
 void operator_note_method(Operator *op, const char *method);
-
-extern const OperatorOps check_ops;
-extern const OperatorOps scan_ops, values_ops, series_ops, csv_ops, shared_scan_ops, filter_ops,
-    project_ops, join_ops, aggregate_ops, sort_ops, window_ops, limit_ops, union_all_ops,
-    materialize_ops, load_ops, send_ops, receive_ops, result_ops;
-extern const OperatorOps export_ops;
-extern const OperatorOps repeat_ops, draw_ops, recursion_ops, working_scan_ops;

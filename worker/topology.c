@@ -6,7 +6,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static CpuList list_cpus(Arena *arena, hwloc_topology_t machine, hwloc_const_cpuset_t share)

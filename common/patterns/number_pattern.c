@@ -1,7 +1,6 @@
 #include "common/patterns/number_pattern.h"
 
 #include "common/types/decimal.h"
-#include "common/types/format.h"
 #include "common/types/parse.h"
 #include "common/types/scanner.h"
 

@@ -1,5 +1,4 @@
 /* Text to INTERVAL. Amounts are read exactly, in billionths. */
-#include "common/types/decimal.h"
 #include "common/types/duration.h"
 #include "common/types/parse.h"
 #include "common/types/scanner.h"

@@ -5,7 +5,6 @@
 #include "coordinator/bind/catalog/origins.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/copy_options.h"
-#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/expressions/parameters.h"
 #include "coordinator/bind/expressions/times.h"
 #include "coordinator/bind/files/export.h"

@@ -1,17 +1,14 @@
 #include "coordinator/bind/load.h"
 
-#include "common/hash.h"
 #include "coordinator/bind/catalog/view.h"
 #include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/files/sources.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/queries/query.h"
 #include "coordinator/bind/suggestions.h"
-#include "coordinator/ddl/constraints/declare.h"
 #include "coordinator/ddl/constraints/expressions.h"
 #include "coordinator/ddl/partitions/schemes.h"
 #include "coordinator/ddl/tablespaces/statements.h"
-#include "coordinator/px/declared_degree.h"
 
 #include <strings.h>
 

@@ -1,6 +1,5 @@
 #include "coordinator/dml/assignments.h"
 
-#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/load.h"
 #include "coordinator/bind/subqueries/subquery.h"
 

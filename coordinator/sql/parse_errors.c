@@ -5,7 +5,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <strings.h>
 
 enum { QUOTED_CHARACTERS = 60 };
 

@@ -1,8 +1,5 @@
 #include "coordinator/views/views.h"
 
-#include "common/object_name.h"
-#include "common/types/utf8.h"
-
 #include "proto/control.h"
 
 #include <strings.h>

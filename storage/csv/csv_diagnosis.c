@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 enum { SHOWN_CHARACTERS = 80 };
 

@@ -1,5 +1,4 @@
 /* call.c: operators and function calls. */
-#include "common/expressions/construct.h"
 #include "common/expressions/function.h"
 #include "coordinator/bind/catalog/catalog_functions.h"
 #include "coordinator/bind/catalog/reports.h"
@@ -9,7 +8,6 @@
 #include "coordinator/bind/expressions/times.h"
 #include "coordinator/bind/files/csv_sources.h"
 #include "coordinator/bind/functions/draws.h"
-#include "coordinator/bind/functions/function_list.h"
 #include "coordinator/bind/functions/macros.h"
 #include "coordinator/bind/functions/user_functions.h"
 #include "coordinator/bind/grouping_sets/grouping_sets.h"

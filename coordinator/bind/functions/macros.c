@@ -1,7 +1,6 @@
 #include "coordinator/bind/functions/macros.h"
 
 #include "common/expressions/construct.h"
-#include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/expressions/parameters.h"
 #include "coordinator/bind/functions/function_list.h"
 

@@ -1,7 +1,6 @@
 #include "coordinator/bind/windows/row_limits.h"
 
 #include "coordinator/bind/expressions/expression.h"
-#include "coordinator/bind/expressions/parameters.h"
 #include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/windows/steps.h"
 

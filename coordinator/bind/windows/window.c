@@ -3,7 +3,6 @@
 #include "coordinator/bind/expressions/expression.h"
 #include "coordinator/bind/expressions/parameters.h"
 #include "coordinator/bind/functions/function_list.h"
-#include "coordinator/bind/plan_build.h"
 #include "coordinator/bind/queries/grouping.h"
 #include "coordinator/bind/subqueries/nullability.h"
 #include "coordinator/bind/windows/over.h"

@@ -3,8 +3,6 @@
 #include "coordinator/session/bind_catalog.h"
 #include "coordinator/session/procedures/procedure.h"
 #include "coordinator/session/run.h"
-#include "coordinator/session/session_settings.h"
-#include "coordinator/session/temporary.h"
 #include "coordinator/session/transactions.h"
 #include "coordinator/sql/identifiers.h"
 #include "coordinator/sql/qualified_names.h"

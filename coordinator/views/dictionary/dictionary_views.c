@@ -1,5 +1,4 @@
 /* dictionary_views.c: Oracle's views of tables and indexes. */
-#include "coordinator/views/dictionary/partition_views.h"
 #include "coordinator/views/dictionary/space_views.h"
 #include "coordinator/views/owners.h"
 
