@@ -21,3 +21,5 @@ libcoordinator_a_SOURCES += coordinator/px/parallelize.c coordinator/px/parallel
 libcoordinator_a_SOURCES += coordinator/px/partition_wise.c coordinator/px/partition_wise.h
 libcoordinator_a_SOURCES += coordinator/px/plan_nodes.c coordinator/px/plan_nodes.h
 libcoordinator_a_SOURCES += coordinator/px/shared_directory.c coordinator/px/shared_directory.h
+
+EXTRA_DIST += coordinator/px/README.md

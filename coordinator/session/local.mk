@@ -28,3 +28,5 @@ libcoordinator_a_SOURCES += coordinator/session/procedures/setting_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/procedures/statistics_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/procedures/system_procedures.c
 libcoordinator_a_SOURCES += coordinator/session/procedures/transaction_procedures.c
+
+EXTRA_DIST += coordinator/session/README.md
