@@ -1,5 +1,6 @@
 """The two engines behind one interface: each is a warm connection to processes of its own."""
 
+import hashlib
 import multiprocessing
 import os
 import time
@@ -78,6 +79,7 @@ class DuckDB:
 
     def __init__(self, database: Path) -> None:
         database.mkdir(exist_ok=True)
+        self._database = database
         self._connection = connect(database / "tables.duckdb")
         self._connection.execute(f"SET threads = {len(os.sched_getaffinity(0))}")
         self._connection.execute("SET enable_progress_bar = false")
@@ -107,7 +109,8 @@ class DuckDB:
         return seconds
 
     def answer(self, query: str) -> Answer:
-        return reference_answer(self._connection, query)
+        name = hashlib.sha256(query.encode()).hexdigest()[:16]
+        return reference_answer(self._connection, query, self._database / f"ties-{name}.parquet")
 
     def peak_memory_bytes(self) -> int:
         return peak_memory_bytes(os.getpid())

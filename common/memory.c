@@ -14,10 +14,12 @@
 enum {
     PAGE_BYTES = 4096,
     SMALL_BYTES = 2048,
-    MEDIUM_BYTES = 1 << 20,
     HUGE_PAGE_BYTES = 2 << 20,
     SLAB_BYTES = 32 << 20,
     STEP_BITS = 3,
+    /* Each size has this much more, so that a header before a power of two costs no whole step. */
+    HEADER_ROOM_BYTES = 256,
+    MEDIUM_BYTES = (1 << 20) + HEADER_ROOM_BYTES,
     SIZE_CLASS_COUNT = 64 << STEP_BITS,
     /* Free large blocks may take up this fraction of the limit. */
     IDLE_SHARE = 12,
@@ -75,15 +77,22 @@ static bool comes_from_malloc(size_t bytes)
 
 static SizeClass size_class_of(size_t bytes)
 {
-    const unsigned step_bits = bit_length(bytes - 1) - 1 - STEP_BITS;
-    const size_t steps = ((bytes - 1) >> step_bits) + 1;
-    return (SizeClass){((size_t)step_bits << STEP_BITS) + steps, steps << step_bits};
+    const size_t last = bytes - HEADER_ROOM_BYTES - 1;
+    const unsigned step_bits = bit_length(last) - 1 - STEP_BITS;
+    const size_t steps = (last >> step_bits) + 1;
+    return (SizeClass){((size_t)step_bits << STEP_BITS) + steps,
+                       (steps << step_bits) + HEADER_ROOM_BYTES};
 }
 
-/* The mapping starts on a huge page, and has one page more than `bytes` as padding. */
+static size_t mapping_bytes(size_t bytes)
+{
+    return (bytes + MEMORY_PADDING_BYTES + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+}
+
+/* The mapping starts on a huge page. */
 static char *map_huge_pages(size_t bytes)
 {
-    const size_t kept = bytes + PAGE_BYTES;
+    const size_t kept = mapping_bytes(bytes);
     char *mapped = mmap(NULL, kept + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
@@ -161,7 +170,7 @@ static FreeBlock *take_idle_blocks(size_t bytes, size_t least_block_bytes)
 static void give_back(FreeBlock *block)
 {
     if (block->bytes > MEDIUM_BYTES) {
-        munmap(block, block->bytes + PAGE_BYTES);
+        munmap(block, mapping_bytes(block->bytes));
         return;
     }
     char *body = (char *)(block + 1);

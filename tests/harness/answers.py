@@ -8,7 +8,7 @@ parallel sums add in any order.
 import datetime
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
@@ -33,6 +33,8 @@ class Answer:
     stop: int | None = None
     # Sort keys that the query does not return. They end each of the rows.
     hidden_column_count: int = 0
+    # Where too many rows tie to be listed: finds, among all the rows, those like the given ones.
+    find_similar: Callable[[Sequence[TextRow]], Sequence[Row]] | None = None
 
 
 def find_difference(answer: Answer, actual: Sequence[TextRow]) -> str | None:
@@ -50,7 +52,8 @@ def find_difference(answer: Answer, actual: Sequence[TextRow]) -> str | None:
     for number, (wanted, found) in enumerate(zip(expected, actual, strict=True), start=1):
         if not all(_is_same(wanted[column], found[column]) for column in answer.order_columns):
             return f"row {number} is {found}, but one that sorts like {wanted} belongs there"
-    return _find_unexpected_row(answer.rows, actual)
+    candidates = answer.find_similar(actual) if answer.find_similar else answer.rows
+    return _find_unexpected_row(candidates, actual)
 
 
 def _find_misplaced_row(answer: Answer, column_count: int, actual: Sequence[TextRow]) -> str | None:

@@ -1,14 +1,18 @@
 """DuckDB, as the source of right answers."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 from tests.harness.answers import Answer, Row, is_tie
+from tests.harness.csv_rows import TextRow
 from tests.harness.query_tail import QueryTail, SortColumns, read_tail
+from tests.harness.sql_text import literal
 
 _FIRST_MARGIN_ROWS = 16
+_MOST_MARGIN_ROWS = 1024
 _ALL_ROWS = 2**60
 
 
@@ -23,15 +27,36 @@ def connect(database: Path | None = None) -> duckdb.DuckDBPyConnection:
     )
 
 
-def reference_answer(connection: duckdb.DuckDBPyConnection, query: str) -> Answer:
+def reference_answer(
+    connection: duckdb.DuckDBPyConnection, query: str, overflow_file: Path | None = None
+) -> Answer:
     """Where a LIMIT or OFFSET cuts through a tie, an engine may keep any of the tied rows. So the
-    slice is widened until both of its edges lie beyond the ties."""
+    slice is widened until both of its edges lie beyond the ties. Ties of very many rows go to the
+    overflow file, if there is one."""
     tail = read_tail(query)
     tail, keys = tail.with_keys_selected(connection.sql(tail.unsliced).columns)
-    margin = _FIRST_MARGIN_ROWS if tail.order_keys else _ALL_ROWS
+    may_overflow = overflow_file and tail.limit is not None and keys.hidden_count == 0
+    margin = _FIRST_MARGIN_ROWS if tail.order_keys or may_overflow else _ALL_ROWS
     while (answer := _answer_with_margin(connection, tail, keys, margin)) is None:
         margin *= 8
+        if overflow_file and may_overflow and margin > _MOST_MARGIN_ROWS:
+            connection.sql(tail.unsliced).write_parquet(str(overflow_file))
+            rows = connection.execute(query).fetchall()
+            return Answer(rows, keys.positions, find_similar=partial(_find_similar, overflow_file))
     return answer
+
+
+def _find_similar(file: Path, rows: Sequence[TextRow]) -> Sequence[Row]:
+    """Those of the file's rows whose every exact value is in that column of the given rows."""
+    with connect() as connection:
+        similar = connection.read_parquet(str(file))
+        for index, column_type in enumerate(similar.types):
+            if column_type.id in ("double", "float"):
+                continue
+            texts = ["NULL" if (text := row[index]) is None else literal(text) for row in rows]
+            values = ", ".join(f"TRY_CAST({text} AS {column_type})" for text in texts)
+            similar = similar.filter(f"#{index + 1} IN ({values}) OR #{index + 1} IS NULL")
+        return similar.fetchall()
 
 
 def _answer_with_margin(

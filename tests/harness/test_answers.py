@@ -44,3 +44,25 @@ def test_verdict(query: str, output: str, is_correct: bool) -> None:
     with connect() as connection:
         answer = reference_answer(connection, query)
     assert (find_difference(answer, parse_csv(f"{output}\n")) is None) == is_correct
+
+
+_WIDELY_TIED = "SELECT i // 50000 AS k, i, i / 3 FROM range(100000) t(i)"
+
+
+@pytest.mark.parametrize(
+    ("tail", "output", "is_correct"),
+    [
+        ("ORDER BY k LIMIT 2", "0,49998,16666\n0,3,1", True),
+        ("ORDER BY k LIMIT 2", "0,3,1\n0,3,1", False),
+        ("ORDER BY k LIMIT 2", "0,3,1\n0,6,1", False),
+        ("ORDER BY k LIMIT 2", "0,3,1\n0,60000,20000", False),
+        ("ORDER BY k LIMIT 2", "0,3,1\n1,60000,20000", False),
+        ("LIMIT 2", "0,3,1\n1,60000,20000", True),
+        ("LIMIT 2", "0,3,1\n1,x,20000", False),
+    ],
+)
+def test_verdict_on_ties_too_many_to_list(tail, output, is_correct, tmp_path):
+    with connect() as connection:
+        answer = reference_answer(connection, f"{_WIDELY_TIED} {tail}", tmp_path / "ties")
+    assert len(answer.rows) == 2
+    assert (find_difference(answer, parse_csv(f"{output}\n")) is None) == is_correct

@@ -39,13 +39,12 @@ LateColumns *late_columns_create(Arena *arena, const Operator *op, const size_t 
 }
 
 /* An unread column is a constant, which slicing and selecting leave alone. */
-Status late_columns_open(LateColumns *late, Error *err)
+void late_columns_forget(LateColumns *late)
 {
     for (size_t position = 0; position < late->op->node->scan.columns.count; position++) {
         late->is_read[position] = false;
         late->extent[position] = (Vector){.rows = vector_zero_rows};
     }
-    return extent_reader_open_external(late->reader, err);
 }
 
 Status late_columns_sieve(LateColumns *late, const Batch *window, size_t first, Arena *scratch,

@@ -1,5 +1,5 @@
-/* late_columns.h: for a scan of users' files, where reading is most of the cost. A column of an
- * extent is read only once a row has passed the tests that come before its first use. */
+/* late_columns.h: a scan reads a column of an extent, and so caches it, only once a row has passed
+ * the tests that come before its first use. */
 #pragma once
 #include "worker/operators/sieve.h"
 
@@ -10,7 +10,7 @@ RETURNS_NONNULL LateColumns *late_columns_create(Arena *arena, const Operator *o
                                                  const size_t *outputs, ExtentReader *reader,
                                                  Sieve *sieve, Batch *extent);
 /* Call it when the reader has moved. */
-MUST_CHECK Status late_columns_open(LateColumns *late, Error *err);
+void late_columns_forget(LateColumns *late);
 /* As sieve_apply, for a slice of the extent from row `first` on. If a row survives, both the slice
  * and the extent then have the scan's outputs. */
 MUST_CHECK Status late_columns_sieve(LateColumns *late, const Batch *window, size_t first,

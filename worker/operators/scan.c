@@ -30,7 +30,7 @@ typedef struct ScanLocal {
     Sieve *sieve;
     ValueBounds *bounds;
     Batch extent;
-    LateColumns *late; /* NULL if all the columns are read at once */
+    LateColumns *late;
     /* Whether some of its rows are deleted, and its ids if the sets must be asked about them. */
     bool has_deleted;
     Vector ids;
@@ -149,9 +149,7 @@ static Status scan_window(Operator *op, Server *server, size_t first, size_t row
     const Batch window = batch_slice(scratch, &local->extent, first, row_count);
     Survivors survivors = {.marks = mark_visible(op, local, scratch, first, row_count),
                            .rows = local->window_rows};
-    TRY(local->late != NULL
-            ? late_columns_sieve(local->late, &window, first, scratch, &survivors, err)
-            : sieve_apply(local->sieve, &window, scratch, &survivors, err));
+    TRY(late_columns_sieve(local->late, &window, first, scratch, &survivors, err));
     const size_t count = survivors.count;
     if (op->node->outputs.count == 0) {
         const Batch counted = {.row_count = count, .sequence = window.sequence};
@@ -189,15 +187,8 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
     return STATUS_OK;
 }
 
-static Status read_columns(const Operator *op, ScanLocal *local, const ExtentRef *extent,
-                           Error *err)
+static Status read_ids(const Operator *op, ScanLocal *local, const ExtentRef *extent, Error *err)
 {
-    const ScanNode *node = &op->node->scan;
-    for (size_t column = 0; column < node->columns.count; column++)
-        TRY(extent_reader_column(
-            local->reader, node->ordinals.items[column],
-            type_class(plan_column_type(op->plan, node->columns.items[column])),
-            &local->extent.columns[column], err));
     local->first_id = extent->least_id;
     if (local->are_ids_consecutive ||
         (!local->has_deleted && ((const Scan *)op->state)->only_rows == NULL))
@@ -210,6 +201,7 @@ static Status scan_rows(Operator *op, Server *server, size_t first, size_t end, 
 {
     const Scan *scan = op->state;
     ScanLocal *local = operator_local(op, server->index);
+    late_columns_forget(local->late);
     for (; first < end && *flow != FLOW_DONE; first += scan->window_rows) {
         const size_t count = MIN(end - first, scan->window_rows);
         TRY(scan_window(op, server, first, count, flow, err));
@@ -233,7 +225,7 @@ static Status scan_slices(Operator *op, Server *server, const Granule *granule, 
         slice.least_id += granule->first_row + done;
         slice.most_id = slice.least_id + slice.row_count - 1;
         extent_reader_seek(local->reader, &slice, granule->may_cache);
-        TRY(late_columns_open(local->late, err));
+        TRY(extent_reader_open_external(local->reader, err));
         TRY(scan_rows(op, server, 0, slice.row_count, flow, err));
     }
     return STATUS_OK;
@@ -255,9 +247,9 @@ static Status scan_granule(Operator *op, Server *server, const Granule *granule,
         return scan_summary_emit(op, server, local->bounds, scan->positions, granule->row_count,
                                  flow, err);
     local->extent.sequence = granule->sequence;
-    if (local->late != NULL)
+    if (op->node->scan.external != NULL)
         return scan_slices(op, server, granule, flow, err);
-    TRY(read_columns(op, local, &granule->extent, err));
+    TRY(read_ids(op, local, &granule->extent, err));
     return scan_rows(op, server, granule->first_row,
                      (size_t)granule->first_row + granule->row_count, flow, err);
 }
@@ -333,9 +325,8 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     local->pending_rows =
         ARENA_ARRAY(arena, uint32_t, op->plan->options.batch_rows + scan->window_rows);
     TRY(sieve_create(op, server, columns, &local->sieve, err));
-    if (op->node->scan.external != NULL)
-        local->late = late_columns_create(arena, op, scan->positions, local->reader, local->sieve,
-                                          &local->extent);
+    local->late = late_columns_create(arena, op, scan->positions, local->reader, local->sieve,
+                                      &local->extent);
     TRY(scan_granules(op, server, err));
     extent_reader_rest(local->reader);
     return STATUS_OK;
