@@ -1,8 +1,9 @@
 #include "common/text_set.h"
 
 #include "common/hash.h"
+#include "common/kernels/movement.h"
 
-enum { PREFETCH_GROUP = 64, CACHED_ENTRIES = 8192 };
+enum { PREFETCH_DISTANCE = 16 };
 
 typedef struct Lookup {
     const TextSet *set;
@@ -22,14 +23,22 @@ void text_set_reserve(TextSet *set, size_t count)
         buffer_reserve(&set->entries, (count - set->count) * sizeof(Text));
 }
 
-/* There is room for it. */
-static ALWAYS_INLINE uint32_t add_hashed(TextSet *set, Text text, uint64_t hash)
+static uint32_t tag_of(Text text)
 {
-    uint64_t *slot = hash_slots_find(&set->index, hash, entry_matches, &(Lookup){set, text});
+    return hash_tag(hash_bytes(text.bytes, text.length));
+}
+
+/* There is room for it. */
+static ALWAYS_INLINE uint32_t add_from(TextSet *set, Text text, uint32_t tag, uint32_t position,
+                                       bool borrows)
+{
+    uint64_t *slot =
+        hash_slots_find(&set->index, tag, position, entry_matches, &(Lookup){set, text});
     if (*slot == 0) {
-        ((Text *)set->entries.bytes)[set->count] = text_copy(&set->bytes, text);
+        ((Text *)set->entries.bytes)[set->count] = borrows ? text : text_copy(&set->bytes, text);
+        set->has_copies |= !borrows;
         set->entries.length += sizeof(Text);
-        *slot = hash_slot_make(hash, set->count++);
+        *slot = hash_slot_make(tag, set->count++);
     }
     return hash_slot_entry(*slot);
 }
@@ -37,68 +46,88 @@ static ALWAYS_INLINE uint32_t add_hashed(TextSet *set, Text text, uint64_t hash)
 uint32_t text_set_add(TextSet *set, Text text)
 {
     text_set_reserve(set, set->count + 1);
-    return add_hashed(set, text, hash_bytes(text.bytes, text.length));
+    const uint32_t tag = tag_of(text);
+    return add_from(set, text, tag, tag, false);
 }
 
-static inline bool any_entry(const void *context, uint32_t entry)
+static ALWAYS_INLINE void prefetch_text(Text text)
 {
-    (void)context;
-    (void)entry;
-    return true;
+    enum { LINE_BYTES = 64 };
+    PREFETCH(text.bytes);
+    PREFETCH(text.bytes + MIN(text.length, (size_t)LINE_BYTES));
+    PREFETCH(text.bytes + text.length);
 }
 
-/* A lookup misses the cache at the slot, at the entry and at its bytes. A pass for each overlaps
- * the misses of a whole group. */
-static void prefetch_entries(const TextSet *set, const uint64_t *hashes, size_t count)
+void text_set_tag_all(const Text *texts, size_t count, uint32_t *tags)
 {
-    const Text *entries[PREFETCH_GROUP];
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t slot = *hash_slots_find(&set->index, hashes[i], any_entry, NULL);
-        entries[i] = &text_set_entries(set)[slot != 0 ? hash_slot_entry(slot) : 0];
-        PREFETCH(entries[i]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        PREFETCH(entries[i]->bytes);
-        PREFETCH(entries[i]->bytes + entries[i]->length);
+    for (size_t row = 0; row < count; row++) {
+        prefetch_text(texts[MIN(row + PREFETCH_DISTANCE, count - 1)]);
+        tags[row] = tag_of(texts[row]);
     }
 }
 
-static void add_group(TextSet *set, const Text *texts, size_t count, uint32_t *numbers)
+/* Marks the rows that have no entry yet, or one that only shares their tag. */
+static void mark_unsettled(const TextSet *set, const Text *texts, const uint32_t *numbers,
+                           size_t count, uint8_t *marks)
 {
-    uint64_t hashes[PREFETCH_GROUP];
+    uint32_t rows[HASH_SEARCH_ROWS + SELECTION_SLACK];
+    Text entries[HASH_SEARCH_ROWS];
+    for (size_t row = 0; row < count; row++)
+        marks[row] = numbers[row] != NO_ENTRY;
+    const size_t found = movement_kernels()->marks_to_rows(marks, count, 0, rows);
+    for (size_t i = 0; i < found; i++)
+        entries[i] = text_set_entries(set)[numbers[rows[i]]];
+    memset(marks, true, count);
+    for (size_t i = 0; i < found; i++) {
+        const size_t ahead = MIN(i + PREFETCH_DISTANCE, found - 1);
+        prefetch_text(entries[ahead]);
+        prefetch_text(texts[rows[ahead]]);
+        marks[rows[i]] = !text_equal(entries[i], texts[rows[i]]);
+    }
+}
+
+static void add_piece(TextSet *set, const Text *texts, const uint32_t *tags, size_t count,
+                      bool borrows, uint32_t *numbers)
+{
+    uint32_t positions[HASH_SEARCH_ROWS];
+    uint8_t marks[HASH_SEARCH_ROWS];
+    uint32_t rows[HASH_SEARCH_ROWS + SELECTION_SLACK];
     text_set_reserve(set, set->count + count);
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = hash_bytes(texts[i].bytes, texts[i].length);
-        PREFETCH(hash_slots_home(&set->index, hashes[i]));
+    hash_slots_search(&set->index, tags, count, positions, numbers);
+    mark_unsettled(set, texts, numbers, count, marks);
+    const size_t unsettled = movement_kernels()->marks_to_rows(marks, count, 0, rows);
+    for (size_t i = 0; i < unsettled; i++) {
+        const uint32_t row = rows[i];
+        if (!borrows)
+            prefetch_text(texts[rows[MIN(i + PREFETCH_DISTANCE, unsettled - 1)]]);
+        numbers[row] = add_from(set, texts[row], tags[row], positions[row], borrows);
     }
-    if (set->count > CACHED_ENTRIES)
-        prefetch_entries(set, hashes, count);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = add_hashed(set, texts[i], hashes[i]);
 }
 
-static void prefetch_texts(const Text *texts, size_t count)
+void text_set_add_tagged(TextSet *set, const Text *texts, const uint32_t *tags, size_t count,
+                         bool borrows, uint32_t *numbers)
 {
-    for (size_t i = 0; i < count; i++) {
-        PREFETCH(texts[i].bytes);
-        PREFETCH(texts[i].bytes + texts[i].length);
-    }
+    for (size_t first = 0; first < count; first += HASH_SEARCH_ROWS)
+        add_piece(set, texts + first, tags + first, MIN(count - first, (size_t)HASH_SEARCH_ROWS),
+                  borrows, numbers + first);
 }
 
 void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers)
 {
-    for (size_t first = 0; first < count; first += PREFETCH_GROUP) {
-        const size_t group = MIN(count - first, (size_t)PREFETCH_GROUP);
-        const size_t next = first + group;
-        prefetch_texts(texts + next, MIN(count - next, (size_t)PREFETCH_GROUP));
-        add_group(set, texts + first, group, numbers + first);
+    for (size_t first = 0; first < count; first += HASH_SEARCH_ROWS) {
+        const size_t piece_rows = MIN(count - first, (size_t)HASH_SEARCH_ROWS);
+        uint32_t tags[HASH_SEARCH_ROWS];
+        text_set_tag_all(texts + first, piece_rows, tags);
+        add_piece(set, texts + first, tags, piece_rows, false, numbers + first);
     }
 }
 
 bool text_set_contains(const TextSet *set, Text text)
 {
-    return set->count > 0 && *hash_slots_find(&set->index, hash_bytes(text.bytes, text.length),
-                                              entry_matches, &(Lookup){set, text}) != 0;
+    if (set->count == 0)
+        return false;
+    const uint32_t tag = tag_of(text);
+    return *hash_slots_find(&set->index, tag, tag, entry_matches, &(Lookup){set, text}) != 0;
 }
 
 void text_set_destroy(TextSet *set)
@@ -107,4 +136,5 @@ void text_set_destroy(TextSet *set)
     hash_slots_destroy(&set->index);
     arena_destroy(&set->bytes);
     set->count = 0;
+    set->has_copies = false;
 }

@@ -10,12 +10,18 @@ typedef struct TextSet {
     HashSlots index;
     size_t count;
     Arena bytes;
+    bool has_copies;
 } TextSet;
 
 /* The text's number, which is the old count if it is new. */
 uint32_t text_set_add(TextSet *set, Text text);
 /* The same for many, which overlaps their cache misses. */
 void text_set_add_all(TextSet *set, const Text *texts, size_t count, uint32_t *numbers);
+/* The two halves of that, for a caller that keeps the tags: adding then reads a text only if an
+ * entry has its tag. Texts that outlast the set may be borrowed instead of copied. */
+void text_set_tag_all(const Text *texts, size_t count, uint32_t *tags);
+void text_set_add_tagged(TextSet *set, const Text *texts, const uint32_t *tags, size_t count,
+                         bool borrows, uint32_t *numbers);
 /* Makes room for this many texts in all. */
 void text_set_reserve(TextSet *set, size_t count);
 bool text_set_contains(const TextSet *set, Text text);

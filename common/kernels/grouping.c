@@ -25,6 +25,15 @@ static ALWAYS_INLINE void find_runs(const void *restrict values, size_t count,
         runs[i] = run += starts[i];
 }
 
+static void halve(const int64_t *restrict values, size_t count, int64_t *restrict lows,
+                  int32_t *restrict highs)
+{
+    for (size_t i = 0; i < count; i++) {
+        lows[i] = values[i] & UINT32_MAX;
+        highs[i] = (int32_t)((uint64_t)values[i] >> 32);
+    }
+}
+
 /* Narrow values stay in 32-bit lanes, a half of each at a time, which no batch
  * can overflow. */
 static ALWAYS_INLINE int64_t total(const void *values, const uint8_t *marks, size_t count,
@@ -203,6 +212,7 @@ DEFINE_KERNELS(8)
 const GroupingKernels KERNEL_TABLE(grouping_kernels) = {
     .pack = BY_WIDTH(pack),
     .find_runs = BY_WIDTH(find_runs),
+    .halve = halve,
     .total = BY_WIDTH(total),
     .total_marked = BY_WIDTH(total_marked),
     .sum = BY_WIDTH(sum),

@@ -16,6 +16,8 @@ typedef struct GroupingKernels {
     /* Numbers the runs of equal values from 0, and marks the first row of each. */
     void (*find_runs[WIDTH_COUNT - 1])(const void *values, size_t count, uint32_t *runs,
                                        uint8_t *starts);
+    /* values[i] == highs[i] * 2^32 + lows[i] */
+    void (*halve)(const int64_t *values, size_t count, int64_t *lows, int32_t *highs);
     int64_t (*total[WIDTH_COUNT - 1])(const void *values, size_t count);
     int64_t (*total_marked[WIDTH_COUNT - 1])(const void *values, const uint8_t *marks,
                                              size_t count);

@@ -17,6 +17,7 @@ KERNEL_SOURCES += common/kernels/grouping.c common/kernels/grouping.h
 KERNEL_SOURCES += common/kernels/md5.c common/kernels/md5.h
 KERNEL_SOURCES += common/kernels/movement.c
 KERNEL_SOURCES += common/kernels/predicates.c common/kernels/predicates.h
+KERNEL_SOURCES += common/kernels/probing.c common/kernels/probing.h
 KERNEL_SOURCES += common/kernels/routing.c common/kernels/routing.h
 KERNEL_SOURCES += common/kernels/sorting.c
 KERNEL_SOURCES += common/kernels/unpacking.c common/kernels/unpacking.h

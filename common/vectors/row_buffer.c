@@ -41,6 +41,14 @@ RowBuffer *row_buffer_create(size_t column_count)
     return buffer;
 }
 
+RowBuffer *row_buffer_create_like(const RowBuffer *model)
+{
+    RowBuffer *buffer = row_buffer_create(model->column_count);
+    for (size_t index = 0; index < model->column_count; index++)
+        buffer_reserve(&buffer->columns[index].values, model->columns[index].values.length);
+    return buffer;
+}
+
 static void column_destroy(Column *column)
 {
     buffer_destroy(&column->values);
@@ -82,13 +90,25 @@ static Vector column_view(const Column *column, Arena *arena)
     return view;
 }
 
-/* Stores the vector's values divided by 10^shift, which they are all multiples of. */
-static void store_exact(Buffer *values, const Vector *shape, const Vector *vector, size_t count)
+/* Copies the vector's values divided by 10^shift, which they are all multiples of. */
+static void copy_exact(const Vector *shape, const Vector *vector, size_t count, void *out)
 {
     Vector reduced = *vector;
     reduced.shift = (uint8_t)(vector->shift - shape->shift);
-    vector_copy_integers(&reduced, count, shape->width,
-                         buffer_extend(values, count * shape->width));
+    vector_copy_integers(&reduced, count, shape->width, out);
+}
+
+static void store_exact(Buffer *values, const Vector *shape, const Vector *vector, size_t count)
+{
+    copy_exact(shape, vector, count, buffer_extend(values, count * shape->width));
+}
+
+/* The width that the vector's values need once they are divided by 10^shift. */
+static uint8_t width_at_shift(const Vector *vector, uint8_t shift)
+{
+    return shift == 0 ? width_for_range(vector->min, vector->max)
+                      : width_for_range(vector->min / power_of_ten(shift),
+                                        vector->max / power_of_ten(shift));
 }
 
 static void append_exact(Column *column, const Vector *vector, size_t count)
@@ -105,9 +125,7 @@ static void append_exact(Column *column, const Vector *vector, size_t count)
         shape.max = MAX(shape.max, column->shape.max);
         shape.shift = MIN(shape.shift, column->shape.shift);
     }
-    shape.width = shape.shift == 0 ? width_for_range(shape.min, shape.max)
-                                   : width_for_range(shape.min / power_of_ten(shape.shift),
-                                                     shape.max / power_of_ten(shape.shift));
+    shape.width = width_at_shift(&shape, shape.shift);
     if (column->count > 0 &&
         (shape.width != column->shape.width || shape.shift != column->shape.shift)) {
         const Vector old = column_view(column, NULL);
@@ -129,13 +147,19 @@ static void append_reals(Column *column, const Vector *vector, size_t count)
     store_exact(&column->values, &bits, &bits, count);
 }
 
+static size_t total_length(const Text *texts, size_t count)
+{
+    size_t bytes = 0;
+    for (size_t row = 0; row < count; row++)
+        bytes += texts[row].length;
+    return bytes;
+}
+
 static void append_views(Column *column, const Vector *vector, size_t count)
 {
     Text *texts = buffer_extend(&column->values, count * sizeof(Text));
     vector_copy_texts(vector, count, texts);
-    size_t bytes = 0;
-    for (size_t row = 0; row < count; row++)
-        bytes += texts[row].length;
+    const size_t bytes = total_length(texts, count);
     column->text_byte_count += bytes;
     if (vector->is_stable)
         return;
@@ -219,17 +243,79 @@ void row_buffer_append(RowBuffer *buffer, const Batch *batch)
     buffer->row_count += batch->row_count;
 }
 
-/* Each buffer would make a dictionary of its own, which pays only if entries recur in it. */
-static Vector decode_if_varied(Arena *arena, const Vector *vector, size_t row_count,
-                               size_t buffer_count)
+/* The vector without `rows`, and laid out as the model column is, if that can hold its values.
+ * Each buffer would make a dictionary of its own, which pays only if entries recur in it. */
+static Vector in_stored_form(Arena *arena, const Vector *vector, size_t row_count,
+                             const Column *model, size_t buffer_count)
 {
-    if (vector->form != FORM_CODED ||
-        vector->dictionary->count * buffer_count <= MOST_SCATTERED_ENTRIES)
-        return *vector;
-    Vector views = vector_of_texts(vector_texts(arena, vector, row_count));
-    views.nulls = vector_nulls(arena, vector, row_count);
-    views.is_stable = vector->is_stable;
-    return views;
+    Vector stored = *vector;
+    if (vector->form == FORM_EXACT) {
+        if (model->count == 0 || vector->shift < model->shape.shift ||
+            width_at_shift(vector, model->shape.shift) > model->shape.width)
+            return stored;
+        stored = vector_of_exact(NULL, model->shape.width, vector->min, vector->max);
+        stored.shift = model->shape.shift;
+        void *values = arena_allocate(arena, row_count * stored.width);
+        copy_exact(&stored, vector, row_count, values);
+        stored.values = values;
+    } else if (vector->form == FORM_REAL) {
+        stored = vector_of_reals(vector_reals(arena, vector, row_count));
+    } else if (vector->form == FORM_CODED
+                   ? vector->dictionary->count * buffer_count > MOST_SCATTERED_ENTRIES
+                   : !vector_is_constant(vector)) {
+        stored = vector_of_texts(vector_texts(arena, vector, row_count));
+        stored.is_stable = vector->is_stable;
+    } else {
+        return stored;
+    }
+    stored.nulls = vector_nulls(arena, vector, row_count);
+    return stored;
+}
+
+static bool takes_as_it_lies(const Column *column, const Vector *vector)
+{
+    const Vector *shape = &column->shape;
+    if (column->count == 0 || vector->rows != NULL || vector->form != shape->form ||
+        column->nulls.length != (vector->nulls != NULL ? column->count : 0))
+        return false;
+    if (vector->form != FORM_EXACT)
+        return vector->form == FORM_REAL || (vector->form == FORM_VIEWS && vector->is_stable);
+    return vector->width == shape->width && vector->shift == shape->shift && vector->base == 0;
+}
+
+/* A scatter gives each buffer a few rows at a time, so choosing how to append them would cost more
+ * than moving them. There are also too many buffers for the processor to fetch their ends unasked.
+ */
+static void append_as_it_lies(Column *column, const Vector *vector, size_t first, size_t count)
+{
+    enum { LINE_BYTES = 64, MOST_FETCHED_BYTES = 512 };
+    const size_t bytes = count * vector->width;
+    char *end = buffer_extend(&column->values, bytes);
+    memcpy(end, (const char *)vector->values + first * vector->width, bytes);
+    for (size_t ahead = 0; ahead < MIN(bytes, (size_t)MOST_FETCHED_BYTES); ahead += LINE_BYTES)
+        PREFETCH(end + bytes + ahead + LINE_BYTES);
+    if (vector->nulls != NULL)
+        buffer_append(&column->nulls, vector->nulls + first, count);
+    if (vector->form == FORM_VIEWS)
+        column->text_byte_count += total_length((const Text *)vector->values + first, count);
+    column->shape.min = MIN(column->shape.min, vector->min);
+    column->shape.max = MAX(column->shape.max, vector->max);
+    column->count += count;
+}
+
+static void scatter_column(RowBuffer *const *buffers, size_t count, size_t index,
+                           const Vector *vector, const uint32_t *starts)
+{
+    for (size_t target = 0; target < count; target++) {
+        Column *column = &buffers[target]->columns[index];
+        const size_t row_count = starts[target + 1] - starts[target];
+        if (takes_as_it_lies(column, vector)) {
+            append_as_it_lies(column, vector, starts[target], row_count);
+        } else {
+            const Vector piece = vector_slice(vector, starts[target]);
+            column_append(column, &piece, row_count);
+        }
+    }
 }
 
 void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *batch,
@@ -239,14 +325,10 @@ void row_buffers_scatter(RowBuffer *const *buffers, size_t count, const Batch *b
         group_by_destination(scratch, targets, batch->row_count, (uint32_t)count);
     const uint32_t *starts = groups.starts;
     const Batch sorted = batch_select(scratch, batch, groups.rows, batch->row_count);
-    for (size_t index = 0; index < batch->column_count; index++) {
-        const Vector column =
-            decode_if_varied(scratch, &sorted.columns[index], batch->row_count, count);
-        for (size_t target = 0; target < count; target++) {
-            const Vector piece = vector_slice(&column, starts[target]);
-            column_append(&buffers[target]->columns[index], &piece,
-                          starts[target + 1] - starts[target]);
-        }
+    for (size_t index = 0; batch->row_count > 0 && index < batch->column_count; index++) {
+        const Vector column = in_stored_form(scratch, &sorted.columns[index], batch->row_count,
+                                             &buffers[targets[0]]->columns[index], count);
+        scatter_column(buffers, count, index, &column, starts);
     }
     for (size_t target = 0; target < count; target++)
         buffers[target]->row_count += starts[target + 1] - starts[target];

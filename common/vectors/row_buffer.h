@@ -10,6 +10,8 @@
 typedef struct RowBuffer RowBuffer;
 
 RETURNS_NONNULL RowBuffer *row_buffer_create(size_t column_count);
+/* An empty one with room for the model's rows. */
+RETURNS_NONNULL RowBuffer *row_buffer_create_like(const RowBuffer *model);
 void row_buffer_destroy(RowBuffer *buffer); /* NULL is allowed */
 /* Forgets the rows and keeps the memory. */
 void row_buffer_clear(RowBuffer *buffer);

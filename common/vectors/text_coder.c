@@ -6,23 +6,70 @@
 
 enum { PIECE_ROWS = 512 };
 
-static void encode_texts(TextCoder *coder, const Vector *vector, size_t count, uint32_t *codes)
+static void add_texts(TextCoder *coder, const Text *texts, const uint32_t *tags, size_t count,
+                      bool is_stable, uint32_t *codes)
+{
+    uint32_t own_tags[PIECE_ROWS];
+    if (tags == NULL)
+        text_set_tag_all(texts, count, own_tags);
+    text_set_add_tagged(&coder->set, texts, tags != NULL ? tags : own_tags, count,
+                        coder->borrows && is_stable, codes);
+}
+
+static void encode_texts(TextCoder *coder, const Vector *vector, const uint32_t *tags, size_t count,
+                         uint32_t *codes)
 {
     for (size_t first = 0; first < count; first += PIECE_ROWS) {
         const size_t piece_rows = MIN(count - first, (size_t)PIECE_ROWS);
         const Vector piece = vector_slice(vector, first);
         Text texts[PIECE_ROWS];
         vector_copy_texts(&piece, piece_rows, texts);
-        text_set_add_all(&coder->set, texts, piece_rows, codes + first);
+        add_texts(coder, texts, tags != NULL ? tags + first : NULL, piece_rows, vector->is_stable,
+                  codes + first);
     }
 }
 
-static inline uint32_t translate(TextCoder *coder, const Dictionary *dictionary,
-                                 uint32_t *translation, size_t code)
+/* Looks up, each once, those of at most PIECE_ROWS entries that have no translation yet. */
+static void translate_entries(TextCoder *coder, const Vector *vector, const uint32_t *entries,
+                              size_t count)
 {
-    if (UNLIKELY(translation[code] == UNTRANSLATED))
-        translation[code] = text_set_add(&coder->set, dictionary->entries[code]);
-    return translation[code];
+    uint32_t *translation = (uint32_t *)coder->translation.bytes;
+    uint32_t missing[PIECE_ROWS];
+    size_t missing_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t is_missing = translation[entries[i]] == UNTRANSLATED;
+        missing[missing_count] = entries[i];
+        missing_count += is_missing;
+        translation[entries[i]] += is_missing; /* which wraps to 0, so it is listed once */
+    }
+    Text texts[PIECE_ROWS];
+    uint32_t codes[PIECE_ROWS];
+    for (size_t i = 0; i < missing_count; i++)
+        texts[i] = vector->dictionary->entries[missing[i]];
+    add_texts(coder, texts, NULL, missing_count, vector->is_stable, codes);
+    for (size_t i = 0; i < missing_count; i++)
+        translation[missing[i]] = codes[i];
+}
+
+/* Returns whether every entry has a translation. */
+static bool look_up_translations(const TextCoder *coder, const uint32_t *entries, size_t count,
+                                 uint32_t *codes)
+{
+    const uint32_t *translation = (const uint32_t *)coder->translation.bytes;
+    uint32_t all_bits = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        all_bits |= codes[i] = translation[entries[i]];
+    return all_bits != UNTRANSLATED;
+}
+
+static void translate_piece(TextCoder *coder, const Vector *vector, const uint32_t *entries,
+                            size_t count, uint32_t *codes)
+{
+    if (look_up_translations(coder, entries, count, codes))
+        return;
+    translate_entries(coder, vector, entries, count);
+    look_up_translations(coder, entries, count, codes);
 }
 
 static void translate_codes(TextCoder *coder, const Vector *vector, size_t count, uint32_t *codes)
@@ -33,16 +80,21 @@ static void translate_codes(TextCoder *coder, const Vector *vector, size_t count
         const size_t missing = bytes - coder->translation.length;
         memset(buffer_extend(&coder->translation, missing), 0xff, missing);
     }
-    uint32_t *translation = (uint32_t *)coder->translation.bytes;
-    vector_copy_integers(vector, count, sizeof(uint32_t), codes);
+    uint32_t entries[PIECE_ROWS];
     if (dictionary->count <= FEW_CODES) {
-        for (size_t code = 0; code < dictionary->count; code++)
-            translate(coder, dictionary, translation, code);
-        movement_kernels()->translate_few(translation, codes, count);
+        for (uint32_t entry = 0; entry < dictionary->count; entry++)
+            entries[entry] = entry;
+        translate_piece(coder, vector, entries, dictionary->count, entries + FEW_CODES);
+        vector_copy_integers(vector, count, sizeof(uint32_t), codes);
+        movement_kernels()->translate_few((const uint32_t *)coder->translation.bytes, codes, count);
         return;
     }
-    for (size_t row = 0; row < count; row++)
-        codes[row] = translate(coder, dictionary, translation, codes[row]);
+    for (size_t first = 0; first < count; first += PIECE_ROWS) {
+        const size_t piece_rows = MIN(count - first, (size_t)PIECE_ROWS);
+        const Vector piece = vector_slice(vector, first);
+        vector_copy_integers(&piece, piece_rows, sizeof(uint32_t), entries);
+        translate_piece(coder, vector, entries, piece_rows, codes + first);
+    }
 }
 
 /* A large dictionary repays its translation table only if it comes again. */
@@ -56,19 +108,39 @@ static bool prepare_translation(TextCoder *coder, const Dictionary *dictionary, 
     return dictionary->count <= ENTRIES_PER_ROW * count;
 }
 
+uint32_t *text_coder_tags(Arena *arena, const Vector *vector, size_t count)
+{
+    uint32_t *tags = ARENA_ARRAY(arena, uint32_t, count);
+    if (vector->form != FORM_CODED || vector->dictionary->count >= count) {
+        text_set_tag_all(vector_texts(arena, vector, count), count, tags);
+        return tags;
+    }
+    uint32_t *entry_tags = ARENA_ARRAY(arena, uint32_t, vector->dictionary->count);
+    text_set_tag_all(vector->dictionary->entries, vector->dictionary->count, entry_tags);
+    movement_kernels()->gather[width_index(sizeof(uint32_t))](
+        entry_tags, vector_integers(arena, vector, count, sizeof(uint32_t)), count, tags);
+    return tags;
+}
+
 void text_coder_encode(TextCoder *coder, const Vector *vector, size_t count, uint32_t *codes)
+{
+    text_coder_encode_tagged(coder, vector, NULL, count, codes);
+}
+
+void text_coder_encode_tagged(TextCoder *coder, const Vector *vector, const uint32_t *tags,
+                              size_t count, uint32_t *codes)
 {
     if (coder->id == 0)
         coder->id = dictionary_new_id();
     if (vector_is_constant(vector) && count > 0) {
-        encode_texts(coder, vector, 1, codes);
+        encode_texts(coder, vector, tags, 1, codes);
         for (size_t row = 1; row < count; row++)
             codes[row] = codes[0];
     } else if (vector->form == FORM_CODED &&
                prepare_translation(coder, vector->dictionary, count)) {
         translate_codes(coder, vector, count, codes);
     } else {
-        encode_texts(coder, vector, count, codes);
+        encode_texts(coder, vector, tags, count, codes);
     }
 }
 
@@ -79,6 +151,7 @@ Vector text_coder_vector(const TextCoder *coder, Arena *arena, const void *codes
     Vector vector = vector_of_exact(codes, width, 0, MAX(coder->set.count, (size_t)1) - 1);
     vector.form = FORM_CODED;
     vector.dictionary = dictionary;
+    vector.is_stable = coder->borrows && !coder->set.has_copies;
     return vector;
 }
 

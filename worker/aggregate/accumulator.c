@@ -134,6 +134,29 @@ static Status sum_wide(Int128 *states, const Int128 *values, const uint32_t *gro
     return overflows ? sum_overflow(err) : STATUS_OK;
 }
 
+/* Adds values whose sums over one batch fit 64 bits, each times 2^shift, to wide states. */
+static Status sum_few_wide(Int128 *states, const void *values, uint8_t width, unsigned shift,
+                           Grouping grouping, Error *err)
+{
+    int64_t narrow[FEW_GROUPS] = {0};
+    sum_narrow(values, width, grouping, narrow);
+    Int128 sums[FEW_GROUPS];
+    for (size_t group = 0; group < grouping.group_count; group++)
+        sums[group] = narrow[group] * ((Int128)1 << shift);
+    return sum_wide(states, sums, NULL, grouping.group_count, err);
+}
+
+/* Each half of the values is summed alone, so few states are added to once per batch. */
+static Status sum_in_halves(Int128 *states, const int64_t *values, Grouping grouping,
+                            Arena *scratch, Error *err)
+{
+    int64_t *lows = ARENA_ARRAY(scratch, int64_t, grouping.row_count);
+    int32_t *highs = ARENA_ARRAY(scratch, int32_t, grouping.row_count);
+    grouping_kernels()->halve(values, grouping.row_count, lows, highs);
+    TRY(sum_few_wide(states, lows, sizeof(int64_t), 0, grouping, err));
+    return sum_few_wide(states, highs, sizeof(int32_t), 32, grouping, err);
+}
+
 static Status add_exact_sum(Accumulator *accumulator, const Vector *values, Grouping grouping,
                             Arena *scratch, Error *err)
 {
@@ -143,23 +166,20 @@ static Status add_exact_sum(Accumulator *accumulator, const Vector *values, Grou
     if (!accumulator->is_wide && (accumulator->sum_bound += batch_bound) > INT64_MAX)
         widen(accumulator);
     void *states = accumulator->states.bytes;
-    if (accumulator->is_wide && (batch_bound > INT64_MAX || grouping.group_count > FEW_GROUPS))
+    if (accumulator->is_wide && (!vector_fits_int64(values) || grouping.group_count > FEW_GROUPS))
         return sum_wide(states, vector_integers(scratch, values, count, sizeof(Int128)),
                         grouping.groups, count, err);
+    if (batch_bound > INT64_MAX)
+        return sum_in_halves(states, vector_integers(scratch, values, count, sizeof(int64_t)),
+                             grouping, scratch, err);
     const uint8_t width = values->rows == NULL && values->base == 0 && values->shift == 0
                               ? MIN(values->width, (uint8_t)sizeof(int64_t))
                               : width_for_range(values->min, values->max);
     const void *integers = vector_integers(scratch, values, count, width);
-    if (!accumulator->is_wide) {
-        sum_narrow(integers, width, grouping, states);
-        return STATUS_OK;
-    }
-    /* One batch's sums still fit 64 bits. */
-    int64_t *sums = ARENA_ZEROED(scratch, int64_t, grouping.group_count);
-    sum_narrow(integers, width, grouping, sums);
-    const Vector narrow = vector_of_exact(sums, sizeof(int64_t), INT64_MIN, INT64_MAX);
-    return sum_wide(states, vector_integers(scratch, &narrow, grouping.group_count, sizeof(Int128)),
-                    NULL, grouping.group_count, err);
+    if (accumulator->is_wide)
+        return sum_few_wide(states, integers, width, 0, grouping, err);
+    sum_narrow(integers, width, grouping, states);
+    return STATUS_OK;
 }
 
 static void add_real_sum(Accumulator *accumulator, const Vector *values, Grouping grouping,

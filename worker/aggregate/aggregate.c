@@ -16,6 +16,8 @@ enum {
     TRIAL_ROWS = 8192,
     /* After a table has failed, this many times its rows skip the next one. */
     BYPASS_FACTOR = 32,
+    /* A table of this many groups fits the cache of one core. */
+    PARTITION_GROUPS = 20000,
     FEWEST_PARTITIONS = 32
 };
 
@@ -40,6 +42,7 @@ static void aggregate_prepare(Operator *op)
     FOR_EACH (key, &node->keys) {
         LIST_APPEND(op->arena, &shared->exprs, key->expr);
         LIST_APPEND(op->arena, &layout, key->column);
+        shared->text_key_count += type_class(key->expr->type) == CLASS_TEXT;
     }
     FOR_EACH (aggregate, &node->aggregates) {
         LIST_APPEND(op->arena, &shared->exprs, evaluated_argument(op->arena, aggregate));
@@ -52,7 +55,7 @@ static void aggregate_prepare(Operator *op)
     shared->expected_groups =
         op->node->aggregate.marks_whole_groups ? 0 : (size_t)MIN(op->node->estimated_rows, 1e12);
     const size_t wanted = hash_partitions_affordable(shared->area, op->team_size,
-                                                     shared->expected_groups / CACHED_GROUPS);
+                                                     shared->expected_groups / PARTITION_GROUPS);
     shared->partition_count =
         power_of_two_above(MAX(MAX(wanted, 4 * op->team_size), (size_t)FEWEST_PARTITIONS));
 }
@@ -89,9 +92,12 @@ static bool has_failed_first_trial(const Grouper *grouper)
            100 * table->group_count >= 99 * table->rows_added;
 }
 
-static bool is_reducing(const GroupTable *table)
+/* A row that is set aside costs little more than its lookup, and one that is sent much more. */
+static bool is_reducing(const Grouper *grouper)
 {
-    return 4 * table->rows_added > 5 * table->group_count;
+    const GroupTable *table = &grouper->local->table.groups;
+    const size_t rows_per_four_groups = grouper->op->node->aggregate.is_partial ? 5 : 7;
+    return 4 * table->rows_added > rows_per_four_groups * table->group_count;
 }
 
 static bool is_outgrown(const Grouper *grouper)
@@ -107,7 +113,7 @@ static bool is_outgrown(const Grouper *grouper)
         return false;
     if (table->group_count < CACHED_GROUPS)
         return has_failed_first_trial(grouper);
-    return !is_reducing(table) || table->group_count >= MOST_LOCAL_GROUPS ||
+    return !is_reducing(grouper) || table->group_count >= MOST_LOCAL_GROUPS ||
            !gains_by_growing(local);
 }
 
@@ -125,7 +131,7 @@ static Status review_table(Grouper *grouper, Error *err)
     const GroupTable *table = &local->table.groups;
     if (!grouper_table_is_too_large(grouper, &local->table) && !is_outgrown(grouper))
         return STATUS_OK;
-    local->rows_to_bypass = is_reducing(table) ? 0 : BYPASS_FACTOR * table->rows_added;
+    local->rows_to_bypass = is_reducing(grouper) ? 0 : BYPASS_FACTOR * table->rows_added;
     return empty_table(grouper, grouper->shared->expected_groups, err);
 }
 
@@ -263,6 +269,7 @@ static void aggregate_destroy(Operator *op)
         group_table_destroy(&local->run_table);
         hash_partitions_destroy(local->partitions);
         spill_file_destroy(local->file);
+        row_buffer_destroy(local->staged);
         arena_destroy(&local->scratch);
     }
     work_area_destroy(((Aggregation *)op->state)->area);

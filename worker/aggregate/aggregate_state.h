@@ -11,6 +11,7 @@ enum { CACHED_GROUPS = 60000 };
 typedef struct Aggregation {
     ExprList exprs; /* the keys, then the arguments */
     const size_t *positions;
+    size_t text_key_count;
     size_t expected_groups, partition_count;
     bool has_only_totals;
     WorkArea *area;
@@ -31,6 +32,7 @@ typedef struct AggregationLocal {
     GroupTable run_table;
     HashPartitions *partitions; /* absent until needed */
     SpillFile *file;            /* likewise */
+    RowBuffer *staged;          /* likewise; groups on their way to the partitions */
     size_t rows_to_bypass, rows_set_aside, compaction_rows;
     size_t marked_groups, marked_rows; /* the table's, when its growth was last noted */
     size_t final_groups;               /* the table's, when the input ended */

@@ -1,6 +1,7 @@
 #include "worker/aggregate/group_index.h"
 
-#include "common/hash.h"
+#include "common/kernels/movement.h"
+#include "common/kernels/probing.h"
 
 enum {
     /* An array may have this many bits of key, or more if groups are expected to fill it enough. */
@@ -9,10 +10,7 @@ enum {
     SETTLED_TEXTS = 512,
     /* Estimates may be far too high, and a table that fits the cache is quick to clear. */
     MOST_PRESIZED_GROUPS = 1 << 15,
-    /* After a batch with few runs of equal keys, this many are not searched for them. */
-    RUN_SEARCH_PAUSE = 31,
-    REPACKED_ROWS = 4096,
-    PREFETCH_DISTANCE = 16
+    REPACKED_ROWS = 4096
 };
 
 GroupIndex group_index_create(Arena *arena, const PlanColumn *keys, size_t key_count,
@@ -21,8 +19,14 @@ GroupIndex group_index_create(Arena *arena, const PlanColumn *keys, size_t key_c
     GroupIndex index = {.packer = key_packer_create(arena, keys, key_count),
                         .expected_groups = expected_groups,
                         .most_array_bytes = SIZE_MAX};
-    key_packer_reserve(&index.packer, MIN(expected_groups, (size_t)MOST_PRESIZED_GROUPS));
+    group_index_reserve(&index, MIN(expected_groups, (size_t)MOST_PRESIZED_GROUPS));
     return index;
+}
+
+void group_index_reserve(GroupIndex *index, size_t group_count)
+{
+    index->presized_groups = group_count;
+    key_packer_reserve(&index->packer, group_count);
 }
 
 void group_index_destroy(GroupIndex *index)
@@ -90,65 +94,73 @@ static ALWAYS_INLINE bool group_matches(const void *context, uint32_t group)
     return difference == 0;
 }
 
-static ALWAYS_INLINE void find_hashed(GroupIndex *index, const uint64_t *keys, size_t count,
-                                      uint64_t *hashes, uint32_t *groups, size_t word_count)
+/* Whether a key is new is often a toss of a coin. So the known keys are found first, without a
+ * branch, and those that remain are nearly all new. */
+static ALWAYS_INLINE void find_piece(GroupIndex *index, const uint64_t *keys, size_t count,
+                                     uint32_t *groups, size_t word_count)
 {
+    uint32_t tags[HASH_SEARCH_ROWS];
+    uint32_t positions[HASH_SEARCH_ROWS];
+    probing_kernels()->tag(keys, word_count, count, tags);
     const HashSlots slots = index->slots;
-    for (size_t row = 0; row < count; row++) {
-        uint64_t hash = 0;
-        for (size_t word = 0; word < word_count; word++)
-            hash = hash_integer(hash + keys[row * word_count + word]);
-        hashes[row] = hash * 0x9e3779b97f4a7c15U; /* unlike the hash that chose the worker */
-    }
+    hash_slots_search(&slots, tags, count, positions, groups);
+
     uint64_t *words = (uint64_t *)index->words.bytes;
+    uint8_t is_unsettled[HASH_SEARCH_ROWS];
+    probing_kernels()->mark_unequal(words, groups, keys, word_count, count, is_unsettled);
+    uint32_t rows[HASH_SEARCH_ROWS + SELECTION_SLACK];
+    const size_t unsettled = movement_kernels()->marks_to_rows(is_unsettled, count, 0, rows);
     size_t group_count = index->group_count;
-    for (size_t row = 0; row < count; row++) {
-        PREFETCH(hash_slots_home(&slots, hashes[row + PREFETCH_DISTANCE]));
+    for (size_t i = 0; i < unsettled; i++) {
+        const uint32_t row = rows[i];
         const Lookup lookup = {words, keys + row * word_count, word_count};
-        uint64_t *slot = hash_slots_find(&slots, hashes[row], group_matches, &lookup);
+        uint64_t *slot = hash_slots_find(&slots, tags[row], positions[row], group_matches, &lookup);
         if (*slot == 0) {
             memcpy(words + group_count * word_count, lookup.key, word_count * sizeof(uint64_t));
-            *slot = hash_slot_make(hashes[row], group_count++);
+            *slot = hash_slot_make(tags[row], group_count++);
         }
         groups[row] = hash_slot_entry(*slot);
     }
     index->group_count = group_count;
 }
 
-/* Keeps one key of each run of equal keys, numbers each row's run, and returns how many remain. */
-static ALWAYS_INLINE size_t fold_runs(uint64_t *keys, size_t count, uint32_t *runs,
-                                      size_t word_count)
+static ALWAYS_INLINE void find_hashed(GroupIndex *index, const uint64_t *keys, size_t count,
+                                      uint32_t *groups, size_t word_count)
 {
-    size_t last = 0;
-    runs[0] = 0;
-    for (size_t row = 1; row < count; row++) {
-        const uint64_t *key = keys + row * word_count;
-        last += !group_matches(&(Lookup){keys, key, word_count}, (uint32_t)row - 1);
-        for (size_t word = 0; word < word_count; word++)
-            keys[last * word_count + word] = key[word];
-        runs[row] = (uint32_t)last;
-    }
-    return last + 1;
+    for (size_t first = 0; first < count; first += HASH_SEARCH_ROWS)
+        find_piece(index, keys + first * word_count, MIN(count - first, (size_t)HASH_SEARCH_ROWS),
+                   groups + first, word_count);
 }
 
-/* Rows often come clustered by key. Then a lookup per run saves work and mispredicted branches. */
+/* Keeps the marked keys, and returns how many they are. */
+static ALWAYS_INLINE size_t keep_marked_keys(uint64_t *keys, const uint8_t *marks, size_t count,
+                                             Arena *scratch, size_t word_count)
+{
+    uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, count + SELECTION_SLACK);
+    const size_t kept_count = movement_kernels()->marks_to_rows(marks, count, 0, rows);
+    for (size_t kept = 0; kept < kept_count; kept++)
+        for (size_t word = 0; word < word_count; word++)
+            keys[kept * word_count + word] = keys[rows[kept] * word_count + word];
+    return kept_count;
+}
+
+/* Rows often come clustered by key. Then a lookup per run of equal keys saves work. */
 static ALWAYS_INLINE void find_by_runs(GroupIndex *index, uint64_t *keys, size_t count,
                                        uint32_t *groups, Arena *scratch, size_t word_count)
 {
-    const bool seeks_runs = index->batches_until_run_search == 0;
-    const size_t key_count = seeks_runs ? fold_runs(keys, count, groups, word_count) : count;
-    uint32_t *found = seeks_runs ? ARENA_ARRAY(scratch, uint32_t, key_count) : groups;
-    uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, key_count + PREFETCH_DISTANCE);
-    memset(hashes + key_count, 0, PREFETCH_DISTANCE * sizeof(uint64_t));
-    find_hashed(index, keys, key_count, hashes, found, word_count);
-    if (!seeks_runs) {
-        index->batches_until_run_search--;
+    uint8_t *starts = ARENA_ARRAY(scratch, uint8_t, count);
+    probing_kernels()->mark_changes(keys, word_count, count, starts);
+    if (3 * movement_kernels()->count_marks(starts, count) > 2 * count) {
+        find_hashed(index, keys, count, groups, word_count);
         return;
     }
+    const size_t run_count = keep_marked_keys(keys, starts, count, scratch, word_count);
+    uint32_t *found = ARENA_ARRAY(scratch, uint32_t, run_count);
+    find_hashed(index, keys, run_count, found, word_count);
+    size_t run = SIZE_MAX;
+#pragma GCC unroll 4
     for (size_t row = 0; row < count; row++)
-        groups[row] = found[groups[row]];
-    if (4 * key_count > 3 * count)
-        index->batches_until_run_search = RUN_SEARCH_PAUSE;
+        groups[row] = found[run += starts[row]];
 }
 
 static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count, Arena *scratch)
@@ -160,8 +172,7 @@ static uint32_t *find_parts(GroupIndex *index, const Vector *parts, size_t count
     if (group_index_is_direct(index)) {
         find_direct(index, keys, count, groups, scratch);
     } else {
-        const size_t expected = MIN(index->expected_groups, (size_t)MOST_PRESIZED_GROUPS);
-        hash_slots_reserve(&index->slots, MAX(index->group_count + count, expected));
+        hash_slots_reserve(&index->slots, MAX(index->group_count + count, index->presized_groups));
         if (word_count == 1)
             find_by_runs(index, keys, count, groups, scratch, 1);
         else if (word_count == 2)
@@ -178,6 +189,8 @@ static bool suits_array(const GroupIndex *index)
     const size_t bits = index->packer.layout.bit_count;
     if (bits > MOST_DIRECT_BITS || sizeof(uint32_t) << bits > index->most_array_bytes)
         return false;
+    if (key_packer_is_one_text(&index->packer))
+        return true;
     /* Where texts keep coming, an array that is sized for what is expected would soon be outgrown.
      */
     const bool is_settled = key_packer_most_texts(&index->packer) <= SETTLED_TEXTS;
@@ -208,9 +221,10 @@ static void rebuild(GroupIndex *index, const KeyLayout *old_layout)
     buffer_destroy(&old_words);
 }
 
-uint32_t *group_index_find(GroupIndex *index, const Vector *keys, size_t count, Arena *scratch)
+uint32_t *group_index_find(GroupIndex *index, const Vector *keys, const Vector *tags, size_t count,
+                           Arena *scratch)
 {
-    const Vector *parts = key_packer_split(&index->packer, keys, count, scratch);
+    const Vector *parts = key_packer_split(&index->packer, keys, tags, count, scratch);
     KeyLayout old_layout;
     if (key_layout_cover(&index->packer.layout, parts, scratch, &old_layout) ||
         suits_array(index) != group_index_is_direct(index))

@@ -10,6 +10,10 @@ enum {
     TABLE_SHARE = 4,
     /* The server with most groups merges this many of the others' alone, without partitions. */
     LONE_MERGE_GROUPS = 1 << 14,
+    /* Groups are scattered this many at a time, since each visit to a partition's column misses the
+     * cache. They may wait in this fraction of a table's memory. */
+    STAGED_ROWS = 1 << 14,
+    STAGED_SHARE = 16,
     /* A server merges its own partitions when they have this many rows, then twice what is left. */
     FIRST_COMPACTION_ROWS = 1 << 25,
     /* Merging this fraction of the partitions' bytes shows whether it makes room. */
@@ -93,34 +97,96 @@ static HashPartitions *create_partitions(const Grouper *grouper, size_t count)
         local->file = spill_file_create(grouper->op);
     const SpillPlace place = {grouper->server, grouper->op->team_size, grouper->shared->area,
                               local->file};
-    return hash_partitions_create(place, count, grouper->shared->exprs.count);
+    return hash_partitions_create(place, count,
+                                  grouper->shared->exprs.count + grouper->shared->text_key_count);
+}
+
+/* A text key is set aside with its tag, so that it is hashed once, and merging reads only the texts
+ * that recur. The tags follow the other columns. */
+static Batch with_tags(const Aggregation *shared, const Batch *groups, Arena *arena)
+{
+    Batch tagged = *groups;
+    const size_t column_count = shared->exprs.count + shared->text_key_count;
+    if (groups->column_count == column_count)
+        return tagged;
+    tagged.columns = ARENA_ARRAY(arena, Vector, column_count);
+    memcpy(tagged.columns, groups->columns, groups->column_count * sizeof(Vector));
+    for (const Vector *key = groups->columns; tagged.column_count < column_count; key++)
+        if (vector_class(key) == CLASS_TEXT)
+            tagged.columns[tagged.column_count++] =
+                vector_of_exact(text_coder_tags(arena, key, groups->row_count), sizeof(uint32_t),
+                                INT32_MIN, INT32_MAX);
+    return tagged;
+}
+
+/* The keys, with its tag in place of each text. */
+static Batch routing_keys(const Grouper *grouper, const Batch *tagged, Arena *arena)
+{
+    const size_t key_count = grouper->op->node->aggregate.keys.count;
+    const Batch keys = {arena_copy(arena, tagged->columns, key_count * sizeof(Vector)), key_count,
+                        tagged->row_count, 0};
+    const Vector *tags = tagged->columns + grouper->shared->exprs.count;
+    for (Vector *key = keys.columns; key < keys.columns + key_count; key++) {
+        if (vector_class(key) != CLASS_TEXT)
+            continue;
+        const uint8_t *nulls = vector_nulls(arena, key, keys.row_count);
+        *key = vector_flatten(arena, tags++, keys.row_count);
+        key->nulls = nulls;
+    }
+    return keys;
 }
 
 static Status scatter_groups(const Grouper *grouper, const Batch *groups,
                              HashPartitions *partitions, unsigned depth, Error *err)
 {
     Arena *scratch = &grouper->local->scratch;
-    const uint32_t *targets =
-        hash_partitions_route(scratch, groups, grouper->op->node->aggregate.keys.count, depth,
-                              hash_partitions_count(partitions));
-    TRY(hash_partitions_add(partitions, groups, targets, scratch, err));
+    const Batch tagged = with_tags(grouper->shared, groups, scratch);
+    const Batch keys = routing_keys(grouper, &tagged, scratch);
+    const uint32_t *targets = hash_partitions_route(scratch, &keys, keys.column_count, depth,
+                                                    hash_partitions_count(partitions));
+    TRY(hash_partitions_add(partitions, &tagged, targets, scratch, err));
     TRY(statement_check(grouper->op->statement, err));
     return memory_admit(0, err);
 }
 
-Status grouper_set_aside(void *context, const Batch *groups, Error *err)
+static Status add_to_partitions(void *context, const Batch *groups, Error *err)
 {
     const Grouper *grouper = context;
     AggregationLocal *local = grouper->local;
-    if (local->partitions == NULL) {
-        local->partitions = create_partitions(grouper, grouper->shared->partition_count);
-        grouper->shared->has_partitions = true;
-    }
     if (!hash_partitions_are_spilling(local->partitions) &&
         work_area_is_over(grouper->shared->area, 0))
         TRY(hash_partitions_spill(local->partitions, err));
     local->rows_set_aside += groups->row_count;
     return scatter_groups(grouper, groups, local->partitions, 0, err);
+}
+
+static Status scatter_staged(Grouper *grouper, Error *err)
+{
+    AggregationLocal *local = grouper->local;
+    const Batch staged = row_buffer_view(local->staged, &local->scratch);
+    if (staged.row_count > 0)
+        TRY(add_to_partitions(grouper, &staged, err));
+    row_buffer_clear(local->staged);
+    return STATUS_OK;
+}
+
+Status grouper_set_aside(void *context, const Batch *groups, Error *err)
+{
+    Grouper *grouper = context;
+    AggregationLocal *local = grouper->local;
+    const Batch tagged = with_tags(grouper->shared, groups, &local->scratch);
+    if (local->partitions == NULL) {
+        local->partitions = create_partitions(grouper, grouper->shared->partition_count);
+        local->staged = row_buffer_create(tagged.column_count);
+        grouper->shared->has_partitions = true;
+    }
+    if (tagged.row_count >= STAGED_ROWS)
+        return add_to_partitions(grouper, &tagged, err);
+    row_buffer_append(local->staged, &tagged);
+    const bool has_room =
+        row_buffer_row_count(local->staged) < STAGED_ROWS &&
+        row_buffer_bytes(local->staged) < assured_table_bytes(grouper) / STAGED_SHARE;
+    return has_room ? STATUS_OK : scatter_staged(grouper, err);
 }
 
 static Status add_to_merge_table(void *context, const Batch *groups, Error *err)
@@ -136,7 +202,7 @@ static Status compact_partition(Grouper *grouper, size_t index, Error *err)
     grouper_renew_table(grouper, &local->merge_table, 0);
     TRY(hash_partitions_take(local->partitions, index, grouper->server, add_to_merge_table, grouper,
                              err));
-    TRY(grouper_drain(grouper, &local->merge_table.groups, grouper_set_aside, err));
+    TRY(grouper_drain(grouper, &local->merge_table.groups, add_to_partitions, err));
     grouper_drop_table(grouper, &local->merge_table);
     return STATUS_OK;
 }
@@ -154,12 +220,12 @@ static Status compact_partitions(Grouper *grouper, bool is_short, Error *err)
     for (size_t index = 0;
          index < hash_partitions_count(partitions) && !hash_partitions_are_spilling(partitions);
          index++) {
-        const size_t bytes = row_buffer_memory(hash_partitions_held(partitions, index));
+        const size_t bytes = hash_partitions_held_bytes(partitions, index);
         if (is_short && bytes > assured_table_bytes(grouper))
             return hash_partitions_spill(partitions, err);
         TRY(compact_partition(grouper, index, err));
         bytes_before += bytes;
-        bytes_after += row_buffer_memory(hash_partitions_held(partitions, index));
+        bytes_after += hash_partitions_held_bytes(partitions, index);
         if (is_short && bytes_before >= trial_bytes && 2 * bytes_after > bytes_before)
             return hash_partitions_spill(partitions, err);
     }
@@ -276,6 +342,8 @@ static Status merge_partition(Grouper *grouper, Sources sources, Error *err)
     grouper_renew_table(grouper, table,
                         last_groups > 0 ? last_groups + BATCH_ROWS
                                         : shared->expected_groups / shared->partition_count);
+    if (last_groups > 0)
+        group_index_reserve(&table->groups.index, last_groups + last_groups / 16);
     Merge merge = {.grouper = *grouper, .depth = sources.depth};
     for (size_t set = 0; set < sources.set_count; set++)
         if (sources.sets[set] != NULL)
@@ -292,8 +360,10 @@ static Status merge_partitions(Grouper *grouper, Error *err)
     AggregationLocal *local = grouper->local;
     TRY(grouper_drain(grouper, &local->table.groups, grouper_set_aside, err));
     grouper_drop_table(grouper, &local->table);
-    if (local->partitions != NULL)
+    if (local->partitions != NULL) {
+        TRY(scatter_staged(grouper, err));
         TRY(hash_partitions_end(local->partitions, err));
+    }
     TRY(operator_barrier(op, grouper->server, err));
     HashPartitions **sets = ARENA_ARRAY(&grouper->server->arena, HashPartitions *, op->team_size);
     for (size_t index = 0; index < op->team_size; index++)

@@ -66,7 +66,10 @@ Status group_table_add(GroupTable *table, const Batch *rows, bool is_merge, Aren
 {
     Grouping grouping = {.groups = vector_zero_rows, .row_count = rows->row_count};
     if (table->key_count > 0) {
-        grouping.groups = group_index_find(&table->index, rows->columns, rows->row_count, scratch);
+        const size_t own_count = table->key_count + table->aggregate_count;
+        const Vector *tags = rows->column_count > own_count ? rows->columns + own_count : NULL;
+        grouping.groups =
+            group_index_find(&table->index, rows->columns, tags, rows->row_count, scratch);
         table->group_count = table->index.group_count;
     }
     grouping.group_count = table->group_count;

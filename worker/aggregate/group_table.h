@@ -22,7 +22,8 @@ size_t group_table_memory(const GroupTable *table);
 /* The part of that which the aggregates' states take. */
 size_t group_table_state_bytes(const GroupTable *table);
 
-/* The aggregates' columns hold their arguments or, if `is_merge`, their results for other rows. */
+/* The aggregates' columns hold their arguments or, if `is_merge`, their results for other rows. The
+ * tags of the text keys may follow them (see key_packer_split). */
 MUST_CHECK Status group_table_add(GroupTable *table, const Batch *rows, bool is_merge,
                                   Arena *scratch, Error *err);
 /* Valid until the table next changes. */

@@ -84,6 +84,7 @@ KeyPacker key_packer_create(Arena *arena, const PlanColumn *keys, size_t key_cou
                    .part_count = key_count * PARTS_PER_KEY}};
     for (size_t key = 0; key < key_count; key++) {
         packer.classes[key] = type_class(keys[key].type);
+        packer.coders[key].borrows = true;
         packer.layout.parts[key * PARTS_PER_KEY].is_code = packer.classes[key] == CLASS_TEXT;
         if (packer.classes[key] == CLASS_EXACT && keys[key].has_range &&
             keys[key].min <= keys[key].max)
@@ -101,8 +102,11 @@ void key_packer_destroy(KeyPacker *packer)
 
 void key_packer_reserve(KeyPacker *packer, size_t count)
 {
-    if (packer->key_count == 1 && packer->classes[0] == CLASS_TEXT)
-        text_set_reserve(&packer->coders[0].set, count);
+    if (!key_packer_is_one_text(packer))
+        return;
+    text_set_reserve(&packer->coders[0].set, count);
+    cover_range(&packer->layout.parts[PART_VALUE], 0, (int64_t)count);
+    arrange_parts(&packer->layout);
 }
 
 size_t key_packer_most_texts(const KeyPacker *packer)
@@ -134,15 +138,15 @@ static void split_wide(const Vector *key, size_t count, Arena *arena, Vector *pa
         vector_of_exact(excesses, sizeof(int64_t), key->min >> 64, (key->max >> 64) + 1);
 }
 
-static void split_key(TextCoder *coder, const Vector *key, size_t count, Arena *arena,
-                      Vector *parts)
+static void split_key(TextCoder *coder, const Vector *key, const uint32_t *tags, size_t count,
+                      Arena *arena, Vector *parts)
 {
     parts[PART_EXCESS] = parts[PART_NULL] = zero_part();
     if (key->form == FORM_REAL) {
         parts[PART_VALUE] = vector_ordered(arena, key, count);
     } else if (key->form != FORM_EXACT) {
         uint32_t *codes = ARENA_ARRAY(arena, uint32_t, count);
-        text_coder_encode(coder, key, count, codes);
+        text_coder_encode_tagged(coder, key, tags, count, codes);
         parts[PART_VALUE] = vector_of_exact(codes, sizeof(uint32_t), 0, coder->set.count - 1);
     } else if (vector_fits_int64(key)) {
         parts[PART_VALUE] = *key;
@@ -153,11 +157,17 @@ static void split_key(TextCoder *coder, const Vector *key, size_t count, Arena *
         parts[PART_NULL] = vector_of_exact(vector_nulls(arena, key, count), 1, 0, 1);
 }
 
-Vector *key_packer_split(KeyPacker *packer, const Vector *keys, size_t count, Arena *arena)
+Vector *key_packer_split(KeyPacker *packer, const Vector *keys, const Vector *tags, size_t count,
+                         Arena *arena)
 {
     Vector *parts = ARENA_ARRAY(arena, Vector, packer->layout.part_count);
-    for (size_t key = 0; key < packer->key_count; key++)
-        split_key(&packer->coders[key], &keys[key], count, arena, &parts[key * PARTS_PER_KEY]);
+    for (size_t key = 0; key < packer->key_count; key++) {
+        const uint32_t *own_tags = tags != NULL && packer->classes[key] == CLASS_TEXT
+                                       ? vector_integers(arena, tags++, count, sizeof(uint32_t))
+                                       : NULL;
+        split_key(&packer->coders[key], &keys[key], own_tags, count, arena,
+                  &parts[key * PARTS_PER_KEY]);
+    }
     return parts;
 }
 

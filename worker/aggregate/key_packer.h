@@ -32,13 +32,20 @@ typedef struct KeyPacker {
 KeyPacker key_packer_create(Arena *arena, const PlanColumn *keys, size_t key_count);
 void key_packer_destroy(KeyPacker *packer);
 
+static inline bool key_packer_is_one_text(const KeyPacker *packer)
+{
+    return packer->key_count == 1 && packer->classes[0] == CLASS_TEXT;
+}
+
 /* Makes room for this many keys, if they are one text. */
 void key_packer_reserve(KeyPacker *packer, size_t count);
 /* The most different texts that any one key has had. */
 size_t key_packer_most_texts(const KeyPacker *packer);
 
-/* The parts of the keys, as exact vectors that fit 64 bits. */
-Vector *key_packer_split(KeyPacker *packer, const Vector *keys, size_t count, Arena *arena);
+/* The parts of the keys, as exact vectors that fit 64 bits. `tags` is NULL, or has a vector for
+ * each text key, of what text_coder_tags gives. */
+Vector *key_packer_split(KeyPacker *packer, const Vector *keys, const Vector *tags, size_t count,
+                         Arena *arena);
 /* The keys that the parts stand for. Valid until the packer next splits. */
 Vector *key_packer_join(const KeyPacker *packer, const Vector *parts, size_t count, Arena *arena);
 

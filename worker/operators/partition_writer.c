@@ -80,9 +80,9 @@ static bool has_tag(const void *context, uint32_t entry)
 static uint32_t find_bin(PartitionWriter *writer, uint32_t tag)
 {
     hash_slots_reserve(&writer->bins_by_tag, writer->bins.count + 1);
-    const uint64_t hash = hash_integer(tag);
-    uint64_t *slot =
-        hash_slots_find(&writer->bins_by_tag, hash, has_tag, &(BinSearch){writer->bins.items, tag});
+    const uint32_t hash = hash_tag(hash_integer(tag));
+    uint64_t *slot = hash_slots_find(&writer->bins_by_tag, hash, hash, has_tag,
+                                     &(BinSearch){writer->bins.items, tag});
     if (*slot == 0) {
         *slot = hash_slot_make(hash, writer->bins.count);
         LIST_APPEND(&writer->arena, &writer->bins, (Bin){.tag = tag});

@@ -67,7 +67,7 @@ void backlog_keep_new_rows(Backlog *backlog, Batch *rows, Arena *scratch)
     pthread_mutex_lock(&backlog->seen_lock);
     const size_t old_count = backlog->seen.group_count;
     const uint32_t *groups =
-        group_index_find(&backlog->seen, rows->columns, rows->row_count, scratch);
+        group_index_find(&backlog->seen, rows->columns, NULL, rows->row_count, scratch);
     const size_t new_count = backlog->seen.group_count - old_count;
     pthread_mutex_unlock(&backlog->seen_lock);
     if (new_count == rows->row_count)

@@ -6,7 +6,7 @@
 enum { CUT_LEAST_ROWS = 1024 };
 
 static void mark_numbers(Arena *scratch, const KeyColumn *column, const KeyColumn *bound,
-                         size_t count, uint8_t *marks)
+                         bool is_only_key, size_t count, uint8_t *marks)
 {
     const int64_t *values = column->values;
     int64_t limit;
@@ -19,7 +19,10 @@ static void mark_numbers(Arena *scratch, const KeyColumn *column, const KeyColum
         limit = *(const int64_t *)bound->values;
     }
     const int64_t flip = column->is_descending ? -1 : 0;
-    sorting_kernels()->mark_up_to(values, count, flip, limit ^ flip, marks);
+    limit ^= flip;
+    /* Where no further key can put a tie first, the many rows that may tie are dropped at once. */
+    limit -= is_only_key && limit > INT64_MIN;
+    sorting_kernels()->mark_up_to(values, count, flip, limit, marks);
 }
 
 static ALWAYS_INLINE int first_byte(Text text)
@@ -39,7 +42,7 @@ static void mark_texts(const KeyColumn *column, const KeyColumn *bound, size_t c
 
 /* Clears the marks of rows that are surely after the bound by their first key. */
 static void mark_candidates(Arena *scratch, const KeyColumn *column, const KeyColumn *bound,
-                            size_t count, uint8_t *marks)
+                            bool is_only_key, size_t count, uint8_t *marks)
 {
     const bool is_bound_null = key_column_is_null(bound, 0);
     if (is_bound_null)
@@ -47,7 +50,7 @@ static void mark_candidates(Arena *scratch, const KeyColumn *column, const KeyCo
     else if (column->class == CLASS_TEXT)
         mark_texts(column, bound, count, marks);
     else if (column->width == sizeof(int64_t) && bound->width == sizeof(int64_t))
-        mark_numbers(scratch, column, bound, count, marks);
+        mark_numbers(scratch, column, bound, is_only_key, count, marks);
     else
         memset(marks, true, count);
 
@@ -68,7 +71,7 @@ Batch top_n_filter(const TopN *top, Arena *scratch, const Batch *batch)
                                           &batch->columns[keys.positions[0]], batch->row_count);
     uint8_t *marks = ARENA_ARRAY(scratch, uint8_t, batch->row_count);
     uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, batch->row_count + SELECTION_SLACK);
-    mark_candidates(scratch, &first, top->bound, batch->row_count, marks);
+    mark_candidates(scratch, &first, top->bound, keys.list->count == 1, batch->row_count, marks);
     const size_t count = movement_kernels()->marks_to_rows(marks, batch->row_count, 0, rows);
     if (count == 0)
         return (Batch){0};

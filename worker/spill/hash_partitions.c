@@ -12,6 +12,8 @@ enum {
     WORTHWHILE_BLOCK_BYTES = 32 << 10,
     MOST_BLOCK_BYTES = 128 << 10,
     MOST_BLOCK_ROWS = BATCH_MAX_ROWS / 2,
+    /* A buffer with this many rows is sealed, just before it would double and copy them. */
+    SEALED_ROWS = 8192 - 512,
     SLICE_BYTES = 1 << 20,
     FEWEST_PARTITIONS = 8,
     MOST_PARTITIONS = 256,
@@ -21,10 +23,17 @@ enum {
     MOST_UNMEASURED_ROWS = 32 * BATCH_ROWS
 };
 
+/* A partition's earlier buffers, which take no more rows. */
+typedef struct Sealed {
+    Buffer buffers; /* RowBuffer * */
+    size_t count, row_count, memory_bytes;
+} Sealed;
+
 struct HashPartitions {
     SpillPlace place;
     size_t count, column_count;
     RowBuffer **buffers;
+    Sealed *sealed;
     size_t *charged_bytes; /* by partition */
     SpilledRows *spilled;
     size_t block_bytes; /* 0 until it spills */
@@ -64,6 +73,7 @@ HashPartitions *hash_partitions_create(SpillPlace place, size_t count, size_t co
                                    .count = count,
                                    .column_count = column_count,
                                    .buffers = ARENA_ARRAY(&arena, RowBuffer *, count),
+                                   .sealed = ARENA_ZEROED(&arena, Sealed, count),
                                    .charged_bytes = ARENA_ZEROED(&arena, size_t, count),
                                    .spilled = ARENA_ZEROED(&arena, SpilledRows, count)};
     for (size_t index = 0; index < count; index++)
@@ -72,9 +82,41 @@ HashPartitions *hash_partitions_create(SpillPlace place, size_t count, size_t co
     return partitions;
 }
 
+/* The sealed buffers by their number, and after them the one that takes rows. */
+static RowBuffer *held_buffer(const HashPartitions *partitions, size_t index, size_t number)
+{
+    const Sealed *sealed = &partitions->sealed[index];
+    return number < sealed->count ? ((RowBuffer **)sealed->buffers.bytes)[number]
+                                  : partitions->buffers[index];
+}
+
+static size_t held_row_count(const HashPartitions *partitions, size_t index)
+{
+    return partitions->sealed[index].row_count + row_buffer_row_count(partitions->buffers[index]);
+}
+
+static void seal_full_buffers(HashPartitions *partitions)
+{
+    for (size_t index = 0; index < partitions->count; index++) {
+        RowBuffer *buffer = partitions->buffers[index];
+        if (row_buffer_row_count(buffer) < SEALED_ROWS)
+            continue;
+        Sealed *sealed = &partitions->sealed[index];
+        *(RowBuffer **)buffer_extend(&sealed->buffers, sizeof(RowBuffer *)) = buffer;
+        sealed->count++;
+        sealed->row_count += row_buffer_row_count(buffer);
+        sealed->memory_bytes += row_buffer_memory(buffer);
+        partitions->buffers[index] = row_buffer_create_like(buffer);
+    }
+}
+
 static void free_buffer(HashPartitions *partitions, size_t index)
 {
-    row_buffer_destroy(partitions->buffers[index]);
+    Sealed *sealed = &partitions->sealed[index];
+    for (size_t number = 0; number <= sealed->count; number++)
+        row_buffer_destroy(held_buffer(partitions, index, number));
+    buffer_destroy(&sealed->buffers);
+    *sealed = (Sealed){0};
     work_area_update(partitions->place.area, &partitions->charged_bytes[index], 0);
 }
 
@@ -120,8 +162,8 @@ void hash_partitions_measure(HashPartitions *partitions)
     size_t row_count = 0;
     for (size_t index = 0; index < partitions->count; index++) {
         charged += partitions->charged_bytes[index];
-        total += partitions->charged_bytes[index] = row_buffer_memory(partitions->buffers[index]);
-        row_count += row_buffer_row_count(partitions->buffers[index]);
+        total += partitions->charged_bytes[index] = hash_partitions_held_bytes(partitions, index);
+        row_count += held_row_count(partitions, index);
     }
     work_area_update(partitions->place.area, &charged, total);
     partitions->memory_bytes = total;
@@ -132,9 +174,9 @@ void hash_partitions_measure(HashPartitions *partitions)
         MIN(unmeasured_bytes / row_bytes, (size_t)MOST_UNMEASURED_ROWS);
 }
 
-static Status write_blocks(HashPartitions *partitions, size_t index, Arena *scratch, Error *err)
+static Status write_blocks(HashPartitions *partitions, size_t index, const RowBuffer *buffer,
+                           Arena *scratch, Error *err)
 {
-    const RowBuffer *buffer = partitions->buffers[index];
     const Batch rows = row_buffer_view(buffer, scratch);
     const size_t bytes = row_buffer_bytes(buffer);
     const size_t block_count = MAX(bytes / partitions->block_bytes, (size_t)1);
@@ -160,7 +202,7 @@ static Status write_full_partitions(HashPartitions *partitions, Arena *scratch, 
         const size_t bytes = row_buffer_bytes(buffer);
         if (bytes < partitions->block_bytes && row_buffer_row_count(buffer) < MOST_BLOCK_ROWS)
             continue;
-        TRY(write_blocks(partitions, index, scratch, err));
+        TRY(write_blocks(partitions, index, buffer, scratch, err));
         /* Keys that come in runs would leave every buffer with the room of a whole run. */
         if (bytes > 2 * partitions->block_bytes)
             renew_buffer(partitions, index);
@@ -176,6 +218,8 @@ Status hash_partitions_add(HashPartitions *partitions, const Batch *rows, const 
     row_buffers_scatter(partitions->buffers, partitions->count, rows, targets, scratch);
     if (hash_partitions_are_spilling(partitions))
         TRY(write_full_partitions(partitions, scratch, err));
+    else
+        seal_full_buffers(partitions);
     if (rows->row_count >= partitions->rows_until_measure)
         hash_partitions_measure(partitions);
     else
@@ -192,8 +236,12 @@ Status hash_partitions_spill(HashPartitions *partitions, Error *err)
     Arena scratch = {0};
     Status status = STATUS_OK;
     for (size_t index = 0; index < partitions->count && status == STATUS_OK; index++) {
-        arena_reset(&scratch);
-        status = write_blocks(partitions, index, &scratch, err);
+        for (size_t number = 0; number <= partitions->sealed[index].count && status == STATUS_OK;
+             number++) {
+            arena_reset(&scratch);
+            status = write_blocks(partitions, index, held_buffer(partitions, index, number),
+                                  &scratch, err);
+        }
         renew_buffer(partitions, index);
     }
     arena_destroy(&scratch);
@@ -226,12 +274,12 @@ size_t hash_partitions_memory(const HashPartitions *partitions)
 
 size_t hash_partitions_row_count(const HashPartitions *partitions, size_t index)
 {
-    return row_buffer_row_count(partitions->buffers[index]) + partitions->spilled[index].row_count;
+    return held_row_count(partitions, index) + partitions->spilled[index].row_count;
 }
 
-const RowBuffer *hash_partitions_held(const HashPartitions *partitions, size_t index)
+size_t hash_partitions_held_bytes(const HashPartitions *partitions, size_t index)
 {
-    return partitions->buffers[index];
+    return partitions->sealed[index].memory_bytes + row_buffer_memory(partitions->buffers[index]);
 }
 
 const SpilledRows *hash_partitions_spilled(const HashPartitions *partitions, size_t index)
@@ -275,12 +323,16 @@ Status rows_pour(const Batch *rows, Server *server, RowSink *sink, void *context
 static Status pour_partition(const HashPartitions *partitions, size_t index, Server *reader,
                              Arena *arena, RowSink *sink, void *context, Error *err)
 {
-    const RowBuffer *held = partitions->buffers[index];
-    Batch rows = row_buffer_view(held, arena);
-    TRY(pour_slices(&rows, rows_per_slice(rows.row_count, row_buffer_bytes(held), BATCH_ROWS),
-                    reader, sink, context, err));
+    for (size_t number = 0; number <= partitions->sealed[index].count; number++) {
+        arena_reset(arena);
+        const RowBuffer *held = held_buffer(partitions, index, number);
+        const Batch rows = row_buffer_view(held, arena);
+        TRY(pour_slices(&rows, rows_per_slice(rows.row_count, row_buffer_bytes(held), BATCH_ROWS),
+                        reader, sink, context, err));
+    }
     FOR_EACH (block, &partitions->spilled[index].blocks) {
         arena_reset(arena);
+        Batch rows;
         TRY(spill_read_batch(*block, reader, arena, &rows, err));
         TRY(rows_pour(&rows, reader, sink, context, err));
     }

@@ -51,7 +51,8 @@ void hash_partitions_measure(HashPartitions *partitions);
 /* What that last found. */
 size_t hash_partitions_memory(const HashPartitions *partitions);
 size_t hash_partitions_row_count(const HashPartitions *partitions, size_t index);
-const RowBuffer *hash_partitions_held(const HashPartitions *partitions, size_t index);
+/* What one partition has allocated. */
+size_t hash_partitions_held_bytes(const HashPartitions *partitions, size_t index);
 const SpilledRows *hash_partitions_spilled(const HashPartitions *partitions, size_t index);
 
 /* Is given at most BATCH_ROWS rows, which are valid during the call. */

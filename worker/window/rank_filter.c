@@ -86,9 +86,9 @@ Batch rank_filter_apply(RankFilter *filter, const Batch *batch, const Vector *ke
     const WindowNode *node = filter->node;
     const size_t count = batch->row_count;
     const bool has_partitions = node->partition_count > 0;
-    const uint32_t *partitions = has_partitions
-                                     ? group_index_find(&filter->partitions, keys, count, scratch)
-                                     : vector_zero_rows;
+    const uint32_t *partitions =
+        has_partitions ? group_index_find(&filter->partitions, keys, NULL, count, scratch)
+                       : vector_zero_rows;
     filter->is_given_up = !make_heaps(filter, has_partitions ? filter->partitions.group_count : 1);
     if (filter->is_given_up)
         return *batch;
