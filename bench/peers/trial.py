@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import re
 import signal
 import statistics
 import tempfile
@@ -63,15 +64,26 @@ def _reason(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())[:_REASON_LENGTH]
 
 
+def _portable(query: str) -> str:
+    """Names in lower case, as in the files, since some peers tell cases apart. Only DuckDB calls
+    a text's size in bytes strlen."""
+
+    def respell(part: re.Match[str]) -> str:
+        return part["string"] or re.sub(r"\bstrlen\(", "octet_length(", part[0].lower())
+
+    return re.sub(r"--.*|(?P<string>'[^']*')|[^'-]+", respell, query)
+
+
 def _attempt(peer: Peer, task: Task, parent: Connection) -> list[float] | str:
+    query = _portable(task.query)
     try:
-        if problem := find_peer_difference(task.answer, rows_of(peer.run(task.query))):
+        if problem := find_peer_difference(task.answer, rows_of(peer.run(query))):
             return f"wrong answer: {problem}"[:_REASON_LENGTH]
         seconds = []
         for _ in task.race.pxq_seconds:
             parent.send(None)  # restarts the time limit
             started = time.perf_counter()
-            peer.run(task.query)
+            peer.run(query)
             seconds.append(time.perf_counter() - started)
     except Exception as error:  # each peer has kinds of its own
         return _reason(error)

@@ -80,13 +80,22 @@ static const uint8_t *blend_nulls(Arena *arena, const BranchList *branches, size
     return nulls;
 }
 
+bool vector_is_null_constant(const Vector *vector)
+{
+    return vector_is_constant(vector) && vector->nulls != NULL && vector->nulls[0] != 0;
+}
+
 Vector vectors_blend(Arena *arena, const BranchList *branches, size_t count)
 {
     if (branches->count == 1)
         return branches->items[0].value;
-    Vector blended = branches->items[0].value.form == FORM_EXACT
-                         ? blend_exact(arena, branches, count)
-                         : blend_others(arena, branches, count);
+    Vector blended;
+    if (branches->count == 2 && vector_is_null_constant(&branches->items[1].value))
+        blended = vector_flatten(arena, &branches->items[0].value, count);
+    else if (branches->items[0].value.form == FORM_EXACT)
+        blended = blend_exact(arena, branches, count);
+    else
+        blended = blend_others(arena, branches, count);
     blended.nulls = blend_nulls(arena, branches, count);
     return blended;
 }

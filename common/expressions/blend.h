@@ -13,3 +13,5 @@ Vector vectors_blend(Arena *arena, const BranchList *branches, size_t count);
 /* Marked rows from `chosen`, and the rest from `other`. */
 Vector vectors_choose(Arena *arena, const uint8_t *marks, const Vector *chosen, const Vector *other,
                       size_t count);
+
+bool vector_is_null_constant(const Vector *vector);

@@ -48,14 +48,33 @@ Status node_compute(Node *node, const Frame *frame, Vector *out, Error *err)
     return STATUS_OK;
 }
 
+static Status compute_or_look_up(Node *node, const Frame *frame, Vector *out, Error *err)
+{
+    if (node_reads_codes(node, frame)) {
+        Vector codes;
+        TRY(node_run(node->only_column, frame, &codes, err));
+        if (node_run_by_dictionary(node, frame, &codes, out))
+            return STATUS_OK;
+    }
+    return node_compute(node, frame, out, err);
+}
+
+/* Whether several readers would each fetch the same chosen rows. */
+static bool is_fetched_repeatedly(const Node *node, const Vector *value)
+{
+    return node->is_shared && value->rows != NULL && !vector_is_constant(value) &&
+           value->form != FORM_PACKED;
+}
+
 Status node_run(Node *node, const Frame *frame, Vector *out, Error *err)
 {
-    if (find_result(node, frame, out))
+    const bool is_found = find_result(node, frame, out);
+    if (!is_found)
+        TRY(compute_or_look_up(node, frame, out, err));
+    if (is_fetched_repeatedly(node, out))
+        *out = vector_flatten(frame->scratch, out, frame->count);
+    else if (is_found)
         return STATUS_OK;
-    Vector codes;
-    if (!node_reads_codes(node, frame) || !find_result(node->only_column, frame, &codes) ||
-        !node_run_by_dictionary(node, frame, &codes, out))
-        TRY(node_compute(node, frame, out, err));
     node->frame_id = frame->id;
     node->value = *out;
     return STATUS_OK;

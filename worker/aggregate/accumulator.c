@@ -1,5 +1,6 @@
 #include "worker/aggregate/accumulator.h"
 
+#include "common/expressions/blend.h"
 #include "common/kernels/grouping.h"
 #include "common/kernels/movement.h"
 #include "worker/aggregate/text_states.h"
@@ -270,29 +271,74 @@ static void add_factors(Accumulator *accumulator, const double *values, Grouping
     accumulator->has_infinite_input |= has_infinite_input;
 }
 
-static Vector without_nulls(const Vector *values, Grouping *grouping, Arena *scratch)
+static Vector without_nulls(const Vector *values, const uint8_t *nulls, Grouping *grouping,
+                            Arena *scratch)
 {
     const size_t count = grouping->row_count;
-    const Vector has_value = aggregate_each_row(AGGREGATE_COUNT, values, count, scratch);
+    uint8_t *has_value = memset(arena_allocate(scratch, count), 1, count);
+    movement_kernels()->clear_marks(has_value, nulls, count);
     uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, count + SELECTION_SLACK);
-    grouping->row_count = movement_kernels()->marks_to_rows(has_value.values, count, 0, rows);
+    grouping->row_count = movement_kernels()->marks_to_rows(has_value, count, 0, rows);
     grouping->is_runs = false;
     if (grouping->group_count > 1) {
-        uint32_t *groups = arena_copy(scratch, grouping->groups, count * sizeof(uint32_t));
-        movement_kernels()->keep_marked(has_value.values, count, groups);
+        uint32_t *groups = ARENA_ARRAY(scratch, uint32_t, grouping->row_count);
+        movement_kernels()->gather[width_index(sizeof(uint32_t))](grouping->groups, rows,
+                                                                  grouping->row_count, groups);
         grouping->groups = groups;
     }
-    Vector kept = vector_select(scratch, values, rows, grouping->row_count);
-    kept.nulls = NULL;
-    return kept;
+    return vector_select(scratch, values, rows, grouping->row_count);
+}
+
+/* A search of few groups costs less than a visit to each row's. */
+static bool may_have_empties(const Accumulator *accumulator, Grouping grouping)
+{
+    enum { GROUPS_PER_ROW = 8 };
+    const Buffer *empties = &accumulator->empties;
+    return empties->length > GROUPS_PER_ROW * grouping.row_count ||
+           (empties->length > 0 && memchr(empties->bytes, 1, empties->length) != NULL);
 }
 
 static void note_values(Accumulator *accumulator, Grouping grouping)
 {
+    if (!may_have_empties(accumulator, grouping))
+        return;
     char *empties = accumulator->empties.bytes;
     const size_t count = grouping.group_count == 1 ? 1 : grouping.row_count;
-    for (size_t row = 0; accumulator->empties.length > 0 && row < count; row++)
+    for (size_t row = 0; row < count; row++)
         empties[grouping.groups[row]] = 0;
+}
+
+/* Where NULLs are few, adding zeros for them is cheaper than picking out the other rows. */
+static Vector with_zeros(Accumulator *accumulator, Vector values, const uint8_t *nulls,
+                         Grouping grouping, Arena *scratch)
+{
+    if (grouping.group_count == 1) {
+        note_values(accumulator, grouping);
+    } else if (may_have_empties(accumulator, grouping)) {
+        uint8_t *empties = (uint8_t *)accumulator->empties.bytes;
+        for (size_t row = 0; row < grouping.row_count; row++)
+            empties[grouping.groups[row]] &= nulls[row];
+    }
+    values.nulls = NULL;
+    const Vector zero = vector_constant(scratch, accumulator->class, (Value){0});
+    return vectors_choose(scratch, nulls, &zero, &values, grouping.row_count);
+}
+
+/* Gives values that are not NULL, and notes the groups that get one. */
+static Vector present_values(Accumulator *accumulator, Vector values, Grouping *grouping,
+                             Arena *scratch)
+{
+    const size_t count = grouping->row_count;
+    const uint8_t *nulls = vector_nulls(scratch, &values, count);
+    const size_t null_count = nulls != NULL ? movement_kernels()->count_marks(nulls, count) : 0;
+    if (null_count > 0 && 2 * null_count < count && is_sum(accumulator))
+        return with_zeros(accumulator, values, nulls, *grouping, scratch);
+    values.nulls = NULL;
+    if (null_count > 0)
+        values = without_nulls(&values, nulls, grouping, scratch);
+    if (grouping->row_count > 0)
+        note_values(accumulator, *grouping);
+    return values;
 }
 
 /* What the rows add. Where one value can stand for them all, the grouping is cut to one row. */
@@ -319,13 +365,11 @@ Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_m
         !is_bitwise(accumulator->kind))
         widen(accumulator);
     add_groups(accumulator, grouping.group_count, input.nulls != NULL);
-    if (vector_is_constant(&input) && input.nulls != NULL && input.nulls[0] != 0)
+    if (vector_is_null_constant(&input))
         return STATUS_OK;
-    if (input.nulls != NULL)
-        input = without_nulls(&input, &grouping, scratch);
+    input = present_values(accumulator, input, &grouping, scratch);
     if (grouping.row_count == 0)
         return STATUS_OK;
-    note_values(accumulator, grouping);
     if (is_sum(accumulator) && accumulator->class == CLASS_EXACT)
         return add_exact_sum(accumulator, &input, grouping, scratch, err);
     if (accumulator->class == CLASS_TEXT)
