@@ -78,11 +78,32 @@ static void mark_unsettled(const TextSet *set, const Text *texts, const uint32_t
     for (size_t i = 0; i < found; i++)
         entries[i] = text_set_entries(set)[numbers[rows[i]]];
     memset(marks, true, count);
+    for (size_t i = 0; i < MIN(found, (size_t)PREFETCH_DISTANCE); i++) {
+        prefetch_text(entries[i]);
+        prefetch_text(texts[rows[i]]);
+    }
     for (size_t i = 0; i < found; i++) {
         const size_t ahead = MIN(i + PREFETCH_DISTANCE, found - 1);
         prefetch_text(entries[ahead]);
         prefetch_text(texts[rows[ahead]]);
         marks[rows[i]] = !text_equal(entries[i], texts[rows[i]]);
+    }
+}
+
+/* Of new texts that are borrowed, only those that come twice in a piece are read. */
+static void prefetch_repeats(const Text *texts, const uint32_t *tags, const uint32_t *rows,
+                             size_t count)
+{
+    enum { PLACES = 2 * HASH_SEARCH_ROWS };
+    uint16_t last_rows[PLACES] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t row = rows[i];
+        const uint16_t earlier = last_rows[tags[row] % PLACES];
+        last_rows[tags[row] % PLACES] = (uint16_t)row;
+        if (tags[earlier] == tags[row]) {
+            prefetch_text(texts[earlier]);
+            prefetch_text(texts[row]);
+        }
     }
 }
 
@@ -96,6 +117,8 @@ static void add_piece(TextSet *set, const Text *texts, const uint32_t *tags, siz
     hash_slots_search(&set->index, tags, count, positions, numbers);
     mark_unsettled(set, texts, numbers, count, marks);
     const size_t unsettled = movement_kernels()->marks_to_rows(marks, count, 0, rows);
+    if (borrows)
+        prefetch_repeats(texts, tags, rows, unsettled);
     for (size_t i = 0; i < unsettled; i++) {
         const uint32_t row = rows[i];
         if (!borrows)

@@ -263,8 +263,7 @@ static Vector in_stored_form(Arena *arena, const Vector *vector, size_t row_coun
     } else if (vector->form == FORM_CODED
                    ? vector->dictionary->count * buffer_count > MOST_SCATTERED_ENTRIES
                    : !vector_is_constant(vector)) {
-        stored = vector_of_texts(vector_texts(arena, vector, row_count));
-        stored.is_stable = vector->is_stable;
+        return vector_decode_texts(arena, vector, row_count);
     } else {
         return stored;
     }

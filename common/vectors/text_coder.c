@@ -29,18 +29,22 @@ static void encode_texts(TextCoder *coder, const Vector *vector, const uint32_t 
     }
 }
 
-/* Looks up, each once, those of at most PIECE_ROWS entries that have no translation yet. */
+/* Looks up, each once, the entries for which look_up_translations has found no code. */
 static void translate_entries(TextCoder *coder, const Vector *vector, const uint32_t *entries,
-                              size_t count)
+                              const uint32_t *found, size_t count)
 {
     uint32_t *translation = (uint32_t *)coder->translation.bytes;
-    uint32_t missing[PIECE_ROWS];
+    uint8_t marks[PIECE_ROWS];
+    for (size_t i = 0; i < count; i++)
+        marks[i] = found[i] == UNTRANSLATED;
+    uint32_t missing[PIECE_ROWS + SELECTION_SLACK];
+    const size_t row_count = movement_kernels()->marks_to_rows(marks, count, 0, missing);
     size_t missing_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t is_missing = translation[entries[i]] == UNTRANSLATED;
-        missing[missing_count] = entries[i];
-        missing_count += is_missing;
-        translation[entries[i]] += is_missing; /* which wraps to 0, so it is listed once */
+    for (size_t i = 0; i < row_count; i++) {
+        const uint32_t entry = entries[missing[i]];
+        missing[missing_count] = entry;
+        missing_count += translation[entry] == UNTRANSLATED;
+        translation[entry] = 0;
     }
     Text texts[PIECE_ROWS];
     uint32_t codes[PIECE_ROWS];
@@ -68,7 +72,7 @@ static void translate_piece(TextCoder *coder, const Vector *vector, const uint32
 {
     if (look_up_translations(coder, entries, count, codes))
         return;
-    translate_entries(coder, vector, entries, count);
+    translate_entries(coder, vector, entries, codes, count);
     look_up_translations(coder, entries, count, codes);
 }
 
@@ -142,6 +146,14 @@ void text_coder_encode_tagged(TextCoder *coder, const Vector *vector, const uint
     } else {
         encode_texts(coder, vector, tags, count, codes);
     }
+}
+
+Vector vector_decode_texts(Arena *arena, const Vector *vector, size_t count)
+{
+    Vector views = vector_of_texts(vector_texts(arena, vector, count));
+    views.nulls = vector_nulls(arena, vector, count);
+    views.is_stable = vector->is_stable;
+    return views;
 }
 
 Vector text_coder_vector(const TextCoder *coder, Arena *arena, const void *codes, uint8_t width)

@@ -18,6 +18,8 @@ void text_coder_encode(TextCoder *coder, const Vector *vector, size_t count, uin
 uint32_t *text_coder_tags(Arena *arena, const Vector *vector, size_t count);
 void text_coder_encode_tagged(TextCoder *coder, const Vector *vector, const uint32_t *tags,
                               size_t count, uint32_t *codes);
+/* Any text vector as views without `rows`. */
+Vector vector_decode_texts(Arena *arena, const Vector *vector, size_t count);
 /* Text with those codes, stored as plain integers. Valid until the coder next changes. */
 Vector text_coder_vector(const TextCoder *coder, Arena *arena, const void *codes, uint8_t width);
 size_t text_coder_memory(const TextCoder *coder);

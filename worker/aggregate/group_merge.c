@@ -14,6 +14,7 @@ enum {
      * cache. They may wait in this fraction of a table's memory. */
     STAGED_ROWS = 1 << 14,
     STAGED_SHARE = 16,
+    FEW_TEXTS = 128,
     /* A server merges its own partitions when they have this many rows, then twice what is left. */
     FIRST_COMPACTION_ROWS = 1 << 25,
     /* Merging this fraction of the partitions' bytes shows whether it makes room. */
@@ -170,11 +171,24 @@ static Status scatter_staged(Grouper *grouper, Error *err)
     return STATUS_OK;
 }
 
+/* A buffer would look each text up in a dictionary of its own, which pays only for a few. */
+static Batch with_varied_texts_decoded(const Batch *groups, Arena *arena)
+{
+    Batch decoded = *groups;
+    decoded.columns = arena_copy(arena, groups->columns, groups->column_count * sizeof(Vector));
+    for (Vector *column = decoded.columns; column < decoded.columns + decoded.column_count;
+         column++)
+        if (column->form == FORM_CODED && column->dictionary->count > FEW_TEXTS)
+            *column = vector_decode_texts(arena, column, groups->row_count);
+    return decoded;
+}
+
 Status grouper_set_aside(void *context, const Batch *groups, Error *err)
 {
     Grouper *grouper = context;
     AggregationLocal *local = grouper->local;
-    const Batch tagged = with_tags(grouper->shared, groups, &local->scratch);
+    const Batch decoded = with_varied_texts_decoded(groups, &local->scratch);
+    const Batch tagged = with_tags(grouper->shared, &decoded, &local->scratch);
     if (local->partitions == NULL) {
         local->partitions = create_partitions(grouper, grouper->shared->partition_count);
         local->staged = row_buffer_create(tagged.column_count);
