@@ -1,5 +1,7 @@
 """The comparison accepts every correct result and no other: all the other tests lean on it."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.harness.answers import find_difference
@@ -61,7 +63,9 @@ _WIDELY_TIED = "SELECT i // 50000 AS k, i, i / 3 FROM range(100000) t(i)"
         ("LIMIT 2", "0,3,1\n1,x,20000", False),
     ],
 )
-def test_verdict_on_ties_too_many_to_list(tail, output, is_correct, tmp_path):
+def test_verdict_on_ties_too_many_to_list(
+    tail: str, output: str, is_correct: bool, tmp_path: Path
+) -> None:
     with connect() as connection:
         answer = reference_answer(connection, f"{_WIDELY_TIED} {tail}", tmp_path / "ties")
     assert len(answer.rows) == 2
