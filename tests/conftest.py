@@ -5,7 +5,7 @@ import pytest
 from tests.harness.tally import Tally
 
 # Files run side by side, and one of these that started late would end long after the rest.
-_LONGEST = ("benchmark", "durability", "query_sets", "server", "fuzz", "tpch", "soak")
+_LONGEST = ("breadth", "benchmark", "durability", "query_sets", "server", "fuzz", "tpch", "soak")
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
