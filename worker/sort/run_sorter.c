@@ -79,12 +79,15 @@ static void sort_by_words(RunSorter *sorter, const SortJob *job, Run run)
     add_ties(sorter, job, (Run){run.first, run.count, packing.next}, items, place_bits);
 }
 
+/* Rows that tie in the first bits of a key mostly tie in the rest, and so need the next key too. */
 static void prefetch_values(const SortJob *job, const Run *run)
 {
-    const KeyColumn *column = &job->keys[run->cursor.key];
     const uint32_t *rows = job->order + run->first;
-    for (size_t place = 0; place < MIN(run->count, (size_t)PREFETCH_MOST_ROWS); place++)
-        PREFETCH((const char *)column->values + (size_t)rows[place] * column->width);
+    for (size_t key = run->cursor.key; key < MIN(run->cursor.key + 2, job->key_count); key++) {
+        const KeyColumn *column = &job->keys[key];
+        for (size_t place = 0; place < MIN(run->count, (size_t)PREFETCH_MOST_ROWS); place++)
+            PREFETCH((const char *)column->values + (size_t)rows[place] * column->width);
+    }
 }
 
 static void prefetch_bytes(const SortJob *job, const Run *run)
