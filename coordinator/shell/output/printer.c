@@ -6,10 +6,11 @@
 #include "storage/csv/csv_writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
-enum { WRITE_BYTES = 64 << 10 };
+enum { WRITE_BYTES = 64 << 10, PIPE_BYTES = 1 << 20 };
 
 static const CsvOptions csv_dialect = {
     .delimiter = ',', .quote = '"', .escape = '"', .null_text = ""};
@@ -28,6 +29,9 @@ static Status write_out(Printer *printer, Error *err)
     progress_display_make_way(printer->progress);
     if (printer->is_for_terminal)
         spell_controls(text);
+    /* A pipe of the usual size would make its reader and this thread take turns. */
+    if (text->length >= WRITE_BYTES)
+        (void)fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
     for (size_t offset = 0; offset < text->length;) {
         TRY(interrupts_wait(STDOUT_FILENO, POLLOUT, err));
         const ssize_t written = write(STDOUT_FILENO, text->bytes + offset, text->length - offset);
