@@ -20,6 +20,7 @@ KERNEL_SOURCES += common/kernels/predicates.c common/kernels/predicates.h
 KERNEL_SOURCES += common/kernels/probing.c common/kernels/probing.h
 KERNEL_SOURCES += common/kernels/routing.c common/kernels/routing.h
 KERNEL_SOURCES += common/kernels/sorting.c
+KERNEL_SOURCES += common/kernels/trigonometry.c common/kernels/trigonometry.h
 KERNEL_SOURCES += common/kernels/unpacking.c common/kernels/unpacking.h
 KERNEL_SOURCES += common/kernels/unsnappy.c common/kernels/unsnappy.h
 KERNEL_SOURCES += common/kernels/utf8_check.c common/kernels/utf8_check.h

@@ -1,6 +1,7 @@
 /* Functions of doubles. A batch is computed without checks, and looked over only if some result is
  * not finite. */
 #include "common/expressions/call.h"
+#include "common/kernels/trigonometry.h"
 
 #include <math.h>
 
@@ -67,16 +68,21 @@ static Status check_result(const Call *call, double first, double second, double
                      first);
 }
 
-/* One of the two functions is given. */
+/* One of the two functions is given. With a kernel, it computes only what that leaves as NaN. */
 static ALWAYS_INLINE Status apply(const Call *call, double (*unary)(double),
-                                  double (*binary)(double, double), Vector *out, Error *err)
+                                  double (*binary)(double, double), AngleKernel *kernel,
+                                  Vector *out, Error *err)
 {
     const size_t count = call->count;
     const double *first = call_reals(call, 0);
     const double *second = binary != NULL ? call_reals(call, 1) : first;
     double *results = ARENA_ARRAY(call->scratch, double, count);
     bool are_finite = true;
+    if (kernel != NULL)
+        kernel(first, second, count, results);
     for (size_t row = 0; row < count; row++) {
+        if (kernel != NULL && LIKELY(!isnan(results[row])))
+            continue;
         results[row] = binary != NULL ? binary(first[row], second[row]) : unary(first[row]);
         are_finite &= isfinite(results[row]) != 0;
     }
@@ -89,13 +95,13 @@ static ALWAYS_INLINE Status apply(const Call *call, double (*unary)(double),
     return STATUS_OK;
 }
 
-#define DEFINE_RUN(name, unary, binary)                           \
+#define DEFINE_RUN(name, unary, binary, kernel)                   \
     static Status run_##name(Call *call, Vector *out, Error *err) \
     {                                                             \
-        return apply(call, unary, binary, out, err);              \
+        return apply(call, unary, binary, kernel, out, err);      \
     }
-#define DEFINE_UNARY(function) DEFINE_RUN(function, function, NULL)
-#define DEFINE_BINARY(function) DEFINE_RUN(function, NULL, function)
+#define DEFINE_UNARY(function) DEFINE_RUN(function, function, NULL, NULL)
+#define DEFINE_BINARY(function) DEFINE_RUN(function, NULL, function, NULL)
 
 DEFINE_UNARY(fabs)
 DEFINE_UNARY(sqrt)
@@ -104,13 +110,13 @@ DEFINE_UNARY(exp)
 DEFINE_UNARY(log)
 DEFINE_UNARY(log2)
 DEFINE_UNARY(log10)
-DEFINE_UNARY(sin)
-DEFINE_UNARY(cos)
+DEFINE_RUN(sin, sin, NULL, trigonometry_kernels()->sin)
+DEFINE_RUN(cos, cos, NULL, trigonometry_kernels()->cos)
 DEFINE_UNARY(tan)
 DEFINE_UNARY(cotangent)
 DEFINE_UNARY(asin)
 DEFINE_UNARY(acos)
-DEFINE_UNARY(atan)
+DEFINE_RUN(atan, atan, NULL, trigonometry_kernels()->atan)
 DEFINE_UNARY(sinh)
 DEFINE_UNARY(cosh)
 DEFINE_UNARY(tanh)
@@ -125,7 +131,7 @@ DEFINE_UNARY(erf)
 DEFINE_UNARY(erfc)
 DEFINE_UNARY(to_even)
 DEFINE_BINARY(raise_to)
-DEFINE_BINARY(atan2)
+DEFINE_RUN(atan2, NULL, atan2, trigonometry_kernels()->atan2)
 DEFINE_BINARY(logarithm_to_base)
 DEFINE_BINARY(unless_nan)
 
