@@ -23,8 +23,8 @@ enum {
     SIZE_CLASS_COUNT = 64 << STEP_BITS,
     /* Free large blocks may take up this fraction of the limit. */
     IDLE_SHARE = 12,
-    /* Beyond this fraction, they make way for each new mapping. */
-    YIELDING_IDLE_SHARE = 48,
+    /* Beyond this fraction, they make way for fresh pages. */
+    YIELDING_IDLE_SHARE = 256,
     /* Under a small limit both fractions are too little for a step that spills again and again. */
     LEAST_IDLE_BYTES = 48 << 20,
     /* For code, stacks and libraries, which are not counted; but at most a fraction of the limit.
@@ -211,7 +211,7 @@ static void make_way(size_t bytes)
     const size_t allowed = idle_allowance(YIELDING_IDLE_SHARE);
     if (resident > resident_goal())
         released = take_idle_blocks(resident - resident_goal(), 3 * (size_t)PAGE_BYTES);
-    else if (bytes > MEDIUM_BYTES && pool.idle_large_bytes > allowed)
+    else if (pool.idle_large_bytes > allowed)
         released = take_idle_blocks(MIN(bytes, pool.idle_large_bytes - allowed), MEDIUM_BYTES + 1);
     pthread_mutex_unlock(&pool.lock);
     while (released != NULL)
