@@ -114,14 +114,23 @@ void monitor_wait_end(SessionMonitor *session)
     monitor_wait_begin(session, WAIT_NONE);
 }
 
+/* That clock costs a system call, so a statement that follows another at once starts from its
+ * reading. */
+static void start_cpu_clock(SessionMonitor *session, uint64_t now_ns)
+{
+    enum { AT_ONCE_NS = 100000 };
+    if (now_ns - session->last_end_ns > AT_ONCE_NS)
+        session->cpu_at_start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void monitor_statement_begin(SessionMonitor *session, Text sql)
 {
     session->sql = sql_text_trim(sql);
-    session->cpu_at_start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     const StatementRecord statement = {.session_id = session->session->id,
                                        .sql_id = sql_id_of(session->sql),
                                        .started_at_us = clock_wall_us(),
                                        .started_ns = clock_now_ns()};
+    start_cpu_clock(session, statement.started_ns);
     pthread_mutex_lock(&session->monitor->lock);
     session->is_active = true;
     session->statement = statement;
@@ -348,6 +357,8 @@ void monitor_statement_end(SessionMonitor *session, const Error *failure)
     statement->has_ended = true;
     statement->elapsed_ns = now_ns - statement->started_ns;
     statement->session_cpu_ns = cpu_ns;
+    session->cpu_at_start_ns += cpu_ns;
+    session->last_end_ns = now_ns;
     if (statement_is_monitored(statement, statement->elapsed_ns))
         add_to_history(monitor, statement, failure);
     if (statement->cursor != NULL) {

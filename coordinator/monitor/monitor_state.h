@@ -84,7 +84,7 @@ struct SessionMonitor {
     /* For the session's thread alone. */
     Text sql;
     bool monitors_all; /* as if each statement had the hint MONITOR */
-    uint64_t cpu_at_start_ns;
+    uint64_t cpu_at_start_ns, last_end_ns;
     ExplainedPlan *explained_plans; /* the newest first */
     unsigned trace_topics;
     File trace_file;
