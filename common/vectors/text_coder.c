@@ -1,6 +1,7 @@
 #include "common/vectors/text_coder.h"
 
 #include "common/kernels/movement.h"
+#include "common/kernels/routing.h"
 
 #define UNTRANSLATED UINT32_MAX
 
@@ -35,8 +36,7 @@ static void translate_entries(TextCoder *coder, const Vector *vector, const uint
 {
     uint32_t *translation = (uint32_t *)coder->translation.bytes;
     uint8_t marks[PIECE_ROWS];
-    for (size_t i = 0; i < count; i++)
-        marks[i] = found[i] == UNTRANSLATED;
+    routing_kernels()->mark_destination(found, count, UNTRANSLATED, marks);
     uint32_t missing[PIECE_ROWS + SELECTION_SLACK];
     const size_t row_count = movement_kernels()->marks_to_rows(marks, count, 0, missing);
     size_t missing_count = 0;

@@ -2,6 +2,7 @@
 
 #include "common/kernels/movement.h"
 #include "common/kernels/probing.h"
+#include "common/kernels/routing.h"
 
 enum {
     /* An array may have this many bits of key, or more if groups are expected to fill it enough. */
@@ -58,12 +59,11 @@ static void find_direct(GroupIndex *index, const uint64_t *keys, size_t count, u
     }
     if (missing != UINT32_MAX)
         return;
-    uint32_t *missing_rows = ARENA_ARRAY(scratch, uint32_t, count);
-    size_t missing_count = 0;
-    for (uint32_t row = 0; row < count; row++) {
-        missing_rows[missing_count] = row;
-        missing_count += groups[row] == UINT32_MAX;
-    }
+    uint8_t *is_missing = ARENA_ARRAY(scratch, uint8_t, count);
+    routing_kernels()->mark_destination(groups, count, UINT32_MAX, is_missing);
+    uint32_t *missing_rows = ARENA_ARRAY(scratch, uint32_t, count + SELECTION_SLACK);
+    const size_t missing_count =
+        movement_kernels()->marks_to_rows(is_missing, count, 0, missing_rows);
     /* No branch asks whether a key is new, since that is often a toss of a coin. */
     uint64_t *words = (uint64_t *)index->words.bytes;
     uint32_t group_count = (uint32_t)index->group_count;

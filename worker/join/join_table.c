@@ -16,6 +16,7 @@ enum {
     SLICE_ROWS = 4096,
     PREFETCH_DISTANCE = 16,
     SHARED_BUILD_ROWS = 32768,
+    COPIED_BYTES_PER_ROW = 4,
     /* An array of heads may have this many entries, and this many more for each row. */
     FREE_HEADS = 1 << 16,
     HEADS_PER_ROW = 4,
@@ -33,6 +34,7 @@ typedef struct Builder {
     Server *server;
     Arena *scratch;
     size_t crew_size;
+    BuildKey *filled_keys; /* the table's, or the server's own copies */
 } Builder;
 
 typedef Status Phase(Builder *builder, Error *err);
@@ -85,13 +87,40 @@ static Status create_key_sets(Builder *builder, Error *err)
 static void add_keys(Builder *builder, const Vector *keys, size_t first, size_t count)
 {
     (void)first;
-    build_keys_add(builder->table->keys, builder->join,
-                   &(Batch){(Vector *)keys, builder->join->keys.count, count, 0},
-                   builder->crew_size > 1, builder->scratch);
+    const bool is_shared = builder->crew_size > 1 && builder->filled_keys == builder->table->keys;
+    build_keys_add(builder->filled_keys, builder->join,
+                   &(Batch){(Vector *)keys, builder->join->keys.count, count, 0}, is_shared,
+                   builder->scratch);
 }
 
+static Status fill_own_key_sets(Builder *builder, Error *err)
+{
+    BuildKey *keys = builder->table->keys;
+    const size_t key_count = builder->join->keys.count;
+    BuildKey *own = builder->filled_keys = memory_allocate_zeroed(key_count * sizeof *own);
+    for (size_t index = 0; index < key_count; index++)
+        if (keys[index].set.words != NULL)
+            own[index].set = key_set_create_like(&keys[index].set);
+    const Status status = for_own_slices(builder, add_keys, err);
+    for (size_t index = 0; index < key_count; index++) {
+        if (own[index].set.words != NULL)
+            key_set_merge(&keys[index].set, &own[index].set);
+        key_set_destroy(&own[index].set);
+    }
+    memory_free(own, key_count * sizeof *own);
+    return status;
+}
+
+/* An atomic change of a line that other cores write is slow. So where a server has several rows for
+ * each word of the bitmaps, it fills copies, and changes each shared word once. */
 static Status fill_key_sets(Builder *builder, Error *err)
 {
+    const JoinTable *table = builder->table;
+    const size_t bytes = build_keys_memory(table->keys, builder->join);
+    if (builder->crew_size > 1 && bytes > 0 &&
+        bytes * builder->crew_size <= COPIED_BYTES_PER_ROW * table->rows.row_count)
+        return fill_own_key_sets(builder, err);
+    builder->filled_keys = table->keys;
     return for_own_slices(builder, add_keys, err);
 }
 

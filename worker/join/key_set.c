@@ -46,6 +46,12 @@ KeySet key_set_create(KeyRange range)
             MIN(MAX(range.count, (uint64_t)1024) * HASHED_BITS_PER_KEY, range.most_bits / 2 + 1));
     else if (range.min <= range.max)
         set.bit_count = (uint32_t)(range.max - range.min + 1);
+    return key_set_create_like(&set);
+}
+
+KeySet key_set_create_like(const KeySet *model)
+{
+    KeySet set = *model;
     set.words = memory_allocate_zeroed(key_set_word_count(&set) * sizeof(uint64_t));
     return set;
 }
@@ -114,6 +120,12 @@ void key_set_add(KeySet *set, const Vector *keys, size_t count, bool is_shared, 
     for (size_t row = 0; row < count; row++)
         if (offsets[row] < bit_count)
             set_bits(&words[offsets[row] / 64], UINT64_C(1) << offsets[row] % 64, is_shared);
+}
+
+void key_set_merge(KeySet *set, const KeySet *other)
+{
+    for (size_t word = 0; word < key_set_word_count(set); word++)
+        set_bits(&set->words[word], other->words[word], true);
 }
 
 bool key_set_may_overlap(const KeySet *set, int64_t min, int64_t max)

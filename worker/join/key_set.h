@@ -26,6 +26,7 @@ bool key_range_is_dense(KeyRange range);
 
 /* An empty set for a range that is not wide. */
 KeySet key_set_create(KeyRange range);
+KeySet key_set_create_like(const KeySet *model);
 void key_set_destroy(KeySet *set);
 
 static inline size_t key_set_word_count(const KeySet *set)
@@ -42,5 +43,7 @@ static inline size_t key_set_memory(const KeySet *set)
 uint32_t *key_set_offsets(const KeySet *set, const Vector *keys, size_t count, Arena *arena);
 /* Several threads may add at once if all say `is_shared`. */
 void key_set_add(KeySet *set, const Vector *keys, size_t count, bool is_shared, Arena *scratch);
+/* Adds the keys of a set of the same range. Several threads may do so at once. */
+void key_set_merge(KeySet *set, const KeySet *other);
 /* Whether a set that is not hashed has a key from min to max; yes, if looking would take long. */
 bool key_set_may_overlap(const KeySet *set, int64_t min, int64_t max);
