@@ -6,16 +6,32 @@
 #include "common/short_text.h"
 
 enum { LIST_MAX_BYTES = 1 << 30, LIST_FIRST_BYTES = 32, ADMITTED_BYTES = 1 << 20 };
-enum { PREFETCH_DISTANCE = 16, CACHED_LISTS = 4096 };
+enum { PREFETCH_DISTANCE = 16, CACHED_LISTS = 4096, INLINE_BYTES = 24 };
 
+/* A list or a sketch. */
 typedef struct TextState {
-    Text text;     /* bytes is NULL until there is one */
-    char *storage; /* for copies of text that is not stable */
-    union {
-        size_t capacity; /* of a list or a sketch */
-        uint64_t prefix; /* of an extreme, whose capacity lies before its storage */
-    };
+    Text text; /* bytes is NULL until there is one */
+    char *storage;
+    size_t capacity;
 } TextState;
+
+typedef enum { EXTREME_ABSENT, EXTREME_INLINE, EXTREME_APART } ExtremePlace;
+
+/* The least, greatest or any text of a group. Short ones lie in the state, which spares many groups
+ * a cache miss each. Once a text has lain apart all do, so that the storage is used again. */
+typedef struct Extreme {
+    uint32_t length;
+    ExtremePlace place;
+    union {
+        char inline_bytes[INLINE_BYTES];
+        struct {
+            const char *bytes;
+            char *storage; /* for copies of text that is not stable; its capacity lies before it */
+            uint64_t prefix;
+        };
+    };
+} Extreme;
+_Static_assert(sizeof(Extreme) == sizeof(TextState), "text_state_bytes gives one size for both");
 
 static const MomentKind *moment_kind(AggregateKind kind)
 {
@@ -34,9 +50,15 @@ size_t text_state_bytes(AggregateKind kind)
     return moment_kind(kind) != NULL ? moment_kind(kind)->state_bytes : sizeof(TextState);
 }
 
-static void copy_text(Accumulator *accumulator, TextState *state)
+static inline Text extreme_text(const Extreme *state)
 {
-    const Text text = state->text;
+    return (Text){state->place == EXTREME_APART ? state->bytes : state->inline_bytes,
+                  state->length};
+}
+
+static void copy_text(Accumulator *accumulator, Extreme *state)
+{
+    const Text text = extreme_text(state);
     const size_t capacity = state->storage != NULL ? ((size_t *)state->storage)[-1] : 0;
     if (state->storage == NULL || text.length > capacity) {
         const size_t grown = MAX(text.length, 2 * capacity);
@@ -44,43 +66,60 @@ static void copy_text(Accumulator *accumulator, TextState *state)
         block[0] = grown;
         state->storage = (char *)(block + 1);
     }
-    state->text = (Text){state->storage, 0};
-    text_extend(&state->text, text);
+    text_extend(&(Text){state->storage, 0}, text);
+    state->bytes = state->storage;
 }
 
-static ALWAYS_INLINE bool replaces(Text text, uint64_t prefix, const TextState *state,
+static ALWAYS_INLINE bool replaces(Text text, uint64_t prefix, const Extreme *state,
                                    AggregateKind kind)
 {
-    if (state->text.bytes == NULL || kind == AGGREGATE_ANY)
-        return state->text.bytes == NULL;
-    if (prefix != state->prefix)
-        return (prefix < state->prefix) == (kind == AGGREGATE_MIN);
-    const int order = text_compare(text, state->text);
+    if (state->place == EXTREME_ABSENT || kind == AGGREGATE_ANY)
+        return state->place == EXTREME_ABSENT;
+    const uint64_t best_prefix =
+        state->place == EXTREME_APART ? state->prefix : text_ordered_prefix(extreme_text(state));
+    if (prefix != best_prefix)
+        return (prefix < best_prefix) == (kind == AGGREGATE_MIN);
+    const int order = text_compare(text, extreme_text(state));
     return kind == AGGREGATE_MIN ? order < 0 : order > 0;
+}
+
+/* Returns whether the state only refers to the text. */
+static ALWAYS_INLINE bool set_extreme(Extreme *state, Text text, uint64_t prefix)
+{
+    state->length = (uint32_t)text.length;
+    if (state->place != EXTREME_APART) {
+        if (text.length <= INLINE_BYTES) {
+            state->place = EXTREME_INLINE;
+            text_extend(&(Text){state->inline_bytes, 0}, text);
+            return false;
+        }
+        state->place = EXTREME_APART;
+        state->storage = NULL;
+    }
+    state->bytes = text.bytes;
+    state->prefix = prefix;
+    PREFETCH(state->storage);
+    return true;
 }
 
 /* In sorted input every row is a new extreme, so texts are copied only when the batch has ended. */
 static void add_extremes(Accumulator *accumulator, const Text *texts, bool is_stable,
                          Grouping grouping, Arena *scratch)
 {
-    TextState *states = (TextState *)accumulator->states.bytes;
+    Extreme *states = (Extreme *)accumulator->states.bytes;
     const AggregateKind kind = accumulator->kind;
     uint32_t *winners = ARENA_ARRAY(scratch, uint32_t, grouping.row_count);
     size_t winner_count = 0;
     for (uint32_t row = 0; row < grouping.row_count; row++) {
         PREFETCH(&states[grouping.groups[MIN(row + PREFETCH_DISTANCE, grouping.row_count - 1)]]);
-        TextState *state = &states[grouping.groups[row]];
+        Extreme *state = &states[grouping.groups[row]];
         const uint64_t prefix = kind == AGGREGATE_ANY ? 0 : text_ordered_prefix(texts[row]);
-        if (replaces(texts[row], prefix, state, kind)) {
-            state->text = texts[row];
-            state->prefix = prefix;
+        if (replaces(texts[row], prefix, state, kind) && set_extreme(state, texts[row], prefix))
             winners[winner_count++] = row;
-            PREFETCH(state->storage);
-        }
     }
     for (size_t index = 0; !is_stable && index < winner_count; index++) {
-        TextState *state = &states[grouping.groups[winners[index]]];
-        if (state->text.bytes == texts[winners[index]].bytes)
+        Extreme *state = &states[grouping.groups[winners[index]]];
+        if (state->bytes == texts[winners[index]].bytes)
             copy_text(accumulator, state);
     }
 }
@@ -229,6 +268,15 @@ Vector text_states_results(const Accumulator *accumulator, size_t first, size_t 
         const size_t bytes = moments->state_bytes;
         for (size_t group = 0; group < count; group++)
             texts[group] = (Text){accumulator->states.bytes + (first + group) * bytes, bytes};
+        return results;
+    }
+    if (accumulator->kind != AGGREGATE_CONCATENATE && accumulator->kind != AGGREGATE_SKETCH) {
+        const Extreme *extremes = (const Extreme *)accumulator->states.bytes + first;
+        for (size_t group = 0; group < count; group++) {
+            const Extreme *state = &extremes[group];
+            texts[group] = extreme_text(state);
+            results.is_stable &= state->place == EXTREME_APART && state->storage == NULL;
+        }
         return results;
     }
     const TextState *states = (const TextState *)accumulator->states.bytes + first;
