@@ -66,3 +66,25 @@ UNIT_TEST(containers, a_text_set_numbers_texts_by_first_arrival)
     buffer_destroy(&text);
     text_set_destroy(&set);
 }
+
+UNIT_TEST(containers, a_text_set_tells_apart_texts_that_share_a_tag)
+{
+    enum { COUNT = 3 * HASH_SEARCH_ROWS, DISTINCT = HASH_SEARCH_ROWS - 100 };
+    Arena arena = {0};
+    Text texts[COUNT];
+    uint32_t tags[COUNT];
+    for (uint32_t row = 0; row < COUNT; row++) {
+        texts[row] = text_of(arena_format(&arena, "text %u", row % DISTINCT));
+        tags[row] = UINT32_MAX - row % DISTINCT % 3; /* searches wrap round the table's end */
+    }
+    for (int borrows = 0; borrows < 2; borrows++) {
+        TextSet set = {0};
+        uint32_t numbers[COUNT];
+        text_set_add_tagged(&set, texts, tags, COUNT, borrows, numbers);
+        for (uint32_t row = 0; row < COUNT; row++)
+            CU_ASSERT_EQUAL(numbers[row], row % DISTINCT);
+        CU_ASSERT_EQUAL(text_set_entries(&set)[7].bytes == texts[7].bytes, borrows);
+        text_set_destroy(&set);
+    }
+    arena_destroy(&arena);
+}

@@ -11,6 +11,7 @@ unit_tests_SOURCES += tests/unit/chunk_test.c
 unit_tests_SOURCES += tests/unit/database_test.c
 unit_tests_SOURCES += tests/unit/extent_cache_test.c
 unit_tests_SOURCES += tests/unit/granules_test.c
+unit_tests_SOURCES += tests/unit/group_index_test.c
 unit_tests_SOURCES += tests/unit/table_statistics_test.c
 unit_tests_SOURCES += tests/unit/storage_fixture.c tests/unit/storage_fixture.h
 unit_tests_SOURCES += tests/unit/parser_test.c

@@ -1,6 +1,7 @@
 #include "coordinator/shell/error_report.h"
 #include "coordinator/shell/options.h"
 #include "coordinator/shell/output/json_format.h"
+#include "coordinator/shell/output/progress_line.h"
 #include "coordinator/shell/output/table_format.h"
 #include "coordinator/shell/script.h"
 #include "tests/unit/unit.h"
@@ -111,5 +112,17 @@ UNIT_TEST(shell, ranks_get_every_argument_but_workers)
     CU_ASSERT_EQUAL_FATAL(options.rank_arguments.count, 3);
     CU_ASSERT_STRING_EQUAL(options.rank_arguments.items[1], "--workers");
     CU_ASSERT_STRING_EQUAL(options.rank_arguments.items[2], "--format=csv");
+    arena_destroy(&arena);
+}
+
+UNIT_TEST(shell, a_queued_statement_shows_its_place)
+{
+    Arena arena = {0};
+    const StatementProgress queued = {.queue_place = 2, .queue_length = 5};
+    const uint64_t elapsed_ns = 65000000000;
+    CU_ASSERT_STRING_EQUAL(progress_sentence(&arena, &queued, elapsed_ns),
+                           "after 1 min 05 s, queued at place 2 of 5");
+    CU_ASSERT(text_equal(progress_bar(&arena, &queued, elapsed_ns, 80),
+                         text_of("1 min 05 s  queued at place 2 of 5")));
     arena_destroy(&arena);
 }
