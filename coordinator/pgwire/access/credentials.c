@@ -46,19 +46,28 @@ static bool name_host(Arena *arena, X509 *certificate, const char *host)
     return is_named;
 }
 
+static bool name_subject_and_issuer(X509 *certificate)
+{
+    X509_NAME *name = X509_NAME_new();
+    const bool is_named = name != NULL &&
+                          X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC,
+                                                     (const unsigned char *)"pxq", -1, -1, 0) &&
+                          X509_set_subject_name(certificate, name) &&
+                          X509_set_issuer_name(certificate, name);
+    X509_NAME_free(name);
+    return is_named;
+}
+
 /* It is valid from yesterday, for clients whose clocks are behind. */
 static bool sign_certificate(Arena *arena, X509 *certificate, EVP_PKEY *key, const char *host)
 {
-    X509_NAME *subject = X509_get_subject_name(certificate);
     uint64_t serial = 0;
     return RAND_bytes((unsigned char *)&serial, sizeof serial) == 1 &&
            ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial) &&
            X509_set_version(certificate, X509_VERSION_3) &&
            X509_gmtime_adj(X509_getm_notBefore(certificate), -DAY_SECONDS) &&
            X509_time_adj_ex(X509_getm_notAfter(certificate), VALID_DAYS, 0, NULL) &&
-           X509_NAME_add_entry_by_txt(subject, "CN", MBSTRING_ASC, (const unsigned char *)"pxq", -1,
-                                      -1, 0) &&
-           X509_set_issuer_name(certificate, subject) && X509_set_pubkey(certificate, key) &&
+           name_subject_and_issuer(certificate) && X509_set_pubkey(certificate, key) &&
            name_host(arena, certificate, host) && X509_sign(certificate, key, EVP_sha256());
 }
 
