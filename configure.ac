@@ -29,7 +29,6 @@ PKG_CHECK_MODULES([LIBRARIES],
 AC_SEARCH_LIBS([snappy_compress], [snappy], [], [PXQ_MISSING([Snappy])])
 # Where GNU libiconv is installed, as with conda, its iconv.h hides that of the C library.
 AC_SEARCH_LIBS([libiconv_open], [iconv])
-PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_NOTICE([only make check needs CUnit])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_FLAGS], [-Werror])])

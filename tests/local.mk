@@ -1,7 +1,8 @@
 
 check_PROGRAMS = unit_tests
 unit_tests_SOURCES = tests/unit/main.c tests/unit/unit.h
-unit_tests_LDADD = $(LDADD) $(CUNIT_LIBS)
+# configure does not look for CUnit, which tests/run.sh may install after the demo has configured.
+unit_tests_LDADD = $(LDADD) -lcunit
 
 check-local: unit_tests
 	./unit_tests

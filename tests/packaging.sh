@@ -136,6 +136,7 @@ try_debian() {
     clone_into builder
     as_user builder pxq/deploy/build-package.sh
     cp "$work"/builder/home/user/pxq/build/pxq_*.deb "$work/base/tmp/pxq.deb"
+    rm -rf --one-file-system "$work/packaged"
     make_system packaged /tmp/pxq.deb
     as_user packaged 'expect_demo /usr'
 }

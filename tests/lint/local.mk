@@ -27,7 +27,7 @@ TIDY_CPPFLAGS = $(AM_CPPFLAGS:-I$(top_builddir)=-isystem $(top_builddir))
 # The analyzer chases pointers through a large heap, so huge pages save it a tenth of its time.
 tidy/%: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1
 tidy/%: $(BUILT_SOURCES)
-	$(AM_V_at)$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) $(TIDY_CPPFLAGS) $(CUNIT_CFLAGS) \
+	$(AM_V_at)$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) $(TIDY_CPPFLAGS) \
 		-std=c11 -fno-caret-diagnostics $(if $(filter $*,$(KERNEL_SOURCES)),$(TIDY_KERNEL_FLAGS))
 
 .PHONY: format check-format tidy
