@@ -24,7 +24,7 @@ enum {
     /* Free large blocks may take up this fraction of the limit. */
     IDLE_SHARE = 12,
     /* Beyond this fraction, they make way for fresh pages. */
-    YIELDING_IDLE_SHARE = 256,
+    YIELDING_IDLE_SHARE = 512,
     /* Under a small limit both fractions are too little for a step that spills again and again. */
     LEAST_IDLE_BYTES = 48 << 20,
     /* For code, stacks and libraries, which are not counted; but at most a fraction of the limit.
