@@ -1,6 +1,7 @@
 """A peer's answer is judged as pxq's is, except that it may round quotients as it likes."""
 
 import bisect
+import datetime
 import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
@@ -33,6 +34,8 @@ def _writer(expected: Sequence[object]) -> Callable[[object], str]:
     if isinstance(sample, float | Decimal):
         numbers = sorted(value for value in expected if isinstance(value, float | Decimal))
         return lambda value: str(_nearest(numbers, value, isinstance(sample, float)))
+    if isinstance(sample, datetime.datetime) and sample.tzinfo is None:
+        return lambda value: str(value).removesuffix("+00:00")  # some peers give every time a zone
     return lambda value: value.decode() if isinstance(value, bytes) else str(value)
 
 
