@@ -59,6 +59,25 @@ static inline void text_extend(Text *text, Text part)
     text_append(text, part.bytes, part.length);
 }
 
+/* Copies the texts one after another into `space`, and points them at their copies. */
+static inline void texts_gather(Text *texts, size_t count, char *space)
+{
+    for (size_t row = 0; row < count; row++) {
+        Text copy = {space, 0};
+        text_extend(&copy, texts[row]);
+        texts[row] = copy;
+        space += copy.length;
+    }
+}
+
+static inline size_t texts_length(const Text *texts, size_t count)
+{
+    size_t bytes = 0;
+    for (size_t row = 0; row < count; row++)
+        bytes += texts[row].length;
+    return bytes;
+}
+
 static inline bool text_equal(Text left, Text right)
 {
     return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;

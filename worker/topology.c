@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static CpuList list_cpus(Arena *arena, hwloc_topology_t machine, hwloc_const_cpuset_t share)
@@ -136,10 +137,23 @@ static Status take_share(Topology *topology, Transport *transport, hwloc_const_c
     return STATUS_OK;
 }
 
+/* hwloc's plugins find devices, which only MPI cares for, and loading their libraries takes longer
+ * than a small query does. */
+static int start_hwloc(const Transport *transport, hwloc_topology_t *out)
+{
+    static const char *const plugin_path = "HWLOC_PLUGINS_PATH";
+    if (transport_size(transport) > 1 || getenv(plugin_path) != NULL)
+        return hwloc_topology_init(out);
+    setenv(plugin_path, "", true);
+    const int result = hwloc_topology_init(out);
+    unsetenv(plugin_path);
+    return result;
+}
+
 Status topology_open(Transport *transport, uint32_t cpu_count, Topology *out, Error *err)
 {
     *out = (Topology){0};
-    if (hwloc_topology_init(&out->machine) != 0)
+    if (start_hwloc(transport, &out->machine) != 0)
         return error_system(err, "could not start hwloc");
     hwloc_topology_set_flags(out->machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     hwloc_bitmap_t mask = hwloc_bitmap_alloc();

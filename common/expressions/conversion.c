@@ -7,8 +7,8 @@
 #include "common/types/calendar.h"
 #include "common/types/cast.h"
 #include "common/types/decimal.h"
-#include "common/types/format.h"
 #include "common/types/parse.h"
+#include "common/vectors/vector_format.h"
 
 #include <math.h>
 
@@ -134,33 +134,13 @@ static bool convert_times(const Call *call, Type from, Type to, Vector *out)
     return true;
 }
 
-/* Each text is written where it stays. */
-static Vector print_values(const Call *call, Type from)
-{
-    const Vector *input = &call->arguments[0];
-    const size_t count = call->count;
-    Text *texts = ARENA_ARRAY(call->scratch, Text, count);
-    char *space = arena_allocate(call->scratch, count * FORMAT_MAX_BYTES);
-    if (input->form == FORM_REAL) {
-        const double *reals = call_reals(call, 0);
-        for (size_t row = 0; row < count; space += texts[row++].length)
-            texts[row] = format_value(from, (Value){.real = reals[row]}, space);
-    } else if (vector_fits_int64(input)) {
-        format_integers(from, vector_integers(call->scratch, input, count, sizeof(int64_t)), count,
-                        space, texts);
-    } else {
-        const Int128 *values = vector_integers(call->scratch, input, count, sizeof(Int128));
-        for (size_t row = 0; row < count; space += texts[row++].length)
-            texts[row] = format_value(from, (Value){.exact = values[row]}, space);
-    }
-    return vector_of_texts(texts);
-}
-
 static bool convert_in_bulk(const Call *call, Type from, Type to, Vector *out)
 {
     if ((type_is_about_time(from) || type_is_number(from)) && to.id == TYPE_TEXT &&
         to.max_length == 0) {
-        *out = print_values(call, from);
+        Text *texts = ARENA_ARRAY(call->scratch, Text, call->count);
+        vector_format(call->scratch, from, call->arguments, call->count, texts);
+        *out = vector_of_texts(texts);
         return true;
     }
     if (type_is_exact_number(from) && type_is_exact_number(to))

@@ -42,6 +42,11 @@ static inline CivilDate calendar_date(int32_t days)
                        (int32_t)(in_year - (153 * month + 2) / 5 + 1)};
 }
 
+static inline uint32_t calendar_yyyymmdd(CivilDate date)
+{
+    return (uint32_t)(date.year * 10000 + date.month * 100 + date.day);
+}
+
 /* The day on which a timestamp falls. */
 static inline int32_t calendar_day_of(int64_t timestamp)
 {

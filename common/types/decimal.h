@@ -58,6 +58,9 @@ double real_power_of_ten(unsigned exponent);
 /* The fewest digits that read back as a finite double: its magnitude is *digits * 10^*exponent. */
 void real_shortest_digits(double real, uint64_t *digits, int *exponent);
 
+/* The same for many, but the digits may end in zeros. Below 2^52, no exponent is positive. */
+void reals_find_digits(const double *reals, size_t count, uint64_t *digits, int *exponents);
+
 /* For a double that a float holds: the number of fewest digits that rounds to that float. */
 double real_shorten_single(double single);
 /* Rounds to a float. False if a finite number becomes infinite, or another than 0 becomes 0. */

@@ -10,8 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WORD_DIGITS = 8, WORD_LIMIT = 100000000, NARROW_MAX_SCALE = 19 };
-#define ZERO_DIGITS UINT64_C(0x3030303030303030)
+enum { NARROW_MAX_SCALE = 19 };
 
 /* The digits of a number below WORD_LIMIT, as the bytes of a little-endian word. Each step divides
  * every lane at once, by multiplying. */
@@ -22,11 +21,6 @@ static ALWAYS_INLINE uint64_t word_of_digits(uint32_t number)
     const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
     const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
     return tens | (pairs - 10 * tens) << 8 | ZERO_DIGITS;
-}
-
-static ALWAYS_INLINE void store_word(char *out, uint64_t word)
-{
-    memcpy(out, &word, sizeof word);
 }
 
 /* Each writer returns the end of what it wrote, and may spoil WORD_DIGITS bytes after it. */
@@ -150,13 +144,7 @@ static char *write_real(char *out, double real, int plain_digits)
 
 static ALWAYS_INLINE char *write_date(char *out, int32_t days)
 {
-    const CivilDate date = calendar_date(days);
-    const uint64_t word =
-        word_of_digits((uint32_t)(date.year * 10000 + date.month * 100 + date.day));
-    store_word(out, word);
-    store_word(out + 4, word >> 32 << 8 | '-');
-    store_word(out + 7, word >> 48 << 8 | '-');
-    return out + 10;
+    return store_date_word(out, word_of_digits(calendar_yyyymmdd(calendar_date(days))));
 }
 
 /* The hours may be any number. */
@@ -264,49 +252,6 @@ Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES])
     return (Text){space, (size_t)(end - space)};
 }
 
-/* As write_decimal. `word` has the digits, if they are few enough. */
-static ALWAYS_INLINE char *write_number(char *out, int64_t value, uint64_t word, unsigned scale,
-                                        bool trims_zeros)
-{
-    if (value >= WORD_LIMIT || value <= -WORD_LIMIT || scale >= WORD_DIGITS ||
-        (trims_zeros && scale > 0))
-        return write_decimal(out, value, scale, trims_zeros);
-    *out = '-';
-    out = write_first_word(out + (value < 0), word, scale + 1);
-    if (scale == 0)
-        return out;
-    store_word(out - scale, word >> 8 * (WORD_DIGITS - scale) << 8 | '.');
-    return out + 1;
-}
-
-/* Numbers and dates lie close together, so that fewer cache lines hold them. */
-static void format_numbers(Type type, const int64_t *values, size_t count, char *space, Text *out)
-{
-    uint64_t words[DIGIT_WORD_ROWS];
-    for (size_t first = 0; first < count; first += DIGIT_WORD_ROWS) {
-        const size_t stop = MIN(count, first + DIGIT_WORD_ROWS);
-        digit_kernels()->write_words(values + first, stop - first, words);
-        for (size_t row = first; row < stop; row++) {
-            char *end =
-                write_number(space, values[row], words[row - first], type.scale, type.trims_zeros);
-            out[row] = (Text){space, (size_t)(end - space)};
-            space = end;
-        }
-    }
-}
-
-void format_integers(Type type, const int64_t *values, size_t count, char *space, Text *out)
-{
-    if (type_is_exact_number(type)) {
-        format_numbers(type, values, count, space, out);
-        return;
-    }
-    for (size_t row = 0; row < count; space += out[row++].length)
-        out[row] = type.id == TYPE_DATE
-                       ? (Text){space, (size_t)(write_date(space, (int32_t)values[row]) - space)}
-                       : format_value(type, (Value){.exact = values[row]}, space);
-}
-
 Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MAX_BYTES])
 {
     return type.id == TYPE_BINARY ? binary_to_hex(arena, value.text, "\\x", false)
@@ -345,36 +290,4 @@ void format_literal(Buffer *out, Type type, Value value)
         append_quoted(out, text);
     }
     arena_destroy(&scratch);
-}
-
-static ALWAYS_INLINE void write_list(Type type, const int64_t *values, const uint8_t *nulls,
-                                     size_t count, char *space, uint32_t *offsets)
-{
-    uint64_t words[DIGIT_WORD_ROWS];
-    char *end = space;
-    for (size_t first = 0; first < count; first += DIGIT_WORD_ROWS) {
-        const size_t stop = MIN(count, first + DIGIT_WORD_ROWS);
-        digit_kernels()->write_words(values + first, stop - first, words);
-        for (size_t row = first; row < stop; row++) {
-            offsets[row] = (uint32_t)(end - space);
-            *end++ = ',';
-            if (nulls != NULL && nulls[row] != 0)
-                end = stpcpy(end, "NULL");
-            else if (type.id == TYPE_DATE)
-                end = write_date(end, (int32_t)values[row]);
-            else
-                end = write_number(end, values[row], words[row - first], type.scale,
-                                   type.trims_zeros);
-        }
-    }
-    offsets[count] = (uint32_t)(end - space);
-}
-
-void format_list(Type type, const int64_t *values, const uint8_t *nulls, size_t count, char *space,
-                 uint32_t *offsets)
-{
-    if (type_is_integer(type) && nulls == NULL)
-        write_list((Type){.id = TYPE_BIGINT}, values, NULL, count, space, offsets);
-    else
-        write_list(type, values, nulls, count, space, offsets);
 }

@@ -10,16 +10,8 @@ enum { FORMAT_MAX_BYTES = 80 };
  * which is returned as it is. A double has the fewest digits that read back as the same double. */
 Text format_value(Type type, Value value, char space[FORMAT_MAX_BYTES]);
 
-/* The same for many exact values. `space` has FORMAT_MAX_BYTES for each. */
-void format_integers(Type type, const int64_t *values, size_t count, char *space, Text *out);
-
 /* As format_value, but BINARY too is written out, in the arena: \x00ff. */
 Text format_printable(Arena *arena, Type type, Value value, char space[FORMAT_MAX_BYTES]);
 
 /* Appends the value as SQL would write it: NULL, 'it''s', DATE '2020-02-29'. */
 void format_literal(Buffer *out, Type type, Value value);
-
-/* Writes a comma and then the value, or NULL, for each of some exact numbers or dates. `space` has
- * FORMAT_MAX_BYTES for each, and `offsets` gets where each starts and where the last ends. */
-void format_list(Type type, const int64_t *values, const uint8_t *nulls, size_t count, char *space,
-                 uint32_t *offsets);

@@ -95,15 +95,25 @@ static uint64_t find_digits(uint64_t bits, int *exponent)
         scale(power, quarters << shift), scale(power, (quarters + 2) << shift) - excludes_ends);
 }
 
-void real_shortest_digits(double real, uint64_t *digits, int *exponent)
+void reals_find_digits(const double *reals, size_t count, uint64_t *digits, int *exponents)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    *digits = 0;
-    *exponent = 0;
-    if (real == 0)
-        return;
     pthread_once(&once, compute_powers);
-    uint64_t found = find_digits((uint64_t)real_to_ordered(real < 0 ? -real : real), exponent);
+    for (size_t row = 0; row < count; row++) {
+        uint64_t bits;
+        memcpy(&bits, &reals[row], sizeof bits);
+        bits &= INT64_MAX;
+        exponents[row] = 0;
+        digits[row] = bits != 0 ? find_digits(bits, &exponents[row]) : 0;
+    }
+}
+
+void real_shortest_digits(double real, uint64_t *digits, int *exponent)
+{
+    reals_find_digits(&real, 1, digits, exponent);
+    uint64_t found = *digits;
+    if (found == 0)
+        return;
     for (; found % 10000 == 0; found /= 10000)
         *exponent += 4;
     for (; found % 100 == 0; found /= 100)

@@ -147,28 +147,16 @@ static void append_reals(Column *column, const Vector *vector, size_t count)
     store_exact(&column->values, &bits, &bits, count);
 }
 
-static size_t total_length(const Text *texts, size_t count)
-{
-    size_t bytes = 0;
-    for (size_t row = 0; row < count; row++)
-        bytes += texts[row].length;
-    return bytes;
-}
-
 static void append_views(Column *column, const Vector *vector, size_t count)
 {
     Text *texts = buffer_extend(&column->values, count * sizeof(Text));
     vector_copy_texts(vector, count, texts);
-    const size_t bytes = total_length(texts, count);
+    const size_t bytes = texts_length(texts, count);
     column->text_byte_count += bytes;
     if (vector->is_stable)
         return;
     column->shape.is_stable = false;
-    char *copy = arena_allocate(&column->text_bytes, bytes);
-    for (size_t row = 0; row < count; row++) {
-        texts[row].bytes = memcpy(copy, texts[row].bytes, texts[row].length);
-        copy += texts[row].length;
-    }
+    texts_gather(texts, count, arena_allocate(&column->text_bytes, bytes));
 }
 
 /* The views refer to the coder's bytes, which therefore stay. */
@@ -296,7 +284,7 @@ static void append_as_it_lies(Column *column, const Vector *vector, size_t first
     if (vector->nulls != NULL)
         buffer_append(&column->nulls, vector->nulls + first, count);
     if (vector->form == FORM_VIEWS)
-        column->text_byte_count += total_length((const Text *)vector->values + first, count);
+        column->text_byte_count += texts_length((const Text *)vector->values + first, count);
     column->shape.min = MIN(column->shape.min, vector->min);
     column->shape.max = MAX(column->shape.max, vector->max);
     column->count += count;

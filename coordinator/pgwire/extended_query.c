@@ -35,8 +35,6 @@ Status extended_parse(Frontend *client, PgMessage *message, Error *err)
     return STATUS_OK;
 }
 
-#include <ctype.h>
-
 typedef struct BindRequest {
     const char *portal, *statement;
     Text parameter_formats, result_formats; /* 16-bit codes */

@@ -2,10 +2,11 @@
 
 #include "common/memory.h"
 #include "common/types/format.h"
+#include "common/vectors/vector_format.h"
 
 enum {
     PIECE_ROWS = 128, /* few enough that the fields of all the columns stay in the cache */
-    SHORT_COPY_BYTES = 16,
+    SHORT_COPY_BYTES = 32,
     /* A larger dictionary would not repay the table of its fields. */
     MOST_ENTRIES_PER_ROW = 8
 };
@@ -55,38 +56,6 @@ void line_writer_destroy(LineWriter *writer)
     memory_free(writer, sizeof(LineWriter));
 }
 
-/* Zeros that are not printed need not be multiplied in, and the rest then mostly fits 64 bits. */
-static void drop_unprinted_zeros(Vector *vector, Type *type)
-{
-    if (!type->trims_zeros || vector->shift == 0)
-        return;
-    const uint8_t zeros = MIN(vector->shift, type->scale);
-    vector->min /= power_of_ten(zeros);
-    vector->max /= power_of_ten(zeros);
-    vector->shift -= zeros;
-    type->scale -= zeros;
-}
-
-static void print_numbers(Arena *arena, Vector vector, Type type, size_t count, Text *out)
-{
-    char *space = arena_allocate(arena, count * FORMAT_MAX_BYTES);
-    if (vector.form == FORM_REAL) {
-        const double *reals = vector_reals(arena, &vector, count);
-        for (size_t row = 0; row < count; row++, space += FORMAT_MAX_BYTES)
-            out[row] = format_value(type, (Value){.real = reals[row]}, space);
-        return;
-    }
-    drop_unprinted_zeros(&vector, &type);
-    if (vector_fits_int64(&vector)) {
-        format_integers(type, vector_integers(arena, &vector, count, sizeof(int64_t)), count, space,
-                        out);
-        return;
-    }
-    const Int128 *exacts = vector_integers(arena, &vector, count, sizeof(Int128));
-    for (size_t row = 0; row < count; row++, space += FORMAT_MAX_BYTES)
-        out[row] = format_value(type, (Value){.exact = exacts[row]}, space);
-}
-
 /* Copies them, so that they are padded. */
 static void print_texts(Arena *arena, Type type, Text *texts, size_t count)
 {
@@ -96,16 +65,7 @@ static void print_texts(Arena *arena, Type type, Text *texts, size_t count)
             texts[row] = format_printable(arena, type, (Value){.text = texts[row]}, unused);
         return;
     }
-    size_t bytes = 0;
-    for (size_t row = 0; row < count; row++)
-        bytes += texts[row].length;
-    char *next = arena_allocate(arena, bytes);
-    for (size_t row = 0; row < count; row++) {
-        Text copy = {next, 0};
-        text_extend(&copy, texts[row]);
-        texts[row] = copy;
-        next += copy.length;
-    }
+    texts_gather(texts, count, arena_allocate(arena, texts_length(texts, count)));
 }
 
 /* Whether the column's fields are to come from the table of its dictionary's. */
@@ -148,7 +108,7 @@ static void compute_fields(LineWriter *writer, Type type, const Vector *vector, 
 {
     Arena *scratch = &writer->scratch;
     if (vector_class(vector) != CLASS_TEXT) {
-        print_numbers(scratch, *vector, type, count, out);
+        vector_format(scratch, type, vector, count, out);
     } else {
         vector_copy_texts(vector, count, out);
         if (vector->form != FORM_PACKED || type.id == TYPE_BINARY)
@@ -169,10 +129,7 @@ static size_t make_fields(LineWriter *writer, const Batch *batch, size_t column,
     const uint8_t *nulls = vector_nulls(&writer->scratch, &piece, count);
     for (size_t row = 0; nulls != NULL && row < count; row++)
         out[row] = nulls[row] != 0 ? writer->style.null_text : out[row];
-    size_t bytes = 0;
-    for (size_t row = 0; row < count; row++)
-        bytes += out[row].length;
-    return bytes;
+    return texts_length(out, count);
 }
 
 /* It may write MEMORY_PADDING_BYTES too many, which saves a branch on most lengths. */

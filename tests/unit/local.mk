@@ -1,5 +1,6 @@
 unit_tests_SOURCES += tests/unit/containers_test.c
 unit_tests_SOURCES += tests/unit/vector_test.c
+unit_tests_SOURCES += tests/unit/vector_format_test.c
 unit_tests_SOURCES += tests/unit/csv_test.c
 unit_tests_SOURCES += tests/unit/sort_test.c
 unit_tests_SOURCES += tests/unit/parallelize_test.c

@@ -4,6 +4,7 @@ libworker_a_SOURCES += worker/aggregate/aggregate_state.h
 libworker_a_SOURCES += worker/aggregate/contests.c worker/aggregate/contests.h
 libworker_a_SOURCES += worker/aggregate/group_index.c worker/aggregate/group_index.h
 libworker_a_SOURCES += worker/aggregate/group_merge.c
+libworker_a_SOURCES += worker/aggregate/group_partitions.c
 libworker_a_SOURCES += worker/aggregate/group_table.c worker/aggregate/group_table.h
 libworker_a_SOURCES += worker/aggregate/key_packer.c worker/aggregate/key_packer.h
 libworker_a_SOURCES += worker/aggregate/text_states.c worker/aggregate/text_states.h

@@ -2,17 +2,7 @@
 #include "common/expressions/call.h"
 #include "common/short_text.h"
 #include "common/types/array_elements.h"
-
-/* For values of 64 bits that never need quotes. */
-static Vector write_numbers(const Call *call, Type type)
-{
-    const size_t count = call->count;
-    uint32_t *offsets = ARENA_ARRAY(call->scratch, uint32_t, count + 1);
-    char *heap = arena_allocate(call->scratch, count * FORMAT_MAX_BYTES);
-    format_list(type, call_integers(call, 0), vector_nulls(call->scratch, call->arguments, count),
-                count, heap, offsets);
-    return (Vector){.form = FORM_PACKED, .width = sizeof *offsets, .values = offsets, .heap = heap};
-}
+#include "common/vectors/vector_format.h"
 
 static Status write_texts(const Call *call, Vector *out, Error *err)
 {
@@ -46,9 +36,8 @@ static Status element_row(const Call *call, const Value *arguments, Value *out, 
 static Status run_element(Call *call, Vector *out, Error *err)
 {
     const Type type = expr_argument(call->expr, 0)->type;
-    if ((type_is_exact_number(type) || type.id == TYPE_DATE) &&
-        vector_fits_int64(call->arguments)) {
-        *out = write_numbers(call, type);
+    if (type_is_number(type) || type.id == TYPE_DATE) { /* which never need quotes */
+        *out = vector_format_list(call->scratch, type, call->arguments, call->count);
         return STATUS_OK;
     }
     if (type_class(type) == CLASS_TEXT)

@@ -1,6 +1,7 @@
 #include "coordinator/optimize/statistics/costs.h"
 
 #include "common/expressions/evaluator.h"
+#include "common/expressions/function.h"
 #include "coordinator/optimize/plan_columns.h"
 #include "coordinator/optimize/scans/csv_scans.h"
 #include "proto/export_node.h"
@@ -11,6 +12,8 @@
 
 #define STEP_NS 0.4      /* one operation on narrow values */
 #define TEXT_STEP_NS 4.0 /* one on text that is not dictionary-coded */
+#define ROW_CALL_NS 5.0  /* a function that is called for each row */
+#define PRINT_NS 15.0    /* making text of something else */
 #define CODED_TEXT_MAX_BYTES 3.0
 
 #define PAYLOAD_NS 2.0
@@ -81,11 +84,22 @@ static bool reads_plain_text(const Plan *plan, const Expr *expr)
            estimate_column_bytes(plan, expr->column) > CODED_TEXT_MAX_BYTES;
 }
 
+/* Without that of its arguments. */
+static double step_ns(const Expr *expr)
+{
+    const bool is_computed = expr->kind == EXPR_CALL || expr->kind == EXPR_CAST;
+    if (!is_computed || type_class(expr->arguments.items[0]->type) == CLASS_TEXT)
+        return STEP_NS;
+    if (type_class(expr->type) == CLASS_TEXT)
+        return PRINT_NS;
+    return expr->kind == EXPR_CALL && expr->function->run_row != NULL ? ROW_CALL_NS : STEP_NS;
+}
+
 static double expr_ns(const Plan *plan, const Expr *expr)
 {
     if (expr->arguments.count == 0)
         return reads_plain_text(plan, expr) ? TEXT_STEP_NS : 0;
-    double cost = STEP_NS;
+    double cost = step_ns(expr);
     FOR_EACH (argument, &expr->arguments)
         cost += expr_ns(plan, *argument);
     return cost;

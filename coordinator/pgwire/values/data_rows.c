@@ -5,6 +5,7 @@
 
 #include "common/types/cast.h"
 #include "common/types/type_rules.h"
+#include "common/vectors/vector_format.h"
 #include "coordinator/pgwire/values/pg_types.h"
 
 enum {
@@ -99,13 +100,6 @@ Status data_rows_check_exact(const RowShape *shape, ResultColumns actual, Error 
     return check_types(shape, actual, have_same_oid, err);
 }
 
-static void encode_text_integers(Arena *arena, const Vector *vector, size_t count, Type type,
-                                 Text *fields)
-{
-    format_integers(type, vector_integers(arena, vector, count, sizeof(int64_t)), count,
-                    arena_allocate(arena, count * FORMAT_MAX_BYTES), fields);
-}
-
 static void encode_binary_integers(Arena *arena, const Vector *vector, size_t count, size_t width,
                                    Text *fields)
 {
@@ -174,12 +168,12 @@ static Status encode_column(Arena *arena, const Source *source, Column *out, Err
     }
     Text *fields = ARENA_ARRAY(arena, Text, source->count);
     out->fields = fields;
-    const bool is_narrow = is_as_sent && (type_is_exact_number(type) || type.id == TYPE_DATE) &&
-                           vector_fits_int64(vector);
-    if (is_narrow && source->format == WIRE_BINARY && type_is_integer(type))
+    if (is_as_sent && source->format == WIRE_BINARY && type_is_integer(type) &&
+        vector_fits_int64(vector))
         encode_binary_integers(arena, vector, source->count, (size_t)pg_type_size(type), fields);
-    else if (is_narrow && source->format == WIRE_TEXT)
-        encode_text_integers(arena, vector, source->count, type, fields);
+    else if (is_as_sent && source->format == WIRE_TEXT &&
+             (type_is_number(type) || type_is_about_time(type)))
+        vector_format(arena, type, vector, source->count, fields);
     else
         return encode_any(arena, source, out->nulls, fields, err);
     return STATUS_OK;
