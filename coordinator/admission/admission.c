@@ -371,11 +371,10 @@ static void move_to_grant(const AdmissionPlace *place, Plan *plan)
                         (PlanWorker){workers->items[node].rank, place->claim.shares[node]});
 }
 
-static void report_grant(const AdmissionTicket *ticket, uint32_t dop, uint32_t set_count)
+static void report_grant(const AdmissionTicket *ticket, uint32_t dop)
 {
-    monitor_report_grant(
-        ticket->place->session->monitor,
-        (ServerGrant){ticket->requested_dop, ticket->requested_servers, dop, dop * set_count});
+    monitor_report_grant(ticket->place->session->monitor,
+                         (ServerGrant){ticket->requested_dop, ticket->requested_servers, dop});
 }
 
 Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_queue,
@@ -385,7 +384,7 @@ Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_q
     *must_plan_again = false;
     if (plan->set_count == 0) {
         if (place->has_claim)
-            report_grant(ticket, 1, 0);
+            report_grant(ticket, 1);
         admission_end(ticket);
         return STATUS_OK;
     }
@@ -394,7 +393,7 @@ Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_q
         TRY(session_require_instance_group(place->session, place->arena, err));
         ticket->requested_dop = demand.dop;
         ticket->requested_servers = demand.dop * demand.set_count;
-        report_grant(ticket, 0, 0);
+        report_grant(ticket, 0);
     }
     pthread_mutex_lock(&place->admission->lock);
     const Status status = admit_under_lock(ticket, plan, demand, must_plan_again, err);
@@ -405,7 +404,7 @@ Status admission_admit(AdmissionTicket *ticket, Plan *plan, bool is_subject_to_q
         TRY(check_min_percent(ticket, err));
     if (!*must_plan_again) {
         move_to_grant(place, plan);
-        report_grant(ticket, demand.dop, demand.set_count);
+        report_grant(ticket, demand.dop);
     }
     return STATUS_OK;
 }

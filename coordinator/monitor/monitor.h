@@ -33,7 +33,7 @@ void monitor_report_plan(SessionMonitor *session, const ExplainRequest *plan, Op
 
 typedef struct ServerGrant {
     uint32_t requested_dop, requested_servers;
-    uint32_t granted_dop, granted_servers; /* 1 and 0 after a downgrade to serial */
+    uint32_t granted_dop; /* 1 after a downgrade to serial */
 } ServerGrant;
 
 /* For a statement that asks for servers: before it is queued, with nothing granted yet, and again

@@ -6,6 +6,7 @@
 #include "coordinator/pgwire/values/pg_types.h"
 #include "coordinator/session/transactions.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
