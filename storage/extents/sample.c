@@ -9,49 +9,60 @@
 
 enum { LONGEST_VALUE = 254, PREFETCH_DISTANCE = 16 };
 
+typedef struct __attribute__((packed)) RowHeader {
+    double priority;
+    uint32_t length;
+} RowHeader;
+
+bool sample_take_row(Text *rows, SampleRow *out)
+{
+    RowHeader header;
+    if (rows->length < sizeof header)
+        return false;
+    memcpy(&header, rows->bytes, sizeof header);
+    if (header.length > rows->length - sizeof header)
+        return false;
+    *out = (SampleRow){header.priority, {rows->bytes + sizeof header, header.length}};
+    *rows = text_after(*rows, sizeof header + header.length);
+    return true;
+}
+
+void sample_append(Sample *sample, SampleRow row)
+{
+    const RowHeader header = {row.priority, (uint32_t)row.values.length};
+    buffer_append(&sample->rows, &header, sizeof header);
+    buffer_append(&sample->rows, row.values.bytes, row.values.length);
+    sample->row_count++;
+    sample->highest_priority = row.priority;
+}
+
 static bool would_keep(const Sample *sample, double priority)
 {
-    return sample_row_count(sample) < SAMPLE_ROWS || priority < sample_rows(sample)[0].priority;
+    return sample->row_count < SAMPLE_ROWS || priority < sample->highest_priority;
 }
 
-static void push_row(Sample *sample, SampleRow row)
+void sample_merge(Sample *sample, Text rows)
 {
-    size_t place = sample_row_count(sample);
-    buffer_extend(&sample->rows, sizeof row);
-    SampleRow *rows = sample_rows(sample);
-    for (; place > 0 && rows[(place - 1) / 2].priority < row.priority; place = (place - 1) / 2)
-        rows[place] = rows[(place - 1) / 2];
-    rows[place] = row;
-}
-
-static void replace_highest(Sample *sample, SampleRow row)
-{
-    SampleRow *rows = sample_rows(sample);
-    memory_free(rows[0].bytes, rows[0].length);
-    size_t place = 0;
-    for (size_t child = 1; child < SAMPLE_ROWS; child = 2 * place + 1) {
-        if (child + 1 < SAMPLE_ROWS && rows[child + 1].priority > rows[child].priority)
-            child++;
-        if (rows[child].priority <= row.priority)
-            break;
-        rows[place] = rows[child];
-        place = child;
+    SampleRow kept, offered;
+    const size_t offered_bytes = rows.length;
+    bool has_offered = sample_take_row(&rows, &offered);
+    if (!has_offered || !would_keep(sample, offered.priority))
+        return;
+    Sample merged = {0};
+    Text old_rows = sample_rows(sample);
+    buffer_reserve(&merged.rows, MAX(old_rows.length, offered_bytes));
+    bool has_kept = sample_take_row(&old_rows, &kept);
+    while (merged.row_count < SAMPLE_ROWS && (has_kept || has_offered)) {
+        if (has_kept && (!has_offered || kept.priority <= offered.priority)) {
+            sample_append(&merged, kept);
+            has_kept = sample_take_row(&old_rows, &kept);
+        } else {
+            sample_append(&merged, offered);
+            has_offered = sample_take_row(&rows, &offered);
+        }
     }
-    rows[place] = row;
-}
-
-bool sample_offer(Sample *sample, double priority, Text packed)
-{
-    if (!would_keep(sample, priority))
-        return false;
-    const SampleRow row = {priority,
-                           memcpy(memory_allocate(packed.length), packed.bytes, packed.length),
-                           packed.length};
-    if (sample_row_count(sample) < SAMPLE_ROWS)
-        push_row(sample, row);
-    else
-        replace_highest(sample, row);
-    return true;
+    sample_destroy(sample);
+    *sample = merged;
 }
 
 static size_t kept_length(Text text)
@@ -85,8 +96,9 @@ void sample_draw(Sample *sample, Arena *scratch, const Batch *batch, uint64_t se
     const size_t count = batch->row_count;
     uint8_t *is_drawn = ARENA_ZEROED(scratch, uint8_t, count);
     Buffer packed = {0};
+    Sample newcomers = {0};
     double priority = 0;
-    for (size_t drawn = 0; drawn < count; drawn++) {
+    for (size_t drawn = 0; drawn < MIN(count, (size_t)SAMPLE_ROWS); drawn++) {
         const double uniform = (double)(next_random(&seed) >> 11) * 0x1p-53;
         priority -= log1p(-uniform) / (double)(count - drawn);
         if (!would_keep(sample, priority))
@@ -102,16 +114,17 @@ void sample_draw(Sample *sample, Arena *scratch, const Batch *batch, uint64_t se
             const Vector *vector = &batch->columns[column];
             pack_value(&packed, vector_class(vector), vector_value(vector, row));
         }
-        sample_offer(sample, priority, (Text){packed.bytes, packed.length});
+        sample_append(&newcomers, (SampleRow){priority, {packed.bytes, packed.length}});
     }
+    sample_merge(sample, sample_rows(&newcomers));
+    sample_destroy(&newcomers);
     buffer_destroy(&packed);
 }
 
 void sample_destroy(Sample *sample)
 {
-    for (size_t row = 0; row < sample_row_count(sample); row++)
-        memory_free(sample_rows(sample)[row].bytes, sample_rows(sample)[row].length);
     buffer_destroy(&sample->rows);
+    *sample = (Sample){0};
 }
 
 /* Codes the texts if they repeat, so that a condition on them runs once per distinct value. */
@@ -161,10 +174,12 @@ Batch sample_batch_of_rows(Arena *arena, Text *rows, size_t count, const TableCo
 
 Batch sample_batch(Arena *arena, const Sample *sample, const TableColumnList *columns)
 {
-    const size_t count = sample_row_count(sample);
+    const size_t count = sample->row_count;
     Text *rows = memory_allocate(count * sizeof(Text));
-    for (size_t row = 0; row < count; row++)
-        rows[row] = (Text){sample_rows(sample)[row].bytes, sample_rows(sample)[row].length};
+    Text rest = sample_rows(sample);
+    SampleRow row;
+    for (size_t index = 0; sample_take_row(&rest, &row); index++)
+        rows[index] = row.values;
     const Batch batch = sample_batch_of_rows(arena, rows, count, columns);
     memory_free(rows, count * sizeof(Text));
     return batch;

@@ -8,29 +8,31 @@ enum { SAMPLE_ROWS = 4096 };
 
 typedef struct SampleRow {
     double priority;
-    char *bytes; /* its values, packed; the sample owns them */
-    size_t length;
+    Text values; /* packed */
 } SampleRow;
 
+/* The bytes are stored as they lie, so opening a database does no work per row. */
 typedef struct Sample {
-    Buffer rows; /* SampleRow, as a heap with the highest priority first */
+    Buffer rows; /* by rising priority: each is its priority, a 32-bit length and its values */
+    size_t row_count;
+    double highest_priority;
 } Sample;
 
 /* Offers every row of the batch. One seed gives one set of priorities. */
 void sample_draw(Sample *sample, Arena *scratch, const Batch *batch, uint64_t seed);
-/* Offers a row of another sample, and says whether it was kept. */
-bool sample_offer(Sample *sample, double priority, Text packed);
+/* Offers the rows of another sample. */
+void sample_merge(Sample *sample, Text rows);
+/* Adds a row whose priority is no lower than any other's. */
+void sample_append(Sample *sample, SampleRow row);
 void sample_destroy(Sample *sample);
 
-static inline size_t sample_row_count(const Sample *sample)
+static inline Text sample_rows(const Sample *sample)
 {
-    return sample->rows.length / sizeof(SampleRow);
+    return (Text){sample->rows.bytes, sample->rows.length};
 }
 
-static inline SampleRow *sample_rows(const Sample *sample)
-{
-    return (SampleRow *)sample->rows.bytes;
-}
+/* Takes the first of the rows, or returns false if they hold no whole one. */
+bool sample_take_row(Text *rows, SampleRow *out);
 
 /* The rows as vectors, valid until the sample changes. */
 Batch sample_batch(Arena *arena, const Sample *sample, const TableColumnList *columns);

@@ -61,7 +61,7 @@ Text sketch_pack(Arena *arena, const Sketch *sketch)
     return text_copy(arena, (Text){(const char *)sparse, length});
 }
 
-void sketch_merge_packed(Sketch *sketch, Text packed)
+void sketch_merge_packed(Sketch *restrict sketch, Text packed)
 {
     const uint8_t *bytes = (const uint8_t *)packed.bytes;
     if (packed.length == SKETCH_REGISTERS) {

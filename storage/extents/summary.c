@@ -3,6 +3,8 @@
 #include "common/memory.h"
 #include "proto/stored_codec.h"
 
+#include <stdlib.h>
+
 Summary summary_create(size_t column_count)
 {
     return (Summary){.column_count = column_count,
@@ -37,12 +39,13 @@ Summary summary_copy(const Summary *source, const TableColumnList *columns, cons
         }
     }
     Arena scratch = {0};
-    for (size_t index = 0; index < sample_row_count(&source->sample); index++) {
-        const SampleRow *row = &sample_rows(&source->sample)[index];
-        Text values = {row->bytes, row->length};
+    Text rows = sample_rows(&source->sample);
+    buffer_reserve(&copy.sample.rows, rows.length);
+    for (SampleRow row; sample_take_row(&rows, &row);) {
         if (sources != NULL)
-            values = packed_row_rearrange(&scratch, values, sources, columns->count, defaults);
-        sample_offer(&copy.sample, row->priority, values);
+            row.values =
+                packed_row_rearrange(&scratch, row.values, sources, columns->count, defaults);
+        sample_append(&copy.sample, row);
     }
     arena_destroy(&scratch);
     return copy;
@@ -70,15 +73,30 @@ Text summary_pack(Arena *arena, const Summary *summary)
     stored.sketches = ARENA_ARRAY(arena, ProtobufCBinaryData, summary->column_count);
     for (size_t column = 0; column < summary->column_count; column++)
         stored.sketches[column] = protobuf_bytes(sketch_pack(arena, &summary->sketches[column]));
-
-    stored.n_sample = sample_row_count(&summary->sample);
-    stored.sample = protobuf_new_list(arena, &stored__sample_row__descriptor, stored.n_sample);
-    for (size_t index = 0; index < stored.n_sample; index++) {
-        const SampleRow *row = &sample_rows(&summary->sample)[index];
-        stored.sample[index]->priority = row->priority;
-        stored.sample[index]->values = protobuf_bytes((Text){row->bytes, row->length});
-    }
+    stored.has_sample = true;
+    stored.sample = protobuf_bytes(sample_rows(&summary->sample));
     return protobuf_pack_text(arena, &stored.base);
+}
+
+static int compare_priorities(const void *left_item, const void *right_item)
+{
+    const double left = (*(Stored__SampleRow *const *)left_item)->priority;
+    const double right = (*(Stored__SampleRow *const *)right_item)->priority;
+    return (left > right) - (left < right);
+}
+
+/* The sample as format versions up to 4 hold it. */
+static void merge_unordered_rows(Sample *sample, Stored__SampleRow **rows, size_t count)
+{
+    if (count == 0)
+        return;
+    qsort(rows, count, sizeof(Stored__SampleRow *), compare_priorities);
+    Sample ordered = {0};
+    for (size_t index = 0; index < count; index++)
+        sample_append(&ordered,
+                      (SampleRow){rows[index]->priority, protobuf_text(rows[index]->values)});
+    sample_merge(sample, sample_rows(&ordered));
+    sample_destroy(&ordered);
 }
 
 static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeKind kind)
@@ -87,7 +105,6 @@ static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeK
     if (kind == MERGE_MEASURED) {
         memset(summary->sketches, 0, summary->column_count * sizeof(Sketch));
         sample_destroy(&summary->sample);
-        summary->sample = (Sample){0};
     }
     for (size_t column = 0; column < summary->column_count; column++) {
         sketch_merge_packed(&summary->sketches[column], protobuf_text(stored->sketches[column]));
@@ -96,10 +113,11 @@ static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeK
         else if (kind != MERGE_MEASURED)
             column_facts_overlay(&summary->facts[column], &facts[column], kind == MERGE_MOVED);
     }
-    const bool takes_sample = kind == MERGE_APPENDED || kind == MERGE_MEASURED;
-    for (size_t index = 0; takes_sample && index < stored->n_sample; index++)
-        sample_offer(&summary->sample, stored->sample[index]->priority,
-                     protobuf_text(stored->sample[index]->values));
+    if (kind == MERGE_APPENDED || kind == MERGE_MEASURED) {
+        sample_merge(&summary->sample, protobuf_text(stored->sample));
+        merge_unordered_rows(&summary->sample, stored->unordered_sample,
+                             stored->n_unordered_sample);
+    }
 }
 
 bool summary_merge(Summary *summary, Text packed, MergeKind kind)
