@@ -61,21 +61,13 @@ int rows_compare(const KeyColumn *left, size_t left_row, const KeyColumn *right,
     return 0;
 }
 
-static int64_t leading_bytes(Text text)
-{
-    uint64_t word = 0;
-    for (size_t index = 0; index < sizeof word; index++)
-        word = word << CHAR_BIT | (index < text.length ? (uint8_t)text.bytes[index] : 0);
-    return (int64_t)(word >> 1);
-}
-
 static bool score_ascending(Arena *scratch, Type type, const Vector *vector, size_t count,
                             int64_t *out)
 {
     if (vector_class(vector) == CLASS_TEXT) {
         const Text *texts = vector_texts(scratch, vector, count);
         for (size_t row = 0; row < count; row++)
-            out[row] = leading_bytes(texts[row]);
+            out[row] = (int64_t)(text_ordered_prefix(texts[row]) >> 1);
         return false;
     }
     /* Values of such a type would often lie beyond 64 bits. */

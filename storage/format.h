@@ -2,8 +2,9 @@
 #pragma once
 #include "common/error.h"
 
-/* Raise it whenever a stored struct, stored.proto or a stored enumeration changes its meaning. */
-enum { STORAGE_FORMAT_VERSION = 5, OLDEST_FORMAT_VERSION = 3 };
+/* Raise it whenever a stored struct, stored.proto or a stored enumeration changes its meaning. Data
+ * files carry the last version that changed them. */
+enum { STORAGE_FORMAT_VERSION = 5, DATA_FORMAT_VERSION = 4, OLDEST_FORMAT_VERSION = 3 };
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are stored as they lie");
 

@@ -19,6 +19,7 @@ libcoordinator_a_SOURCES += coordinator/optimize/windows.c
 libcoordinator_a_SOURCES += coordinator/optimize/aggregates/aggregate_search.c coordinator/optimize/aggregates/aggregate_search.h
 libcoordinator_a_SOURCES += coordinator/optimize/aggregates/aggregates.c coordinator/optimize/aggregates/aggregates.h
 libcoordinator_a_SOURCES += coordinator/optimize/aggregates/distinct_aggregates.c
+libcoordinator_a_SOURCES += coordinator/optimize/aggregates/first_groups.c
 libcoordinator_a_SOURCES += coordinator/optimize/aggregates/modes.c coordinator/optimize/aggregates/modes.h
 libcoordinator_a_SOURCES += coordinator/optimize/aggregates/shifted_sums.c
 

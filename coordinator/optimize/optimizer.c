@@ -53,8 +53,10 @@ void optimize(Plan *plan, OptimizerOptions options)
     run(&optimizer, shape_recursions);
     order_shared_plans(&optimizer);
     run(&optimizer, join_hints_choose_methods);
-    if (optimizer.rewrites)
+    if (optimizer.rewrites) {
         run(&optimizer, reduce_build_sides);
+        run(&optimizer, keep_first_groups);
+    }
     prune_columns(&optimizer);
     run(&optimizer, prune_partitions);
 

@@ -45,6 +45,9 @@ PlanNode *shape_recursions(Optimizer *optimizer, PlanNode *node);
 /* semi_join_reduction.c */
 PlanNode *reduce_build_sides(Optimizer *optimizer, PlanNode *node);
 
+/* first_groups.c */
+PlanNode *keep_first_groups(Optimizer *optimizer, PlanNode *node);
+
 /* partitions.c */
 PlanNode *prune_partitions(Optimizer *optimizer, PlanNode *node);
 

@@ -7,6 +7,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 enum {
@@ -14,7 +15,8 @@ enum {
     MAX_LOGIN_MESSAGE_BYTES = 10000,
     READ_BYTES = 16 << 10,
     KEPT_BUFFER_BYTES = 1 << 20,
-    STALL_SECONDS = 30
+    STALL_SECONDS = 30,
+    PROMPT_ANSWER_NS = 50000
 };
 
 struct Connection {
@@ -25,6 +27,7 @@ struct Connection {
     size_t consumed; /* bytes of the input that have been given out */
     bool cannot_read, cannot_write;
     bool has_unsent_bytes; /* the last write stopped short, perhaps inside a message */
+    bool is_prompt;        /* the last wait for the client took less than PROMPT_ANSWER_NS */
     atomic_bool is_interrupted;
     const OutputSpool *spool;
 };
@@ -172,6 +175,23 @@ static void drop_consumed_input(Connection *connection)
         buffer_destroy(input);
 }
 
+/* Waking a thread takes longer than a prompt client does, so that one is waited for awake. */
+static Status read_some(Connection *connection, Error *err)
+{
+    const uint64_t prompt_until_ns = clock_now_ns() + PROMPT_ANSWER_NS;
+    Progress progress = try_read(connection);
+    while (progress.bytes == 0) {
+        if (connection->is_prompt && progress.awaited != 0 && clock_now_ns() < prompt_until_ns)
+            (void)sched_yield();
+        else
+            TRY(await(connection, progress.awaited, connection->input.length > 0, err));
+        progress = try_read(connection);
+    }
+    connection->input.length += progress.bytes;
+    connection->is_prompt = clock_now_ns() < prompt_until_ns;
+    return STATUS_OK;
+}
+
 /* Reads until `length` bytes are unread. The buffer grows with what arrives, not with `length`. */
 static Status fill(Connection *connection, size_t length, Error *err)
 {
@@ -182,10 +202,7 @@ static Status fill(Connection *connection, size_t length, Error *err)
         drop_consumed_input(connection);
         if (input->capacity > KEPT_BUFFER_BYTES && input->capacity - input->length < READ_BYTES)
             TRY(memory_admit(input->capacity, err));
-        const Progress progress = try_read(connection);
-        input->length += progress.bytes;
-        if (progress.bytes == 0)
-            TRY(await(connection, progress.awaited, input->length > 0, err));
+        TRY(read_some(connection, err));
     }
     return STATUS_OK;
 }

@@ -80,7 +80,7 @@ static Fragment collect_partitions(Plan *plan, WindowNode *window, Fragment inpu
 Fragment place_window(Plan *plan, PlanNode *node, Fragment input, Goal goal)
 {
     input.is_ordered = false;
-    input.is_shuffled = true;
+    input.is_shuffled |= !node->window.is_partial;
     if (!node->window.is_partial && !fragment_is_together(plan, &input))
         input = collect_partitions(plan, &node->window, input, goal);
     return fragment_stack(node, input);

@@ -28,7 +28,7 @@ typedef struct Trailer {
 
 static_assert(sizeof(ChunkInfo) == 144 && sizeof(Trailer) == 48, "these are the format");
 
-static const FormatMark data_mark = {"pxq data", STORAGE_FORMAT_VERSION};
+static const FormatMark data_mark = {"pxq data", DATA_FORMAT_VERSION};
 
 const char *data_file_path(Arena *arena, const char *directory, uint64_t file_id)
 {

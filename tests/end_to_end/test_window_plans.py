@@ -45,6 +45,16 @@ def test_a_bound_on_the_rank_drops_most_rows_early(job: Session) -> None:
     assert 20 <= int(steps["WINDOW CHILD PUSHED RANK"]["A-Rows"]) < 2000
 
 
+@pytest.mark.parametrize("order", ["ORDER BY k", ""])
+def test_a_limit_on_groups_drops_most_rows_early(job: Session, order: str) -> None:
+    job.execute(
+        "CREATE OR REPLACE TABLE keyed AS "
+        "SELECT i * 7919 % 100003 AS k FROM generate_series(1, 200000) AS g(i)"
+    )
+    steps = _steps(job, f"SELECT k, count(*) FROM keyed GROUP BY k {order} LIMIT 5")
+    assert 5 <= int(steps["WINDOW CHILD PUSHED RANK"]["A-Rows"]) < 2000
+
+
 def test_a_condition_on_the_partition_reaches_the_scan(job: Session) -> None:
     ranked = "SELECT p, rank() OVER (PARTITION BY p ORDER BY x) AS r FROM t"
     steps = _steps(job, f"SELECT max(r) FROM ({ranked}) s WHERE p = 3")

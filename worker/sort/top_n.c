@@ -25,19 +25,14 @@ static void mark_numbers(Arena *scratch, const KeyColumn *column, const KeyColum
     sorting_kernels()->mark_up_to(values, count, flip, limit, marks);
 }
 
-static ALWAYS_INLINE int first_byte(Text text)
-{
-    return text.length > 0 ? (unsigned char)text.bytes[0] : -1;
-}
-
 static void mark_texts(const KeyColumn *column, const KeyColumn *bound, size_t count,
                        uint8_t *marks)
 {
     const Text *texts = column->values;
-    const int flip = column->is_descending ? -1 : 0;
-    const int limit = first_byte(*(const Text *)bound->values) ^ flip;
+    const uint64_t flip = column->is_descending ? UINT64_MAX : 0;
+    const uint64_t limit = text_ordered_prefix(*(const Text *)bound->values) ^ flip;
     for (size_t row = 0; row < count; row++)
-        marks[row] = (first_byte(texts[row]) ^ flip) <= limit;
+        marks[row] = (text_ordered_prefix(texts[row]) ^ flip) <= limit;
 }
 
 /* Clears the marks of rows that are surely after the bound by their first key. */

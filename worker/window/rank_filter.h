@@ -8,7 +8,7 @@ typedef struct RankFilter {
     const WindowNode *node;
     GroupIndex partitions;
     Buffer heaps; /* by partition: rank_limit values, the worst on top */
-    size_t rows_seen, rows_kept;
+    size_t rows_seen, rows_kept, rows_to_pass;
     Type order_type;
     bool is_given_up;
 } RankFilter;
