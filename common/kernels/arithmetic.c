@@ -171,6 +171,22 @@ static void days_of_timestamps(const int64_t *timestamps, size_t count, int32_t 
     }
 }
 
+static void round_reals(const double *values, double unit, const double least_rests[2],
+                        size_t count, double *restrict out)
+{
+    const double least_without_fraction = 0x1p52;
+    const double if_positive = least_rests[0], if_negative = least_rests[1];
+    for (size_t i = 0; i < count; i++) {
+        const double magnitude = fabs(values[i] * unit);
+        const double nearest = magnitude + least_without_fraction - least_without_fraction;
+        const double whole = nearest > magnitude ? nearest - 1 : nearest;
+        const double least_rest = values[i] < 0 ? if_negative : if_positive;
+        const double rounded = magnitude - whole >= least_rest ? whole + 1 : whole;
+        out[i] =
+            magnitude < least_without_fraction ? copysign(rounded / unit, values[i]) : values[i];
+    }
+}
+
 static void order_reals(const double *values, size_t count, int64_t *restrict out)
 {
     const int64_t infinity = real_to_ordered(INFINITY);
@@ -236,6 +252,7 @@ const ArithmeticKernels KERNEL_TABLE(arithmetic_kernels) = {
     .combine_reals = {add_reals, subtract_reals, multiply_reals, divide_reals},
     .integers_to_reals = integers_to_reals,
     .reals_to_integers = reals_to_integers,
+    .round_reals = round_reals,
     .order_reals = order_reals,
     .blend = {blend_1, blend_2, blend_4, blend_8, blend_16},
     .blend_one = {blend_one_1, blend_one_2, blend_one_4, blend_one_8, blend_one_16},

@@ -42,6 +42,10 @@ typedef struct ArithmeticKernels {
     /* values[i] * factor to the nearest integer, or halfway to the even one. Returns whether all
      * are below 2^50; `out` is of no use otherwise. */
     bool (*reals_to_integers)(const double *values, double factor, size_t count, int64_t *out);
+    /* Rounds to multiples of 1 / unit. A magnitude goes up if what is cut off is at least
+     * least_rests[whether the value is negative]. */
+    void (*round_reals)(const double *values, double unit, const double least_rests[2],
+                        size_t count, double *out);
     /* real_to_ordered of each. */
     void (*order_reals)(const double *values, size_t count, int64_t *out);
     /* Where marks[i] is set, out[i] becomes values[i], or the one value; by width. */

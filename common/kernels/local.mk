@@ -25,7 +25,7 @@ KERNEL_SOURCES += common/kernels/unpacking.c common/kernels/unpacking.h
 KERNEL_SOURCES += common/kernels/unsnappy.c common/kernels/unsnappy.h
 KERNEL_SOURCES += common/kernels/utf8_check.c common/kernels/utf8_check.h
 
-KERNEL_CFLAGS = $(AM_CFLAGS) -ftree-vectorize $(VECTOR_COST_FLAGS)
+KERNEL_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-trapping-math $(VECTOR_COST_FLAGS)
 
 KERNEL_ARCHIVES += libkernels_v1.a
 libkernels_v1_a_SOURCES = $(KERNEL_SOURCES)

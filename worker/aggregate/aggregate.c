@@ -14,6 +14,7 @@ enum {
     /* A hashed table is judged at CACHED_GROUPS, and set aside at this size at the latest. */
     MOST_LOCAL_GROUPS = 1 << 20,
     TRIAL_ROWS = 8192,
+    FILLED_ROWS_PER_GROUP = 8,
     /* After a table has failed, this many times its rows skip the next one. */
     BYPASS_FACTOR = 32,
     /* A table of this many groups fits the cache of one core. */
@@ -65,6 +66,29 @@ static RowSink *overflow_sink(const Grouper *grouper)
     return grouper->op->node->aggregate.is_partial ? grouper_emit : grouper_set_aside;
 }
 
+static double repeats_per_group(size_t rows, size_t groups)
+{
+    return (double)rows / (double)MAX(groups, 1U) - 1;
+}
+
+/* Keys that are drawn evenly from a set repeat in proportion to the share of it that has been seen.
+ * Then a table will pay, though it does not yet, if it can hold the set and many rows are to come.
+ */
+static bool is_filling_up(const Grouper *grouper)
+{
+    const AggregationLocal *local = grouper->local;
+    const GroupTable *table = &local->table.groups;
+    const Operator *op = grouper->op;
+    const double repeats = repeats_per_group(table->rows_added, table->group_count);
+    const double marked_repeats = repeats_per_group(local->marked_rows, local->marked_groups);
+    const double growth = (double)table->group_count / (double)MAX(local->marked_groups, 1U);
+    const double own_rows = op->inputs[0]->node->estimated_rows /
+                            (double)(op->team_size * MAX(op->plan->workers.count, 1U));
+    const double most_keys = MIN(own_rows / FILLED_ROWS_PER_GROUP, MOST_LOCAL_GROUPS / 2.0);
+    return (double)table->group_count <= 2 * repeats * most_keys &&
+           repeats >= 0.8 * growth * marked_repeats;
+}
+
 /* Whether the table finds enough of its recent rows' groups to be worth its size. Where groups
  * come in proportion to rows, as from clustered or long-tailed keys, a small one does as well. */
 static bool gains_by_growing(AggregationLocal *local)
@@ -113,8 +137,9 @@ static bool is_outgrown(const Grouper *grouper)
         return false;
     if (table->group_count < CACHED_GROUPS)
         return has_failed_first_trial(grouper);
-    return !is_reducing(grouper) || table->group_count >= MOST_LOCAL_GROUPS ||
-           !gains_by_growing(local);
+    if (table->group_count >= MOST_LOCAL_GROUPS)
+        return true;
+    return !is_filling_up(grouper) && (!is_reducing(grouper) || !gains_by_growing(local));
 }
 
 static Status empty_table(Grouper *grouper, size_t expected_groups, Error *err)

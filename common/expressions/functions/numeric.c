@@ -2,9 +2,11 @@
 #include "common/expressions/blend.h"
 #include "common/expressions/call.h"
 #include "common/expressions/exact.h"
+#include "common/kernels/arithmetic.h"
 #include "common/kernels/movement.h"
 #include "common/types/decimal.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Signs. */
@@ -140,31 +142,20 @@ static Status round_real_row(const Call *call, const Value *arguments, Value *ou
     return isfinite(value) && !isfinite(out->real) ? call_out_of_range(call, err) : STATUS_OK;
 }
 
-/* The value must be below 2^52. Before SSE4.1, the C library's functions are calls. */
-static ALWAYS_INLINE double round_small(double value, Rounding rounding)
-{
-    const double whole = (double)(int64_t)value;
-    const double rest = value - whole;
-    const int step = rounding == ROUND_NEAREST ? (rest >= 0.5) - (rest <= -0.5)
-                                               : (rounding == ROUND_UP && rest > 0) -
-                                                     (rounding == ROUND_DOWN && rest < 0);
-    return copysign(whole + step, value);
-}
-
 static Status run_real_rounding(Call *call, Vector *out, Error *err)
 {
+    static const double least_rests[][2] = {[ROUND_NEAREST] = {0.5, 0.5},
+                                            [ROUND_DOWN] = {1, DBL_TRUE_MIN},
+                                            [ROUND_UP] = {DBL_TRUE_MIN, 1},
+                                            [ROUND_TO_ZERO] = {1, 1}};
     const Vector places =
         call_argument_count(call) == 2 ? call->arguments[1] : exact_constant(call->scratch, 0);
     if (!exact_is_uniform(&places) || places.min < 0 || places.min > REAL_EXACT_EXPONENT)
         return call_each_row(call, round_real_row, out, err);
     const double unit = real_power_of_ten((unsigned)places.min);
-    const Rounding rounding = call_variant(call);
-    const double *values = call_reals(call, 0);
     double *results = ARENA_ARRAY(call->scratch, double, call->count);
-    for (size_t row = 0; row < call->count; row++) {
-        const double scaled = values[row] * unit;
-        results[row] = fabs(scaled) < 0x1p52 ? round_small(scaled, rounding) / unit : values[row];
-    }
+    arithmetic_kernels()->round_reals(call_reals(call, 0), unit, least_rests[call_variant(call)],
+                                      call->count, results);
     *out = vector_of_reals(results);
     return STATUS_OK;
 }

@@ -114,9 +114,11 @@ static double add_class_keys(const JoinGraph *graph, bool may_filter, JoinChoice
             continue;
         work->key_count++;
         work->has_text_key |= type_class(class->members.items[0].column->type) == CLASS_TEXT;
-        FOR_EACH (member, &class->members)
-            work->is_probe_sorted |=
-                member->relation == choice->probe->driver && member->estimate.is_sorted;
+        FOR_EACH (member, &class->members) {
+            const bool is_sorted = member->estimate.is_sorted;
+            work->is_build_sorted |= is_sorted && member->relation == choice->build->driver;
+            work->is_probe_sorted |= is_sorted && member->relation == choice->probe->driver;
+        }
         tests_ns += may_filter ? add_filter(class, choice) : 0;
     }
     return tests_ns;

@@ -20,7 +20,7 @@
 #define TEXT_PAYLOAD_NS 6.0
 #define BUILD_NS 6.0
 #define CACHED_LOOKUP_NS 2.0
-#define PROBE_MISS_NS 8.0
+#define JOIN_MISS_NS 8.0
 #define GROUP_MISS_NS 14.0
 #define NEW_GROUP_NS 4.0
 #define PAIR_NS 1.0
@@ -55,16 +55,22 @@ static double key_factor(const JoinWork *work)
     return work->key_count > 1 || work->has_text_key ? 2 : 1;
 }
 
+static double join_miss_chance(const JoinWork *work, bool is_sorted)
+{
+    return is_sorted && work->key_count == 1 ? 0 : miss_chance(work->build_rows);
+}
+
 double join_build_ns(const JoinWork *work)
 {
-    return work->build_rows * (BUILD_NS * key_factor(work) + work->payload_ns);
+    const double insert_ns =
+        BUILD_NS + JOIN_MISS_NS * join_miss_chance(work, work->is_build_sorted);
+    return work->build_rows * (insert_ns * key_factor(work) + work->payload_ns);
 }
 
 double join_probe_ns(const JoinWork *work)
 {
-    const bool is_sequential = work->is_probe_sorted && work->key_count == 1;
-    const double misses = is_sequential ? 0 : miss_chance(work->build_rows);
-    const double lookup_ns = (CACHED_LOOKUP_NS + PROBE_MISS_NS * misses) * key_factor(work);
+    const double misses = join_miss_chance(work, work->is_probe_sorted);
+    const double lookup_ns = (CACHED_LOOKUP_NS + JOIN_MISS_NS * misses) * key_factor(work);
     const double pair_ns =
         PAIR_NS + work->payload_ns * misses / 2 + CONDITION_NS * (double)work->condition_count;
     return (work->key_count > 0 ? work->probe_rows * lookup_ns : 0) + work->pairs * pair_ns;

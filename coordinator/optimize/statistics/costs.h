@@ -19,7 +19,7 @@ typedef struct JoinWork {
     double pairs;      /* with equal keys, or all of them if there are no keys */
     double payload_ns; /* per build row */
     size_t key_count, condition_count;
-    bool has_text_key, is_probe_sorted;
+    bool has_text_key, is_build_sorted, is_probe_sorted;
 } JoinWork;
 
 double join_build_ns(const JoinWork *work);
