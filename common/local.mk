@@ -2,6 +2,7 @@ libcommon_a_SOURCES =
 nodist_libcommon_a_SOURCES =
 
 libcommon_a_SOURCES += common/arena.c common/arena.h
+libcommon_a_SOURCES += common/background_sync.c common/background_sync.h
 libcommon_a_SOURCES += common/buffer.c common/buffer.h
 libcommon_a_SOURCES += common/clock.h
 libcommon_a_SOURCES += common/compiler.h

@@ -18,7 +18,7 @@ void chunk_builder_append(ChunkBuilder *builder, Arena *scratch, const Vector *v
                       count * sizeof(double));
         break;
     case CLASS_TEXT:
-        text_chunk_append(builder, vector_texts(scratch, vector, count), nulls, count);
+        text_chunk_append(builder, scratch, vector, nulls, count);
         break;
     }
     builder->row_count += count;
@@ -72,6 +72,7 @@ char *chunk_builder_finish(ChunkBuilder *builder, Sketch *sketch, ChunkInfo *inf
 
     builder->row_count = builder->block.length = builder->values.length = builder->nulls.length = 0;
     builder->is_wide = builder->is_packed = false;
+    builder->source_id = 0;
     return builder->block.bytes;
 }
 
@@ -80,5 +81,6 @@ void chunk_builder_destroy(ChunkBuilder *builder)
     buffer_destroy(&builder->block);
     buffer_destroy(&builder->values);
     buffer_destroy(&builder->nulls);
+    buffer_destroy(&builder->source_codes);
     text_set_destroy(&builder->dictionary);
 }

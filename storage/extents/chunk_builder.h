@@ -17,6 +17,8 @@ typedef struct ChunkBuilder {
     bool is_packed;
     TextSet dictionary;
     uint16_t recent_codes[1 << RECENT_CODE_BITS]; /* guesses, by a few bytes of the text */
+    uint64_t source_id;  /* of the last dictionary that rows came with, or 0 */
+    Buffer source_codes; /* a uint16_t for each of its entries: the code here, or NO_CODE */
 } ChunkBuilder;
 
 /* The caller keeps a chunk's text under 2 GB. */
@@ -32,8 +34,8 @@ void chunk_builder_destroy(ChunkBuilder *builder);
 void exact_chunk_append(ChunkBuilder *builder, const Vector *vector, size_t count);
 void exact_chunk_finish(ChunkBuilder *builder, Sketch *sketch, ChunkInfo *info);
 void real_chunk_finish(ChunkBuilder *builder, Sketch *sketch, ChunkInfo *info);
-void text_chunk_append(ChunkBuilder *builder, const Text *texts, const uint8_t *nulls,
-                       size_t count);
+void text_chunk_append(ChunkBuilder *builder, Arena *scratch, const Vector *vector,
+                       const uint8_t *nulls, size_t count);
 void text_chunk_finish(ChunkBuilder *builder, Sketch *sketch, ChunkInfo *info);
 
 /* Sizes the block once `info` has its form, zeroes all but its heap, and sets cached_bytes. */

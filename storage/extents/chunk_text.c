@@ -11,7 +11,10 @@ enum {
     LEAST_ROWS_PER_ENTRY = 4,
     /* Even the largest dictionary would repeat more than one in 32 of this many rows. */
     TRIAL_ROWS = 2048,
-    TRIAL_REPEAT_SHARE = 32
+    TRIAL_REPEAT_SHARE = 32,
+    NO_CODE = UINT16_MAX,
+    /* A larger dictionary would not repay the table of its codes. */
+    MOST_ENTRIES_PER_ROW = 32
 };
 
 static inline size_t recent_slot(Text text)
@@ -36,12 +39,37 @@ static inline uint16_t find_code(ChunkBuilder *builder, Text text)
     return *guess;
 }
 
-static void append_coded(ChunkBuilder *builder, const Text *texts, const uint8_t *nulls,
-                         size_t count)
+/* By the dictionary's codes, of which there may be more than when it last came. */
+static uint16_t *source_codes(ChunkBuilder *builder, const Dictionary *source)
+{
+    Buffer *codes = &builder->source_codes;
+    if (builder->source_id != source->id)
+        codes->length = 0;
+    builder->source_id = source->id;
+    const size_t bytes = source->count * sizeof(uint16_t);
+    const size_t missing = bytes - MIN(codes->length, bytes);
+    memset(buffer_extend(codes, missing), UINT8_MAX, missing);
+    return (uint16_t *)codes->bytes;
+}
+
+static void append_coded(ChunkBuilder *builder, Arena *scratch, const Vector *vector,
+                         const uint8_t *nulls, size_t count)
 {
     uint16_t *codes = buffer_extend(&builder->values, count * sizeof *codes);
-    for (size_t row = 0; row < count; row++)
-        codes[row] = nulls != NULL && nulls[row] != 0 ? 0 : find_code(builder, texts[row]);
+    if (vector->form != FORM_CODED || vector->dictionary->count > MOST_ENTRIES_PER_ROW * count) {
+        const Text *texts = vector_texts(scratch, vector, count);
+        for (size_t row = 0; row < count; row++)
+            codes[row] = nulls != NULL && nulls[row] != 0 ? 0 : find_code(builder, texts[row]);
+        return;
+    }
+    uint16_t *known = source_codes(builder, vector->dictionary);
+    const uint32_t *entries = vector_integers(scratch, vector, count, sizeof(uint32_t));
+    for (size_t row = 0; row < count; row++) {
+        const bool is_absent = nulls != NULL && nulls[row] != 0;
+        if (UNLIKELY(!is_absent && known[entries[row]] == NO_CODE))
+            known[entries[row]] = find_code(builder, vector->dictionary->entries[entries[row]]);
+        codes[row] = is_absent ? 0 : known[entries[row]];
+    }
 }
 
 static void append_to_heap(Buffer *heap, Buffer *ends, const Text *texts, const uint8_t *nulls,
@@ -93,18 +121,21 @@ static bool is_dictionary_hopeless(const ChunkBuilder *builder)
            (rows >= TRIAL_ROWS && entries > rows - rows / TRIAL_REPEAT_SHARE);
 }
 
-void text_chunk_append(ChunkBuilder *builder, const Text *texts, const uint8_t *nulls, size_t count)
+void text_chunk_append(ChunkBuilder *builder, Arena *scratch, const Vector *vector,
+                       const uint8_t *nulls, size_t count)
 {
     size_t done = 0;
     while (done < count && !builder->is_packed) {
         const size_t step = MIN(count - done, (size_t)TRIAL_ROWS);
-        append_coded(builder, texts + done, nulls != NULL ? nulls + done : NULL, step);
+        const Vector piece = vector_slice(vector, done);
+        append_coded(builder, scratch, &piece, nulls != NULL ? nulls + done : NULL, step);
         done += step;
         if (is_dictionary_hopeless(builder))
             abandon_dictionary(builder);
     }
     if (done < count)
-        append_to_heap(&builder->block, &builder->values, texts + done,
+        append_to_heap(&builder->block, &builder->values,
+                       vector_texts(scratch, vector, count) + done,
                        nulls != NULL ? nulls + done : NULL, count - done);
 }
 

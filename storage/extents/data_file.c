@@ -17,6 +17,7 @@ enum {
     /* Smaller chunks are gathered into writes of this size. */
     WRITE_BYTES = 64 * 1024,
     SYNC_STEP_BYTES = 8 * 1024 * 1024,
+    FLUSH_STEP_BYTES = 3 * SYNC_STEP_BYTES,
     LEAST_ENCODED_BYTES = 512
 };
 
@@ -60,6 +61,12 @@ static Status write_bytes(DataFileWriter *writer, const char *bytes, size_t leng
     if (writer->is_durable && step_end > writer->syncing_bytes) {
         file_start_sync(&writer->file, writer->syncing_bytes, step_end - writer->syncing_bytes);
         writer->syncing_bytes = step_end;
+    }
+    if (writer->syncing_bytes >= writer->flushing_bytes + FLUSH_STEP_BYTES &&
+        !background_sync_is_running(writer->flush)) {
+        TRY(background_sync_end(&writer->flush, err));
+        writer->flush = background_sync_start(&writer->file);
+        writer->flushing_bytes = writer->syncing_bytes;
     }
     return STATUS_OK;
 }
@@ -128,6 +135,7 @@ Status data_file_finish(DataFileWriter *writer, Error *err)
     buffer_append(&writer->pending, &trailer, sizeof trailer);
     TRY(write_pending(writer, err));
     if (writer->is_durable) {
+        TRY(background_sync_end(&writer->flush, err));
         TRY(file_sync(&writer->file, err));
         if (is_linked(writer))
             TRY(file_link_sync(&writer->file, err));
@@ -138,6 +146,9 @@ Status data_file_finish(DataFileWriter *writer, Error *err)
 
 void data_file_writer_destroy(DataFileWriter *writer)
 {
+    Error ignored;
+    const Status status = background_sync_end(&writer->flush, &ignored);
+    (void)status;
     file_close(&writer->file);
     buffer_destroy(&writer->pending);
     buffer_destroy(&writer->footer);

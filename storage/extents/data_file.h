@@ -5,6 +5,7 @@
  *     trailer  the counts, the file's id, a checksum of both, the format version and a signature
  */
 #pragma once
+#include "common/background_sync.h"
 #include "common/file.h"
 #include "storage/extents/chunk.h"
 
@@ -21,7 +22,8 @@ typedef struct DataFileWriter {
     const char *place; /* NULL or empty, unless the file lies elsewhere; see file_link.h */
 
     File file;
-    uint64_t written_bytes, syncing_bytes;
+    uint64_t written_bytes, syncing_bytes, flushing_bytes;
+    BackgroundSync *flush; /* of the first `flushing_bytes`; may be NULL */
     Buffer pending, footer;
     Buffer encoders; /* a ChunkEncoder per column */
 } DataFileWriter;
