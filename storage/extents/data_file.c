@@ -135,8 +135,8 @@ Status data_file_finish(DataFileWriter *writer, Error *err)
     buffer_append(&writer->pending, &trailer, sizeof trailer);
     TRY(write_pending(writer, err));
     if (writer->is_durable) {
-        TRY(background_sync_end(&writer->flush, err));
         TRY(file_sync(&writer->file, err));
+        TRY(background_sync_end(&writer->flush, err));
         if (is_linked(writer))
             TRY(file_link_sync(&writer->file, err));
         TRY(directory_sync(writer->directory, err));

@@ -276,8 +276,7 @@ Status partition_writer_finish(PartitionWriter *const *team, size_t team_size, s
     LIST(BinRef) own = {0};
     for (size_t server = 0; server < team_size; server++)
         FOR_EACH (bin, &team[server]->bins)
-            if (hash_to_range(hash_combine(0, bin->tag), (uint32_t)team_size) == own_index &&
-                bin->rows != NULL)
+            if (bin->tag % team_size == own_index && bin->rows != NULL)
                 LIST_APPEND(&writer->arena, &own, (BinRef){bin->tag, server, bin});
     if (own.count > 0)
         qsort(own.items, own.count, sizeof *own.items, compare_bins);
