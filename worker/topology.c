@@ -138,7 +138,8 @@ static Status take_share(Topology *topology, Transport *transport, hwloc_const_c
 }
 
 /* hwloc's plugins find devices, which only MPI cares for, and loading their libraries takes longer
- * than a small query does. */
+ * than a small query does. A lone process has no other thread yet that could read the environment.
+ */
 static int start_hwloc(const Transport *transport, hwloc_topology_t *out)
 {
     static const char *const plugin_path = "HWLOC_PLUGINS_PATH";

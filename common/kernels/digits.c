@@ -159,11 +159,12 @@ static void number_seconds(uint32_t *groups, size_t count)
 
 static void write_timestamps(const int64_t *timestamps, ListRows rows)
 {
-    enum { FRACTION_DIGITS = 6 };
+    enum { FRACTION_DIGITS = 6, PARTS = 3 /* the date, the time and the fraction */ };
+    static_assert((int)PARTS <= (int)MOST_WORDS, "write_words has room for no more");
     const uint64_t colons = (uint64_t)(':' - '0') << 16 | (uint64_t)(':' - '0') << 40;
     const size_t count = rows.count;
-    uint32_t groups[MOST_WORDS * DIGIT_ROWS];
-    uint64_t words[MOST_WORDS * DIGIT_ROWS];
+    uint32_t groups[PARTS * DIGIT_ROWS];
+    uint64_t words[PARTS * DIGIT_ROWS];
     for (size_t row = 0; row < count; row++) {
         const uint64_t time = (uint64_t)calendar_time_of(timestamps[row]);
         groups[row] = (uint32_t)calendar_day_of(timestamps[row]);
@@ -172,7 +173,7 @@ static void write_timestamps(const int64_t *timestamps, ListRows rows)
     }
     number_days(groups, count);
     number_seconds(groups + count, count);
-    write_words(groups, MOST_WORDS * count, words);
+    write_words(groups, PARTS * count, words);
 
     char *start = rows.heap + rows.offsets[0];
     for (size_t row = 0; row < count; row++) {

@@ -16,8 +16,8 @@
 enum {
     /* Smaller chunks are gathered into writes of this size. */
     WRITE_BYTES = 64 * 1024,
-    SYNC_STEP_BYTES = 8 * 1024 * 1024,
-    FLUSH_STEP_BYTES = 3 * SYNC_STEP_BYTES,
+    WRITE_BACK_BYTES = 8 * 1024 * 1024,
+    BACKGROUND_SYNC_BYTES = 3 * WRITE_BACK_BYTES,
     LEAST_ENCODED_BYTES = 512
 };
 
@@ -57,16 +57,17 @@ static Status write_bytes(DataFileWriter *writer, const char *bytes, size_t leng
     TRY(file_write(&writer->file, writer->written_bytes, bytes, length, err));
     writer->written_bytes += length;
     /* Whole steps only: a page that is being written back would stall the next write. */
-    const uint64_t step_end = writer->written_bytes / SYNC_STEP_BYTES * SYNC_STEP_BYTES;
-    if (writer->is_durable && step_end > writer->syncing_bytes) {
-        file_start_sync(&writer->file, writer->syncing_bytes, step_end - writer->syncing_bytes);
-        writer->syncing_bytes = step_end;
+    const uint64_t step_end = writer->written_bytes / WRITE_BACK_BYTES * WRITE_BACK_BYTES;
+    if (writer->is_durable && step_end > writer->written_back_bytes) {
+        file_start_sync(&writer->file, writer->written_back_bytes,
+                        step_end - writer->written_back_bytes);
+        writer->written_back_bytes = step_end;
     }
-    if (writer->syncing_bytes >= writer->flushing_bytes + FLUSH_STEP_BYTES &&
-        !background_sync_is_running(writer->flush)) {
-        TRY(background_sync_end(&writer->flush, err));
-        writer->flush = background_sync_start(&writer->file);
-        writer->flushing_bytes = writer->syncing_bytes;
+    if (writer->written_back_bytes >= writer->synced_bytes + BACKGROUND_SYNC_BYTES &&
+        !background_sync_is_running(writer->sync)) {
+        TRY(background_sync_end(&writer->sync, err));
+        writer->sync = background_sync_start(&writer->file);
+        writer->synced_bytes = writer->written_back_bytes;
     }
     return STATUS_OK;
 }
@@ -136,7 +137,7 @@ Status data_file_finish(DataFileWriter *writer, Error *err)
     TRY(write_pending(writer, err));
     if (writer->is_durable) {
         TRY(file_sync(&writer->file, err));
-        TRY(background_sync_end(&writer->flush, err));
+        TRY(background_sync_end(&writer->sync, err));
         if (is_linked(writer))
             TRY(file_link_sync(&writer->file, err));
         TRY(directory_sync(writer->directory, err));
@@ -147,7 +148,7 @@ Status data_file_finish(DataFileWriter *writer, Error *err)
 void data_file_writer_destroy(DataFileWriter *writer)
 {
     Error ignored;
-    const Status status = background_sync_end(&writer->flush, &ignored);
+    const Status status = background_sync_end(&writer->sync, &ignored);
     (void)status;
     file_close(&writer->file);
     buffer_destroy(&writer->pending);

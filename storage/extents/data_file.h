@@ -22,8 +22,9 @@ typedef struct DataFileWriter {
     const char *place; /* NULL or empty, unless the file lies elsewhere; see file_link.h */
 
     File file;
-    uint64_t written_bytes, syncing_bytes, flushing_bytes;
-    BackgroundSync *flush; /* of the first `flushing_bytes`; may be NULL */
+    uint64_t written_bytes;
+    uint64_t written_back_bytes, synced_bytes; /* how far each has been started */
+    BackgroundSync *sync;                      /* the last one, or NULL */
     Buffer pending, footer;
     Buffer encoders; /* a ChunkEncoder per column */
 } DataFileWriter;

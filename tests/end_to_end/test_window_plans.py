@@ -55,6 +55,16 @@ def test_a_limit_on_groups_drops_most_rows_early(job: Session, order: str) -> No
     assert 5 <= int(steps["WINDOW CHILD PUSHED RANK"]["A-Rows"]) < 2000
 
 
+def test_a_sum_that_could_overflow_keeps_all_its_rows(job: Session) -> None:
+    job.execute(
+        "CREATE TABLE wide AS SELECT i * 7919 % 100003 AS k, CAST(i AS DECIMAL(38, 0)) AS v "
+        "FROM generate_series(1, 200000) AS g(i)"
+    )
+    query = "SELECT k, {}(v) FROM wide GROUP BY k ORDER BY k LIMIT 5"
+    assert "WINDOW CHILD PUSHED RANK" in _steps(job, query.format("max"))
+    assert "WINDOW CHILD PUSHED RANK" not in _steps(job, query.format("sum"))
+
+
 def test_a_condition_on_the_partition_reaches_the_scan(job: Session) -> None:
     ranked = "SELECT p, rank() OVER (PARTITION BY p ORDER BY x) AS r FROM t"
     steps = _steps(job, f"SELECT max(r) FROM ({ranked}) s WHERE p = 3")

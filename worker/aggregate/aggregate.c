@@ -79,6 +79,7 @@ static bool is_filling_up(const Grouper *grouper)
     const AggregationLocal *local = grouper->local;
     const GroupTable *table = &local->table.groups;
     const Operator *op = grouper->op;
+    const double allowance_for_chance = 0.8;
     const double repeats = repeats_per_group(table->rows_added, table->group_count);
     const double marked_repeats = repeats_per_group(local->marked_rows, local->marked_groups);
     const double growth = (double)table->group_count / (double)MAX(local->marked_groups, 1U);
@@ -86,7 +87,7 @@ static bool is_filling_up(const Grouper *grouper)
                             (double)(op->team_size * MAX(op->plan->workers.count, 1U));
     const double most_keys = MIN(own_rows / FILLED_ROWS_PER_GROUP, MOST_LOCAL_GROUPS / 2.0);
     return (double)table->group_count <= 2 * repeats * most_keys &&
-           repeats >= 0.8 * growth * marked_repeats;
+           repeats >= allowance_for_chance * growth * marked_repeats;
 }
 
 /* Whether the table finds enough of its recent rows' groups to be worth its size. Where groups

@@ -12,7 +12,8 @@ enum {
     MOST_WANTED_GROUPS = 1000,
     /* Fewer groups fit the cache, where grouping a row costs little more than filtering it. */
     FEWEST_GROUPS = 20000,
-    LEAST_VALUES_PER_WANTED = 20
+    LEAST_VALUES_PER_WANTED = 20,
+    MOST_SAFE_DIGITS = 28 /* ten billion such values have a sum that fits */
 };
 
 static PlanNode *below_projections(PlanNode *node)
@@ -34,6 +35,18 @@ static bool grouping_can_fail(const AggregateNode *node)
         if (aggregate->argument != NULL && expr_can_fail(aggregate->argument))
             return true;
     return assignments_can_fail(&node->keys);
+}
+
+/* Some of a group's rows can overflow where all of them do not. */
+static bool may_overflow(const AggregateNode *node)
+{
+    FOR_EACH (aggregate, &node->aggregates)
+        if (aggregate->kind == AGGREGATE_PRODUCT ||
+            (aggregate->kind == AGGREGATE_SUM &&
+             type_class(aggregate->argument->type) == CLASS_EXACT &&
+             aggregate->argument->type.precision > MOST_SAFE_DIGITS))
+            return true;
+    return false;
 }
 
 static bool projections_can_fail(const PlanNode *node)
@@ -88,7 +101,7 @@ static void add_filter(Optimizer *optimizer, PlanNode *aggregate, SortKey order,
     }
     order.column = key->expr->column;
     if (input->kind == PLAN_AGGREGATE && find_key(input, order.column) != NULL &&
-        !grouping_can_fail(&aggregate->aggregate)) {
+        !grouping_can_fail(&aggregate->aggregate) && !may_overflow(&input->aggregate)) {
         add_filter(optimizer, input, order, wanted);
         return;
     }
@@ -145,7 +158,7 @@ PlanNode *keep_first_groups(Optimizer *optimizer, PlanNode *node)
     const SortKey order =
         is_sort ? node->sort.keys.items[0] : most_varied_key(optimizer, aggregate);
     const bool can_sink = !is_sort || gives_keys(aggregate, &node->sort.keys);
-    if (!filter_pays(optimizer, aggregate, order, wanted) ||
+    if (!filter_pays(optimizer, aggregate, order, wanted) || may_overflow(&aggregate->aggregate) ||
         (!can_sink && projections_can_fail(node->inputs.items[0])))
         return node;
     add_filter(optimizer, aggregate, order, (uint32_t)wanted);
