@@ -30,24 +30,60 @@ static void imply_from_disjunction(JoinGraph *graph, const Expr *condition, Rela
     }
 }
 
-/* Appends the comparisons with constants that the member's relation makes on it. */
+/* The input whose values of *column the node gives unchanged, or NULL. Sets its column there. */
+static const PlanNode *source_of(const PlanNode *node, ColumnId *column)
+{
+    if (node->kind == PLAN_JOIN) {
+        const size_t side = node_gives(node->inputs.items[0], *column) ? 0 : 1;
+        const bool is_padded =
+            side == 0 ? node->join.kind == JOIN_FULL : node->join.kind != JOIN_INNER;
+        return is_padded ? NULL : node->inputs.items[side];
+    }
+    const Expr *definition = NULL;
+    if (node->kind == PLAN_PROJECT)
+        definition = assignment_find(&node->project, *column);
+    else if (node->kind == PLAN_AGGREGATE)
+        definition = assignment_find(&node->aggregate.keys, *column);
+    else if (node->kind != PLAN_FILTER && node->kind != PLAN_WINDOW && node->kind != PLAN_SORT)
+        return NULL;
+    if (definition != NULL && definition->kind == EXPR_COLUMN)
+        *column = definition->column;
+    return node_gives(node->inputs.items[0], *column) ? node->inputs.items[0] : NULL;
+}
+
+static const Expr *restated(const JoinGraph *graph, const Expr *comparison, const Member *member)
+{
+    return expr_replace_column(graph->optimizer->arena, comparison,
+                               comparison->arguments.items[0]->column, member->column);
+}
+
+/* Appends the comparisons with constants that the member's relation makes on it, at any depth. */
 static void gather_comparisons(const JoinGraph *graph, const Member *member, ExprList *comparisons)
 {
-    const PlanNode *node = graph->relations.items[member->relation].node;
-    if (node->kind != PLAN_SCAN && node->kind != PLAN_FILTER)
-        return;
-    FOR_EACH (condition, &node->conditions)
-        if (is_constant_comparison(*condition) && comparisons->count < MAX_SHARED_CONDITIONS &&
-            (*condition)->arguments.items[0]->column == member->column->column)
-            LIST_APPEND(graph->optimizer->arena, comparisons, *condition);
+    ColumnId column = member->column->column;
+    for (const PlanNode *node = graph->relations.items[member->relation].node; node != NULL;
+         node = source_of(node, &column)) {
+        if (node->kind != PLAN_SCAN && node->kind != PLAN_FILTER)
+            continue;
+        FOR_EACH (condition, &node->conditions)
+            if (is_constant_comparison(*condition) && comparisons->count < MAX_SHARED_CONDITIONS &&
+                (*condition)->arguments.items[0]->column == column)
+                LIST_APPEND(graph->optimizer->arena, comparisons,
+                            restated(graph, *condition, member));
+    }
 }
 
 static void share_comparisons(JoinGraph *graph, const ExprList *comparisons, const Member *target)
 {
-    FOR_EACH (comparison, comparisons)
-        imply(graph, target->relation,
-              expr_replace_column(graph->optimizer->arena, *comparison,
-                                  (*comparison)->arguments.items[0]->column, target->column));
+    ExprList known = {0};
+    gather_comparisons(graph, target, &known);
+    FOR_EACH (comparison, comparisons) {
+        const Expr *implied = restated(graph, *comparison, target);
+        if (conditions_contain(&known, implied))
+            continue;
+        imply(graph, target->relation, implied);
+        LIST_APPEND(graph->optimizer->arena, &known, implied);
+    }
 }
 
 /* A link carries conditions only towards its dependent, whose rows matter only if they match. */
