@@ -24,9 +24,11 @@ enum {
     /* Free large blocks may take up this fraction of the limit. */
     IDLE_SHARE = 12,
     /* Beyond this fraction, they make way for fresh pages. */
-    YIELDING_IDLE_SHARE = 512,
+    YIELDING_IDLE_SHARE = 1024,
+    LEAST_IDLE_BYTES = 16 << 20,
     /* Under a small limit both fractions are too little for a step that spills again and again. */
-    LEAST_IDLE_BYTES = 48 << 20,
+    SPILLING_IDLE_BYTES = 48 << 20,
+    SMALL_LIMIT_MB = 4096,
     /* For code, stacks and libraries, which are not counted; but at most a fraction of the limit.
      */
     UNCOUNTED_BYTES = 32 << 20,
@@ -126,7 +128,8 @@ static size_t resident_goal(void)
 
 static size_t idle_allowance(size_t share)
 {
-    return MAX(memory_limit() / share, (size_t)LEAST_IDLE_BYTES);
+    const bool is_small = memory_limit() >> 20 <= SMALL_LIMIT_MB;
+    return MAX(memory_limit() / share, (size_t)(is_small ? SPILLING_IDLE_BYTES : LEAST_IDLE_BYTES));
 }
 
 static size_t *idle_counter(size_t block_bytes)
