@@ -149,7 +149,7 @@ typedef enum {
     AGGREGATE_HIGHER_MOMENTS,
     AGGREGATE_SKETCH,
     AGGREGATE_CONCATENATE, /* texts run together, in any order */
-    AGGREGATE_ANY          /* some value that is not NULL, if there is one */
+    AGGREGATE_ANY          /* the first value met that is not NULL, if there is one */
 } AggregateKind;
 
 /* SQL's other aggregates are written in these: AVG as SUM and COUNT. */

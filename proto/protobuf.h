@@ -1,7 +1,7 @@
 /* protobuf.h: protobuf-c messages in an arena. For the encoders alone. */
 #pragma once
 #include "common/error.h"
-#include "common/text.h"
+#include "common/vectors/packed_row.h"
 #include "proto/transport/message.h"
 
 #include <protobuf-c/protobuf-c.h>
@@ -15,6 +15,10 @@ RETURNS_NONNULL void *protobuf_new_list(Arena *arena, const ProtobufCMessageDesc
 RETURNS_NONNULL Message *protobuf_pack(MessageHeader header, const ProtobufCMessage *body);
 /* NULL if the bytes are no such message. The result does not refer to them. */
 void *protobuf_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Text bytes);
+/* The same, but the values of one field of bytes or messages are not copied: they are added to
+ * `values` as they lie in `bytes`, and the result lacks them. */
+void *protobuf_unpack_without(Arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                              Text bytes, const char *field_name, TextList *values);
 Text protobuf_pack_text(Arena *arena, const ProtobufCMessage *body);
 
 static inline ProtobufCBinaryData protobuf_bytes(Text text)

@@ -86,7 +86,7 @@ MUST_CHECK Status call_join_texts(const Call *call, const Text *parts, size_t co
 extern const struct FunctionFamily statistic_functions, sketch_functions, quantile_functions,
     real_functions, integer_functions, search_functions, rewriting_functions, template_functions,
     digest_functions, conditional_functions, array_editing_functions, array_making_functions,
-    array_subscript_functions, ranked_functions;
+    array_subscript_functions, ranked_functions, short_ranked_functions;
 
 /* The registry is these, in this order. */
 typedef struct FunctionFamily {

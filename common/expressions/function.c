@@ -32,6 +32,7 @@ static const struct {
     {&sleep_functions, "Sessions and the catalog"},
     {&list_functions, "Aggregates"},
     {&ranked_functions, "Aggregates"},
+    {&short_ranked_functions, "Aggregates"},
     {&statistic_functions, "Aggregates"},
     {&sketch_functions, "Aggregates"},
     {&quantile_functions, "Aggregates"},

@@ -129,6 +129,27 @@ static void write_decimals(const Decimals *decimals, ListRows rows)
         place_in_words(decimals, rows, MOST_WORDS, scale);
 }
 
+/* The comma takes the place of the last leading zero, so each row is one shift and one store. */
+static void write_short_naturals(const int64_t *values, ListRows rows)
+{
+    uint32_t groups[DIGIT_ROWS], skipped_bits[DIGIT_ROWS];
+    uint64_t words[DIGIT_ROWS];
+    for (size_t row = 0; row < rows.count; row++) {
+        const int32_t value = (int32_t)values[row];
+        groups[row] = (uint32_t)value;
+        skipped_bits[row] = 8 * (uint32_t)((value < 10) + (value < 100) + (value < 1000) +
+                                           (value < 10000) + (value < 100000) + (value < 1000000));
+    }
+    write_words(groups, rows.count, words);
+    for (size_t row = 0; row < rows.count; row++)
+        words[row] = words[row] >> skipped_bits[row] ^ ('0' ^ ',');
+    uint32_t offset = rows.offsets[0];
+    for (size_t row = 0; row < rows.count; row++) {
+        store_word(rows.heap + offset, words[row]);
+        rows.offsets[row + 1] = offset += WORD_DIGITS - skipped_bits[row] / 8;
+    }
+}
+
 /* Days become yyyymmdd. */
 static void number_days(uint32_t *groups, size_t count)
 {
@@ -191,5 +212,6 @@ static void write_timestamps(const int64_t *timestamps, ListRows rows)
 
 const DigitKernels KERNEL_TABLE(digit_kernels) = {.split_signs = split_signs,
                                                   .write_decimals = write_decimals,
+                                                  .write_short_naturals = write_short_naturals,
                                                   .write_dates = write_dates,
                                                   .write_timestamps = write_timestamps};

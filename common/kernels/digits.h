@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { DIGIT_ROWS = 128, DIGIT_MAX_SCALE = 23, WORD_DIGITS = 8, WORD_LIMIT = 100000000 };
+enum { SHORT_NATURAL_LIMIT = WORD_LIMIT / 10 };
 #define ZERO_DIGITS UINT64_C(0x3030303030303030)
 
 /* Row i is written at heap + offsets[i], as a comma and its text, and sets offsets[i + 1]. Up to 24
@@ -26,6 +27,8 @@ typedef struct Decimals {
 typedef struct DigitKernels {
     void (*split_signs)(const int64_t *values, size_t count, Decimals *out);
     void (*write_decimals)(const Decimals *decimals, ListRows rows);
+    /* Integers from 0 to below SHORT_NATURAL_LIMIT, none of them NULL. */
+    void (*write_short_naturals)(const int64_t *values, ListRows rows);
     /* The years must have four digits. */
     void (*write_dates)(const int64_t *days, ListRows rows);
     void (*write_timestamps)(const int64_t *timestamps, ListRows rows);

@@ -29,13 +29,18 @@ static inline Block block_within(Text text, size_t offset)
     return lanes < (int8_t)MIN(text.length - offset, sizeof(Block));
 }
 
+/* The lanes must add up to less than 256. */
+static inline size_t block_sum(Block counts)
+{
+    uint64_t halves[2];
+    memcpy(halves, &counts, sizeof halves);
+    /* The product's top byte is the sum of the bytes. */
+    return (halves[0] + halves[1]) * (UINT64_MAX / UINT8_MAX) >> 56;
+}
+
 static inline size_t block_count(Block marks)
 {
-    const uint64_t ones = UINT64_MAX / UINT8_MAX;
-    uint64_t halves[2];
-    memcpy(halves, &marks, sizeof halves);
-    /* The product's top byte is the sum of the bytes. */
-    return ((halves[0] & ones) + (halves[1] & ones)) * ones >> 56;
+    return block_sum(marks & 1);
 }
 
 static inline Block block_forces_quotes(Block bytes)
@@ -46,10 +51,21 @@ static inline Block block_forces_quotes(Block bytes)
 
 size_t array_count(Text array)
 {
+    enum { COUNTED_BLOCKS = 8 };
     Text rest = array_elements(array);
     size_t count = rest.length > 0;
     Block quotes = {0};
-    for (size_t offset = 0; offset < rest.length; offset += sizeof(Block)) {
+    size_t offset = 0;
+    while (rest.length - offset >= COUNTED_BLOCKS * sizeof(Block)) {
+        Block commas = {0};
+#pragma GCC unroll 8
+        for (size_t block = 0; block < COUNTED_BLOCKS; block++, offset += sizeof(Block)) {
+            quotes |= block_at(rest, offset) == '"';
+            commas -= block_at(rest, offset) == ',';
+        }
+        count += block_sum(commas);
+    }
+    for (; offset < rest.length; offset += sizeof(Block)) {
         const Block bytes = block_at(rest, offset) & block_within(rest, offset);
         quotes |= bytes == '"';
         count += block_count(bytes == ',');

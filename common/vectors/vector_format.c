@@ -102,8 +102,16 @@ static void write_exacts(Arena *arena, Type type, Vector vector, ListRows list)
     drop_unprinted_zeros(&vector, &type);
     if (vector_fits_int64(&vector)) {
         const int64_t *values = vector_integers(arena, &vector, list.count, sizeof(int64_t));
-        for (size_t first = 0; first < list.count; first += DIGIT_ROWS)
-            write_narrow_piece(type, values + first, list_piece(list, first, list.count - first));
+        const bool are_short = type_is_exact_number(type) && type.scale == 0 &&
+                               list.nulls == NULL && vector.min >= 0 &&
+                               vector.max < SHORT_NATURAL_LIMIT;
+        for (size_t first = 0; first < list.count; first += DIGIT_ROWS) {
+            const ListRows piece = list_piece(list, first, list.count - first);
+            if (are_short)
+                digit_kernels()->write_short_naturals(values + first, piece);
+            else
+                write_narrow_piece(type, values + first, piece);
+        }
         return;
     }
     const Int128 *values = vector_integers(arena, &vector, list.count, sizeof(Int128));

@@ -31,13 +31,18 @@ static void encode_segment(Arena *arena, const SegmentChange *change, Stored__Se
     stored->estimates = optional_bytes(change->estimates, &stored->has_estimates);
 }
 
-static bool decode_segment(Arena *arena, const Stored__SegmentChange *stored, SegmentChange *out)
+static bool unpack_segment(Arena *arena, Text bytes, SegmentChange *out)
 {
+    TextList summary = {0};
+    const Stored__SegmentChange *stored = protobuf_unpack_without(
+        arena, &stored__segment_change__descriptor, bytes, "summary", &summary);
+    if (stored == NULL)
+        return false;
     *out = (SegmentChange){.index_id = stored->index_id,
                            .removes_all = stored->removes_all != 0,
                            .is_moved = stored->is_moved != 0,
                            .is_unordered = stored->is_unordered != 0,
-                           .summary = protobuf_text(stored->summary),
+                           .summary = summary.count > 0 ? summary.items[0] : text_of(""),
                            .estimates = protobuf_text(stored->estimates),
                            .patch_summary = protobuf_text(stored->patch_summary)};
     out->removed = stored_extents_decode(arena, stored->removed, stored->n_removed);
@@ -71,10 +76,12 @@ Text change_pack(Arena *arena, const Change *change)
 
 bool change_unpack(Arena *arena, Text bytes, Change *out)
 {
-    const Stored__Change *stored = protobuf_unpack(arena, &stored__change__descriptor, bytes);
+    TextList segments = {0};
+    const Stored__Change *stored =
+        protobuf_unpack_without(arena, &stored__change__descriptor, bytes, "segments", &segments);
     if (stored == NULL || stored->kind > CHANGE_EDIT)
         return false;
-    const size_t count = stored->n_segments;
+    const size_t count = segments.count;
     *out = (Change){.kind = (ChangeKind)stored->kind,
                     .id = stored->id,
                     .space = stored->space,
@@ -86,7 +93,7 @@ bool change_unpack(Arena *arena, Text bytes, Change *out)
                     .sources = {stored->sources, stored->n_sources, stored->n_sources},
                     .segments = {ARENA_ARRAY(arena, SegmentChange, count), count, count}};
     for (size_t index = 0; index < count; index++)
-        if (!decode_segment(arena, stored->segments[index], &out->segments.items[index]))
+        if (!unpack_segment(arena, segments.items[index], &out->segments.items[index]))
             return false;
     return true;
 }
@@ -105,12 +112,11 @@ Text commit_record_pack(Arena *arena, const CommitRecord *record)
 
 bool commit_record_unpack(Arena *arena, Text bytes, CommitRecord *out)
 {
-    const Stored__Commit *stored = protobuf_unpack(arena, &stored__commit__descriptor, bytes);
+    *out = (CommitRecord){0};
+    const Stored__Commit *stored = protobuf_unpack_without(arena, &stored__commit__descriptor,
+                                                           bytes, "changes", &out->changes);
     if (stored == NULL)
         return false;
-    *out = (CommitRecord){
-        .counters = {stored->highest_id, stored->next_file_id, stored->next_loose_id}};
-    for (size_t index = 0; index < stored->n_changes; index++)
-        LIST_APPEND(arena, &out->changes, protobuf_text(stored->changes[index]));
+    out->counters = (IdCounters){stored->highest_id, stored->next_file_id, stored->next_loose_id};
     return true;
 }

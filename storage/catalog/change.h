@@ -56,7 +56,7 @@ typedef struct Change {
 } Change;
 
 Text change_pack(Arena *arena, const Change *change);
-/* False if the bytes are no such record. */
+/* False if the bytes are no such record. The results of unpacking refer to the bytes. */
 bool change_unpack(Arena *arena, Text bytes, Change *out);
 
 /* The next ids to give, but for highest_id, which is the last one given. */

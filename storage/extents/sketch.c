@@ -33,12 +33,15 @@ static double empty_weight(double fraction)
 
 double sketch_estimate(const Sketch *sketch)
 {
+    uint32_t counts[RANK_COUNT] = {0};
+    for (size_t index = next_in_use(sketch, 0); index < SKETCH_REGISTERS;
+         index = next_in_use(sketch, index + 1))
+        counts[sketch->registers[index] % RANK_COUNT]++;
     size_t empty_count = SKETCH_REGISTERS;
     double sum = 0;
-    for (size_t index = next_in_use(sketch, 0); index < SKETCH_REGISTERS;
-         index = next_in_use(sketch, index + 1)) {
-        sum += 1 / (double)(UINT64_C(1) << sketch->registers[index] % RANK_COUNT);
-        empty_count--;
+    for (size_t rank = RANK_COUNT - 1; rank > 0; rank--) {
+        sum = (sum + counts[rank]) / 2;
+        empty_count -= counts[rank];
     }
     if (empty_count == SKETCH_REGISTERS)
         return 0;

@@ -99,7 +99,8 @@ static void merge_unordered_rows(Sample *sample, Stored__SampleRow **rows, size_
     sample_destroy(&ordered);
 }
 
-static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeKind kind)
+static void merge_stored(Summary *summary, const Stored__Summary *stored, const TextList *sample,
+                         MergeKind kind)
 {
     const ColumnFacts *facts = (const ColumnFacts *)stored->facts.data;
     if (kind == MERGE_MEASURED) {
@@ -114,7 +115,8 @@ static void merge_stored(Summary *summary, const Stored__Summary *stored, MergeK
             column_facts_overlay(&summary->facts[column], &facts[column], kind == MERGE_MOVED);
     }
     if (kind == MERGE_APPENDED || kind == MERGE_MEASURED) {
-        sample_merge(&summary->sample, protobuf_text(stored->sample));
+        FOR_EACH (rows, sample)
+            sample_merge(&summary->sample, *rows);
         merge_unordered_rows(&summary->sample, stored->unordered_sample,
                              stored->n_unordered_sample);
     }
@@ -125,11 +127,13 @@ bool summary_merge(Summary *summary, Text packed, MergeKind kind)
     if (packed.length == 0)
         return true;
     Arena scratch = {0};
-    const Stored__Summary *stored = protobuf_unpack(&scratch, &stored__summary__descriptor, packed);
+    TextList sample = {0};
+    const Stored__Summary *stored =
+        protobuf_unpack_without(&scratch, &stored__summary__descriptor, packed, "sample", &sample);
     const bool fits = stored != NULL && stored->n_sketches == summary->column_count &&
                       stored->facts.len == summary->column_count * sizeof(ColumnFacts);
     if (fits)
-        merge_stored(summary, stored, kind);
+        merge_stored(summary, stored, &sample, kind);
     arena_destroy(&scratch);
     return fits;
 }

@@ -57,7 +57,7 @@ static bool is_bitwise(AggregateKind kind)
     return kind == AGGREGATE_BIT_AND || kind == AGGREGATE_BIT_OR || kind == AGGREGATE_BIT_XOR;
 }
 
-/* Where a state that is not a sum starts from. ANY is MAX, for values that are not text. */
+/* Where a state that is not a sum starts from. */
 static Int128 worst_value(const Accumulator *accumulator)
 {
     if (is_bitwise(accumulator->kind))
@@ -226,6 +226,32 @@ static void add_extreme(Accumulator *accumulator, const Vector *values, Grouping
     states[0] = is_min ? MIN(states[0], min) : MAX(states[0], max);
 }
 
+static ALWAYS_INLINE void keep_firsts(const void *values, Grouping grouping, Int128 unset,
+                                      size_t width, void *states)
+{
+    for (size_t row = 0; row < grouping.row_count; row++) {
+        const uint32_t group = grouping.groups[row];
+        const Int128 state = load_wide(states, group, width);
+        store_wide(states, group, width, state == unset ? load_wide(values, row, width) : state);
+    }
+}
+
+/* Each group keeps the first value that it meets, so several such aggregates choose one row. */
+static void add_firsts(Accumulator *accumulator, const Vector *values, Grouping grouping,
+                       Arena *scratch)
+{
+    if (grouping.group_count == 1)
+        grouping.row_count = 1;
+    const Vector ordered = vector_ordered(scratch, values, grouping.row_count);
+    const void *integers =
+        vector_integers(scratch, &ordered, grouping.row_count, (uint8_t)state_bytes(accumulator));
+    if (accumulator->is_wide)
+        keep_firsts(integers, grouping, worst_value(accumulator), sizeof(Int128),
+                    accumulator->states.bytes);
+    else
+        keep_firsts(integers, grouping, INT64_MIN, sizeof(int64_t), accumulator->states.bytes);
+}
+
 static ALWAYS_INLINE int64_t combine_bits(AggregateKind kind, int64_t left, int64_t right)
 {
     if (kind == AGGREGATE_BIT_AND)
@@ -356,13 +382,20 @@ static Vector contributions(AggregateKind kind, const Vector *values, Grouping *
     return aggregate_each_row(kind, values, count, scratch);
 }
 
+static bool needs_wide_states(AggregateKind kind, const Vector *input)
+{
+    if (input->form != FORM_EXACT || is_bitwise(kind))
+        return false;
+    /* A narrow ANY takes the least integer to mean that it has no value yet. */
+    return !vector_fits_int64(input) || (kind == AGGREGATE_ANY && input->min == INT64_MIN);
+}
+
 Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_merge,
                        Grouping grouping, Arena *scratch, Error *err)
 {
     Vector input =
         is_merge ? *values : contributions(accumulator->kind, values, &grouping, scratch);
-    if (!accumulator->is_wide && input.form == FORM_EXACT && !vector_fits_int64(&input) &&
-        !is_bitwise(accumulator->kind))
+    if (!accumulator->is_wide && needs_wide_states(accumulator->kind, &input))
         widen(accumulator);
     add_groups(accumulator, grouping.group_count, input.nulls != NULL);
     if (vector_is_null_constant(&input))
@@ -381,6 +414,8 @@ Status accumulator_add(Accumulator *accumulator, const Vector *values, bool is_m
     else if (is_bitwise(accumulator->kind))
         add_bits(accumulator, vector_integers(scratch, &input, grouping.row_count, sizeof(int64_t)),
                  grouping);
+    else if (accumulator->kind == AGGREGATE_ANY)
+        add_firsts(accumulator, &input, grouping, scratch);
     else
         add_extreme(accumulator, &input, grouping, scratch);
     return STATUS_OK;

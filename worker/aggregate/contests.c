@@ -10,7 +10,7 @@
 #include "common/kernels/movement.h"
 #include "common/kernels/sorting.h"
 
-/* The arguments of the call that makes an item. A $ranked_number has only the first two. */
+/* The arguments of the call that makes an item. Those for numbers have only the first two. */
 enum { VALUE, KEY, IS_DESCENDING, NULLS_FIRST };
 
 typedef struct Contest {
@@ -34,8 +34,9 @@ static const Expr *item_call(const Expr *argument)
     if (argument->kind == EXPR_CASE && argument->arguments.count == 3 &&
         expr_is_null_constant(expr_argument(argument, 2)))
         argument = expr_argument(argument, 1);
-    const bool is_ranked =
-        expr_is_call(argument, "$ranked") || expr_is_call(argument, "$ranked_number");
+    const bool is_ranked = expr_is_call(argument, "$ranked") ||
+                           expr_is_call(argument, "$ranked_number") ||
+                           expr_is_call(argument, "$short_ranked");
     return is_ranked ? argument : NULL;
 }
 

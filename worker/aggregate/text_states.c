@@ -154,7 +154,8 @@ static NEVER_INLINE Status grow_list(Accumulator *accumulator, TextState *state,
     if (length > LIST_MAX_BYTES)
         return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                          "the values that an aggregate gathers for one group take more than 1 GiB");
-    const size_t capacity = MAX(MAX(length, 2 * state->capacity), (size_t)LIST_FIRST_BYTES);
+    /* Not powers of two, or the ends of lists that grow alike would share a set of the cache. */
+    const size_t capacity = MAX(length, 2 * state->capacity + LIST_FIRST_BYTES);
     if (capacity >= ADMITTED_BYTES)
         TRY(memory_admit(capacity, err));
     state->capacity = capacity;

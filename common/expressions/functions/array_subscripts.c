@@ -1,8 +1,12 @@
 /* Functions that take an element from an array by its index. */
 #include "common/expressions/call.h"
+#include "common/kernels/movement.h"
+#include "common/kernels/predicates.h"
 #include "common/memory.h"
 #include "common/types/array.h"
 #include "common/types/array_elements.h"
+
+enum { MARKED_BYTES = 2048, INDEXED_INTEGER_BYTES = sizeof(int64_t) + 1 };
 
 /* The elements of ARRAY[...] are chosen from without writing it. */
 static Status resolve_element(Resolution *resolution, Error *err)
@@ -108,37 +112,73 @@ static Status run_choose(Call *call, Vector *out, Error *err)
     return STATUS_OK;
 }
 
-/* Writes where each element starts, as if the run began at `base`. It may spoil one more. */
-static void find_starts(Text elements, uint32_t base, uint32_t *starts)
+/* Where each element of the run starts, and then where the run ends. */
+static const uint32_t *find_starts(Arena *arena, Text elements, size_t count)
 {
-    size_t count = 0;
+    uint32_t *starts = ARENA_ARRAY(arena, uint32_t, count + 1 + SELECTION_SLACK);
     if (memchr(elements.bytes, '"', elements.length) != NULL) {
+        uint32_t *next = starts;
         for (Text rest = elements; rest.length > 0; array_take_element(&rest))
-            starts[count++] = base + (uint32_t)(elements.length - rest.length);
-        return;
+            *next++ = (uint32_t)(elements.length - rest.length);
+    } else {
+        starts[0] = 0;
+        uint32_t *next = starts + 1;
+        uint8_t marks[MARKED_BYTES + MEMORY_PADDING_BYTES];
+        for (uint32_t offset = 1; offset < elements.length; offset += MARKED_BYTES) {
+            const size_t length = MIN(elements.length - offset, (size_t)MARKED_BYTES);
+            predicate_kernels()->mark_range[width_index(1)](elements.bytes + offset, length, ',', 0,
+                                                            marks);
+            next += movement_kernels()->marks_to_rows(marks, length, offset, next);
+        }
     }
-    starts[count++] = base;
-#pragma GCC unroll 4
-    for (uint32_t offset = 1; offset < elements.length; offset++) {
-        starts[count] = base + offset;
-        count += elements.bytes[offset] == ',';
-    }
+    starts[count] = (uint32_t)elements.length;
+    return starts;
 }
 
-/* An indexed array is the offset of each element within the whole and one more for the end, and
+/* The indexed form of integers is their values, and then a byte for each that marks a NULL. */
+static Status index_integers(const Call *call, Text elements, const uint32_t *starts, size_t count,
+                             Text *out, Error *err)
+{
+    TRY(call_start_text(call, count * INDEXED_INTEGER_BYTES, out, err));
+    out->length = count * INDEXED_INTEGER_BYTES;
+    int64_t *integers = (int64_t *)out->bytes;
+    uint8_t *nulls = memset(integers + count, 0, count);
+    for (size_t place = 0; place < count; place++) {
+        const Text written = {elements.bytes + starts[place] + 1,
+                              starts[place + 1] - starts[place] - 1};
+        if (LIKELY(array_element_short_integer(written, &integers[place])))
+            continue;
+        Value value;
+        TRY(array_element_value(call->scratch, written, type_of(TYPE_BIGINT), &value, err));
+        integers[place] = (int64_t)value.exact;
+        nulls[place] = value.is_null;
+    }
+    return STATUS_OK;
+}
+
+/* That of other types is the offset of each element within the whole and one more for the end, and
  * then the run of the elements. So the first offset tells how many there are. */
+static Status index_texts(const Call *call, Text elements, const uint32_t *starts, size_t count,
+                          Text *out, Error *err)
+{
+    const size_t index_bytes = (count + 1) * sizeof(uint32_t);
+    TRY(call_start_text(call, index_bytes + elements.length, out, err));
+    uint32_t *offsets = (uint32_t *)out->bytes;
+    for (size_t place = 0; place <= count; place++)
+        offsets[place] = (uint32_t)index_bytes + starts[place];
+    out->length = index_bytes;
+    text_extend(out, elements);
+    return STATUS_OK;
+}
+
 static Status indexing_row(const Call *call, const Value *arguments, Value *out, Error *err)
 {
     const Text elements = array_elements(arguments[0].text);
     const size_t count = array_count(arguments[0].text);
-    const size_t index_bytes = (count + 1) * sizeof(uint32_t);
-    TRY(call_start_text(call, index_bytes + elements.length, &out->text, err));
-    uint32_t *starts = (uint32_t *)out->text.bytes;
-    find_starts(elements, (uint32_t)index_bytes, starts);
-    starts[count] = (uint32_t)(index_bytes + elements.length);
-    out->text.length = index_bytes;
-    text_extend(&out->text, elements);
-    return STATUS_OK;
+    const uint32_t *starts = find_starts(call->scratch, elements, count);
+    if (type_is_integer(type_element_of(expr_argument(call->expr, 0)->type)))
+        return index_integers(call, elements, starts, count, &out->text, err);
+    return index_texts(call, elements, starts, count, &out->text, err);
 }
 
 /* The element at that place, counted from 0, as written. */
@@ -157,28 +197,36 @@ static ALWAYS_INLINE Text indexed_element(Text indexed, uint64_t place)
     return (Text){indexed.bytes + ends[0] + 1, ends[1] - ends[0] - 1};
 }
 
-static Status read_integers(const Call *call, const Text *written, const uint8_t *nulls,
-                            Vector *out, Error *err)
+/* `nulls` comes with the rows whose array is NULL. */
+static Vector read_integers(const Call *call, const Text *indexed, const int64_t *places,
+                            uint8_t *nulls)
 {
-    int64_t *integers = ARENA_ZEROED(call->scratch, int64_t, call->count);
-    for (size_t row = 0; row < call->count; row++) {
-        if (nulls[row] || LIKELY(array_element_short_integer(written[row], &integers[row])))
+    const size_t row_count = call->count;
+    int64_t *integers = ARENA_ARRAY(call->scratch, int64_t, row_count);
+    for (size_t row = 0; row < row_count; row++) {
+        const size_t count = indexed[row].length / INDEXED_INTEGER_BYTES;
+        const uint64_t place = (uint64_t)places[row];
+        if (UNLIKELY(nulls[row] || place >= count)) {
+            integers[row] = 0;
+            nulls[row] = 1;
             continue;
-        Value value;
-        TRY(array_element_value(call->scratch, written[row], call->expr->type, &value, err));
-        integers[row] = (int64_t)value.exact;
+        }
+        memcpy(&integers[row], indexed[row].bytes + place * sizeof(int64_t), sizeof(int64_t));
+        nulls[row] = indexed[row].bytes[count * sizeof(int64_t) + place] != 0;
     }
-    *out = call_integer_results(call, integers);
-    return STATUS_OK;
+    return call_integer_results(call, integers);
 }
 
-/* It may change `written`. The result's NULLs are left to the caller. */
-static Status read_elements(const Call *call, Text *written, const uint8_t *nulls, Vector *out,
-                            Error *err)
+/* The same for other types. The texts come as the indexed arrays, and are used up. */
+static Status read_elements(const Call *call, Text *written, const int64_t *places, uint8_t *nulls,
+                            Vector *out, Error *err)
 {
     const Type type = call->expr->type;
-    if (type_is_integer(type))
-        return read_integers(call, written, nulls, out, err);
+    for (size_t row = 0; row < call->count; row++) {
+        written[row] =
+            indexed_element(written[row], nulls[row] ? UINT64_MAX : (uint64_t)places[row]);
+        nulls[row] = array_element_is_null(written[row]);
+    }
     if (type.id == TYPE_TEXT) {
         for (size_t row = 0; row < call->count; row++)
             written[row] = array_element_unquoted(call->scratch, written[row]);
@@ -200,11 +248,10 @@ static Status run_indexed_element(Call *call, Vector *out, Error *err)
     uint8_t *nulls = ARENA_ARRAY(call->scratch, uint8_t, count);
     vector_copy_texts(&call->arguments[0], count, texts);
     vector_copy_nulls(&call->arguments[0], count, nulls);
-    for (size_t row = 0; row < count; row++) {
-        texts[row] = indexed_element(texts[row], nulls[row] ? UINT64_MAX : (uint64_t)places[row]);
-        nulls[row] = array_element_is_null(texts[row]);
-    }
-    TRY(read_elements(call, texts, nulls, out, err));
+    if (type_is_integer(call->expr->type))
+        *out = read_integers(call, texts, places, nulls);
+    else
+        TRY(read_elements(call, texts, places, nulls, out, err));
     out->nulls = memchr(nulls, 1, count) != NULL ? nulls : NULL;
     return STATUS_OK;
 }

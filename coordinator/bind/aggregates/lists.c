@@ -1,6 +1,8 @@
 /* lists.c: the aggregates that take an order, and ARRAY(query), as common/aggregates/lists.c says.
  */
+#include "common/aggregates/short_ranked.h"
 #include "common/expressions/construct.h"
+#include "common/expressions/walk.h"
 #include "common/types/utf8.h"
 #include "coordinator/bind/aggregates/aggregate_call.h"
 #include "coordinator/bind/expressions/arrays.h"
@@ -87,7 +89,8 @@ Status expand_array_list(AggregateCall *call, const Expr **out)
 static const Expr *unrank(const AggregateCall *call, const Expr *picked)
 {
     Arena *arena = call->binder->arena;
-    return expr_call(arena, "$unranked", picked, expr_null(arena, call->arguments.items[0]->type));
+    const char *name = picked->type.id == TYPE_TEXT ? "$unranked" : "$short_unranked";
+    return expr_call(arena, name, picked, expr_null(arena, call->arguments.items[0]->type));
 }
 
 static const Expr *pick_ranked(const AggregateCall *call, const Expr *ranked)
@@ -102,14 +105,29 @@ static bool is_present_number(const AggregateCall *call, const Expr *value)
            !may_be_null(call->binder, call->node->inputs.items[0], value);
 }
 
+/* ANY passes over NULLs, so one state holds whether the value is NULL, and another the number. */
+static const Expr *pick_any_number(const AggregateCall *call, const Expr *value)
+{
+    Arena *arena = call->binder->arena;
+    if (is_present_number(call, value))
+        return aggregate_fold(call, AGGREGATE_ANY, value);
+    const Expr *filled = expr_coalesce(arena, value, expr_constant(arena, value->type, (Value){0}));
+    return expr_if(arena, aggregate_fold(call, AGGREGATE_ANY, expr_is_null(arena, value)),
+                   expr_null(arena, value->type), aggregate_fold(call, AGGREGATE_ANY, filled));
+}
+
 Status expand_end_row(AggregateCall *call, const Expr **out)
 {
     const Expr *const *key = call->keys.items;
-    if (call->keys.count == 3 && !expr_is_true(key[1]) && is_present_number(call, key[0]) &&
-        is_present_number(call, call->arguments.items[0])) {
-        *out = pick_ranked(call, expr_call(call->binder->arena, "$ranked_number",
-                                           call->arguments.items[0], key[0]));
-        return STATUS_OK;
+    const Expr *argument = call->arguments.items[0];
+    if (call->keys.count == 3 && !expr_is_true(key[1]) && is_present_number(call, key[0])) {
+        const bool is_short = short_ranked_suits(argument->type, key[0]->type);
+        if (is_short || is_present_number(call, argument)) {
+            *out = pick_ranked(call, expr_call(call->binder->arena,
+                                               is_short ? "$short_ranked" : "$ranked_number",
+                                               argument, key[0]));
+            return STATUS_OK;
+        }
     }
     const ExprList value = {call->arguments.items, .count = 1};
     const Expr *ranked = with_keys(call->binder, "$ranked", value, &call->keys);
@@ -122,7 +140,12 @@ Status expand_end_row(AggregateCall *call, const Expr **out)
                          "function last needs an order, and these rows have none");
         return error_hint(call->binder->err, "Write last(x ORDER BY key), or use any_value(x).");
     }
-    *out = unrank(call, aggregate_fold(call, AGGREGATE_ANY, ranked));
+    if (type_class(argument->type) == CLASS_TEXT || expr_is_volatile(argument)) {
+        *out = unrank(call, aggregate_fold(call, AGGREGATE_ANY, ranked));
+        return STATUS_OK;
+    }
+    TRY(charge_expr(call->binder, argument, 2, call->tree->position));
+    *out = pick_any_number(call, argument);
     return STATUS_OK;
 }
 
@@ -132,15 +155,21 @@ Status expand_extreme_row(AggregateCall *call, const Expr **out)
     TRY(require_order(call->binder, key, call->tree->position));
     const Expr *value = call->arguments.items[0];
     const bool keeps_nulls = (call->function->variant & KEEPS_NULLS) != 0;
-    if (!keeps_nulls && type_class(value->type) != CLASS_TEXT &&
+    const bool is_short = short_ranked_suits(value->type, key->type) && !expr_is_volatile(value) &&
+                          !expr_is_volatile(key);
+    if (!is_short && !keeps_nulls && type_class(value->type) != CLASS_TEXT &&
         type_class(key->type) != CLASS_TEXT) {
         *out = pick_ranked(call, expr_call(call->binder->arena, "$ranked_number", value, key));
         return STATUS_OK;
     }
-    add_order_key(call->binder, &call->keys, key, false, false);
     aggregate_skip_nulls(call, key);
     if (!keeps_nulls)
         aggregate_skip_nulls(call, value);
+    if (is_short) {
+        *out = pick_ranked(call, expr_call(call->binder->arena, "$short_ranked", value, key));
+        return STATUS_OK;
+    }
+    add_order_key(call->binder, &call->keys, key, false, false);
     return expand_end_row(call, out);
 }
 

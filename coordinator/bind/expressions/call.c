@@ -58,7 +58,7 @@ static Status bind_scalar_call(Binder *binder, Scope *scope, const AstExpr *tree
 {
     const char *name = tree->name.text;
     const Macro *macro = find_macro(tree);
-    if (macro == NULL && function_find(name) == NULL)
+    if (macro == NULL && (function_find(name) == NULL || quotes_internal_name(tree)))
         return bind_user_call(binder, scope, tree, out);
     ExprList arguments = {0};
     TRY(bind_arguments(binder, scope, tree, &arguments));

@@ -169,10 +169,15 @@ void list_macros(Arena *arena, FunctionEntryList *out)
                 (FunctionEntry){macro->family, macro->name, macro->parameters, macro->summary});
 }
 
+bool quotes_internal_name(const AstExpr *call)
+{
+    /* Only the grammar's own calls have another label than their name. */
+    return call->call.label != NULL && call->call.label[0] == '$';
+}
+
 const Macro *find_macro(const AstExpr *call)
 {
-    /* A quoted name can start with $, but only the grammar's own calls have another label. */
-    if (call->call.label != NULL && call->call.label[0] == '$')
+    if (quotes_internal_name(call))
         return NULL;
     for (const Macro *macro = macros; macro < macros + COUNT_OF(macros); macro++)
         if (strcmp(call->name.text, macro->name) == 0 &&

@@ -12,6 +12,8 @@ typedef struct Macro {
     const char *family, *parameters, *summary; /* absent if only the grammar calls it */
 } Macro;
 
+/* Whether the user has spelt a name that starts with $. Such functions trust their arguments. */
+bool quotes_internal_name(const AstExpr *call);
 /* The macro that takes this call, or NULL. */
 const Macro *find_macro(const AstExpr *call);
 /* Whether an argument is computed only for rows in which those before it are NULL. */
