@@ -117,6 +117,15 @@ def test_columns_match_by_name_and_widen(pxq: Session, tmp_path: Path) -> None:
     assert 'column "l" of Parquet' in _refusal(pxq, f"SELECT * EXCLUDE (o) FROM {source}")
 
 
+def test_a_failed_load_names_the_column_and_the_file(pxq: Session, tmp_path: Path) -> None:
+    for day in range(12):
+        _write(tmp_path / f"{day}.parquet", {"day": [day], "n": [2**40 if day == 7 else day]})
+    pxq.execute("CREATE TABLE narrow (day INT, n INT)")
+    refusal = _refusal(pxq, f"COPY narrow FROM {literal(tmp_path / '*.parquet')}")
+    assert f'for column "n". The row is in file "{tmp_path / "7.parquet"}".' in refusal
+    assert pxq.value("SELECT count(*) FROM narrow") == "0"
+
+
 def test_a_bad_file_matters_only_if_it_is_read(pxq: Session, tmp_path: Path) -> None:
     for day in range(40):
         _write(tmp_path / f"day={day}" / "part.parquet", {"n": [day] * day})

@@ -4,6 +4,7 @@
 #include "common/expressions/evaluator.h"
 #include "common/expressions/walk.h"
 #include "worker/execution.h"
+#include "worker/operators/scan.h"
 
 typedef struct ProjectLocal {
     Evaluator *evaluator;
@@ -38,8 +39,24 @@ static const char *loaded_column(const Operator *op, ColumnId output)
     return NULL;
 }
 
+/* Adds to the detail of a load's error, if the rows come straight from a Parquet file. */
+static Status blame_file(const Operator *op, const Server *server, Error *err)
+{
+    bool is_loaded = false;
+    FOR_EACH (output, &op->node->outputs)
+        is_loaded |= loaded_column(op, *output) != NULL;
+    while (op->node->kind == PLAN_PROJECT)
+        op = op->inputs[0];
+    const char *name = op->node->kind == PLAN_SCAN ? scan_file_name(op, server) : NULL;
+    if (!is_loaded || name == NULL)
+        return STATUS_FAILED;
+    const Error cause = *err;
+    return error_detail(err, "%s%sThe row is in file \"%s\".", cause.detail,
+                        cause.detail[0] != '\0' ? " " : "", name);
+}
+
 /* Finds the value that a load has failed on, by computing its columns one at a time. */
-static Status blame_column(const Operator *op, Arena *scratch, const Batch *batch, Error *err)
+static void blame_column(const Operator *op, Arena *scratch, const Batch *batch, Error *err)
 {
     const ExprList *exprs = op->state;
     for (size_t index = 0; index < exprs->count && err->detail[0] == '\0'; index++) {
@@ -51,9 +68,8 @@ static Status blame_column(const Operator *op, Arena *scratch, const Batch *batc
             evaluator_run(evaluator_create(scratch, &one, &op->inputs[0]->node->outputs), batch,
                           scratch, &values, &again) != STATUS_OK &&
             strcmp(again.message, err->message) == 0)
-            return error_detail(err, "The value is for column \"%s\".", name);
+            error_fill_detail(err, "The value is for column \"%s\".", name);
     }
-    return STATUS_FAILED;
 }
 
 static Status project_consume(Operator *op, Server *server, size_t turn, const Batch *batch,
@@ -67,8 +83,10 @@ static Status project_consume(Operator *op, Server *server, size_t turn, const B
     Batch output = *batch;
     output.column_count = op->node->outputs.count;
     output.columns = ARENA_ARRAY(scratch, Vector, output.column_count);
-    if (evaluator_run(local->evaluator, batch, scratch, output.columns, err) != STATUS_OK)
-        return blame_column(op, scratch, batch, err);
+    if (evaluator_run(local->evaluator, batch, scratch, output.columns, err) != STATUS_OK) {
+        blame_column(op, scratch, batch, err);
+        return blame_file(op, server, err);
+    }
     return operator_emit(op, server, &output, flow, err);
 }
 

@@ -1,7 +1,10 @@
 /* scan.c: reads a table's granules. It sieves a window of rows at a time, and collects the numbers
  * of the survivors until they fill a batch, so a selective scan does not emit tiny batches. The
  * columns go up as they lie in the extent, with those row numbers. */
+#include "worker/operators/scan.h"
+
 #include "common/kernels/movement.h"
+#include "proto/external_scan.h"
 #include "storage/table.h"
 #include "worker/exchange/lending.h"
 #include "worker/index/index_search.h"
@@ -39,6 +42,7 @@ typedef struct ScanLocal {
     uint32_t *window_rows, *pending_rows;
     size_t pending_count;
     size_t uncounted_rows; /* of the granule at hand */
+    const char *file_name; /* likewise, if it is in a user's file */
 } ScanLocal;
 
 static void scan_prepare(Operator *op)
@@ -178,8 +182,11 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
     local->are_ids_consecutive = !extent_stores_ids(&node->store, extent);
     *is_wanted = !local->are_ids_consecutive || deleted_count < extent->row_count;
     extent_reader_seek(local->reader, extent, granule->may_cache);
-    if (node->external != NULL)
+    if (node->external != NULL) {
+        const GroupPlace place = node->external->places.items[extent->number];
+        local->file_name = node->external->files.items[place.file].name;
         TRY(extent_reader_open_external(local->reader, err));
+    }
     for (size_t column = 0; *is_wanted && column < node->columns.count; column++)
         TRY(extent_reader_bounds(local->reader, node->ordinals.items[column],
                                  &local->bounds[column], err));
@@ -330,6 +337,12 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
     TRY(scan_granules(op, server, err));
     extent_reader_rest(local->reader);
     return STATUS_OK;
+}
+
+const char *scan_file_name(const Operator *op, const Server *server)
+{
+    const ScanLocal *local = operator_local(op, server->index);
+    return local->file_name;
 }
 
 static void scan_destroy(Operator *op)
