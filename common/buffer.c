@@ -42,6 +42,18 @@ void buffer_append(Buffer *buffer, const void *bytes, size_t length)
         memcpy(buffer_extend(buffer, length), bytes, length);
 }
 
+void buffer_take(Buffer *buffer, Buffer *from)
+{
+    if (buffer->length == 0) {
+        const Buffer empty = *buffer;
+        *buffer = *from;
+        *from = empty;
+        return;
+    }
+    buffer_append(buffer, from->bytes, from->length);
+    from->length = 0;
+}
+
 void buffer_append_string(Buffer *buffer, const char *string)
 {
     buffer_append(buffer, string, strlen(string));

@@ -14,6 +14,8 @@ RETURNS_NONNULL void *buffer_extend(Buffer *buffer, size_t extra);
 /* Adds zero bytes until the buffer is at least `length` long. */
 void buffer_pad(Buffer *buffer, size_t length);
 void buffer_append(Buffer *buffer, const void *bytes, size_t length);
+/* Appends all of `from` and empties it. An empty buffer swaps blocks with it instead of copying. */
+void buffer_take(Buffer *buffer, Buffer *from);
 void buffer_append_string(Buffer *buffer, const char *string);
 PRINTF_LIKE(2, 3) void buffer_format(Buffer *buffer, const char *format, ...);
 /* The contents with a terminator, valid until the buffer next changes. */

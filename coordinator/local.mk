@@ -13,6 +13,7 @@ include coordinator/explain/local.mk
 include coordinator/monitor/local.mk
 include coordinator/optimize/local.mk
 include coordinator/pgwire/local.mk
+include coordinator/printing/local.mk
 include coordinator/px/local.mk
 include coordinator/report/local.mk
 include coordinator/session/local.mk

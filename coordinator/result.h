@@ -16,6 +16,14 @@ typedef struct ResultColumns {
     const ColumnOrigin *origins; /* NULL if no column is from a table */
 } ResultColumns;
 
+static inline const char *const *result_copy_names(Arena *arena, const ResultColumns *columns)
+{
+    const char **names = ARENA_ARRAY(arena, const char *, columns->count);
+    for (size_t column = 0; column < columns->count; column++)
+        names[column] = arena_string(arena, columns->names[column], strlen(columns->names[column]));
+    return names;
+}
+
 /* A statement with a result calls `begin`, then `write` for each batch, then `end` if it succeeds.
  * All run on the session's thread, and a failure fails the statement. */
 typedef struct ResultSink {

@@ -34,7 +34,7 @@ typedef struct WireColumn {
 typedef struct Outgoing {
     WireColumn wire;
     Vector flat;
-    const Text *texts;
+    const Text *texts; /* NULL if `flat` is packed */
 } Outgoing;
 
 static size_t aligned(size_t bytes)
@@ -47,8 +47,21 @@ static bool has_texts(const WireColumn *wire)
     return wire->form == FORM_PACKED || wire->form == FORM_CODED;
 }
 
+/* Its texts already lie one after another. */
+static Outgoing prepare_packed(const Vector *vector, size_t count)
+{
+    const uint32_t *offsets = vector->values;
+    return (Outgoing){.wire = {.form = FORM_PACKED,
+                               .text_count = (uint32_t)count,
+                               .has_nulls = vector->nulls != NULL,
+                               .text_bytes = offsets[count] - offsets[0]},
+                      .flat = *vector};
+}
+
 static Outgoing prepare_column(Arena *scratch, const Vector *vector, size_t count, uint32_t rank)
 {
+    if (vector->form == FORM_PACKED && vector->rows == NULL && count > 0)
+        return prepare_packed(vector, count);
     Outgoing out = {.flat = vector_flatten(scratch, vector, count)};
     out.wire = (WireColumn){.min = vector->min,
                             .max = vector->max,
@@ -95,6 +108,25 @@ static char *put_section(char *next, const void *bytes, size_t length)
     return next + aligned(length);
 }
 
+static void put_packed(const Vector *packed, size_t count, uint32_t *restrict offsets, char *heap)
+{
+    const uint32_t *from = packed->values;
+    for (size_t index = 0; index <= count; index++)
+        offsets[index] = from[index] - from[0];
+    put_section(heap, packed->heap + from[0], offsets[count]);
+}
+
+static void put_texts(const Text *texts, size_t count, uint32_t *offsets, char *heap)
+{
+    uint32_t offset = 0;
+    for (size_t index = 0; index < count; index++) {
+        offsets[index] = offset;
+        memcpy(heap + offset, texts[index].bytes, texts[index].length);
+        offset += (uint32_t)texts[index].length;
+    }
+    offsets[count] = offset;
+}
+
 static char *put_column(char *next, const Outgoing *column, size_t count)
 {
     const WireColumn *wire = &column->wire;
@@ -106,15 +138,11 @@ static char *put_column(char *next, const Outgoing *column, size_t count)
         return next;
     uint32_t *offsets = (uint32_t *)next;
     char *heap = next + aligned(offsets_bytes(wire));
-    uint32_t offset = 0;
-    for (size_t index = 0; index < wire->text_count; index++) {
-        const Text text = column->texts[index];
-        offsets[index] = offset;
-        memcpy(heap + offset, text.bytes, text.length);
-        offset += (uint32_t)text.length;
-    }
-    offsets[wire->text_count] = offset;
-    return heap + aligned(offset);
+    if (column->flat.form == FORM_PACKED)
+        put_packed(&column->flat, count, offsets, heap);
+    else
+        put_texts(column->texts, wire->text_count, offsets, heap);
+    return heap + aligned(wire->text_bytes);
 }
 
 Status batch_encode(Arena *scratch, const Batch *batch, MessageHeader header, Message **out,

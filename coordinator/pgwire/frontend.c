@@ -2,39 +2,58 @@
 
 #include "coordinator/pgwire/client_commands.h"
 #include "coordinator/pgwire/portal.h"
+#include "coordinator/printing/result_text.h"
 
 typedef struct Delivery {
     const Job *job;
-    RowShape shape;
-    const Type *types;
+    ResultText rows;
 } Delivery;
+
+static RowShape shape_of(const Job *job, const ResultColumns *columns)
+{
+    return job->shape != NULL ? *job->shape : (RowShape){.columns = *columns};
+}
+
+static Status print_rows(const void *context, const ResultPiece *piece, Buffer *out, Error *err)
+{
+    const Delivery *delivery = context;
+    const RowShape shape = shape_of(delivery->job, piece->columns);
+    return data_rows_add(out, &shape, piece->columns->types, &piece->batch, err);
+}
+
+static Status deliver_rows(void *context, Buffer *printed, Error *err)
+{
+    Outbox *out = ((const Delivery *)context)->job->out;
+    buffer_take(out->buffer, printed);
+    return outbox_offer(out, err);
+}
 
 static Status begin_rows(void *context, ResultColumns columns, Error *err)
 {
     Delivery *delivery = context;
     const Job *job = delivery->job;
-    delivery->shape = job->shape != NULL ? *job->shape : (RowShape){.columns = columns};
-    delivery->types = columns.types;
-    TRY(data_rows_check(&delivery->shape, columns, err));
+    const RowShape shape = shape_of(job, &columns);
+    TRY(data_rows_check(&shape, columns, err));
     /* A procedure, such as SHOW, may name its columns only as it runs. */
     if (job->tree->kind != AST_STATEMENT_CALL)
-        TRY(data_rows_check_names(&delivery->shape, columns, err));
+        TRY(data_rows_check_names(&shape, columns, err));
     if (job->shape == NULL)
-        data_rows_describe(job->out->buffer, &delivery->shape);
+        data_rows_describe(job->out->buffer, &shape);
+    result_text_destroy(&delivery->rows);
+    delivery->rows =
+        (ResultText){.printer = {delivery, print_rows, deliver_rows, .has_busy_client = true},
+                     .columns = columns};
     return STATUS_OK;
 }
 
 static Status write_rows(void *context, const Batch *batch, Error *err)
 {
-    const Delivery *delivery = context;
-    return data_rows_add(delivery->job->out, &delivery->shape, delivery->types, batch, err);
+    return result_text_add(&((Delivery *)context)->rows, batch, err);
 }
 
 static Status end_rows(void *context, Error *err)
 {
-    (void)context;
-    (void)err;
-    return STATUS_OK;
+    return result_text_flush(&((Delivery *)context)->rows, err);
 }
 
 static bool is_in_transaction(const Frontend *client)
@@ -57,7 +76,9 @@ Status frontend_run(Frontend *client, const Job *job, CommandTag *tag, Error *er
                              .copy = &client->copy,
                              .is_batched = !commits};
     const bool was_in_transaction = is_in_transaction(client);
-    TRY(session_execute(client->session, &request, tag, err));
+    const Status status = session_execute(client->session, &request, tag, err);
+    result_text_destroy(&delivery.rows);
+    TRY(status);
     if (was_in_transaction && !is_in_transaction(client))
         portals_end_transaction(client, strcmp(tag->text, "ROLLBACK") != 0);
     return STATUS_OK;

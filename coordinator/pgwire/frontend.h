@@ -1,5 +1,6 @@
 /* frontend.h: what the query protocol keeps for one connection. Only its thread uses any of it. */
 #pragma once
+#include "coordinator/pgwire/outbox.h"
 #include "coordinator/pgwire/values/data_rows.h"
 
 typedef struct Prepared Prepared;

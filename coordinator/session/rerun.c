@@ -9,11 +9,7 @@ static Status begin_result(void *context, ResultColumns columns, Error *err)
         return STATUS_OK;
     rerun->has_begun_result = true;
     /* A name may belong to a version of its table that goes with the attempt. */
-    const char **names = ARENA_ARRAY(rerun->arena, const char *, columns.count);
-    for (size_t column = 0; column < columns.count; column++)
-        names[column] =
-            arena_string(rerun->arena, columns.names[column], strlen(columns.names[column]));
-    columns.names = names;
+    columns.names = result_copy_names(rerun->arena, &columns);
     const ResultSink *sink = rerun->original->sink;
     return sink->begin(sink->context, columns, err);
 }

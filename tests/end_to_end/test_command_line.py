@@ -28,6 +28,30 @@ def test_json_keeps_types(launch: Launch) -> None:
     assert list(row.values()) == [1, 2.5, 'a,"b"', "", None, True, "2024-02-29"]
 
 
+def test_a_large_result_keeps_its_order(launch: Launch) -> None:
+    count, long_row = 150_000, 100_000
+    query = f"""SELECT i, repeat('x', CASE i WHEN {long_row} THEN 700000 ELSE i % 3 + 1 END) AS t
+        FROM generate_series(1, {count}) AS g(i) ORDER BY i"""
+    rows = [(i, "x" * (700_000 if i == long_row else i % 3 + 1)) for i in range(1, count + 1)]
+    as_csv = launch.run("--format", "csv", "-c", query).stdout
+    assert as_csv.splitlines() == ["i,t", *(f"{i},{t}" for i, t in rows)]
+    as_json = launch.run("--format", "json", "-c", query).stdout
+    assert json.loads(as_json) == [{"i": i, "t": t} for i, t in rows]
+
+
+def test_a_large_result_that_fails_leaves_nothing_for_the_next() -> None:
+    failing = "SELECT i, 7 % (500000 - i) AS r FROM generate_series(1, 500000) AS g(i)"
+    ended = Launch(workers=0).run(
+        "--format", "csv", "--keep-going", "-c", failing, "-c", "SELECT 1 AS last"
+    )
+    assert only_error(ended).startswith("22012")
+    *lines, name, value = ended.stdout.splitlines()
+    assert (name, value) == ("last", "1")
+    for line in lines[1:]:
+        i, remainder = map(int, line.split(","))
+        assert remainder == 7 % (500_000 - i)
+
+
 def test_table_aligns_its_columns() -> None:
     query = "SELECT * FROM (VALUES ('x', 1), ('longer', 22), (NULL, 333)) v(word, n) ORDER BY n"
     lines = [line for line in Launch().run("-c", query).stdout.splitlines() if "|" in line]

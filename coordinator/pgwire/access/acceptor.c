@@ -81,6 +81,11 @@ static void accept_client(Acceptor *acceptor, ListenerKind kind)
     if (kind == LISTENER_TCP) {
         (void)setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
         (void)setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    } else {
+        /* As much as TCP grows to, so that the client reads on while a piece of a result is made.
+         */
+        enum { SEND_BUFFER_BYTES = 2 << 20 };
+        (void)setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
     }
     client_thread_start(&acceptor->clients, kind, socket);
 }

@@ -223,25 +223,23 @@ static ALWAYS_INLINE char *write_row(char *out, const Column *columns, size_t co
     return out;
 }
 
-static Status write_rows(Outbox *out, const Column *columns, size_t column_count,
+static Status write_rows(Buffer *out, const Column *columns, size_t column_count,
                          const size_t *sizes, size_t count, Error *err)
 {
-    for (size_t row = 0; row < count;) {
-        size_t end = row, bytes = 0;
-        while (end < count && bytes < OUTBOX_CHUNK_BYTES)
-            bytes += sizes[end++];
-        if (sizes[end - 1] > INT32_MAX)
+    size_t bytes = 0;
+    for (size_t row = 0; row < count; row++) {
+        if (sizes[row] > INT32_MAX)
             return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "a row is longer than 2 GiB");
-        char *cursor = buffer_reserve(out->buffer, bytes + SHORT_FIELD_BYTES);
-        for (; row < end; row++)
-            cursor = write_row(cursor, columns, column_count, row, sizes[row]);
-        out->buffer->length += bytes;
-        TRY(outbox_offer(out, err));
+        bytes += sizes[row];
     }
+    char *cursor = buffer_reserve(out, bytes + SHORT_FIELD_BYTES);
+    for (size_t row = 0; row < count; row++)
+        cursor = write_row(cursor, columns, column_count, row, sizes[row]);
+    out->length += bytes;
     return STATUS_OK;
 }
 
-static Status add_slice(Arena *arena, Outbox *out, const RowShape *shape, const Type *types,
+static Status add_slice(Arena *arena, Buffer *out, const RowShape *shape, const Type *types,
                         Batch slice, Error *err)
 {
     const size_t column_count = shape->columns.count;
@@ -257,7 +255,7 @@ static Status add_slice(Arena *arena, Outbox *out, const RowShape *shape, const 
                       err);
 }
 
-Status data_rows_add(Outbox *out, const RowShape *shape, const Type *types, const Batch *batch,
+Status data_rows_add(Buffer *out, const RowShape *shape, const Type *types, const Batch *batch,
                      Error *err)
 {
     enum { SLICE_MIN_ROWS = 64 };

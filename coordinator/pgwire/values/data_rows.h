@@ -1,7 +1,8 @@
 /* data_rows.h: results as RowDescription and DataRow messages. */
 #pragma once
-#include "coordinator/pgwire/outbox.h"
+#include "coordinator/pgwire/message.h"
 #include "coordinator/pgwire/values/pg_values.h"
+#include "coordinator/result.h"
 
 /* The most that a message can count. */
 enum { ROW_MAX_COLUMNS = INT16_MAX };
@@ -21,7 +22,7 @@ MUST_CHECK Status data_rows_check(const RowShape *shape, ResultColumns actual, E
 /* For columns that have passed that check. */
 MUST_CHECK Status data_rows_check_names(const RowShape *shape, ResultColumns actual, Error *err);
 /* Adds a DataRow for each row of the batch, whose `types` passed data_rows_check. */
-MUST_CHECK Status data_rows_add(Outbox *out, const RowShape *shape, const Type *types,
+MUST_CHECK Status data_rows_add(Buffer *out, const RowShape *shape, const Type *types,
                                 const Batch *batch, Error *err);
 
 /* Fails unless rows that were encoded for `actual` have the OIDs of that shape. */

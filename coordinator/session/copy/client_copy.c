@@ -104,37 +104,63 @@ void copy_upload_discard(const CopyUpload *upload, Database *database)
     database_discard_files(database, upload->id);
 }
 
+/* Each line is a message of its own, so the lines come after the offsets where they start and end.
+ */
+static Status print_lines(const void *context, const ResultPiece *piece, Buffer *out, Error *err)
+{
+    (void)err;
+    const CopyDownload *download = context;
+    Arena arena = {0};
+    const size_t offset_count = piece->batch.row_count + 1;
+    size_t *offsets = ARENA_ARRAY(&arena, size_t, offset_count);
+    offsets[0] = offset_count * sizeof *offsets;
+    buffer_pad(out, offsets[0]);
+    csv_write_lines(out, &download->options, &piece->batch, piece->columns->types, offsets + 1);
+    memcpy(out->bytes, offsets, offsets[0]);
+    arena_destroy(&arena);
+    return STATUS_OK;
+}
+
+static Status deliver_lines(void *context, Buffer *printed, Error *err)
+{
+    const CopyChannel *channel = ((const CopyDownload *)context)->channel;
+    const size_t *offsets = (const size_t *)printed->bytes;
+    const size_t line_count = offsets[0] / sizeof *offsets - 1;
+    for (size_t line = 0; line < line_count; line++) {
+        const Text text = {printed->bytes + offsets[line], offsets[line + 1] - offsets[line]};
+        TRY(channel->write(channel->context, text, err));
+    }
+    return STATUS_OK;
+}
+
 static Status begin_download(void *context, ResultColumns columns, Error *err)
 {
     CopyDownload *download = context;
     const CopyChannel *channel = download->channel;
-    download->types = columns.types;
+    download->lines =
+        (ResultText){.printer = {download, print_lines, deliver_lines, .has_busy_client = true},
+                     .columns = columns};
     TRY(begin_copy(channel, false, columns.count, err));
     if (!download->options.has_header)
         return STATUS_OK;
-    Buffer *text = &download->text;
-    csv_write_header(text, &download->options, columns.names, columns.count);
-    return channel->write(channel->context, (Text){text->bytes, text->length}, err);
+    Buffer header = {0};
+    csv_write_header(&header, &download->options, columns.names, columns.count);
+    const Status status =
+        channel->write(channel->context, (Text){header.bytes, header.length}, err);
+    buffer_destroy(&header);
+    return status;
 }
 
 static Status send_rows(void *context, const Batch *batch, Error *err)
 {
-    CopyDownload *download = context;
-    const CopyChannel *channel = download->channel;
-    size_t *ends = buffer_reserve(&download->line_ends, (batch->row_count + 1) * sizeof *ends);
-    download->text.length = ends[0] = 0;
-    csv_write_lines(&download->text, &download->options, batch, download->types, ends + 1);
-    for (size_t row = 0; row < batch->row_count; row++)
-        TRY(channel->write(channel->context,
-                           (Text){download->text.bytes + ends[row], ends[row + 1] - ends[row]},
-                           err));
-    return STATUS_OK;
+    return result_text_add(&((CopyDownload *)context)->lines, batch, err);
 }
 
 static Status end_download(void *context, Error *err)
 {
-    const CopyChannel *channel = ((CopyDownload *)context)->channel;
-    return channel->end(channel->context, err);
+    CopyDownload *download = context;
+    TRY(result_text_flush(&download->lines, err));
+    return download->channel->end(download->channel->context, err);
 }
 
 ResultSink copy_download_sink(CopyDownload *download)
@@ -144,6 +170,5 @@ ResultSink copy_download_sink(CopyDownload *download)
 
 void copy_download_destroy(CopyDownload *download)
 {
-    buffer_destroy(&download->text);
-    buffer_destroy(&download->line_ends);
+    result_text_destroy(&download->lines);
 }

@@ -4,8 +4,8 @@
  * slow client holds no servers. The file takes the id of a data file that no table will own, so
  * every worker can read it and recovery deletes it after a crash. */
 #pragma once
-#include "common/buffer.h"
 #include "coordinator/bind/binder.h"
+#include "coordinator/printing/result_text.h"
 #include "coordinator/session/session.h"
 
 /* Zeroed, it holds nothing. */
@@ -24,8 +24,7 @@ typedef struct CopyDownload {
     const CopyChannel *channel;
     CsvOptions options;
 
-    const Type *types;
-    Buffer text, line_ends;
+    ResultText lines;
 } CopyDownload;
 
 ResultSink copy_download_sink(CopyDownload *download);

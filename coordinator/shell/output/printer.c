@@ -46,12 +46,39 @@ static Status write_out(Printer *printer, Error *err)
     return STATUS_OK;
 }
 
+static Status offer_out(Printer *printer, Error *err)
+{
+    return printer->unwritten.length >= WRITE_BYTES ? write_out(printer, err) : STATUS_OK;
+}
+
+static Status print_lines(const void *context, const ResultPiece *piece, Buffer *out, Error *err)
+{
+    (void)err;
+    const Printer *printer = context;
+    if (printer->format == OUTPUT_CSV)
+        csv_write_batch(out, &csv_dialect, &piece->batch, piece->columns->types);
+    else
+        json_format_batch(out, piece->columns, &piece->batch, piece->earlier_rows);
+    return STATUS_OK;
+}
+
+static Status deliver_lines(void *context, Buffer *printed, Error *err)
+{
+    Printer *printer = context;
+    buffer_take(&printer->unwritten, printed);
+    return offer_out(printer, err);
+}
+
 static Status begin_result(void *context, ResultColumns columns, Error *err)
 {
     (void)err;
     Printer *printer = context;
     printer->columns = columns;
     printer->row_count = 0;
+    result_text_destroy(&printer->lines);
+    printer->lines =
+        (ResultText){.printer = {printer, print_lines, deliver_lines, .has_busy_client = false},
+                     .columns = columns};
     printer->table.expansion = printer->expansion;
     printer->table.screen_width = printer->is_for_terminal ? terminal_width(STDOUT_FILENO) : 0;
     if (printer->format == OUTPUT_CSV)
@@ -71,17 +98,14 @@ static void append_report_lines(Buffer *out, const Batch *batch)
 static Status write_rows(void *context, const Batch *batch, Error *err)
 {
     Printer *printer = context;
-    Buffer *out = &printer->unwritten;
-    if (printer->format == OUTPUT_CSV)
-        csv_write_batch(out, &csv_dialect, batch, printer->columns.types);
-    else if (printer->format == OUTPUT_JSON)
-        json_format_batch(out, &printer->columns, batch, printer->row_count);
-    else if (printer->columns.is_report)
-        append_report_lines(out, batch);
-    else
-        table_format_batch(&printer->table, out, &printer->columns, batch);
     printer->row_count += batch->row_count;
-    return out->length >= WRITE_BYTES ? write_out(printer, err) : STATUS_OK;
+    if (printer->format != OUTPUT_TABLE)
+        return result_text_add(&printer->lines, batch, err);
+    if (printer->columns.is_report)
+        append_report_lines(&printer->unwritten, batch);
+    else
+        table_format_batch(&printer->table, &printer->unwritten, &printer->columns, batch);
+    return offer_out(printer, err);
 }
 
 static Status end_result(void *context, Error *err)
@@ -89,6 +113,7 @@ static Status end_result(void *context, Error *err)
     Printer *printer = context;
     if (printer->hides_empty_results && printer->row_count == 0)
         return STATUS_OK;
+    TRY(result_text_flush(&printer->lines, err));
     if (printer->format == OUTPUT_JSON)
         json_format_end(&printer->unwritten, printer->row_count);
     if (printer->format == OUTPUT_TABLE) {
@@ -106,6 +131,7 @@ ResultSink printer_sink(Printer *printer)
 
 void printer_reset(Printer *printer)
 {
+    result_text_destroy(&printer->lines);
     buffer_destroy(&printer->unwritten);
     table_format_destroy(&printer->table);
 }

@@ -1,5 +1,6 @@
 /* printer.h: the shell's result sink, which streams to standard output. */
 #pragma once
+#include "coordinator/printing/result_text.h"
 #include "coordinator/shell/options.h"
 #include "coordinator/shell/output/progress_display.h"
 #include "coordinator/shell/output/table_format.h"
@@ -16,6 +17,7 @@ typedef struct Printer {
     ResultColumns columns;
     uint64_t row_count; /* of the last result */
     Buffer unwritten;
+    ResultText lines; /* of CSV or JSON */
     TableFormat table;
 } Printer;
 
