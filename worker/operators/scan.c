@@ -42,7 +42,7 @@ typedef struct ScanLocal {
     uint32_t *window_rows, *pending_rows;
     size_t pending_count;
     size_t uncounted_rows; /* of the granule at hand */
-    const char *file_name; /* likewise, if it is in a user's file */
+    size_t extent_number;  /* likewise */
 } ScanLocal;
 
 static void scan_prepare(Operator *op)
@@ -182,11 +182,9 @@ static Status open_extent(const Operator *op, ScanLocal *local, const Granule *g
     local->are_ids_consecutive = !extent_stores_ids(&node->store, extent);
     *is_wanted = !local->are_ids_consecutive || deleted_count < extent->row_count;
     extent_reader_seek(local->reader, extent, granule->may_cache);
-    if (node->external != NULL) {
-        const GroupPlace place = node->external->places.items[extent->number];
-        local->file_name = node->external->files.items[place.file].name;
+    local->extent_number = extent->number;
+    if (node->external != NULL)
         TRY(extent_reader_open_external(local->reader, err));
-    }
     for (size_t column = 0; *is_wanted && column < node->columns.count; column++)
         TRY(extent_reader_bounds(local->reader, node->ordinals.items[column],
                                  &local->bounds[column], err));
@@ -342,7 +340,10 @@ static Status scan_produce(Operator *op, Server *server, Error *err)
 const char *scan_file_name(const Operator *op, const Server *server)
 {
     const ScanLocal *local = operator_local(op, server->index);
-    return local->file_name;
+    const ExternalScan *external = op->node->scan.external;
+    if (external == NULL || external->gives_digests)
+        return NULL;
+    return external->files.items[external->places.items[local->extent_number].file].name;
 }
 
 static void scan_destroy(Operator *op)
