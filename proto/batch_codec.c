@@ -47,6 +47,18 @@ static bool has_texts(const WireColumn *wire)
     return wire->form == FORM_PACKED || wire->form == FORM_CODED;
 }
 
+/* Entries that no row uses may be long, such as those that a filter has removed. */
+static bool is_dictionary_worth_sending(Arena *scratch, const Vector *coded, size_t count)
+{
+    enum { SHORT_TEXT_BYTES = 32 };
+    const Dictionary *dictionary = coded->dictionary;
+    if (dictionary->count > count)
+        return false;
+    const size_t bytes = texts_length(dictionary->entries, dictionary->count);
+    return bytes <= count * SHORT_TEXT_BYTES ||
+           bytes <= texts_length(vector_texts(scratch, coded, count), count);
+}
+
 /* Its texts already lie one after another. */
 static Outgoing prepare_packed(const Vector *vector, size_t count)
 {
@@ -72,7 +84,7 @@ static Outgoing prepare_column(Arena *scratch, const Vector *vector, size_t coun
                             .has_nulls = out.flat.nulls != NULL};
     if (vector_class(vector) != CLASS_TEXT)
         return out;
-    if (vector->form == FORM_CODED && vector->dictionary->count <= count) {
+    if (vector->form == FORM_CODED && is_dictionary_worth_sending(scratch, &out.flat, count)) {
         const uint64_t id = vector->dictionary->id;
         const bool is_foreign = id >> DICTIONARY_RANK_SHIFT != 0;
         out.wire.dictionary_id =
@@ -84,8 +96,7 @@ static Outgoing prepare_column(Arena *scratch, const Vector *vector, size_t coun
             .form = FORM_PACKED, .text_count = (uint32_t)count, .has_nulls = out.wire.has_nulls};
         out.texts = vector_texts(scratch, &out.flat, count);
     }
-    for (size_t index = 0; index < out.wire.text_count; index++)
-        out.wire.text_bytes += out.texts[index].length;
+    out.wire.text_bytes = texts_length(out.texts, out.wire.text_count);
     return out;
 }
 

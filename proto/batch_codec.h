@@ -1,6 +1,6 @@
 /* batch_codec.h: a batch as a message, laid out so that the receiver reads its vectors in place.
  * Numbers keep their width, text is contiguous, and a dictionary comes along unless it has more
- * entries than the batch has rows. */
+ * entries than the batch has rows, or is large and has more bytes than they. */
 #pragma once
 #include "common/vectors/vector.h"
 #include "proto/transport/message.h"

@@ -6,6 +6,7 @@
 
 typedef struct Delivery {
     const Job *job;
+    uint64_t cpu_count;
     ResultText rows;
 } Delivery;
 
@@ -40,9 +41,9 @@ static Status begin_rows(void *context, ResultColumns columns, Error *err)
     if (job->shape == NULL)
         data_rows_describe(job->out->buffer, &shape);
     result_text_destroy(&delivery->rows);
-    delivery->rows =
-        (ResultText){.printer = {delivery, print_rows, deliver_rows, .has_busy_client = true},
-                     .columns = columns};
+    const RowPrinter printer = {delivery, print_rows, deliver_rows, delivery->cpu_count,
+                                .has_busy_client = true};
+    delivery->rows = (ResultText){.printer = printer, .columns = columns};
     return STATUS_OK;
 }
 
@@ -65,7 +66,7 @@ Status frontend_run(Frontend *client, const Job *job, CommandTag *tag, Error *er
 {
     if (client_command_matches(job->tree))
         return client_command_run(client, job, tag, err);
-    Delivery delivery = {.job = job};
+    Delivery delivery = {.job = job, .cpu_count = session_settings(client->session)->cpu_count};
     const ResultSink sink = {&delivery, begin_rows, write_rows, end_rows};
     /* A change that commits by itself can be run again after a conflict. */
     const bool commits = client->ends_batch && ast_is_repeatable(job->tree);

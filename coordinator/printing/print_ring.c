@@ -85,10 +85,12 @@ static void *run_thread(void *argument)
 
 static size_t count_spare_cores(const RowPrinter *printer)
 {
+    size_t cores = printer->cpu_count;
     cpu_set_t mask;
-    const int cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 1;
-    const int spare = cores - 1 - printer->has_busy_client;
-    return (size_t)MAX(spare, 0);
+    if (cores == 0 && sched_getaffinity(0, sizeof mask, &mask) == 0)
+        cores = (size_t)CPU_COUNT(&mask);
+    const size_t taken = printer->has_busy_client ? 2 : 1;
+    return cores > taken ? cores - taken : 0;
 }
 
 static void start_threads(PrintRing *ring, size_t wanted)

@@ -6,8 +6,7 @@
 
 typedef struct PrintRing PrintRing;
 
-/* Copies the columns. It starts a thread for each core that is spare, of those that this thread may
- * run on, and returns NULL if none is. */
+/* Copies the columns. It starts a thread for each spare core, and returns NULL if there is none. */
 PrintRing *print_ring_create(RowPrinter printer, const ResultColumns *columns);
 /* Drops what has not been delivered. NULL is allowed. */
 void print_ring_destroy(PrintRing *ring);

@@ -16,6 +16,7 @@ typedef struct RowPrinter {
     Status (*print)(const void *context, const ResultPiece *piece, Buffer *out, Error *err);
     /* Gets what `print` made of each piece, in order, on the session's thread, and may take it. */
     Status (*deliver)(void *context, Buffer *printed, Error *err);
+    uint64_t cpu_count; /* the parameter; 0 for the cores that the session's thread may run on */
     /* The client parses each row, which costs as much as printing it, so it is left a core. */
     bool has_busy_client;
 } RowPrinter;

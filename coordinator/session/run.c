@@ -36,7 +36,9 @@ typedef struct CommandKind {
 
 static Status run_copy_to_client(Command *command, Error *err)
 {
-    CopyDownload download = {.channel = command->request->copy, .options = command->bound.csv};
+    CopyDownload download = {.channel = command->request->copy,
+                             .options = command->bound.csv,
+                             .cpu_count = session_settings(command->session)->cpu_count};
     const ResultSink client = copy_download_sink(&download);
     command->sink = &client;
     const Status status = command_query(command, err);

@@ -302,10 +302,11 @@ ExitStatus shell_run(const ShellOptions *options, Cluster *cluster)
         options_report_wrong_call(&err);
         return SHELL_WRONG_CALL;
     }
-    Shell shell = {
-        .options = options,
-        .printer = {.format = options->format, .is_for_terminal = terminal_shows_results()},
-        .is_timing = options->is_timing};
+    Shell shell = {.options = options,
+                   .printer = {.format = options->format,
+                               .cpu_count = options->settings.cpu_count,
+                               .is_for_terminal = terminal_shows_results()},
+                   .is_timing = options->is_timing};
     if (interrupts_install(&err) != STATUS_OK ||
         check_open_instance(options, cluster, &shell.instance, &err) != STATUS_OK) {
         stop_with_error(&shell, &err);

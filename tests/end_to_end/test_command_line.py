@@ -41,15 +41,13 @@ def test_a_large_result_keeps_its_order(launch: Launch) -> None:
 
 def test_a_large_result_that_fails_leaves_nothing_for_the_next() -> None:
     failing = "SELECT i, 7 % (500000 - i) AS r FROM generate_series(1, 500000) AS g(i)"
-    ended = Launch(workers=0).run(
-        "--format", "csv", "--keep-going", "-c", failing, "-c", "SELECT 1 AS last"
-    )
+    launch = Launch(workers=0).with_settings(cpu_count="4", parallel_degree_policy="MANUAL")
+    ended = launch.run("--format", "csv", "--keep-going", "-c", failing, "-c", "SELECT 1 AS last")
     assert only_error(ended).startswith("22012")
-    *lines, name, value = ended.stdout.splitlines()
+    _, *lines, name, value = ended.stdout.splitlines()
     assert (name, value) == ("last", "1")
-    for line in lines[1:]:
-        i, remainder = map(int, line.split(","))
-        assert remainder == 7 % (500_000 - i)
+    assert len(lines) > 200_000
+    assert lines == [f"{i},{7 % (500_000 - i)}" for i in range(1, len(lines) + 1)]
 
 
 def test_table_aligns_its_columns() -> None:

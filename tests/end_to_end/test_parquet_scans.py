@@ -118,7 +118,7 @@ def test_columns_match_by_name_and_widen(pxq: Session, tmp_path: Path) -> None:
 
 
 def test_a_failed_load_names_the_column_and_the_file(pxq: Session, tmp_path: Path) -> None:
-    for day in range(12):
+    for day in range(20):
         _write(tmp_path / f"{day}.parquet", {"day": [day], "n": [2**40 if day == 7 else day]})
     pxq.execute("CREATE TABLE narrow (day INT, n INT)")
     refusal = _refusal(pxq, f"COPY narrow FROM {literal(tmp_path / '*.parquet')}")

@@ -118,6 +118,20 @@ def test_a_statement_ends_while_its_client_reads_nothing(server: Server) -> None
     assert replies[-3:] == [f"C:SELECT {rows}", "C:INSERT 0 1", "Z:I"]
 
 
+def test_several_threads_print_a_large_result_in_order(tmp_path: Path) -> None:
+    rows = [(i, None if i % 5 == 0 else f"t{i}") for i in range(1, 200_001)]
+    large = """SELECT i, CASE WHEN i % 5 > 0 THEN 't' || i END
+        FROM generate_series(1, 200000) AS g(i) ORDER BY i"""
+    with Server(Launch(workers=0).with_settings(cpu_count="5"), "-d", tmp_path / "db") as server:
+        connection = server.connect()
+        with pytest.raises(psycopg.errors.DivisionByZero):
+            connection.execute("SELECT i, 7 % (300000 - i) FROM generate_series(1, 300000) g(i)")
+        assert connection.execute(large).fetchall() == rows
+        assert connection.execute(large, binary=True).fetchall() == rows
+        with connection.cursor().copy(f"COPY ({large}) TO STDOUT") as copy:
+            assert list(copy.rows()) == [(str(i), text) for i, text in rows]
+
+
 def test_a_result_that_cannot_be_spooled_fails_alone(tmp_path: Path) -> None:
     spools = tmp_path / "spools"
     spools.mkdir()

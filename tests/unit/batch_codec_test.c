@@ -88,6 +88,24 @@ UNIT_TEST(batch_codec, a_dictionary_travels_only_with_enough_rows)
     arena_destroy(&arena);
 }
 
+UNIT_TEST(batch_codec, a_long_entry_that_no_row_uses_stays_behind)
+{
+    enum { LONG_BYTES = 100000 };
+    Arena arena = {0};
+    const Text entries[] = {text_copy(&arena, text_of("used")),
+                            {arena_allocate_zeroed(&arena, LONG_BYTES), LONG_BYTES}};
+    const Dictionary dictionary = {dictionary_new_id(), COUNT_OF(entries), entries};
+    Vector coded = vector_of_exact(arena_allocate_zeroed(&arena, 4), 1, 0, 1);
+    coded.form = FORM_CODED;
+    coded.dictionary = &dictionary;
+    const Batch batch = {&coded, 1, 4, 0};
+
+    const Batch received = round_trip(&arena, &batch, 1);
+    CU_ASSERT_EQUAL(received.columns[0].form, FORM_PACKED);
+    CU_ASSERT_EQUAL(count_differences(&batch, &received), 0);
+    arena_destroy(&arena);
+}
+
 UNIT_TEST(batch_codec, every_cut_is_refused)
 {
     Arena arena = {0};

@@ -40,7 +40,7 @@ static const char *loaded_column(const Operator *op, ColumnId output)
 }
 
 /* Adds to the detail of a load's error, if the rows come straight from a Parquet file. */
-static Status blame_file(const Operator *op, const Server *server, Error *err)
+static void blame_file(const Operator *op, const Server *server, Error *err)
 {
     bool is_loaded = false;
     FOR_EACH (output, &op->node->outputs)
@@ -49,10 +49,10 @@ static Status blame_file(const Operator *op, const Server *server, Error *err)
         op = op->inputs[0];
     const char *name = op->node->kind == PLAN_SCAN ? scan_file_name(op, server) : NULL;
     if (!is_loaded || name == NULL)
-        return STATUS_FAILED;
+        return;
     const Error cause = *err;
-    return error_detail(err, "%s%sThe row is in file \"%s\".", cause.detail,
-                        cause.detail[0] != '\0' ? " " : "", name);
+    error_fill_detail(err, "%s%sThe row is in file \"%s\".", cause.detail,
+                      cause.detail[0] != '\0' ? " " : "", name);
 }
 
 /* Finds the value that a load has failed on, by computing its columns one at a time. */
@@ -85,7 +85,8 @@ static Status project_consume(Operator *op, Server *server, size_t turn, const B
     output.columns = ARENA_ARRAY(scratch, Vector, output.column_count);
     if (evaluator_run(local->evaluator, batch, scratch, output.columns, err) != STATUS_OK) {
         blame_column(op, scratch, batch, err);
-        return blame_file(op, server, err);
+        blame_file(op, server, err);
+        return STATUS_FAILED;
     }
     return operator_emit(op, server, &output, flow, err);
 }

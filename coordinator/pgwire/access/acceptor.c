@@ -82,8 +82,7 @@ static void accept_client(Acceptor *acceptor, ListenerKind kind)
         (void)setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
         (void)setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     } else {
-        /* As much as TCP grows to, so that the client reads on while a piece of a result is made.
-         */
+        /* As much as TCP grows to, so that the client reads on while more rows are printed. */
         enum { SEND_BUFFER_BYTES = 2 << 20 };
         (void)setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
     }

@@ -1,6 +1,7 @@
 #include "coordinator/session/copy/client_copy.h"
 
 #include "common/file.h"
+#include "common/memory.h"
 #include "coordinator/session/session_state.h"
 #include "storage/csv/csv_writer.h"
 #include "storage/csv/text_format.h"
@@ -104,31 +105,37 @@ void copy_upload_discard(const CopyUpload *upload, Database *database)
     database_discard_files(database, upload->id);
 }
 
-/* Each line is a message of its own, so the lines come after the offsets where they start and end.
- */
+/* What precedes a piece's lines, since each of them is a message of its own. */
+typedef struct PrintedLines {
+    size_t count;
+    size_t starts[]; /* in the piece, and then its end */
+} PrintedLines;
+
 static Status print_lines(const void *context, const ResultPiece *piece, Buffer *out, Error *err)
 {
     (void)err;
     const CopyDownload *download = context;
-    Arena arena = {0};
-    const size_t offset_count = piece->batch.row_count + 1;
-    size_t *offsets = ARENA_ARRAY(&arena, size_t, offset_count);
-    offsets[0] = offset_count * sizeof *offsets;
-    buffer_pad(out, offsets[0]);
-    csv_write_lines(out, &download->options, &piece->batch, piece->columns->types, offsets + 1);
-    memcpy(out->bytes, offsets, offsets[0]);
-    arena_destroy(&arena);
+    const size_t count = piece->batch.row_count;
+    const size_t header_bytes = sizeof(PrintedLines) + (count + 1) * sizeof(size_t);
+    /* Made apart, since `out` moves as it grows. */
+    PrintedLines *header = memory_allocate(header_bytes);
+    header->count = count;
+    header->starts[0] = header_bytes;
+    buffer_pad(out, header_bytes);
+    csv_write_lines(out, &download->options, &piece->batch, piece->columns->types,
+                    header->starts + 1);
+    memcpy(out->bytes, header, header_bytes);
+    memory_free(header, header_bytes);
     return STATUS_OK;
 }
 
 static Status deliver_lines(void *context, Buffer *printed, Error *err)
 {
     const CopyChannel *channel = ((const CopyDownload *)context)->channel;
-    const size_t *offsets = (const size_t *)printed->bytes;
-    const size_t line_count = offsets[0] / sizeof *offsets - 1;
-    for (size_t line = 0; line < line_count; line++) {
-        const Text text = {printed->bytes + offsets[line], offsets[line + 1] - offsets[line]};
-        TRY(channel->write(channel->context, text, err));
+    const PrintedLines *lines = (const PrintedLines *)printed->bytes;
+    for (const size_t *start = lines->starts; start < lines->starts + lines->count; start++) {
+        const Text line = {printed->bytes + start[0], start[1] - start[0]};
+        TRY(channel->write(channel->context, line, err));
     }
     return STATUS_OK;
 }
@@ -137,9 +144,9 @@ static Status begin_download(void *context, ResultColumns columns, Error *err)
 {
     CopyDownload *download = context;
     const CopyChannel *channel = download->channel;
-    download->lines =
-        (ResultText){.printer = {download, print_lines, deliver_lines, .has_busy_client = true},
-                     .columns = columns};
+    const RowPrinter printer = {download, print_lines, deliver_lines, download->cpu_count,
+                                .has_busy_client = true};
+    download->lines = (ResultText){.printer = printer, .columns = columns};
     TRY(begin_copy(channel, false, columns.count, err));
     if (!download->options.has_header)
         return STATUS_OK;

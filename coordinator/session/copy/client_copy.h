@@ -19,10 +19,11 @@ MUST_CHECK Status copy_upload_receive(Session *session, Arena *arena, const Copy
                                       const BoundStatement *bound, CopyUpload *out, Error *err);
 void copy_upload_discard(const CopyUpload *upload, Database *database);
 
-/* The caller sets the first two fields and zeroes the rest. */
+/* The caller sets the first group of fields and zeroes the rest. */
 typedef struct CopyDownload {
     const CopyChannel *channel;
     CsvOptions options;
+    uint64_t cpu_count;
 
     ResultText lines;
 } CopyDownload;

@@ -76,9 +76,8 @@ static Status begin_result(void *context, ResultColumns columns, Error *err)
     printer->columns = columns;
     printer->row_count = 0;
     result_text_destroy(&printer->lines);
-    printer->lines =
-        (ResultText){.printer = {printer, print_lines, deliver_lines, .has_busy_client = false},
-                     .columns = columns};
+    const RowPrinter lines = {printer, print_lines, deliver_lines, .cpu_count = printer->cpu_count};
+    printer->lines = (ResultText){.printer = lines, .columns = columns};
     printer->table.expansion = printer->expansion;
     printer->table.screen_width = printer->is_for_terminal ? terminal_width(STDOUT_FILENO) : 0;
     if (printer->format == OUTPUT_CSV)

@@ -9,8 +9,9 @@
 typedef struct Printer {
     OutputFormat format;
     Expansion expansion;
-    bool is_for_terminal;      /* tables fit its width, and no format sends it a control */
-    bool hides_empty_results;  /* even their headings */
+    bool is_for_terminal;     /* tables fit its width, and no format sends it a control */
+    bool hides_empty_results; /* even their headings */
+    uint64_t cpu_count;
     ProgressDisplay *progress; /* may be NULL */
 
     bool is_reader_gone; /* the other end of the pipe was closed */
