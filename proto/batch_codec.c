@@ -129,6 +129,7 @@ static void put_packed(const Vector *packed, size_t count, uint32_t *restrict of
 
 static void put_texts(const Text *texts, size_t count, uint32_t *offsets, char *heap)
 {
+    assert(texts != NULL || count == 0);
     uint32_t offset = 0;
     for (size_t index = 0; index < count; index++) {
         offsets[index] = offset;

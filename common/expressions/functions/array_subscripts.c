@@ -139,7 +139,7 @@ static const uint32_t *find_starts(Arena *arena, Text elements, size_t count)
 static Status index_integers(const Call *call, Text elements, const uint32_t *starts, size_t count,
                              Text *out, Error *err)
 {
-    TRY(call_start_text(call, count * INDEXED_INTEGER_BYTES, out, err));
+    TRY(call_start_text(call, (Int128)count * INDEXED_INTEGER_BYTES, out, err));
     out->length = count * INDEXED_INTEGER_BYTES;
     int64_t *integers = (int64_t *)out->bytes;
     uint8_t *nulls = memset(integers + count, 0, count);
