@@ -1,11 +1,13 @@
 #include "storage/extents/sample.h"
 
+#include "common/buffer.h"
 #include "common/hash.h"
 #include "common/memory.h"
 #include "common/text_set.h"
 #include "common/types/utf8.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 enum { LONGEST_VALUE = 254, PREFETCH_DISTANCE = 16 };
 
@@ -13,6 +15,27 @@ typedef struct __attribute__((packed)) RowHeader {
     double priority;
     uint32_t length;
 } RowHeader;
+
+struct SampleBytes {
+    atomic_size_t references;
+    Buffer rows;
+};
+
+static Buffer *own_rows(Sample *sample)
+{
+    if (sample->bytes == NULL) {
+        sample->bytes = memory_allocate(sizeof(SampleBytes));
+        *sample->bytes = (SampleBytes){.references = 1};
+    }
+    assert(sample->bytes->references == 1);
+    return &sample->bytes->rows;
+}
+
+Text sample_rows(const Sample *sample)
+{
+    const SampleBytes *bytes = sample->bytes;
+    return bytes != NULL ? (Text){bytes->rows.bytes, bytes->rows.length} : text_of("");
+}
 
 bool sample_take_row(Text *rows, SampleRow *out)
 {
@@ -30,8 +53,9 @@ bool sample_take_row(Text *rows, SampleRow *out)
 void sample_append(Sample *sample, SampleRow row)
 {
     const RowHeader header = {row.priority, (uint32_t)row.values.length};
-    buffer_append(&sample->rows, &header, sizeof header);
-    buffer_append(&sample->rows, row.values.bytes, row.values.length);
+    Buffer *rows = own_rows(sample);
+    buffer_append(rows, &header, sizeof header);
+    buffer_append(rows, row.values.bytes, row.values.length);
     sample->row_count++;
     sample->highest_priority = row.priority;
 }
@@ -41,25 +65,42 @@ static bool would_keep(const Sample *sample, double priority)
     return sample->row_count < SAMPLE_ROWS || priority < sample->highest_priority;
 }
 
+/* Infinite if they hold no whole row. */
+static double first_priority(Text rows)
+{
+    SampleRow row;
+    return sample_take_row(&rows, &row) ? row.priority : INFINITY;
+}
+
+/* Moves the first of the rows, and those after it up to a priority of `most`, in one copy. */
+static void append_run(Sample *sample, Text *rows, double most)
+{
+    const char *start = rows->bytes;
+    SampleRow row;
+    while (sample_take_row(rows, &row)) {
+        sample->highest_priority = row.priority;
+        if (++sample->row_count == SAMPLE_ROWS || first_priority(*rows) > most)
+            break;
+    }
+    buffer_append(own_rows(sample), start, (size_t)(rows->bytes - start));
+}
+
 void sample_merge(Sample *sample, Text rows)
 {
-    SampleRow kept, offered;
-    const size_t offered_bytes = rows.length;
-    bool has_offered = sample_take_row(&rows, &offered);
-    if (!has_offered || !would_keep(sample, offered.priority))
+    if (!isfinite(first_priority(rows)) || !would_keep(sample, first_priority(rows)))
         return;
     Sample merged = {0};
     Text old_rows = sample_rows(sample);
-    buffer_reserve(&merged.rows, MAX(old_rows.length, offered_bytes));
-    bool has_kept = sample_take_row(&old_rows, &kept);
-    while (merged.row_count < SAMPLE_ROWS && (has_kept || has_offered)) {
-        if (has_kept && (!has_offered || kept.priority <= offered.priority)) {
-            sample_append(&merged, kept);
-            has_kept = sample_take_row(&old_rows, &kept);
-        } else {
-            sample_append(&merged, offered);
-            has_offered = sample_take_row(&rows, &offered);
-        }
+    buffer_reserve(own_rows(&merged), MAX(old_rows.length, rows.length));
+    while (merged.row_count < SAMPLE_ROWS) {
+        const double kept = first_priority(old_rows);
+        const double offered = first_priority(rows);
+        if (kept < offered)
+            append_run(&merged, &old_rows, offered);
+        else if (isfinite(offered))
+            append_run(&merged, &rows, kept);
+        else
+            break;
     }
     sample_destroy(sample);
     *sample = merged;
@@ -121,9 +162,20 @@ void sample_draw(Sample *sample, Arena *scratch, const Batch *batch, uint64_t se
     buffer_destroy(&packed);
 }
 
+Sample sample_share(const Sample *sample)
+{
+    if (sample->bytes != NULL)
+        sample->bytes->references++;
+    return *sample;
+}
+
 void sample_destroy(Sample *sample)
 {
-    buffer_destroy(&sample->rows);
+    SampleBytes *bytes = sample->bytes;
+    if (bytes != NULL && --bytes->references == 0) {
+        buffer_destroy(&bytes->rows);
+        memory_free(bytes, sizeof *bytes);
+    }
     *sample = (Sample){0};
 }
 

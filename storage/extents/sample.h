@@ -1,7 +1,6 @@
 /* sample.h: a uniform sample of rows that can be merged. Every row draws a random priority, and
  * the rows with the lowest are kept. A zeroed Sample is empty. */
 #pragma once
-#include "common/buffer.h"
 #include "storage/table.h"
 
 enum { SAMPLE_ROWS = 4096 };
@@ -11,9 +10,11 @@ typedef struct SampleRow {
     Text values; /* packed */
 } SampleRow;
 
-/* The bytes are stored as they lie, so opening a database does no work per row. */
+typedef struct SampleBytes SampleBytes;
+
+/* The bytes are stored as they lie, and the versions of a table share them until a row gets in. */
 typedef struct Sample {
-    Buffer rows; /* by rising priority: each is its priority, a 32-bit length and its values */
+    SampleBytes *bytes;
     size_t row_count;
     double highest_priority;
 } Sample;
@@ -22,14 +23,14 @@ typedef struct Sample {
 void sample_draw(Sample *sample, Arena *scratch, const Batch *batch, uint64_t seed);
 /* Offers the rows of another sample. */
 void sample_merge(Sample *sample, Text rows);
-/* Adds a row whose priority is no lower than any other's. */
+/* Adds a row whose priority is no lower than any other's, to a sample that is not shared. */
 void sample_append(Sample *sample, SampleRow row);
+/* Both are destroyed, on any threads. */
+Sample sample_share(const Sample *sample);
 void sample_destroy(Sample *sample);
 
-static inline Text sample_rows(const Sample *sample)
-{
-    return (Text){sample->rows.bytes, sample->rows.length};
-}
+/* By rising priority: each is its priority, a 32-bit length and its values. */
+Text sample_rows(const Sample *sample);
 
 /* Takes the first of the rows, or returns false if they hold no whole one. */
 bool sample_take_row(Text *rows, SampleRow *out);

@@ -22,6 +22,20 @@ static void describe_constant(Summary *summary, size_t column, TypeClass class, 
         sketch_add(&summary->sketches[column], UINT64_MAX);
 }
 
+static Sample rearrange_sample(const Sample *sample, const uint32_t *sources, size_t column_count,
+                               Text defaults)
+{
+    Sample rearranged = {0};
+    Arena scratch = {0};
+    Text rows = sample_rows(sample);
+    for (SampleRow row; sample_take_row(&rows, &row);) {
+        row.values = packed_row_rearrange(&scratch, row.values, sources, column_count, defaults);
+        sample_append(&rearranged, row);
+    }
+    arena_destroy(&scratch);
+    return rearranged;
+}
+
 Summary summary_copy(const Summary *source, const TableColumnList *columns, const uint32_t *sources,
                      Text defaults, uint64_t row_count)
 {
@@ -38,16 +52,9 @@ Summary summary_copy(const Summary *source, const TableColumnList *columns, cons
             copy.sketches[column] = source->sketches[place];
         }
     }
-    Arena scratch = {0};
-    Text rows = sample_rows(&source->sample);
-    buffer_reserve(&copy.sample.rows, rows.length);
-    for (SampleRow row; sample_take_row(&rows, &row);) {
-        if (sources != NULL)
-            row.values =
-                packed_row_rearrange(&scratch, row.values, sources, columns->count, defaults);
-        sample_append(&copy.sample, row);
-    }
-    arena_destroy(&scratch);
+    copy.sample = sources != NULL
+                      ? rearrange_sample(&source->sample, sources, columns->count, defaults)
+                      : sample_share(&source->sample);
     return copy;
 }
 
