@@ -72,6 +72,10 @@ void launcher_configure_mpi(void)
         /* Nothing listens on TCP, and start-up probes for no networks. */
         setenv("OMPI_MCA_pml", "ob1", false);
         setenv("OMPI_MCA_btl", "self,vader", false);
+    } else if (OMPI_MAJOR_VERSION < 5) {
+        /* When a send meets a dead peer, Open MPI can go on watching the socket that it has closed.
+         * With poll, that socket is ready for ever, and the call to MPI does not return. */
+        setenv("OMPI_MCA_opal_event_include", "epoll", false);
     }
 }
 
