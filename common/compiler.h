@@ -33,6 +33,12 @@ __extension__ typedef unsigned __int128 UInt128;
 #define HAS_ADDRESS_SANITIZER 0
 #endif
 
+#ifdef __SANITIZE_THREAD__
+#define HAS_THREAD_SANITIZER 1
+#else
+#define HAS_THREAD_SANITIZER 0
+#endif
+
 /* The number of bits needed to write `value`: 0 for 0. */
 static inline unsigned bit_length(uint64_t value)
 {

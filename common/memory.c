@@ -86,6 +86,12 @@ static SizeClass size_class_of(size_t bytes)
                        (steps << step_bits) + HEADER_ROOM_BYTES};
 }
 
+/* Reading past a block into its neighbour is allowed, but ThreadSanitizer takes it for a race. */
+static SizeClass size_class_for_request(size_t bytes)
+{
+    return size_class_of(HAS_THREAD_SANITIZER ? bytes + MEMORY_PADDING_BYTES : bytes);
+}
+
 static size_t mapping_bytes(size_t bytes)
 {
     return (bytes + MEMORY_PADDING_BYTES + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
@@ -259,7 +265,7 @@ void *memory_allocate(size_t bytes)
 {
     atomic_fetch_add_explicit(&used_bytes, bytes, memory_order_relaxed);
     if (!comes_from_malloc(bytes))
-        return take_from_pool(size_class_of(bytes));
+        return take_from_pool(size_class_for_request(bytes));
     void *block = malloc(bytes + MEMORY_PADDING_BYTES);
     if (block == NULL)
         die_without_memory(bytes);
@@ -288,7 +294,7 @@ void memory_free(void *block, size_t bytes)
     if (comes_from_malloc(bytes))
         free(block);
     else
-        return_to_pool(block, size_class_of(bytes));
+        return_to_pool(block, size_class_for_request(bytes));
 }
 
 Status memory_admit(size_t bytes, Error *err)
